@@ -1,0 +1,1 @@
+"""The minerd daemon."""

@@ -1,0 +1,1 @@
+"""Tasks, findings, the checks on them, the analysts and the reports."""

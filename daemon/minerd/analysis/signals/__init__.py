@@ -1,0 +1,1 @@
+"""The built-in analyst: rules over the cut, with no model."""

@@ -1,0 +1,1 @@
+"""Which sessions exist, and which of them a run selects."""

@@ -1,0 +1,1 @@
+"""The cut: rendered, redacted snippets and their ledger."""

@@ -1,0 +1,1 @@
+"""The socket, JSON-RPC framing and dispatch, and one handler module per method family."""

@@ -1,0 +1,1 @@
+"""Runs: their states, folders, leases and progress from intake to summary."""

@@ -1,0 +1,1 @@
+"""One reader per history format, all yielding the same entries."""
