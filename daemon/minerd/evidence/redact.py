@@ -18,6 +18,8 @@ from minerd.evidence.secret_values import LONGEST_JUDGED, assigned_value, is_sta
 __all__ = ["placeholders", "redact"]
 
 _PLACEHOLDER = re.compile(r"\[redacted:[a-z-]{1,20}:[0-9a-f]{8}\]")
+# A kind such as `private-key:` reads like an assignment itself.
+_PLACEHOLDER_OPENING = re.compile(rb"\[redacted:[a-z-]*\Z")
 # The one kind for all that is known only by its surroundings, so that it is the same everywhere.
 _GENERIC = "generic"
 _PRIVATE_KEY = "private-key"
@@ -26,6 +28,9 @@ _PRIVATE_KEY = "private-key"
 # ten bits, so a thousandth of all wrong guesses fit it too.
 _MEMORABLE_LENGTH = 32
 _MEMORABLE_DIGESTS = 1024
+
+# Replacing one secret can uncover another that its match had run over. The bound keeps time linear.
+_MOST_PASSES = 8
 
 
 class _Secret(NamedTuple):
@@ -38,26 +43,32 @@ _Finder = Callable[[bytes], Iterator[_Secret]]
 
 
 def redact(text: str) -> str:
-    """`text` with each secret replaced by `[redacted:KIND:DIGEST]`. A second call changes nothing."""
+    """`text` with each secret replaced by `[redacted:KIND:DIGEST]`. Idempotent."""
     data = text.encode("utf-8", "surrogatepass")
-    applicable = _screen()(data)
-    if not applicable:
-        return text
-    secrets = [secret for index in sorted(applicable) for secret in _RULES[index][1](data)]
-    if not secrets:
-        return text
-    pieces = []
-    position = 0
-    for start, end, kind in _merged(secrets):
-        pieces += [data[position:start], _placeholder(kind, data[start:end])]
-        position = end
-    pieces.append(data[position:])
-    return b"".join(pieces).decode("utf-8", "surrogatepass")
+    for _ in range(_MOST_PASSES):
+        applicable = _screen()(data)
+        if not applicable:
+            break
+        secrets = [secret for index in sorted(applicable) for secret in _RULES[index][1](data)]
+        if not secrets:
+            break
+        data = _replaced(data, secrets)
+        text = data.decode("utf-8", "surrogatepass")
+    return text
 
 
 def placeholders(text: str) -> list[str]:
     """The placeholders in `text`, in order, repeats included."""
     return _PLACEHOLDER.findall(text)
+
+
+def _replaced(data: bytes, secrets: list[_Secret]) -> bytes:
+    pieces = []
+    position = 0
+    for start, end, kind in _merged(secrets):
+        pieces += [data[position:start], _placeholder(kind, data[start:end])]
+        position = end
+    return b"".join([*pieces, data[position:]])
 
 
 def _merged(secrets: list[_Secret]) -> list[_Secret]:
@@ -111,6 +122,9 @@ def _find_assigned(pattern: str, data: bytes) -> Iterator[_Secret]:
     search = _compiled(pattern).search
     position = 0
     while match := search(data, position):
+        if _PLACEHOLDER_OPENING.search(data, max(0, match.start() - 30), match.start()):
+            position = match.start(3)
+            continue
         start, end, is_secret = assigned_value(data, match[1], match[2], match.start(3))
         if is_secret:
             yield _Secret(start, end, _GENERIC)

@@ -56,7 +56,7 @@ _BASE64 = r"[[:alnum:]+/=]"
 _INSIDE = r"(?:-{0,3}[^-])*"
 _ARMOUR_HEADERS = r"(?:(?:\s|\\+[nr])*(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,80})*"
 # A line break, perhaps escaped, with the quotes, line numbers or diff marks around it.
-_BREAK = r"""(?:(?:\\+[nr]|[\s"',:|>#-]|→)(?:\d{1,6}(?:[\t:|]|→))?){1,40}"""
+_BREAK = r"""(?:(?:\n\+|\\+[nr]|[\s"',:|>#-]|→)(?:\d{1,6}(?:[\t:|]|→))?){1,40}"""
 PRIVATE_KEY = "|".join(
     [
         rf"{_BEGIN}{_INSIDE}{_BASE64}{{32}}{_INSIDE}-?{_END}",

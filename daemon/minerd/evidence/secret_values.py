@@ -1,7 +1,7 @@
 """Tell a secret from the code, types and stand-ins that follow names such as `token` too.
 
-The standard `re` serves here because a call costs a tenth of RE2's. Each pattern is anchored and
-free of nested repeats, or sees only a short value.
+The standard `re` serves here because a call costs far less than one to RE2. Each pattern is
+anchored and free of nested repeats, or sees only a short value.
 """
 
 import re
@@ -36,6 +36,8 @@ _EXPRESSION = re.compile(rb"[!&*@$+-]{0,2}[A-Za-z_]\w*+(?:(?:[?!]?\.|::|->)[A-Za
 _CALL = re.compile(rb"[\w.:?!]++(?:[(\[<](?![^\s]*\d[^\s)\]>]*$)|\(\))")
 _MENTIONS_A_NAME = re.compile(rb"(?i)token|key|secret|passw|credential|auth")
 _WORDS = re.compile(rb"[!&*@$:_-]*+(?:[A-Z]{0,5}[a-z]{2,}+[_/-]*+|[A-Z]++(?:_|$))++[!?]?")
+_VAGUE_NAMES = (b"_KEY", b"_PAT", b"_auth", b'"auth')
+_OPAQUE = re.compile(rb"[\w+/=.:~-]{16,}")
 _DIGIT = re.compile(rb"\d")
 _LETTER = re.compile(rb"[A-Za-z]")
 _UNBROKEN_RUN = re.compile(rb"[A-Za-z0-9+/]{12}")
@@ -44,7 +46,7 @@ _UNBROKEN_RUN = re.compile(rb"[A-Za-z0-9+/]{12}")
 def is_stand_in(value: bytes) -> bool:
     """Whether this is a reference, a template or a mask where a secret would be."""
     if len(value) > LONGEST_JUDGED:
-        return False
+        return b"[redacted:" in value
     return bool(_STOCK_WORD.fullmatch(value) or _STAND_IN.search(value))
 
 
@@ -53,7 +55,9 @@ def assigned_value(data: bytes, name: bytes, separator: bytes, start: int) -> tu
     in_shell = separator.isspace() or (separator == b"=" and name.isupper())
     if quoted := _QUOTED.match(data, start):
         start, end = quoted.span(quoted.lastindex or 0)
-        return start, end, _is_secret(name, data[start:end], literal=True)
+        # In `input("password: ").strip()` the quotation mark closes a string.
+        opens_a_string = not data.startswith((b")", b",", b";", b"."), start)
+        return start, end, opens_a_string and _is_secret(name, data[start:end], literal=True)
 
     word = (_SHELL_WORD if in_shell else _CODE_WORD).match(data, start)
     value = word[0].rstrip(b".,;:)") if word else b""
@@ -108,10 +112,10 @@ def _is_secret(name: bytes, value: bytes, *, literal: bool) -> bool:
         return literal or (len(value) >= 6 and value.isascii())
     if not value.isascii():
         return False
+    if name in _VAGUE_NAMES:
+        return bool(_OPAQUE.fullmatch(value)) and (_looks_random(value) or value.endswith(b"="))
     if _looks_random(value):
         return True
-    if name in (b"_KEY", b"_PAT", b"_auth", b'"auth'):
-        return len(value) >= 16 and value.endswith(b"=")
     if literal and len(value) >= 8 and (b"secret" in name.lower() or name.isupper()):
         return bool(_LETTER.search(value)) and (b"secret" in name.lower() or value.isalnum())
     return len(value) >= 8 and bool(_DIGIT.search(value) and _LETTER.search(value))
