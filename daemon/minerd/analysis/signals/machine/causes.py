@@ -1,0 +1,29 @@
+"""The shape of a known cause of failure. The causes themselves are in the `*_causes` modules."""
+
+from dataclasses import dataclass
+
+from minerd.analysis.findings import Claim
+
+
+@dataclass(slots=True, frozen=True)
+class Cause:
+    """The texts may hold `{name}` (what the pattern captured), `{actor}` and `{project}`.
+
+    Those that the title holds are part of the key, and no other may occur in prose or proposal.
+    """
+
+    key: str
+    pattern: str  # In RE2's syntax, within one line of output.
+    title: str
+    prose: str
+    proposal: str | None = None
+
+    def claim(self, **names: str) -> Claim:
+        subject = [name for field, name in sorted(names.items()) if f"{{{field}}}" in self.title]
+        return Claim(
+            title=self.title.format_map(names),
+            kind="tool-failure",
+            prose=self.prose.format_map(names),
+            proposal=self.proposal and self.proposal.format_map(names),
+            key=":".join([self.key, *subject]),
+        )

@@ -1,0 +1,99 @@
+"""A project's checks: which commands test, lint or build it, and what they report."""
+
+import re
+from collections.abc import Sequence
+
+from minerd.analysis.signals.machine.causes import Cause
+from minerd.analysis.signals.machine.commands import Command
+
+_CHECKER = re.compile(
+    r"pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|black|pre-commit|tsc|tsgo|vue-tsc"
+    r"|eslint|biome|prettier|jest|vitest|mocha|playwright|gofmt|golangci-lint|staticcheck|rustc"
+    r"|javac|gcc|g\+\+|clang|ctest|ninja|xcodebuild|rspec|rubocop|phpunit|phpstan|shellcheck|bats"
+)
+_CHECK_WORD = re.compile(
+    r"(?:\b|_)(?:tests?|nextest|check|typecheck|lint|clippy|vet|build|compile|verify|fmt|format"
+    r"|e2e)(?:\b|_)"
+)
+_BUILDERS = frozenset({"make", "mvn", "mvnw", "gradle", "gradlew"})
+_NEVER_CHECKS = frozenset({"git", "gh", "test"})
+
+# Code that does not compile fails its tests and its linter too, so the earliest stage is named.
+DIAGNOSTICS: tuple[Cause, ...] = (
+    Cause(
+        "check-types",
+        r"error TS\d+:|\.pyi?:\d+(?::\d+)?:? (?:- )?error: ",
+        "`{actor}` fails with type errors in {project}",
+        "The code did not fit the project's types when the check ran.",
+        "In {project}, read a type's definition and find its users before you use or change it, "
+        "and get `{actor}` to pass before you report work as done.",
+    ),
+    Cause(
+        "check-compile",
+        r"^error\[E\d+\]|^(?:vet: )?\S+\.go:\d+:\d+: .*[^)\n]$|^(?:Syntax|Indentation)Error: "
+        r"|\.(?:java|c|cc|cpp|h|hpp|m|swift):\d+(?::\d+)?: (?:fatal )?error|error CS\d+:"
+        r"|^\[ERROR\] .*\.java:\[\d+|^e: .*\.kt",
+        "`{actor}` fails in {project} because the code does not compile",
+        "The compiler or parser rejected the code.",
+    ),
+    Cause(
+        "check-tests",
+        r"^ *--- FAIL: |^(?:FAILED|FAIL:|ERROR:) \S*test|^ *FAIL +\S+\.\w+\b|^ *not ok \d"
+        r"|^test \S+ \.\.\. FAILED|<<< (?:FAILURE|ERROR)!|\S > .* FAILED$|^ *● .* › |^rspec \./",
+        "`{actor}` fails with failing tests in {project}",
+        "Failing tests are part of the work; look for one that fails in session after session.",
+    ),
+    Cause(
+        "check-lint",
+        r"\blint/\w+/\w+|^ *\d+:\d+ +error +\S|\.py:\d+:\d+: [A-Z]+\d+ |^[A-Z]{1,4}\d{3,4} \S"
+        r"|\.go:\d+:\d+: .*\(\w+\)$|clippy::\w+|\bSC\d{4}\b|\d+ offenses? detected",
+        "`{actor}` fails with lint errors in {project}",
+        "The code broke the project's lint rules. Name those that recur in the agent's "
+        "instructions.",
+        "In {project}, follow the linter's configuration, and get `{actor}` to pass before you "
+        "report work as done.",
+    ),
+    Cause(
+        "check-format",
+        r"(?i)^would reformat|code style issues found|formatter would have printed|^Diff in \S"
+        r"|not (?:properly |correctly )?formatted",
+        "`{actor}` fails on unformatted code in {project}",
+        "The formatter had not been run on the changes.",
+        "In {project}, run the formatter on the files you changed before you run `{actor}`.",
+    ),
+)
+# A summary or a bare assertion will do as the quote where no line names the failing test.
+_TESTS = next(cause for cause in DIAGNOSTICS if cause.key == "check-tests")
+DIAGNOSTICS += (
+    Cause(
+        _TESTS.key,
+        r"\bAssertionError\b|\b[1-9]\d* (?:tests? )?(?:failed|failing)\b|^FAIL\t|^[#ℹ] fail [1-9]"
+        r"|^FAILED \(|Failures: [1-9]|\b[1-9]\d* failures?\b",
+        _TESTS.title,
+        _TESTS.prose,
+    ),
+)
+UNEXPLAINED = Cause(
+    "check",
+    "",
+    "`{actor}` fails in {project}",
+    "The output shows no type, compile, lint or test error of a known form.",
+)
+
+
+def check_among(commands: Sequence[Command], output: str) -> Command | None:
+    """Of several checks, the last that the output names; if it names none, the last."""
+    checks = [command for command in commands if _is_check(command)]
+    named = [check for check in checks if (check.program, *check.subcommands)[-1] in output]
+    return (named or checks)[-1] if checks else None
+
+
+def _is_check(command: Command) -> bool:
+    if command.program in _NEVER_CHECKS:
+        return False
+    return bool(
+        command.program in _BUILDERS
+        or _CHECKER.fullmatch(command.program)
+        or _CHECK_WORD.search(command.name)
+        or (command.program == "node" and "--test" in command.arguments)
+    )

@@ -1,0 +1,154 @@
+"""Decides whether a call failed, and why."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from minerd.analysis.findings import Claim
+from minerd.analysis.signals.machine import lines
+from minerd.analysis.signals.machine.calls import Call
+from minerd.analysis.signals.machine.causes import Cause
+from minerd.analysis.signals.machine.checks import DIAGNOSTICS, UNEXPLAINED, check_among
+from minerd.analysis.signals.machine.shell_causes import (
+    NOT_INSTALLED,
+    OBSTACLES,
+    SHELL_CAUSES,
+    SUBSTITUTES,
+)
+from minerd.analysis.signals.machine.tool_causes import (
+    EDIT_CAUSES,
+    MISSING_FILE,
+    MISSING_PATH,
+    TOOL_CAUSES,
+)
+
+
+@dataclass(slots=True, frozen=True)
+class Failure:
+    claim: Claim
+    quote: str
+
+
+Step = tuple[Call, Failure | None]
+
+
+class _Table:
+    def __init__(self, causes: Sequence[Cause]) -> None:
+        self._causes = causes
+        self._patterns = lines.Patterns([cause.pattern for cause in causes])
+
+    def failures(self, call: Call, output: str, actor: str) -> Iterator[Failure]:
+        for index, quote, name in self._patterns.matches(output):
+            cause = self._causes[index]
+            if cause is MISSING_PATH and call.passage.action == "read" and call.file:
+                cause, name = MISSING_FILE, call.file
+            instead = f", use `{SUBSTITUTES[name]}`" if name in SUBSTITUTES else ""
+            claim = cause.claim(
+                name=lines.name_of(name), actor=actor, project=call.project, instead=instead
+            )
+            yield Failure(claim, quote)
+
+    def first(self, call: Call, output: str, actor: str) -> Failure | None:
+        return next(self.failures(call, output, actor), None)
+
+
+_OF_EDITS = _Table((*EDIT_CAUSES, *TOOL_CAUSES))
+_OF_TOOLS = _Table(TOOL_CAUSES)
+_OF_MISUSED_SHELL = _Table([cause for cause in TOOL_CAUSES if cause.key == "invalid-arguments"])
+_OF_CHECKS = _Table((*OBSTACLES, *DIAGNOSTICS, *SHELL_CAUSES))
+_OF_COMMANDS = _Table((*OBSTACLES, *SHELL_CAUSES))
+_OF_MASKED_CHECKS = _Table(DIAGNOSTICS)
+_OF_MASKED_COMMANDS = _Table([NOT_INSTALLED])
+
+_DECLINED = re.compile(
+    r"(?i)user (?:doesn't want to|rejected|denied|declined)|(?:rejected|interrupted|aborted) by "
+    r"(?:the )?user|^(?:command|operation) aborted$|sibling tool call errored"
+)
+_SILENCED = re.compile(r"[2&]> ?/dev/null|/dev/null 2>&1")
+# What `xargs` exits with when the command that it ran exits with 1.
+_XARGS_FAILED = 123
+
+
+def diagnose(call: Call) -> Failure | None:
+    passage = call.passage
+    if passage.outcome == "ok" and passage.action == "shell":
+        return _masked_failure(call)
+    if passage.outcome != "error":
+        return None
+    output = lines.readable(call.output)
+    if passage.exit_code is None and _DECLINED.search(output):
+        return None
+    if passage.action == "shell":
+        return _shell_failure(call, output)
+    table = _OF_EDITS if passage.action in ("edit", "write") else _OF_TOOLS
+    return table.first(call, output, call.tool) or _unknown_failure(call, output)
+
+
+def _masked_failure(call: Call) -> Failure | None:
+    """`make | tail` succeeds whatever make does, so here only the output can tell."""
+    if "|" not in call.head and ";" not in call.head:
+        return None
+    if not (output := lines.readable(call.output)):
+        return None
+    commands = call.commands
+    if any(
+        f"{c.program}: command not" in output or f"found: {c.program}" in output for c in commands
+    ):
+        return _OF_MASKED_COMMANDS.first(call, output, call.actor)
+    check = check_among(commands[:-1], output)
+    return _OF_MASKED_CHECKS.first(call, output, check.name) if check else None
+
+
+def _shell_failure(call: Call, output: str) -> Failure | None:
+    commands = call.commands
+    if call.passage.exit_code is None and (
+        misuse := _OF_MISUSED_SHELL.first(call, output.partition("\n")[0], call.tool)
+    ):
+        return misuse
+    if _answered_no(call, output):
+        return None
+    check = check_among(commands, output)
+    if check is None:
+        return _OF_COMMANDS.first(call, output, call.actor) or _unknown_failure(call, output)
+    if known := _OF_CHECKS.first(call, output, check.name):
+        return known
+    quote = lines.telling_line(output) or lines.quote_of(call.head)
+    return Failure(UNEXPLAINED.claim(actor=check.name, project=call.project), quote)
+
+
+def _answered_no(call: Call, output: str) -> bool:
+    """Whether the exit code is only the answer to a question, such as that nothing matched."""
+    commands = call.commands
+    if not output and _SILENCED.search(call.head) and all(c.only_looks for c in commands):
+        return True
+    if call.passage.exit_code not in (1, _XARGS_FAILED) and (
+        output or call.passage.exit_code is not None
+    ):
+        return False
+    if not output:
+        return any(command.is_probe for command in commands)
+    working = [command for command in commands if command.is_probe or not command.is_incidental]
+    if not working or not working[-1].is_probe:
+        return False
+    # The output is a diff or an earlier command's, and may well hold the word "error".
+    if all(command.only_looks or command.is_probe for command in commands):
+        return not any(
+            f"\n{speaker}: " in f"\n{output}" or "sh: " in output.partition("\n")[0]
+            for speaker in ("fatal", *(command.program for command in commands))
+        )
+    return lines.telling_line(output) is None
+
+
+def _unknown_failure(call: Call, output: str) -> Failure:
+    actor = call.actor
+    quote = lines.telling_line(output) or lines.first_line(output)
+    gist = lines.gist(quote or "").removeprefix(f"{actor}: ")
+    if quote and any(map(str.isalpha, gist)):
+        title, key = f"`{actor}` fails with “{gist}”", f"error:{actor}:{gist.lower()}"
+    else:
+        title, key = f"`{actor}` fails without saying why", f"error:{actor}"
+    prose = "These calls are grouped by their error line, without its paths, numbers and names."
+    claim = Claim(
+        title, "tool-failure", prose if quote else "The call printed no message.", key=key
+    )
+    return Failure(claim, quote or lines.quote_of(call.head))

@@ -1,0 +1,104 @@
+"""Finds the line of an output that tells most, and prepares text for quotes, titles and keys."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import re2
+
+QUOTE_LENGTH = 200
+_NAME_LENGTH = 80
+_GIST_WORDS = 12
+
+_LEFT_OUT = re.compile(r"\[…[^\]\n]{0,40}\]")
+_RESULT_SIZE = re.compile(r"^\[result: [^\]\n]*\]$", re.MULTILINE)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_UNFIT_FOR_NAMES = re.compile(r"[^\w@+=:~$/.\[\]-]+")
+
+
+class Patterns:
+    """Many patterns, tried in one linear pass over text that anyone may have written."""
+
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self._each = [re2.compile(f"(?m){pattern}") for pattern in patterns]
+        self._all = re2.Set.SearchSet()
+        for pattern in patterns:
+            self._all.Add(f"(?m){pattern}")
+        self._all.Compile()
+
+    def matches(self, text: str) -> Iterator[tuple[int, str, str]]:
+        """Yield each matching pattern's index, a quote of its line, and what it captured."""
+        for index in sorted(self._all.Match(text) or ()):
+            match = self._each[index].search(text)
+            start = text.rfind("\n", 0, match.start()) + 1
+            line = text[start:].partition("\n")[0]
+            captured = next(filter(None, match.groups()), "")
+            yield index, quote_of(line, match.start() - start), captured
+
+
+# From a stated error down to any hint of one.
+_TELLING = Patterns(
+    [
+        r"^(?:[\w.$]+\.)?\w+(?:Error|Exception): .*\w",
+        r"""(?i)^[^\w\n]*(?:\w+ )?(?:fatal|error|panic)(?:\[\w+\])?"?:[ "]*\w.{8}""",
+        r"(?i)\b(?:fatal|error|panic)\b:? +\w.{8}",
+        r"(?i)\b(?:cannot|can't|could not|couldn't|unable to|failed to|not found|no such|invalid"
+        r"|unknown|unrecognized|unexpected|expected|denied|refused|missing|not allowed)\b",
+        r"(?i)\b(?:error|fail(?:ed|ure)?)\b",
+    ]
+)
+# Warnings come with success and failure alike, and a stack frame says where but not what.
+_BESIDE_THE_POINT = re.compile(r"(?i)\s*(?:(?:npm )?warn(?:ing)?\b|hint:|note:|at |file \"|> )")
+
+# Each alternative starts at a word's edge or is bounded, and the line is short.
+_PARTICULARS = re.compile(
+    r"""\[redacted:[^\]]*\]
+      | (?<!\w)(?:"[^"]*"|'[^']*'|`[^`]*[`']|‘[^’]*’|“[^”]*”)
+      | (?<![^\s(=\[])[^\s()\[\]]*(?:[/\\\d]|\w\.\w)[^\s()\[\]]*""",
+    re.VERBOSE,
+)
+_JSON_MESSAGE = re.compile(r'"(?:error|message|detail)": ?"((?:\\.|[^"\\])*)')
+_SEVERITY = re.compile(r"(?i)^\W*(?:(?:error|fatal)\b\W*)+")
+_GAPS = re.compile(r"…(?:[^\w…]*…)+")
+
+
+def readable(output: str) -> str:
+    """The output without the cut's own marks. No quote reaches across one of them."""
+    return _SURROGATE.sub("\n", _LEFT_OUT.sub("\n", _RESULT_SIZE.sub("", output))).strip()
+
+
+def telling_line(output: str) -> str | None:
+    """A quote of the line that best says what went wrong, if any line speaks of an error."""
+    lines = [line for line in output.split("\n") if not _BESIDE_THE_POINT.match(line)]
+    return next((quote for _, quote, _ in _TELLING.matches("\n".join(lines))), None)
+
+
+def first_line(output: str) -> str | None:
+    lines = [line for line in output.split("\n") if any(map(str.isalpha, line))]
+    chosen = [line for line in lines if not _BESIDE_THE_POINT.match(line)] or lines
+    return quote_of(chosen[0]) if chosen else None
+
+
+def quote_of(line: str, focus: int = 0) -> str:
+    """The whole line, or of a long one the part around the focus."""
+    whole = " ".join(line.split())
+    if len(whole) <= QUOTE_LENGTH:
+        return whole
+    start = len(" ".join(line[:focus].split()))
+    start = 0 if start < QUOTE_LENGTH // 2 else min(start, len(whole) - QUOTE_LENGTH)
+    part = whole[start : start + QUOTE_LENGTH]
+    whole_words = part.rpartition(" ")[0] if start + QUOTE_LENGTH < len(whole) else part
+    return (whole_words if len(whole_words) > QUOTE_LENGTH // 2 else part).strip()
+
+
+def gist(line: str) -> str:
+    """An error line without what differs from case to case: paths, numbers, hashes and names."""
+    if message := _JSON_MESSAGE.search(line):
+        line = message[1].replace("\\n", " ").replace('\\"', '"')
+    general = _GAPS.sub("…", _PARTICULARS.sub("…", _SEVERITY.sub("", line)))
+    words = re.sub(r"[`*<>|]", "", general).split()
+    return " ".join(words[:_GIST_WORDS] + ["…"] * (len(words) > _GIST_WORDS)).strip(" .,:;")
+
+
+def name_of(text: str) -> str:
+    """A name from a session, made fit to stand in a title, a key or a rule."""
+    return _UNFIT_FOR_NAMES.sub(" ", text).strip()[-_NAME_LENGTH:] or "unnamed"
