@@ -1,0 +1,123 @@
+"""Decides whether a prompt says that the agent erred, from its words and what surrounds them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from minerd.analysis.findings import Draft, Finding, Merge
+from minerd.analysis.signals.human.clusters import alone, by_subject, occurrences, quote_of
+from minerd.analysis.signals.human.cues import ADMISSIONS, APOLOGY, CUES, Cue
+from minerd.analysis.signals.human.patterns import plain
+from minerd.analysis.signals.human.sentences import quoted
+from minerd.analysis.signals.human.terms import stems
+from minerd.analysis.signals.human.themes import THEME_BY_KEY, Theme, theme_of
+from minerd.analysis.signals.human.turns import Turn
+
+KIND = "correction"
+
+_ENOUGH = 3.0
+_AFTER = {"interruption": 1.0, "rewind": 1.0, "work": 0.5}
+_AFTER_EDITS = 0.5
+_AFTER_CORRECTION = 0.5
+# A specification is full of "never" and "instead", so in a long prompt the light cues count less.
+_LONG_PROMPT_SENTENCES = 6
+_REPLY_OPENING = 160
+_TELLING_STEMS = 3
+# Words in quotation marks are mentioned, not said: an error message, a label to be shown.
+_MENTION = re.compile(r'"[^"]*"|“[^”]*”|`[^`]*`')
+
+
+@dataclass(slots=True, frozen=True)
+class Correction:
+    sentence: str
+    theme: Theme | None
+
+
+def find_correction(previous: Turn, turn: Turn, *, after_correction: bool) -> Correction | None:
+    if turn.prompt is None or turn.prompt.follows == "start" or turn.is_slash_command:
+        return None
+    if not turn.sentences or turn.only_carries_on:
+        return None
+    if turn.prompt.follows in ("error", "interruption") and turn.resends(previous):
+        return None
+    cues = [_cues(sentence, previous) for sentence in turn.sentences]
+    weight = _weight_of_words(cues)
+    reply = plain(turn.said[0].text[:_REPLY_OPENING]) if turn.said else ""
+    admission = max(ADMISSIONS.matching(reply), default=0)
+    # Agents say "you're right" to any idea. Only an apology speaks for words that show no cue.
+    if weight <= 0 and admission < APOLOGY:
+        return None
+    if weight + admission + _weight_of_moment(previous, turn, after_correction) < _ENOUGH:
+        return None
+    strengths = [sum(cue.weight for cue in found) for found in cues]
+    ranked = sorted(range(len(cues)), key=lambda index: -strengths[index])
+    # The sentence that shows what went wrong is a better quote than the angriest one.
+    themed = [
+        Correction(turn.sentences[index], theme)
+        for index in ranked
+        if (theme := theme_of(plain(turn.sentences[index])))
+    ]
+    specific = [found for found in themed if found.theme and found.theme.specific]
+    return (specific or themed or [Correction(_with_subject(turn, ranked[0]), None)])[0]
+
+
+def draft_correction(previous: Turn, turn: Turn, correction: Correction) -> Draft:
+    return Draft(
+        title=f"Correction: {quoted(correction.sentence)}",
+        kind=KIND,
+        key=correction.theme.key if correction.theme else None,
+        citations=[*previous.cite_answer(), turn.cite(correction.sentence)],
+    )
+
+
+def merge_corrections(findings: Sequence[Finding]) -> list[Merge]:
+    by_key: defaultdict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        by_key[finding.key or ""].append(finding)
+    merges: list[Merge] = []
+    loose: list[Finding] = []
+    for key, members in by_key.items():
+        if (theme := THEME_BY_KEY.get(key)) and len(occurrences(members)) > 1:
+            ids = [finding.id for finding in members]
+            merges.append(Merge(theme.title, KIND, proposal=theme.proposal, key=key, merges=ids))
+        else:
+            loose.extend(members)
+    groups, rest = by_subject(loose, quote_of)
+    for subject, members in groups:
+        title = f"The human corrects the agent about “{subject}”"
+        merges.append(Merge(title, KIND, merges=[finding.id for finding in members]))
+    return merges + [alone(finding) for finding in rest]
+
+
+def _cues(sentence: str, previous: Turn) -> set[Cue]:
+    cues = set(CUES.matching(plain(_MENTION.sub("x", sentence))))
+    if cues and "?" in previous.last_words[-_REPLY_OPENING:]:
+        # "No" may simply answer the agent's question.
+        return {Cue(cue.name, 1.5) if cue.name == "refusal" else cue for cue in cues}
+    return cues
+
+
+def _weight_of_words(cues: list[set[Cue]]) -> float:
+    """The strongest sentence counts in full; what the others add, by half."""
+    strongest = max(cues, key=lambda found: sum(cue.weight for cue in found))
+    others = set[Cue]().union(*cues) - strongest
+    if len(cues) > _LONG_PROMPT_SENTENCES:
+        return sum(cue.weight / (1 if abs(cue.weight) >= _ENOUGH else 2) for cue in strongest)
+    return sum(cue.weight for cue in strongest) + sum(cue.weight for cue in others) / 2
+
+
+def _weight_of_moment(previous: Turn, turn: Turn, after_correction: bool) -> float:
+    assert turn.prompt is not None
+    return (
+        _AFTER.get(turn.prompt.follows or "", 0)
+        + (_AFTER_EDITS if previous.edits else 0)
+        + (_AFTER_CORRECTION if after_correction else 0)
+    )
+
+
+def _with_subject(turn: Turn, index: int) -> str:
+    """An outburst says nothing by itself, so the sentence after it is quoted with it."""
+    sentence = turn.sentences[index]
+    both = " ".join(turn.sentences[index : index + 2])
+    return both if len(stems(sentence)) < _TELLING_STEMS and both in turn.text else sentence

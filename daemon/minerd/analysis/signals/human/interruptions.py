@@ -1,0 +1,129 @@
+"""Explains an abort by what the agent was doing, or by what the human said next."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from minerd.analysis.findings import Citation, Draft, Finding, Merge
+from minerd.analysis.signals.human.clusters import alone, by_subject, occurrences
+from minerd.analysis.signals.human.corrections import Correction
+from minerd.analysis.signals.human.sentences import quoted, shorten
+from minerd.analysis.signals.human.terms import stems
+from minerd.analysis.signals.human.themes import THEME_BY_KEY
+from minerd.analysis.signals.human.turns import Turn
+from minerd.evidence.passage import INTERRUPTED, Passage
+
+KIND = "interruption"
+
+_QUESTION = re.compile(
+    r"(?:(?:ok|so|and|but|wait|hm+),? )*(?:why|what|how(?! about)|where|which|is|are|does)\b.*\?$",
+    re.IGNORECASE,
+)
+_SETUP = re.compile(r"^(?:(?:cd|source|export) [^&;]*(?:&&|;) *|\w+=\S* |sudo |timeout \S+ )*")
+_PROGRAM = re.compile(r"[\w./-]+(?: (?:run |exec |-m )?[a-z][\w:-]*(?= |$))?")
+_INSTANT = frozenset({"cat", "cd", "echo", "grep", "head", "ls", "mkdir", "pwd", "rg", "sed", "wc"})
+_ABOUT_RUNNING = re.compile(r"\b(?:run|running|hangs?|hanging|stuck|slow|forever)\b", re.IGNORECASE)
+_LONGEST_CALL = 200
+
+
+def draft_interruption(turn: Turn, following: Turn | None, why: Correction | None) -> Draft | None:
+    """`why` is the correction that the following turn makes, if it makes one."""
+    if turn.abort is None or (turn.is_slash_command and len(turn.text.split()) == 1):
+        return None
+    # The human wanted the same work after all.
+    if following and (following.only_carries_on or following.resends(turn)):
+        return None
+    key, doing = _activity(turn, why)
+    citations = [Citation(turn.abort.label, INTERRUPTED)]
+    if turn.work and turn.work[-1].kind == "call":
+        citations.insert(0, Citation(turn.work[-1].label, _call(turn.work[-1]), context=True))
+    title = f"Interrupted{doing}"
+    if following and following.sentences:
+        said = why.sentence if why else following.sentences[0]
+        citations.append(following.cite(said, context=True))
+        title += f" to say {quoted(said)}"
+    elif not doing:
+        if not turn.sentences:
+            return None
+        title += f" after asking {quoted(turn.sentences[0])}"
+    if why and why.theme and not key.startswith("command:"):
+        key = f"theme:{why.theme.key}"
+    return Draft(title, KIND, key=key or None, citations=citations)
+
+
+def merge_interruptions(findings: Sequence[Finding]) -> list[Merge]:
+    by_key: defaultdict[tuple[str, str], list[Finding]] = defaultdict(list)
+    for finding in findings:
+        key = finding.key or ""
+        # Files of one name in two projects have nothing to do with each other.
+        by_key[key, finding.evidence[0].project if key.startswith("edit:") else ""].append(finding)
+    merges: list[Merge] = []
+    loose: list[Finding] = []
+    for (key, _), members in by_key.items():
+        if key and len(occurrences(members)) > 1:
+            title, proposal = _describe(key)
+            ids = [finding.id for finding in members]
+            merges.append(Merge(title, KIND, proposal=proposal, key=key, merges=ids))
+        else:
+            loose.extend(members)
+    groups, rest = by_subject(loose, _next_words)
+    for subject, members in groups:
+        title = f"The human interrupts to talk about “{subject}”"
+        merges.append(Merge(title, KIND, merges=[finding.id for finding in members]))
+    return merges + [alone(finding) for finding in rest]
+
+
+def _activity(turn: Turn, why: Correction | None) -> tuple[str, str]:
+    """A key for what was cut short, and a phrase for it. Both are empty if nothing shows."""
+    last = next((step for step in reversed(turn.work) if step.kind == "call"), None)
+    if last is None:
+        return "", ""
+    if last.action == "shell" and last.outcome != "ok" and last is turn.work[-1]:
+        command = _SETUP.sub("", _call(last).removeprefix("$ "))
+        if program := _PROGRAM.match(command):
+            key = f"command:{program[0]}" if _was_the_reason(program[0], why) else ""
+            return key, f" during `{program[0]}`"
+    if turn.edits and turn.sentences and all(map(_QUESTION.match, turn.sentences)):
+        return "question:", " while editing in reply to a question"
+    name = " ".join(PurePath(last.target or "").name.split())
+    if name and last.action in ("edit", "write"):
+        return f"edit:{name}", f" while editing {name}"
+    return "", f" after reading {name}" if name else ""
+
+
+def _was_the_reason(program: str, why: Correction | None) -> bool:
+    """Some command is often running when the human objects to something else."""
+    if program.split()[0] in _INSTANT:
+        return False
+    if why is None or _ABOUT_RUNNING.search(why.sentence):
+        return True
+    return not stems(program).isdisjoint(stems(why.sentence))
+
+
+def _describe(key: str) -> tuple[str, str | None]:
+    cause, _, subject = key.partition(":")
+    if cause == "command":
+        return (
+            f"The human stops the agent while it runs `{subject}`",
+            f"Ask before running `{subject}`, or run it in the background with a time limit.",
+        )
+    if cause == "question":
+        return (
+            "The human asks a question, and stops the agent when it starts editing",
+            "When asked a question, answer it. Do not edit files until asked to.",
+        )
+    if cause == "theme":
+        theme = THEME_BY_KEY[subject]
+        return f"The human interrupts because t{theme.title[1:]}", theme.proposal
+    return f"The human stops the agent while it edits {subject}", None
+
+
+def _call(call: Passage) -> str:
+    line = call.text[: 2 * _LONGEST_CALL].partition("\n")[0]
+    return shorten(" ".join(line.split()), _LONGEST_CALL, "")
+
+
+def _next_words(finding: Finding) -> str:
+    said = (item.quote for item in finding.evidence if item.context and item.speaker == "human")
+    return next(said, "")
