@@ -63,6 +63,8 @@ PASSWORD_PLACES = [
     "postgres://app:@@" + "@db.internal:5432/app",
     "redis://:@@" + "@localhost",
     "curl -s -u admin:@@ https://localhost/",
+    "<password>@@</password>",
+    "- name: DB_PASSWORD\n  value: @@",
     "mysql -u root -p@@ shop",
     "machine localhost login app password @@",
     "https://localhost/login?user=app&password=@@&next=1",
@@ -170,6 +172,7 @@ def test_a_secret_known_by_its_place_is_replaced_and_its_surroundings_stay(place
         ('passphrase = "{}"', "correct horse battery staple"),
         ('"password": "{}"', r"a\"b-ünï"),
         ("amqp://app:{}@broker", "p@ss:w0rd"),
+        ("spring.datasource.password={}\n", "swordfish"),
         ("JWT_SECRET={}", "keyboardcat"),
     ],
 )

@@ -76,6 +76,8 @@ PLACES = (
     r"""\b(?:mysql|mysqldump|mariadb) (?:[^\n|;&]{0,100}? )?-p["']?([^\s"']{4,})""",
     r"""\bsshpass -p ?["']?([^\s"']{4,})""",
     r"\bmachine \S+\s+login \S+\s+password (\S+)",
+    r"<(?i:password|passphrase|secret|api-?key)>([^\s<]{6,})</",
+    r"""name: \w*(?:PASSWORD|SECRET|TOKEN|API_KEY)\s+value: ["']?([^\s"']{4,})""",
     r"hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]{30,})",
     r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{30,})",
     r"[?&](?:sig|(?:X-Amz-|X-Goog-)?Signature|key)=([\w%+/=-]{28,})",

@@ -64,9 +64,10 @@ def assigned_value(data: bytes, name: bytes, separator: bytes, start: int) -> tu
     end = start + len(value)
     if len(value) <= LONGEST_JUDGED and _is_code(value, following=data[end : end + 1]):
         return start, end, False
-    in_yaml = separator.strip() == b":" and bool(_LINE_END.match(data, end))
+    in_settings = separator in (b"=", b": ") and bool(_LINE_END.match(data, end))
     literal = (in_shell and not separator.isspace()) or (
-        in_yaml and (name.isupper() or (_is_password(name) and value.islower() and value.isalpha()))
+        in_settings
+        and (name.isupper() or (_is_password(name) and value.islower() and value.isalpha()))
     )
     if not literal and len(value) <= LONGEST_JUDGED and _is_identifier(value):
         return start, end, False
