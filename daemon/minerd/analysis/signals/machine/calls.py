@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from minerd.analysis.signals.machine.commands import Command, parse
 from minerd.analysis.signals.machine.lines import name_of
@@ -37,7 +36,8 @@ class Call:
     @property
     def project(self) -> str:
         """The folder's name only, so that clones of one project share their findings."""
-        return name_of(PurePosixPath(self.passage.session.project).name or "the root folder")
+        folder = self.passage.session.project.rstrip("/").rpartition("/")[2]
+        return name_of(folder.replace(":", " ") or "the root folder")  # Colons divide a key.
 
     @property
     def file(self) -> str:

@@ -1,5 +1,6 @@
 """The shape of a known cause of failure. The causes themselves are in the `*_causes` modules."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from minerd.analysis.findings import Claim
@@ -10,6 +11,7 @@ class Cause:
     """The texts may hold `{name}` (what the pattern captured), `{actor}` and `{project}`.
 
     Those that the title holds are part of the key, and no other may occur in prose or proposal.
+    Any other field is an aside, which is empty unless it is given.
     """
 
     key: str
@@ -18,8 +20,10 @@ class Cause:
     prose: str
     proposal: str | None = None
 
-    def claim(self, **names: str) -> Claim:
-        subject = [name for field, name in sorted(names.items()) if f"{{{field}}}" in self.title]
+    def claim(self, project: str = "", actor: str = "", name: str = "", **asides: str) -> Claim:
+        subjects = {"project": project, "actor": actor, "name": name}
+        subject = [value for field, value in subjects.items() if f"{{{field}}}" in self.title]
+        names = defaultdict(str, subjects | asides)
         return Claim(
             title=self.title.format_map(names),
             kind="tool-failure",

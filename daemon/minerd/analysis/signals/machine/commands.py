@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 from minerd.analysis.signals.machine.lines import name_of
 
@@ -15,12 +16,13 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+_COMMANDS_READ = 200  # Rules search the output once for each, so their number needs a bound.
 _TOKEN = re.compile(
     r"""(?P<heredoc><<-?[ ]?['"]?(?P<end>\w++)['"]?)
       | (?P<redirect>(?:\d|&)?[<>]{1,3}(?:&[\d-]|[ ]?[^\s;|&()⏎]++))
       | (?P<continuation>\\[ ]⏎)
       | (?P<operator>&&|\|\||[|;&⏎()])
-      | (?P<word>(?:"(?:\\.|[^"\\])*+"?|'[^']*+'?|\\.|[^\s;|&⏎()<>"'\\])++)""",
+      | (?P<word>(?:"(?:\\.|[^"\\])*+"?|'[^']*+'?|\$\([^()]*+\)|\\.|[^\s;|&⏎()<>"'\\])++)""",
     re.VERBOSE,
 )
 _PREAMBLE = re.compile(r"\w+=.*|-.*|[\d.]+[smh]?|[{}!]")  # Settings, a wrapper's options.
@@ -92,7 +94,7 @@ class Command:
 def parse(line: str) -> tuple[Command, ...]:
     return tuple(
         Command(words[0].rpartition("/")[2] or words[0], tuple(words[1:]), piped)
-        for wrapped, piped in _split(line)
+        for wrapped, piped in islice(_split(line), _COMMANDS_READ)
         if (words := _unwrap(wrapped)) and not words[0].startswith("#")
     )
 

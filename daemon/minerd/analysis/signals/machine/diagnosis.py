@@ -1,19 +1,25 @@
 """Decides whether a call failed, and why."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from minerd.analysis.findings import Claim
 from minerd.analysis.signals.machine import lines
 from minerd.analysis.signals.machine.calls import Call
 from minerd.analysis.signals.machine.causes import Cause
-from minerd.analysis.signals.machine.checks import DIAGNOSTICS, UNEXPLAINED, check_among
+from minerd.analysis.signals.machine.checks import (
+    COMPILER_DIAGNOSTICS,
+    DIAGNOSTICS,
+    UNEXPLAINED,
+    check_among,
+)
 from minerd.analysis.signals.machine.shell_causes import (
     NOT_INSTALLED,
     OBSTACLES,
     SHELL_CAUSES,
     SUBSTITUTES,
+    TIMEOUT,
 )
 from minerd.analysis.signals.machine.tool_causes import (
     EDIT_CAUSES,
@@ -37,26 +43,22 @@ class _Table:
         self._causes = causes
         self._patterns = lines.Patterns([cause.pattern for cause in causes])
 
-    def failures(self, call: Call, output: str, actor: str) -> Iterator[Failure]:
-        for index, quote, name in self._patterns.matches(output):
-            cause = self._causes[index]
-            if cause is MISSING_PATH and call.passage.action == "read" and call.file:
-                cause, name = MISSING_FILE, call.file
-            instead = f", use `{SUBSTITUTES[name]}`" if name in SUBSTITUTES else ""
-            claim = cause.claim(
-                name=lines.name_of(name), actor=actor, project=call.project, instead=instead
-            )
-            yield Failure(claim, quote)
-
     def first(self, call: Call, output: str, actor: str) -> Failure | None:
-        return next(self.failures(call, output, actor), None)
+        if (found := self._patterns.first(output)) is None:
+            return None
+        cause, name = self._causes[found.pattern], found.captured
+        if cause is MISSING_PATH and call.passage.action == "read" and call.file:
+            cause, name = MISSING_FILE, call.file
+        instead = f"; use `{SUBSTITUTES[name]}`" if name in SUBSTITUTES else ""
+        claim = cause.claim(call.project, actor, lines.name_of(name), instead=instead)
+        return Failure(claim, found.quote)
 
 
 _OF_EDITS = _Table((*EDIT_CAUSES, *TOOL_CAUSES))
 _OF_TOOLS = _Table(TOOL_CAUSES)
 _OF_MISUSED_SHELL = _Table([cause for cause in TOOL_CAUSES if cause.key == "invalid-arguments"])
 _OF_CHECKS = _Table((*OBSTACLES, *DIAGNOSTICS, *SHELL_CAUSES))
-_OF_COMMANDS = _Table((*OBSTACLES, *SHELL_CAUSES))
+_OF_COMMANDS = _Table((*OBSTACLES, *SHELL_CAUSES, *COMPILER_DIAGNOSTICS))
 _OF_MASKED_CHECKS = _Table(DIAGNOSTICS)
 _OF_MASKED_COMMANDS = _Table([NOT_INSTALLED])
 
@@ -64,9 +66,14 @@ _DECLINED = re.compile(
     r"(?i)user (?:doesn't want to|rejected|denied|declined)|(?:rejected|interrupted|aborted) by "
     r"(?:the )?user|^(?:command|operation) aborted$|sibling tool call errored"
 )
+_COMPLAINER = re.compile(r"^(?:(?:/usr)?/bin/)?(\w+):", re.MULTILINE)
 _SILENCED = re.compile(r"[2&]> ?/dev/null|/dev/null 2>&1")
 # What `xargs` exits with when the command that it ran exits with 1.
 _XARGS_FAILED = 123
+_ENDED_BY_TIMEOUT = 124
+_INTERRUPTED_OR_PIPE_CLOSED = (130, 141)
+# An edit's passage may show the lines it changes, and in those an error is only a word.
+_CHANGED_LINE = re.compile(r"^[-+](?: .*)?$", re.MULTILINE)
 
 
 def diagnose(call: Call) -> Failure | None:
@@ -75,12 +82,13 @@ def diagnose(call: Call) -> Failure | None:
         return _masked_failure(call)
     if passage.outcome != "error":
         return None
-    output = lines.readable(call.output)
+    changes = passage.action in ("edit", "write")
+    output = lines.readable(_CHANGED_LINE.sub("", call.output) if changes else call.output)
     if passage.exit_code is None and _DECLINED.search(output):
         return None
     if passage.action == "shell":
         return _shell_failure(call, output)
-    table = _OF_EDITS if passage.action in ("edit", "write") else _OF_TOOLS
+    table = _OF_EDITS if changes else _OF_TOOLS
     return table.first(call, output, call.tool) or _unknown_failure(call, output)
 
 
@@ -96,7 +104,7 @@ def _masked_failure(call: Call) -> Failure | None:
     ):
         return _OF_MASKED_COMMANDS.first(call, output, call.actor)
     check = check_among(commands[:-1], output)
-    return _OF_MASKED_CHECKS.first(call, output, check.name) if check else None
+    return _OF_MASKED_CHECKS.first(call, output, check) if check else None
 
 
 def _shell_failure(call: Call, output: str) -> Failure | None:
@@ -105,15 +113,17 @@ def _shell_failure(call: Call, output: str) -> Failure | None:
         misuse := _OF_MISUSED_SHELL.first(call, output.partition("\n")[0], call.tool)
     ):
         return misuse
-    if _answered_no(call, output):
+    if call.passage.exit_code in _INTERRUPTED_OR_PIPE_CLOSED or _answered_no(call, output):
         return None
+    if call.passage.exit_code == _ENDED_BY_TIMEOUT:
+        return Failure(TIMEOUT.claim(actor=call.actor), lines.quote_of(call.head))
     check = check_among(commands, output)
     if check is None:
         return _OF_COMMANDS.first(call, output, call.actor) or _unknown_failure(call, output)
-    if known := _OF_CHECKS.first(call, output, check.name):
+    if known := _OF_CHECKS.first(call, output, check):
         return known
     quote = lines.telling_line(output) or lines.quote_of(call.head)
-    return Failure(UNEXPLAINED.claim(actor=check.name, project=call.project), quote)
+    return Failure(UNEXPLAINED.claim(actor=check, project=call.project), quote)
 
 
 def _answered_no(call: Call, output: str) -> bool:
@@ -132,10 +142,8 @@ def _answered_no(call: Call, output: str) -> bool:
         return False
     # The output is a diff or an earlier command's, and may well hold the word "error".
     if all(command.only_looks or command.is_probe for command in commands):
-        return not any(
-            f"\n{speaker}: " in f"\n{output}" or "sh: " in output.partition("\n")[0]
-            for speaker in ("fatal", *(command.program for command in commands))
-        )
+        complainers = {"fatal", "sh", "bash", "zsh", *(command.program for command in commands)}
+        return complainers.isdisjoint(_COMPLAINER.findall(output))
     return lines.telling_line(output) is None
 
 
@@ -146,9 +154,6 @@ def _unknown_failure(call: Call, output: str) -> Failure:
     if quote and any(map(str.isalpha, gist)):
         title, key = f"`{actor}` fails with “{gist}”", f"error:{actor}:{gist.lower()}"
     else:
-        title, key = f"`{actor}` fails without saying why", f"error:{actor}"
-    prose = "These calls are grouped by their error line, without its paths, numbers and names."
-    claim = Claim(
-        title, "tool-failure", prose if quote else "The call printed no message.", key=key
-    )
-    return Failure(claim, quote or lines.quote_of(call.head))
+        title, key = f"`{actor}` fails with no clear message", f"error:{actor}"
+    prose = "The cause is of no known kind, so the calls are grouped by what they printed."
+    return Failure(Claim(title, "tool-failure", prose, key=key), quote or lines.quote_of(call.head))

@@ -4,6 +4,7 @@ The number of edits alone says nothing, since a sound refactoring takes many. Wh
 often the agent had to come back to the file.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -71,7 +72,8 @@ def _blamed(call: Call, failure: Failure, untried: set[str]) -> set[str]:
         return set()
     if len(untried) == 1 and (failure.claim.key or "").startswith("check"):
         return untried
-    return {file for file in untried if file.rpartition("/")[2] in call.output}
+    names = {word.rstrip(".") for word in re.findall(r"[\w.-]+", call.output)}
+    return {file for file in untried if file.rpartition("/")[2] in names}
 
 
 def _claim(call: Call) -> Claim:

@@ -1,7 +1,8 @@
 """Finds the line of an output that tells most, and prepares text for quotes, titles and keys."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import re2
 
@@ -15,6 +16,12 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNFIT_FOR_NAMES = re.compile(r"[^\w@+=:~$/.\[\]-]+")
 
 
+class Found(NamedTuple):
+    pattern: int
+    quote: str
+    captured: str
+
+
 class Patterns:
     """Many patterns, tried in one linear pass over text that anyone may have written."""
 
@@ -25,14 +32,14 @@ class Patterns:
             self._all.Add(f"(?m){pattern}")
         self._all.Compile()
 
-    def matches(self, text: str) -> Iterator[tuple[int, str, str]]:
-        """Yield each matching pattern's index, a quote of its line, and what it captured."""
-        for index in sorted(self._all.Match(text) or ()):
-            match = self._each[index].search(text)
-            start = text.rfind("\n", 0, match.start()) + 1
-            line = text[start:].partition("\n")[0]
-            captured = next(filter(None, match.groups()), "")
-            yield index, quote_of(line, match.start() - start), captured
+    def first(self, text: str) -> Found | None:
+        """The earliest match of the first pattern that matches at all."""
+        if not (matching := self._all.Match(text)):
+            return None
+        match = self._each[index := min(matching)].search(text)
+        start = text.rfind("\n", 0, match.start()) + 1
+        quote = quote_of(text[start:].partition("\n")[0], match.start() - start)
+        return Found(index, quote, next(filter(None, match.groups()), ""))
 
 
 # From a stated error down to any hint of one.
@@ -49,11 +56,11 @@ _TELLING = Patterns(
 # Warnings come with success and failure alike, and a stack frame says where but not what.
 _BESIDE_THE_POINT = re.compile(r"(?i)\s*(?:(?:npm )?warn(?:ing)?\b|hint:|note:|at |file \"|> )")
 
-# Each alternative starts at a word's edge or is bounded, and the line is short.
+# This backtracks, and so is given only quotes, which are short.
 _PARTICULARS = re.compile(
     r"""\[redacted:[^\]]*\]
       | (?<!\w)(?:"[^"]*"|'[^']*'|`[^`]*[`']|‘[^’]*’|“[^”]*”)
-      | (?<![^\s(=\[])[^\s()\[\]]*(?:[/\\\d]|\w\.\w)[^\s()\[\]]*""",
+      | (?<!\S)\S*(?:[/\\\d]|\w\.\w)\S*""",
     re.VERBOSE,
 )
 _JSON_MESSAGE = re.compile(r'"(?:error|message|detail)": ?"((?:\\.|[^"\\])*)')
@@ -69,7 +76,8 @@ def readable(output: str) -> str:
 def telling_line(output: str) -> str | None:
     """A quote of the line that best says what went wrong, if any line speaks of an error."""
     lines = [line for line in output.split("\n") if not _BESIDE_THE_POINT.match(line)]
-    return next((quote for _, quote, _ in _TELLING.matches("\n".join(lines))), None)
+    found = _TELLING.first("\n".join(lines))
+    return found.quote if found else None
 
 
 def first_line(output: str) -> str | None:

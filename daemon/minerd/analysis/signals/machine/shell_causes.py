@@ -3,6 +3,14 @@
 from minerd.analysis.signals.machine.causes import Cause
 from minerd.analysis.signals.machine.tool_causes import MISSING_PATH, PERMISSION_DENIED
 
+TIMEOUT = Cause(
+    "timeout",
+    r"(?i)^(?:error: )?command timed out",
+    "`{actor}` times out",
+    "The command was still running when its time was up.",
+    "`{actor}` can outlast the time limit: narrow it, allow it more time, or run it in the "
+    "background with its output in a file.",
+)
 NOT_INSTALLED = Cause(
     "not-installed",
     r"command not found: ([\w.+-]+)$|(?:^|: )([\w.+-]+): command not found$"
@@ -11,7 +19,7 @@ NOT_INSTALLED = Cause(
     "`{name}` is not installed, but the agent runs it",
     "The shell found no such command. Install it or put it on the agent's PATH, or else add the "
     "rule.",
-    "`{name}` is not on the PATH here; do not call it{instead}.",
+    "`{name}` is not on the PATH here, so do not call it{instead}.",
 )
 # What can stand in for a command that is missing.
 SUBSTITUTES = {
@@ -28,14 +36,7 @@ SUBSTITUTES = {
 
 # These say why a command did not get to do its work, so they outrank what else it printed.
 OBSTACLES = (
-    Cause(
-        "timeout",
-        r"(?i)^(?:error: )?command timed out",
-        "`{actor}` times out",
-        "The command was still running when its time was up.",
-        "`{actor}` can outlast the time limit: narrow it, allow it more time, or run it in the "
-        "background with its output in a file.",
-    ),
+    TIMEOUT,
     NOT_INSTALLED,
     Cause(
         "unknown-task",

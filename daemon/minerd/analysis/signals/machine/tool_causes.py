@@ -103,9 +103,9 @@ TOOL_CAUSES = (
     MISSING_PATH,
     PERMISSION_DENIED,
     Cause(
-        "timeout",
+        "tool-timeout",
         r"(?i)\btimed out\b",
-        "`{actor}` times out",
+        "The `{actor}` tool times out",
         "The tool gave no answer in the time allowed.",
     ),
 )
