@@ -20,6 +20,9 @@ _ENOUGH = 3.0
 _AFTER = {"interruption": 1.0, "rewind": 1.0, "work": 0.5}
 _AFTER_EDITS = 0.5
 _AFTER_CORRECTION = 0.5
+# A short prompt reacts to what was just done. A new task takes more words.
+_TERSE = 0.5
+_TERSE_CHARACTERS = 80
 # A specification is full of "never" and "instead", so in a long prompt the light cues count less.
 _LONG_PROMPT_SENTENCES = 6
 _REPLY_OPENING = 160
@@ -50,8 +53,7 @@ def find_correction(previous: Turn, turn: Turn, *, after_correction: bool) -> Co
         return None
     if weight + admission + _weight_of_moment(previous, turn, after_correction) < _ENOUGH:
         return None
-    strengths = [sum(cue.weight for cue in found) for found in cues]
-    ranked = sorted(range(len(cues)), key=lambda index: -strengths[index])
+    ranked = sorted(range(len(cues)), key=lambda index: -_total(cues[index]))
     # The sentence that shows what went wrong is a better quote than the angriest one.
     themed = [
         Correction(turn.sentences[index], theme)
@@ -100,11 +102,15 @@ def _cues(sentence: str, previous: Turn) -> set[Cue]:
 
 def _weight_of_words(cues: list[set[Cue]]) -> float:
     """The strongest sentence counts in full; what the others add, by half."""
-    strongest = max(cues, key=lambda found: sum(cue.weight for cue in found))
-    others = set[Cue]().union(*cues) - strongest
+    strongest = max(cues, key=_total)
+    others = {cue for found in cues if _total(found) > 0 for cue in found} - strongest
     if len(cues) > _LONG_PROMPT_SENTENCES:
         return sum(cue.weight / (1 if abs(cue.weight) >= _ENOUGH else 2) for cue in strongest)
-    return sum(cue.weight for cue in strongest) + sum(cue.weight for cue in others) / 2
+    return _total(strongest) + _total(others) / 2
+
+
+def _total(cues: set[Cue]) -> float:
+    return sum(cue.weight for cue in cues)
 
 
 def _weight_of_moment(previous: Turn, turn: Turn, after_correction: bool) -> float:
@@ -112,6 +118,7 @@ def _weight_of_moment(previous: Turn, turn: Turn, after_correction: bool) -> flo
     return (
         _AFTER.get(turn.prompt.follows or "", 0)
         + (_AFTER_EDITS if previous.edits else 0)
+        + (_TERSE if len(turn.text) <= _TERSE_CHARACTERS else 0)
         + (_AFTER_CORRECTION if after_correction else 0)
     )
 

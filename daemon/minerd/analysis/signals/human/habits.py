@@ -84,8 +84,8 @@ _ALL = (
         "plan-first",
         "The human keeps asking for a diagnosis or a plan before any change",
         "For a bug or a design question, give the cause and a plan first, and wait before editing.",
-        rf"{_NEVER}(?:change|changing|edit|implement|write|writing) (?:anything|any code|it yet"
-        r"|yet)"
+        rf"{_NEVER}(?:change|changing|edit|implement|write|writing) "
+        r"(?:(?:anything|any code)(?:$|[,.!]| yet| until)|(?:it )?yet)"
         r"|\bbefore (?:you|we) (?:change|edit|implement)\b|\bno (?:code )?changes yet\b"
         rf"|{_ASK}propose a (?:fix|plan|solution)\b|\broot cause analysis\b|\bplan first\b"
         rf"|{_ASK}find the (?:root )?cause\b",
@@ -101,7 +101,8 @@ _ALL = (
         "no-comments",
         "The human keeps asking for no comments in the code",
         rules.NO_COMMENTS,
-        rf"{_NEVER}(?:(?:add|adding|write|any|code|inline|unnecessary) )*comments\b",
+        rf"{_NEVER}(?:(?:add|adding|write|any|code|inline|unnecessary) )+comments\b"
+        r"|\bno comments (?:in|please)\b",
     ),
     Habit(
         "brevity",

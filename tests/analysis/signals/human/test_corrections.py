@@ -1,0 +1,107 @@
+import pytest
+
+KIND = "correction"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "You forgot the tax.",
+        "No, the discount comes first.",
+        "Thanks, but the total is still off by a cent.",
+        "Unfortunately that didn't help.",
+        "Please don't edit the lock file.",
+        "We use pnpm here, not npm.",
+        "that's worng",
+        "Das ist falsch.",
+        "Eso no funciona.",
+        "Tu as oublié la taxe.",
+        "Я же просил без скидки",
+        "不对，先算折扣",
+        "それは違います",
+    ],
+)
+def test_saying_that_the_agent_erred_is_a_correction(reply, text):
+    [draft] = reply(text).drafts(KIND)
+    assert [cited.quote for cited in draft.citations if not cited.context] == [text]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Now add a checkout page.",
+        "Can you keep the old route?",
+        "Could you ignore the build folder?",
+        "No thanks, that is all.",
+        "My mistake, I said the wrong port.",
+        "If it still fails, tell me.",
+        'Show "That is wrong" under the field.',
+        "Don't forget the release notes.",
+        "See this:\n```\nyou forgot to call init\n```",
+        "这样对不对？",
+    ],
+)
+def test_other_replies_are_not_corrections(reply, text):
+    assert reply(text).drafts(KIND) == []
+
+
+def test_the_first_prompt_of_a_session_has_nothing_to_correct(chat):
+    assert chat().human("The export still fails.").drafts(KIND) == []
+
+
+def test_a_correction_is_found_when_a_task_begins_with_it(reply):
+    session = reply("You forgot the tax.")
+    del session.passages[:-1]
+    assert len(session.drafts(KIND)) == 1
+
+
+def test_only_the_human_corrects(chat):
+    session = chat().human("Go").agent().add("You forgot the tax.", "harness", "message", "work")
+    assert session.drafts(KIND) == []
+
+
+def test_no_in_answer_to_a_question_is_not_a_correction(chat):
+    session = chat().human("Build it").edit().agent("Shall I add coupons too?").human("No, later.")
+    assert session.drafts(KIND) == []
+
+
+def test_an_apology_reveals_a_correction_that_has_no_cue(reply):
+    assert reply("Prices are in cents.").agent("Noted.").drafts(KIND) == []
+    assert len(reply("Prices are in cents.").agent("My mistake.").drafts(KIND)) == 1
+
+
+def test_the_quote_is_the_correcting_sentence_with_the_agents_words_as_context(chat):
+    session = chat().human("Build it").agent("The cart is finished.")
+    session.human("Here is the output of the job.\nError: no rate\nYou forgot the tax rate.")
+    [draft] = session.drafts(KIND)
+    assert [(cited.quote, cited.context) for cited in draft.citations] == [
+        ("The cart is finished.", True),
+        ("You forgot the tax rate.", False),
+    ]
+
+
+def test_corrections_on_one_theme_merge_and_propose_a_rule(reply, merged):
+    sessions = reply("You forgot the changelog"), reply("you didn't update the CHANGELOG", "/blog")
+    [group] = merged(KIND, *sessions).merges
+    assert group.title == "The agent leaves the changelog out of date"
+    assert "changelog" in group.proposal
+
+
+def test_corrections_without_a_theme_merge_by_subject_within_a_project(reply, merged):
+    synthesis = merged(
+        KIND,
+        reply("No, the order form has two steps."),
+        reply("You forgot to reset orderForm."),
+        reply("No, the order form is on the left.", "/blog"),
+        reply("No, shipping is free."),
+    )
+    assert [(group.title, len(group.merges)) for group in synthesis.merges] == [
+        ("The human corrects the agent about “order form”", 2),
+        ("Correction: “No, the order form is on the left.”", 1),
+        ("Correction: “No, shipping is free.”", 1),
+    ]
+
+
+def test_a_tool_that_is_refused_is_not_proposed(reply):
+    [draft] = reply("No, don't use yarn.").drafts(KIND)
+    assert draft.key is None
