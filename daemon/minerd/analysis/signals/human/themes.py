@@ -148,7 +148,8 @@ _ALL = (
         (
             r"\bi (?:(?:have|already|just|literally|explicitly|clearly|specifically) )*"
             r"(?:told you|said|asked you|(?:gave|sent|showed) you)\b",
-            r"\bhow many times\b|\byou(?:re| are)? ignor(?:ed|ing)|\b(?:like|as) i (?:asked|mentioned)\b",
+            r"\bhow many times\b|\byou(?:re| are)? ignor(?:ed|ing)"
+            r"|\b(?:like|as) i (?:asked|mentioned)\b",
         ),
         specific=False,
     ),
