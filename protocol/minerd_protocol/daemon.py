@@ -1,0 +1,58 @@
+"""The `daemon.*` and `agent.*` methods."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import ConfigDict, Field
+
+from minerd_protocol.base import Count, Model, Params, Text
+from minerd_protocol.run import RunInfo
+
+
+class HelloParams(Params):
+    # A client of another version must get as far as the version check.
+    model_config = ConfigDict(extra="ignore")
+
+    protocol_version: int
+    cwd: Text | None = None
+    """Relative paths start here."""
+    environment: dict[Text, Text] | None = None
+    """Names the caller's history, time zone and own session. It is never stored or logged."""
+
+
+class DaemonInfo(Model):
+    pid: int
+    version: str
+    protocol_version: int
+    socket: str
+    started_at: datetime
+
+
+class AttachParams(Params):
+    agent_id: Annotated[str, Field(min_length=1, max_length=200)]
+    pid: Count | None = None
+    """The agent's process, if it has one that lives as long as the agent."""
+    session_id: str | None = None
+    """The session that the agent is writing, which no run selects. By default `agentId`."""
+    session_file: Text | None = None
+
+
+class AgentInfo(Model):
+    agent_id: str
+    pid: int | None
+    connections: int
+    run_id: str | None
+    """Its active run."""
+
+
+class Status(Model):
+    daemon: DaemonInfo
+    agents: list[AgentInfo]
+    runs: list[RunInfo]
+    """The runs that this daemon holds."""
+
+
+class Document(Model):
+    model_config = ConfigDict(extra="allow")
+
+    openrpc: str

@@ -1,0 +1,154 @@
+"""Every error that crosses the socket. Callers branch on the class, `code` or `kind`, which are
+stable; the message and the hint are for people."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+_BY_CODE: dict[int, type["MinerError"]] = {}
+
+
+class MinerError(Exception):
+    code: int = -32000
+    kind: str = "error"
+    default_hint: ClassVar[str] = ""
+
+    def __init_subclass__(cls, code: int, kind: str) -> None:
+        cls.code, cls.kind = code, kind
+        _BY_CODE[code] = cls
+
+    def __init__(self, message: str, hint: str = "", **details: Any) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint or self.default_hint
+        self.details = details
+
+    def to_wire(self) -> dict[str, Any]:
+        data = {"kind": self.kind, "hint": self.hint, **self.details}
+        return {"code": self.code, "message": self.message, "data": data}
+
+    @staticmethod
+    def from_wire(wire: Mapping[str, Any]) -> "MinerError":
+        """A code from a newer daemon gives a plain MinerError that carries it."""
+        details = dict(wire.get("data") or {})
+        kind, hint = details.pop("kind", MinerError.kind), details.pop("hint", "")
+        error = _BY_CODE.get(wire["code"], MinerError)(wire["message"], hint, **details)
+        error.code, error.kind = wire["code"], kind
+        return error
+
+
+def error_classes() -> list[type[MinerError]]:
+    return list(_BY_CODE.values())
+
+
+class ParseError(MinerError, code=-32700, kind="parse-error"):
+    """The line is not JSON."""
+
+    default_hint = "Send one UTF-8 JSON document on each line."
+
+
+class InvalidRequest(MinerError, code=-32600, kind="invalid-request"):
+    """The document is not a JSON-RPC request."""
+
+    default_hint = 'A request has "jsonrpc": "2.0", a "method", and optional "params" and "id".'
+
+
+class MethodNotFound(MinerError, code=-32601, kind="method-not-found"):
+    """There is no such method."""
+
+    default_hint = "rpc.discover lists the methods. After an upgrade, run `miner daemon restart`."
+
+
+class InvalidParams(MinerError, code=-32602, kind="invalid-params"):
+    """A parameter is missing, unknown or has a value that cannot be used."""
+
+    default_hint = "rpc.discover describes each method's parameters."
+
+
+class InternalError(MinerError, code=-32603, kind="internal-error"):
+    """A fault in minerd."""
+
+    default_hint = "This is a bug in minerd. `miner daemon logs` shows where it happened."
+
+
+class DaemonUnavailable(MinerError, code=1000, kind="no-daemon"):
+    """No daemon runs, it could not be started, or the connection to it was lost."""
+
+    default_hint = "Start it with `miner daemon start`."
+
+
+class HandshakeRequired(MinerError, code=1001, kind="handshake-required"):
+    """The method was called before `daemon.hello`."""
+
+    default_hint = "Call daemon.hello with your protocolVersion first."
+
+
+class VersionMismatch(MinerError, code=1002, kind="version-mismatch"):
+    """The client and the daemon speak different protocol versions."""
+
+
+class NotPrivate(MinerError, code=1003, kind="not-private"):
+    """The peer is another user, or others can write to the socket's folder."""
+
+
+class LimitExceeded(MinerError, code=1004, kind="limit-exceeded"):
+    """A limit was passed. `data.setting` names it."""
+
+
+class BadConfig(MinerError, code=1005, kind="bad-config"):
+    """A setting or a place cannot be used."""
+
+
+class AlreadyRunning(MinerError, code=1006, kind="already-running"):
+    """Another daemon holds this user's lock."""
+
+    default_hint = "`miner status` shows it and `miner daemon stop` ends it."
+
+
+class SystemFailure(MinerError, code=1007, kind="system-failure"):
+    """The system refused a file or a resource, or a worker was killed."""
+
+
+class NoSessions(MinerError, code=2000, kind="no-sessions"):
+    """There is no history, or none in the selection."""
+
+
+class UnsupportedSessions(MinerError, code=2001, kind="unsupported-sessions"):
+    """The selection holds a format that this version cannot read."""
+
+
+class StaleCoverage(MinerError, code=2002, kind="stale-coverage"):
+    """The coverage being confirmed is not that of the current selection."""
+
+    default_hint = "Show the current coverage, and confirm that."
+
+
+class SourceChanged(MinerError, code=2003, kind="source-changed"):
+    """A confirmed file changed other than by appending."""
+
+
+class RunNotFound(MinerError, code=3000, kind="run-not-found"):
+    """No run, or more than one, goes by that reference."""
+
+    default_hint = "`miner runs` lists the runs."
+
+
+class WrongState(MinerError, code=3001, kind="wrong-state"):
+    """The run's state does not allow this."""
+
+    default_hint = "`miner show RUN` shows where the run stands."
+
+
+class RunDamaged(MinerError, code=3002, kind="run-damaged"):
+    """A file of the run is missing or is not as it was written."""
+
+
+class NewerFormat(MinerError, code=3003, kind="newer-format"):
+    """A later version of minerd wrote the run."""
+
+    default_hint = "Upgrade minerd. The run was left untouched."
+
+
+class OutputRefused(MinerError, code=4000, kind="output-refused"):
+    """An analyst's output failed its checks. `data.faults` lists each fault."""
+
+    default_hint = "Mend the listed faults and report the same attempt again."

@@ -1,0 +1,57 @@
+"""A run's findings, as `findings.json` holds them and `run.findings` returns them."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from minerd_protocol.base import Count, Model
+from minerd_protocol.run import RunParams
+
+
+class Evidence(Model):
+    quote: str
+    context: bool
+    """Shown for understanding; it does not count."""
+    speaker: Literal["human", "assistant", "tool", "harness"]
+    timestamp: datetime
+    session_id: str
+    source: str
+    line: int
+    cycle: int
+    project: str
+    task: str
+    label: str
+    before: str | None
+    """What the agent did or said last before it."""
+
+
+class Finding(Model):
+    id: str
+    title: str
+    kind: str
+    key: str | None
+    prose: str
+    proposal: str | None
+    sessions: int
+    occurrences: int
+    first_date: str
+    last_date: str
+    evidence: list[Evidence]
+
+
+class FindingsParams(RunParams):
+    finding: str | None = None
+    """The id of one finding. With none, a page of all, in rank order."""
+    recurring: bool = False
+    """Leave out the one-offs."""
+    offset: Annotated[int, Field(ge=0)] = 0
+    limit: Count = 20
+    quotes: Count | None = None
+    """At most this many for each finding, from different sessions where there are any."""
+
+
+class FindingPage(Model):
+    answer: str
+    findings: list[Finding]
+    total: int

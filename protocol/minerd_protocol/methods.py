@@ -1,0 +1,95 @@
+"""Every method, with its parameters and its result. The daemon, the clients, the OpenRPC document
+and the reference page are all made from this table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, ParamSpec, TypeVar, cast
+
+from minerd_protocol import daemon, findings, run, selection, source
+from minerd_protocol.base import Model, NoParams, Params
+
+P = ParamSpec("P")
+R = TypeVar("R", bound=Model)
+
+METHODS: dict[str, "Method[..., Model]"] = {}
+
+
+@dataclass(frozen=True)
+class Method(Generic[P, R]):
+    name: str
+    # The params class, typed by its constructor so that a client's keywords are checked.
+    make_params: Callable[P, Params]
+    result: type[R]
+    summary: str
+    handshake: bool = True
+
+    def __post_init__(self) -> None:
+        METHODS[self.name] = cast("Method[..., Model]", self)
+
+    @property
+    def params(self) -> type[Params]:
+        return cast(type[Params], self.make_params)
+
+
+RPC_DISCOVER = Method(
+    "rpc.discover", NoParams, daemon.Document, "The OpenRPC document.", handshake=False
+)
+DAEMON_HELLO = Method(
+    "daemon.hello",
+    daemon.HelloParams,
+    daemon.DaemonInfo,
+    "Agree on the protocol version and say where the caller stands.",
+    handshake=False,
+)
+DAEMON_STATUS = Method(
+    "daemon.status", NoParams, daemon.Status, "The daemon, its agents and its runs.", False
+)
+DAEMON_STOP = Method(
+    "daemon.stop", NoParams, daemon.DaemonInfo, "Reap all children and exit.", handshake=False
+)
+AGENT_ATTACH = Method(
+    "agent.attach", daemon.AttachParams, daemon.AgentInfo, "Act as an agent on this connection."
+)
+SOURCE_LIST = Method(
+    "source.list", source.InventoryParams, source.SourceList, "The sources and what they hold."
+)
+SOURCE_ADD = Method("source.add", source.SourceParams, source.Source, "Also search a folder.")
+SOURCE_REMOVE = Method(
+    "source.remove", source.SourceParams, source.Source, "Stop searching an added folder."
+)
+PROJECT_LIST = Method(
+    "project.list", source.InventoryParams, source.ProjectList, "The projects that have history."
+)
+RUN_PREVIEW = Method(
+    "run.preview", selection.PreviewParams, selection.Coverage, "A selection's totals, with no run."
+)
+RUN_OPEN = Method("run.open", NoParams, run.Intake, "Begin a run's intake.")
+RUN_SELECT = Method(
+    "run.select",
+    run.SelectParams,
+    run.Selected,
+    "Set the selection, withdrawing any confirmation. Earlier exclusions stay.",
+)
+RUN_CONFIRM = Method(
+    "run.confirm", run.ConfirmParams, run.RunInfo, "Pin the shown selection in a new run folder."
+)
+RUN_PREPARE = Method(
+    "run.prepare",
+    run.RunParams,
+    run.RunInfo,
+    "Start the cut and, unless a coordinator drives the run, all that follows. Returns at once.",
+)
+RUN_WATCH = Method(
+    "run.watch", run.WatchParams, run.RunInfo, "Wait for a run, with progress notifications."
+)
+RUN_CANCEL = Method(
+    "run.cancel", run.RunParams, run.RunInfo, "Stop a run. Returns once its children are reaped."
+)
+RUN_LIST = Method("run.list", run.ListParams, run.RunList, "A page of runs.")
+RUN_SHOW = Method("run.show", run.RunParams, run.RunInfo, "One run.")
+RUN_FINDINGS = Method(
+    "run.findings", findings.FindingsParams, findings.FindingPage, "A completed run's findings."
+)
+RUN_VERIFY = Method(
+    "run.verify", run.RunParams, run.Verification, "Recheck a run from its folder alone."
+)

@@ -1,0 +1,31 @@
+"""Where the daemon keeps its socket and files. `os.path`, not pathlib, to keep start-up short."""
+
+import os
+from collections.abc import Mapping
+
+
+class Places:
+    def __init__(self, environment: Mapping[str, str] = os.environ) -> None:
+        user_home = environment.get("HOME") or os.path.expanduser("~")
+
+        def xdg(name: str, default: str) -> str:
+            # The XDG specification says to ignore a relative path.
+            base = environment.get(name, "")
+            return os.path.join(base if os.path.isabs(base) else default, "minerd")
+
+        if home := environment.get("MINERD_HOME"):
+            home = os.path.abspath(os.path.expanduser(home))
+            config = runtime = home
+            self.state = os.path.join(home, "state")
+            self.cache = os.path.join(home, "cache")
+        else:
+            state_home = os.path.join(user_home, ".local", "state")
+            config = xdg("XDG_CONFIG_HOME", os.path.join(user_home, ".config"))
+            self.state = xdg("XDG_STATE_HOME", state_home)
+            self.cache = xdg("XDG_CACHE_HOME", os.path.join(user_home, ".cache"))
+            runtime = xdg("XDG_RUNTIME_DIR", os.path.dirname(self.state))
+        self.config = os.path.join(config, "config.toml")
+        self.socket = os.path.join(runtime, "minerd.sock")
+        # Names the socket in use, for a client with another runtime folder, such as one in cron.
+        self.lock = os.path.join(self.state, "minerd.lock")
+        self.log = os.path.join(self.state, "minerd.log")

@@ -1,0 +1,131 @@
+"""The `run.*` methods, from intake to verification."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from minerd_protocol.base import Analyst, Count, Detail, Model, Params, State, Text
+from minerd_protocol.lease import Lease
+from minerd_protocol.selection import Coverage, PreviewParams
+
+MIN_TASK_TOKENS = 2000
+
+
+class RunParams(Params):
+    run: Text
+    """An id, a unique prefix of one, the path of a run folder, or `last`."""
+
+
+class Suggestions(Model):
+    workdir: str
+    name: str
+    analyst: Analyst | None
+    """From the settings, if they name one."""
+    analysts: list[Analyst]
+    """Those that the daemon can run by itself."""
+    workers: int
+    concurrency: int
+
+
+class Intake(Model):
+    run_id: str
+    suggestions: Suggestions
+    warnings: list[str]
+
+
+class SelectParams(PreviewParams, RunParams):
+    pass
+
+
+class Selected(Model):
+    coverage_id: str
+    coverage: Coverage
+
+
+class ConfirmParams(RunParams):
+    coverage_id: str
+    """From the `run.select` whose coverage the user accepted."""
+    goal: Text | None = None
+    workdir: Text | None = None
+    name: Text | None = None
+    analyst: Analyst | None = None
+    delegates: bool = False
+    """The user allows a coordinator to hand tasks to its delegates."""
+    detail: Detail | None = None
+    task_tokens: Annotated[int, Field(ge=MIN_TASK_TOKENS)] | None = None
+    redact: bool = True
+
+
+class WatchParams(RunParams):
+    until: Literal["prepared", "ended"] = "ended"
+
+
+class TaskCounts(Model):
+    total: int = 0
+    done: int = 0
+
+
+class Failure(Model):
+    kind: str
+    message: str
+    hint: str
+
+
+class CutTotals(Model):
+    entries: int
+    shown: int
+    omitted: dict[str, int]
+    """The other entries, by reason. With `shown` they add up to `entries`."""
+    cycles: int
+    tasks: int
+    tokens: int
+    redactions: int
+    secrets: int
+    """Distinct secrets among the redactions."""
+
+
+class RunInfo(Model):
+    run_id: str
+    path: str | None
+    """None during intake, before there is a folder."""
+    name: str
+    goal: str | None
+    state: State
+    analyst: Analyst
+    created_at: datetime
+    tasks: TaskCounts
+    """The analysis tasks."""
+    lease: Lease
+    coverage: Coverage | None = None
+    cut: CutTotals | None = None
+    failure: Failure | None = None
+    """Why the run is blocked or interrupted."""
+    warnings: list[str] = []
+
+
+class ListParams(Params):
+    workdir: Text | None = None
+    """With none, every workdir that was used."""
+    offset: Annotated[int, Field(ge=0)] = 0
+    limit: Count | None = None
+
+
+class BrokenFolder(Failure):
+    path: str
+
+
+class RunList(Model):
+    runs: list[RunInfo]
+    """Newest first."""
+    total: int
+    broken: list[BrokenFolder]
+
+
+class Verification(Model):
+    run_id: str | None
+    path: str
+    ok: bool
+    problems: list[str]
+    files: int
+    quotes: int

@@ -1,0 +1,65 @@
+"""What a run covers: the request, and the totals that the user confirms."""
+
+from datetime import datetime
+
+from minerd_protocol.base import Count, Model, Params, Text
+from minerd_protocol.source import Source
+
+
+class Selection(Params):
+    projects: list[Text] = []
+    """Each with its subfolders and git worktrees. With none, the caller's folder."""
+    all_projects: bool = False
+    exclude_projects: list[Text] = []
+    exclude_sessions: list[Text] = []
+    """Session ids."""
+    since: str | None = None
+    """As a person types it: `7d`, `yesterday`, `2026-11`, `2026-11-03`, ISO 8601."""
+    until: str | None = None
+    """A date includes that day."""
+    harnesses: list[str] = []
+    skip_unsupported: bool = False
+
+
+class PreviewParams(Params):
+    selection: Selection = Selection()
+    workers: Count | None = None
+    concurrency: Count | None = None
+
+
+class Totals(Model):
+    sessions: int
+    bytes: int
+    first_date: str | None
+    """The day on which the first selected cycle starts, in the caller's time zone."""
+    last_date: str | None
+
+
+class Damaged(Model):
+    files: int
+    records: int
+
+
+class Timeframe(Model):
+    since: str | None
+    until: str | None
+    start: datetime | None
+    end: datetime | None
+    """The first moment that is left out."""
+    time_zone: str
+    """The caller's `TZ`; empty for the system's zone."""
+
+
+class Coverage(Totals):
+    projects: list[str]
+    """Empty for all projects."""
+    timeframe: Timeframe
+    workers: int
+    concurrency: int
+    unsupported: Totals
+    damaged: Damaged
+    excluded: int
+    """Sessions that would match but are excluded."""
+    catalogued: int
+    """Sessions in all sources, whether selected or not."""
+    sources: list[Source]

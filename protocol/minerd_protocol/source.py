@@ -1,0 +1,50 @@
+"""The `source.*` and `project.*` methods."""
+
+from minerd_protocol.base import Count, Model, Params, Text
+
+
+class InventoryParams(Params):
+    workers: Count | None = None
+    """The most processes that may read sessions at once."""
+
+
+class SourceParams(Params):
+    path: Text
+
+
+class Problem(Model):
+    path: str
+    line: int | None = None
+    reason: str
+
+
+class Source(Model):
+    path: str
+    origin: str
+    """Why this folder is searched."""
+    exists: bool
+
+
+class SourceDetail(Source):
+    sessions: int
+    bytes: int
+    other_files: int
+    problems: list[Problem]
+    """Files and records that cannot be used: at most 100 for each file."""
+
+
+class SourceList(Model):
+    sources: list[SourceDetail]
+
+
+class Project(Model):
+    path: str
+    sessions: int
+    bytes: int
+    first_date: str | None
+    last_date: str | None
+
+
+class ProjectList(Model):
+    projects: list[Project]
+    sources: list[Source]
