@@ -1,0 +1,33 @@
+"""Where a client stands: its folder, its environment and the agent it acts as."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+_WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+
+
+@dataclass(frozen=True)
+class Caller:
+    cwd: Path
+    environment: Mapping[str, str] = field(repr=False)
+    agent_id: str | None = None
+
+    @property
+    def home(self) -> Path:
+        return Path(self.environment.get("HOME") or Path.home())
+
+    @property
+    def time_zone(self) -> str:
+        return self.environment.get("TZ", "")
+
+    def path(self, typed: str) -> Path:
+        if typed == "~" or typed.startswith("~/"):
+            return Path(os.path.normpath(self.home / typed[2:]))
+        return Path(os.path.normpath(self.cwd / typed))
+
+    def project(self, typed: str) -> str:
+        """Like `path`, but history copied from Windows names projects that are no path here."""
+        return typed if _WINDOWS_PATH.match(typed) else str(self.path(typed))

@@ -1,0 +1,83 @@
+"""The listings of a caller's sources, kept warm by watching those that were asked about."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import anyio
+import watchfiles
+from anyio.abc import TaskGroup
+
+from minerd.catalog.index import OnProgress, SourceIndex
+from minerd.catalog.listing import Listing
+from minerd.faults import as_error
+from minerd.logs import error_fields, log
+from minerd.processes.pool import Pool
+from minerd.settings import SettingsFile
+
+# Each watch takes a thread and an inotify instance. Other sources are only slower to query.
+_MOST_WATCHED = 8
+
+
+class Catalog:
+    def __init__(
+        self, cache: Path, settings: SettingsFile, slots: anyio.CapacityLimiter, tasks: TaskGroup
+    ) -> None:
+        self._cache = cache
+        self._settings = settings
+        self._background = Pool(slots, 1)
+        self._tasks = tasks
+        self._indexes: dict[Path, SourceIndex] = {}
+        self._watches: dict[Path, anyio.CancelScope] = {}
+
+    async def listings(
+        self,
+        roots: Sequence[Path],
+        pool: Pool,
+        on_progress: OnProgress,
+        *,
+        fingerprints: bool = False,
+    ) -> list[Listing]:
+        """Each file once, however many sources or links lead to it."""
+        unique: dict[str, Listing] = {}
+        for root in roots:
+            index = self._index(root)
+            limit = self._settings.current.max_session_line_bytes
+            for item in await index.listings(pool, limit, on_progress, fingerprints=fingerprints):
+                unique.setdefault(item.identity or item.path, item)
+            if root not in self._watches and len(self._watches) < _MOST_WATCHED:
+                self._watches[root] = anyio.CancelScope()
+                self._tasks.start_soon(self._watch, index)
+        return list(unique.values())
+
+    def distrust(self, path: str) -> None:
+        for index in self._indexes.values():
+            index.distrust(path)
+
+    async def forget(self, root: Path) -> None:
+        if watch := self._watches.get(root):
+            watch.cancel()
+        await self._index(root).discard()
+
+    def _index(self, root: Path) -> SourceIndex:
+        return self._indexes.setdefault(root, SourceIndex(root, self._cache))
+
+    async def _watch(self, index: SourceIndex) -> None:
+        """Events are only hints, since every query walks the source. So a watch may fail or end,
+        and the next query starts another."""
+        try:
+            with self._watches[index.root]:
+                async for changes in watchfiles.awatch(
+                    index.root,
+                    watch_filter=None,
+                    debounce=1000,
+                    step=200,
+                    ignore_permission_denied=True,
+                ):
+                    if (watchfiles.Change.deleted, str(index.root)) in changes:
+                        return
+                    limit = self._settings.current.max_session_line_bytes
+                    await index.update(self._background, limit, {path for _, path in changes})
+        except Exception as exception:
+            log.warning("watch.ended", **error_fields(as_error(exception)))
+        finally:
+            del self._watches[index.root]

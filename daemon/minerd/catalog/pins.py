@@ -1,0 +1,91 @@
+"""Pins the chosen files as they are, and settles which of them each copied entry belongs to."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import orjson
+
+from minerd.catalog.listing import Listing
+
+# The first and the last of a run of numbers.
+Stretch = Sequence[int]
+
+# Fingerprints are compared in shares of this many, which bounds the memory that it takes.
+_SHARE = 400_000
+
+
+@dataclass(slots=True)
+class Pin:
+    """All that the cutter needs to know of a file. Stretches are of entries."""
+
+    path: str
+    identity: str
+    length: int
+    digest: str
+    entries: int
+    project: str
+    start: int  # Of its first cycle.
+    abandoned: list[Stretch] = field(default_factory=list)
+    copies: list[Stretch] = field(default_factory=list)
+
+
+def pin(sessions: Sequence[Listing]) -> list[Pin]:
+    ordered = _by_precedence(sessions)
+    return [
+        Pin(
+            item.path,
+            item.identity,
+            item.length,
+            item.digest,
+            item.entries,
+            item.project,
+            item.starts[0] if item.cycle_starts else item.header_time,
+            orjson.loads(item.abandoned),
+            stretches(sorted(copies)),
+        )
+        for item, copies in zip(ordered, _copies(ordered), strict=True)
+    ]
+
+
+def stretches(ascending: Iterable[int]) -> list[Stretch]:
+    found: list[list[int]] = []
+    for number in ascending:
+        if found and number <= found[-1][1] + 1:
+            found[-1][1] = number
+        else:
+            found.append([number, number])
+    return list(found)
+
+
+def members(of: Iterable[Stretch]) -> set[int]:
+    return {number for first, last in of for number in range(first, last + 1)}
+
+
+def _by_precedence(sessions: Sequence[Listing]) -> list[Listing]:
+    """Ancestors before their forks; otherwise by the header's time, then by path."""
+    by_age = sorted(sessions, key=lambda item: (item.header_time, item.path))
+    by_name = {os.path.basename(item.path): item for item in reversed(by_age)}
+    ordered: dict[str, Listing] = {}
+    for session in by_age:
+        line: dict[str, Listing] = {}
+        item: Listing | None = session
+        while item and item.path not in ordered and item.path not in line:
+            line[item.path] = item
+            item = by_name.get(item.parent or "")
+        ordered.update(reversed(line.items()))
+    return list(ordered.values())
+
+
+def _copies(ordered: Sequence[Listing]) -> list[list[int]]:
+    copies: list[list[int]] = [[] for _ in ordered]
+    shares = sum(item.entries for item in ordered) // _SHARE + 1
+    for share in range(shares):
+        seen: set[int] = set()
+        for item, found in zip(ordered, copies, strict=True):
+            for index, fingerprint in enumerate(memoryview(item.fingerprints).cast("Q")):
+                if fingerprint % shares == share and fingerprint:
+                    if fingerprint in seen:
+                        found.append(index)
+                    seen.add(fingerprint)
+    return copies

@@ -1,0 +1,136 @@
+"""Chooses sessions by project and timeframe, and adds them up."""
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+
+import orjson
+
+from minerd.caller import Caller
+from minerd.catalog.listing import Listing
+from minerd.catalog.projects import Folders, main_folder
+from minerd.catalog.timeframe import day, zone
+from minerd.sessions.places import HARNESSES
+from minerd_protocol.errors import InvalidParams
+from minerd_protocol.selection import Damaged, Selection, Timeframe, Totals
+from minerd_protocol.source import Problem, Project
+
+# The id and the file of a session that is being written. The file, where known, is exact.
+LiveSession = tuple[str | None, str | None]
+
+
+@dataclass
+class Chosen:
+    window: range
+    sessions: list[Listing] = field(default_factory=list)
+    unsupported: list[Listing] = field(default_factory=list)
+    # These name no project, so any selection may be missing them.
+    unusable: list[Listing] = field(default_factory=list)
+    excluded: int = 0
+
+    @property
+    def damaged(self) -> Damaged:
+        return Damaged(
+            files=len(self.unusable) + sum(1 for item in self.sessions if item.damaged),
+            records=sum(item.damaged for item in self.sessions),
+        )
+
+
+def absolute(selection: Selection, caller: Caller) -> Selection:
+    """The selection with its defaults filled in and its paths made absolute."""
+    if selection.all_projects and selection.projects:
+        raise InvalidParams("Projects were named along with all projects.", "Give one of the two.")
+    for harness in set(selection.harnesses) - set(HARNESSES):
+        raise InvalidParams(f"{harness!r} is no known harness.", f"Use {' or '.join(HARNESSES)}.")
+    projects = [] if selection.all_projects else selection.projects or ["."]
+    return selection.model_copy(
+        update={
+            "projects": [caller.project(path) for path in projects],
+            "exclude_projects": [caller.project(path) for path in selection.exclude_projects],
+        }
+    )
+
+
+def window_of(timeframe: Timeframe) -> range:
+    start, end = timeframe.start, timeframe.end
+    return range(
+        round(start.timestamp() * 1000) if start else 0,
+        round(end.timestamp() * 1000) if end else 1 << 62,
+    )
+
+
+def choose(
+    listings: Iterable[Listing],
+    selection: Selection,
+    timeframe: Timeframe,
+    live: Collection[LiveSession],
+) -> Chosen:
+    chosen = Chosen(window_of(timeframe))
+    wanted, unwanted = Folders(selection.projects), Folders(selection.exclude_projects)
+    files = {os.path.realpath(file) for _, file in live if file}
+    names = {os.path.basename(file) for file in files}
+    ids = {*selection.exclude_sessions, *(id for id, file in live if not file)}
+    for item in listings:
+        if item.status in ("unusable", "unreadable"):
+            chosen.unusable.append(item)
+        elif (
+            item.status == "other"
+            or not (selection.all_projects or item.project in wanted)
+            or (selection.harnesses and item.harness not in selection.harnesses)
+            or ((timeframe.start or timeframe.end) and not _starts(item, chosen.window))
+        ):
+            continue
+        elif (
+            item.status == "own"
+            or item.session_id in ids
+            or item.project in unwanted
+            or (os.path.basename(item.path) in names and os.path.realpath(item.path) in files)
+        ):
+            chosen.excluded += 1
+        else:
+            (chosen.sessions if item.status == "session" else chosen.unsupported).append(item)
+    return chosen
+
+
+def _starts(item: Listing, window: range) -> list[int]:
+    # In a format that cannot be read, the header's time may be all that there is to go by.
+    unknown = item.status == "unsupported" and not item.cycle_starts
+    return [start for start in ([item.header_time] if unknown else item.starts) if start in window]
+
+
+def totals(sessions: Sequence[Listing], time_zone: str, window: range = range(1 << 62)) -> Totals:
+    starts = [start for item in sessions for start in _starts(item, window) if start]
+    where = zone(time_zone)
+    return Totals(
+        sessions=len(sessions),
+        bytes=sum(item.length for item in sessions),
+        first_date=day(min(starts), where) if starts else None,
+        last_date=day(max(starts), where) if starts else None,
+    )
+
+
+def projects(listings: Iterable[Listing], caller: Caller) -> list[Project]:
+    """The most recently active first."""
+    sessions = [item for item in listings if item.status == "session"]
+    mains = {path: main_folder(path, caller.home) for path in {item.project for item in sessions}}
+    groups: dict[str, list[Listing]] = {}
+    for item in sessions:
+        groups.setdefault(mains[item.project], []).append(item)
+    found = [
+        Project(path=path, **dict(totals(group, caller.time_zone)))
+        for path, group in sorted(groups.items())
+    ]
+    return sorted(found, key=lambda project: project.last_date or "", reverse=True)
+
+
+def problems(listings: Iterable[Listing]) -> list[Problem]:
+    found = []
+    for item in listings:
+        if item.status == "unsupported":
+            found.append(Problem(path=item.path, reason=f"{item.reason} is not supported"))
+        elif item.reason:
+            found.append(Problem(path=item.path, reason=item.reason))
+        else:
+            damage = orjson.loads(item.damage)
+            found += (Problem(path=item.path, line=line, reason=why) for line, why in damage)
+    return found

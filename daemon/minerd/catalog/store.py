@@ -1,0 +1,66 @@
+"""One source's listings in SQLite. The file is a cache, rebuilt if anything is wrong with it."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterable
+from dataclasses import fields
+from operator import attrgetter
+from pathlib import Path
+
+from minerd import disk
+from minerd.catalog.listing import Listing
+from minerd_protocol import VERSION
+
+_COLUMNS = [field.name for field in fields(Listing)]
+_BRIEF_COLUMNS = _COLUMNS[: _COLUMNS.index("fingerprints")]
+
+
+class Store:
+    """Blocks. Use it from one thread at a time."""
+
+    def __init__(self, path: Path, max_line_bytes: int) -> None:
+        disk.make_folders(path.parent)
+        # Anything that could change a listing also discards the old ones.
+        version = zlib.crc32(repr((VERSION, _COLUMNS, max_line_bytes)).encode()) >> 1
+        self._db = sqlite3.connect(path, check_same_thread=False)
+        try:
+            if self._db.execute("PRAGMA user_version").fetchone()[0] != version:
+                self._db.executescript(
+                    "BEGIN; DROP TABLE IF EXISTS listings;"
+                    f"CREATE TABLE listings ({', '.join(_COLUMNS)}, PRIMARY KEY (path));"
+                    f"PRAGMA user_version = {version}; COMMIT;"
+                )
+        except sqlite3.Error:
+            self._db.close()
+            raise
+
+    def stamps(self) -> dict[str, tuple[str, int]]:
+        """Each file's stamp, and the length that was read."""
+        rows = self._db.execute("SELECT path, stamp, length FROM listings")
+        return {path: (stamp, length) for path, stamp, length in rows}
+
+    def get(self, path: str) -> Listing:
+        return Listing(
+            *self._db.execute("SELECT * FROM listings WHERE path = ?", [path]).fetchone()
+        )
+
+    def all(self, *, fingerprints: bool) -> list[Listing]:
+        columns = [*_BRIEF_COLUMNS, "fingerprints"] if fingerprints else _BRIEF_COLUMNS
+        rows = self._db.execute(f"SELECT {', '.join(columns)} FROM listings ORDER BY path")
+        return [Listing(*row) for row in rows]
+
+    def put(self, listings: Iterable[Listing]) -> None:
+        self._db.executemany(
+            f"INSERT OR REPLACE INTO listings VALUES ({', '.join('?' * len(_COLUMNS))})",
+            map(attrgetter(*_COLUMNS), listings),
+        )
+
+    def remove(self, paths: Iterable[str]) -> None:
+        self._db.executemany("DELETE FROM listings WHERE path = ?", ([path] for path in paths))
+
+    def close(self) -> None:
+        """Keeps what was put, so an inventory that is cut short is not wasted."""
+        try:
+            self._db.commit()
+        finally:
+            self._db.close()

@@ -1,0 +1,101 @@
+"""Private, atomic, flushed writes. All of it blocks, so the event loop calls it in threads."""
+
+import errno
+import hashlib
+import os
+import sys
+from pathlib import Path
+
+import orjson
+
+from minerd_protocol.errors import SystemFailure
+
+TEMPORARY_SUFFIX = ".tmp"
+
+_REMEDIES = {
+    errno.ENOSPC: "Free some disk space, or choose another place.",
+    errno.EDQUOT: "Free some of your disk quota, or choose another place.",
+    errno.EMFILE: "Raise the limit on open files (`ulimit -n`), then `miner daemon restart`.",
+    errno.ENOMEM: "Free some memory, or use fewer --workers.",
+    errno.EAGAIN: "End some processes, or use fewer --workers.",
+}
+
+
+def failure(error: OSError) -> SystemFailure:
+    cause = error.strerror or type(error).__name__
+    where = f": {error.filename}" if isinstance(error.filename, str | Path) else ""
+    remedy = _REMEDIES.get(error.errno or 0, "Check that path and its permissions, then try again.")
+    return SystemFailure(f"{cause}{where}", remedy, errno=errno.errorcode.get(error.errno or 0))
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def as_json(value: object) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def make_folders(path: Path) -> None:
+    """Unlike `mkdir(parents=True)`, make the parents private too, and flush their entries."""
+    if not path.is_dir():
+        make_folders(path.parent)
+        path.mkdir(0o700, exist_ok=True)
+        flush(path.parent)
+
+
+def write_staged(path: Path, data: bytes) -> str:
+    """Write without flushing, into a folder that is flushed as a whole. Returns the digest."""
+    flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW
+    try:
+        with open(os.open(path, flags, 0o600), "wb") as file:
+            file.write(data)
+    except OSError as error:
+        error.filename = str(path)
+        raise
+    return digest(data)
+
+
+def write(path: Path, data: bytes) -> str:
+    """Replace the file, or leave it as it was. Returns the digest."""
+    temporary = path.with_name(f".{path.name}{TEMPORARY_SUFFIX}")
+    try:
+        written = write_staged(temporary, data)
+        flush(temporary)
+        rename(temporary, path)
+    except OSError:
+        temporary.unlink(missing_ok=True)
+        raise
+    return written
+
+
+def rename(source: Path, target: Path) -> None:
+    os.rename(source, target)
+    flush(target.parent)
+
+
+def flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        error.filename = str(path)
+        raise
+    finally:
+        os.close(descriptor)
+
+
+def flush_tree(folder: Path) -> None:
+    """For thousands of files, one syncfs takes a tenth of the time of an fsync for each."""
+    if sys.platform != "linux":
+        for path in [*folder.rglob("*"), folder]:
+            flush(path)
+        return
+    import ctypes
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        if ctypes.CDLL(None, use_errno=True).syncfs(descriptor):
+            raise OSError(code := ctypes.get_errno(), os.strerror(code), str(folder))
+    finally:
+        os.close(descriptor)

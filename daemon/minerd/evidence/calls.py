@@ -1,0 +1,79 @@
+"""The text that stands for a tool call and its result."""
+
+import json
+from collections.abc import Callable
+from itertools import chain
+
+from minerd.evidence.text import (
+    error_lines,
+    left_out,
+    shorten,
+    shorten_line,
+    shorten_output,
+    size,
+)
+from minerd.sessions.entry import Entry, ToolCall
+from minerd_protocol.display import format_size
+
+# Cleans and redacts. It runs before any shortening, which could leave half a secret unrecognised.
+Scrub = Callable[[str], str]
+
+_EXCERPT_LINES = 8
+
+
+def call_line(call: ToolCall, scrub: Scrub, limit: int | None) -> str:
+    if call.action == "shell":
+        line = f"$ {call.target}"
+    elif call.action == "other":
+        line = f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)}"
+    elif call.action == "read":
+        line = f"read {call.target} ({call.extent})" if call.extent else f"read {call.target}"
+    else:
+        removed = sum(_line_count(old) for old, _ in call.changes)
+        added = sum(_line_count(new) for _, new in call.changes)
+        change = f"-{removed} +{added}" if call.action == "edit" else f"+{added}"
+        line = f"{call.action} {call.target} ({change} lines)"
+    line = scrub(line).strip()
+    return (shorten(line, limit) if limit else line).replace("\n", " ⏎ ")
+
+
+def _line_count(text: str) -> int:
+    return text.count("\n") + (not text.endswith("\n")) if text else 0
+
+
+def brief_result(call: ToolCall, result: Entry, scrub: Scrub) -> str:
+    if not result.text:
+        return ""
+    if result.outcome == "error":
+        return shorten_output(scrub(result.text).strip())
+    mark = f"[result: {format_size(size(result.text))}]"
+    # What a file tool returns is the file's content, in which an error is only a word.
+    if call.action not in ("shell", "other"):
+        return mark
+    lines = (shorten_line(scrub(line)) for line in error_lines(result.text, 3))
+    return "\n".join((*lines, mark))
+
+
+def changed_lines(call: ToolCall, scrub: Scrub) -> str:
+    return "\n".join(
+        f"{sign} {line}"
+        for change in call.changes
+        for sign, text in zip("-+", change, strict=True)
+        for line in scrub(text).splitlines()
+    )
+
+
+def edit_excerpt(call: ToolCall, scrub: Scrub) -> str:
+    """The first lines that the call removed and added, without those that it left as they were."""
+    removed: list[str] = []
+    added: list[str] = []
+    for old, new in call.changes:
+        before, after = scrub(old).splitlines(), scrub(new).splitlines()
+        same = set(before) & set(after)
+        removed += (f"- {line}" for line in before if line not in same)
+        added += (f"+ {line}" for line in after if line not in same)
+    kept = removed[: _EXCERPT_LINES // 2], added[:_EXCERPT_LINES]
+    gone = sum(size(text) for change in call.changes for text in change)
+    gone -= sum(size(line) - 1 for line in chain(*kept))
+    lines = [shorten_line(line) for line in chain(*kept)]
+    return "\n".join([*lines, left_out(gone)] if gone > 0 else lines)

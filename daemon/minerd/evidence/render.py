@@ -1,0 +1,193 @@
+"""Turns a session's entries into passages, at a level of detail."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from minerd.evidence import calls
+from minerd.evidence.passage import INTERRUPTED, Follows, Passage, PassageKind, SessionRef, Speaker
+from minerd.evidence.redact import redact
+from minerd.evidence.text import clean, left_out, shorten, size
+from minerd.sessions.entry import Entry, ToolCall
+from minerd_protocol.display import plural
+
+Detail = Literal["conversation", "standard", "full"]
+
+_CALL_CHARACTERS = 200
+_FAILED_CALL_CHARACTERS = 800
+_NOTE_CHARACTERS = 600
+
+
+def scrubber(redacting: bool) -> calls.Scrub:
+    return (lambda text: redact(clean(text))) if redacting else clean
+
+
+class Renderer:
+    """Feed it the entries to be shown, in order, and take the passages that are ready."""
+
+    def __init__(self, session: SessionRef, detail: Detail, redacting: bool) -> None:
+        self._session = session
+        self._detail = detail
+        self._scrub = scrubber(redacting)
+        self._passages: list[Passage] = []
+        # The last edit gets an excerpt if the human speaks next, so what follows it is held back.
+        self._last_edit: tuple[Passage, ToolCall] | None = None
+        self._ready = 0
+        self._waiting: list[tuple[ToolCall, Entry, bool]] = []
+        self._follows: Follows = "start"
+        self._prompter: Speaker = "human"
+        self._model: str | None = None
+        self._abandoned = False
+
+    def add(self, entry: Entry, abandoned: bool) -> None:
+        if self._abandoned and not abandoned:
+            self._follows = "rewind"
+        self._abandoned = abandoned
+        if entry.kind == "assistant":
+            self._assistant(entry)
+        elif entry.kind == "result":
+            self._result(entry)
+        elif entry.kind == "human" or entry.kind == "prompt":
+            self._prompt(entry)
+        elif self._detail != "conversation":
+            self._aside(entry)
+
+    def skip(self, entry: Entry) -> None:
+        """Note an entry that is shown elsewhere or not at all, as context for the next prompt."""
+        if entry.kind == "assistant":
+            self._follows = _state_after(entry)
+
+    def take(self, *, finished: bool = False) -> Iterator[Passage]:
+        if finished:
+            self._close_calls()
+        count = self._ready if self._last_edit and not finished else len(self._passages)
+        ready = self._passages[:count]
+        del self._passages[:count]
+        self._ready = 0
+        return iter(ready)
+
+    def _emit(self, entry: Entry, speaker: Speaker, kind: PassageKind, text: str) -> Passage:
+        if entry.images:
+            text = f"{text}\n[{plural(entry.images, 'image')} left out]".lstrip()
+            entry.images = 0
+        passage = Passage(
+            text,
+            self._session,
+            speaker,
+            kind,
+            entry.index,
+            entry.line,
+            entry.cycle,
+            entry.time,
+            self._abandoned,
+            self._model,
+        )
+        self._passages.append(passage)
+        return passage
+
+    def _brief(self, text: str) -> str:
+        text = self._scrub(text).strip()
+        return text if self._detail == "full" else shorten(text, _NOTE_CHARACTERS)
+
+    def _prompt(self, entry: Entry) -> None:
+        self._close_calls()
+        self._prompter = "human" if entry.kind == "human" else "harness"
+        if self._last_edit and entry.kind == "human":
+            edit, call = self._last_edit
+            edit.text += f"\n{calls.edit_excerpt(call, self._scrub)}"
+        self._last_edit = None
+        if entry.kind == "human":
+            text = self._scrub(entry.text).strip("\n")
+        else:
+            text = self._brief(entry.text)
+        interrupted = self._follows == "interruption"
+        passage = self._emit(entry, self._prompter, "message", text)
+        passage.follows = "work" if entry.queued and not interrupted else self._follows
+        self._follows = "work"
+        if entry.injected and self._detail != "conversation":
+            self._emit(entry, "harness", "note", self._brief(entry.injected))
+
+    def _assistant(self, entry: Entry) -> None:
+        self._close_calls()
+        self._model = entry.model and self._scrub(entry.model)
+        self._follows = _state_after(entry)
+        if self._detail == "full" and entry.thinking.strip():
+            self._emit(entry, "assistant", "thinking", self._scrub(entry.thinking).strip())
+        if text := entry.text.strip():
+            self._emit(entry, "assistant", "message", self._scrub(text))
+        if self._detail != "conversation":
+            self._waiting = [(call, entry, self._abandoned) for call in entry.calls]
+        if entry.outcome == "aborted":
+            self._close_calls()
+            text = INTERRUPTED if self._prompter == "human" else "[interrupted]"
+            self._emit(entry, self._prompter, "interruption", text).outcome = "aborted"
+        elif entry.outcome == "error" and self._detail != "conversation":
+            self._close_calls()
+            text = self._brief(entry.error) or "[the provider failed without a message]"
+            self._emit(entry, "harness", "provider-error", text).outcome = "error"
+
+    def _result(self, entry: Entry) -> None:
+        if self._detail == "conversation":
+            return
+        for position, (call, caller, _) in enumerate(self._waiting):
+            if call.id == entry.call_id:
+                del self._waiting[position]
+                self._call(call, entry).call_entry = caller.index
+                return
+        self._call(ToolCall(entry.call_id, entry.tool or "tool", "other", {}), entry)
+
+    def _call(self, call: ToolCall, result: Entry) -> Passage:
+        if self._detail == "full":
+            lines = [
+                calls.call_line(call, self._scrub, None),
+                calls.changed_lines(call, self._scrub),
+                self._scrub(result.text).rstrip(),
+            ]
+        else:
+            limit = _FAILED_CALL_CHARACTERS if result.outcome == "error" else _CALL_CHARACTERS
+            lines = [
+                calls.call_line(call, self._scrub, limit),
+                calls.brief_result(call, result, self._scrub),
+            ]
+        passage = self._emit(result, "tool", "call", "\n".join(filter(None, lines)))
+        passage.outcome, passage.exit_code = result.outcome, result.exit_code
+        passage.action = call.action
+        passage.tool = self._scrub(call.name) if call.action == "other" else call.name
+        if call.action in ("read", "edit", "write"):
+            passage.target = self._scrub(call.target)
+        if call.changes and result.outcome == "ok" and self._detail == "standard":
+            self._last_edit = passage, call
+            self._ready = len(self._passages) - 1
+        return passage
+
+    def _close_calls(self) -> None:
+        for call, caller, abandoned in self._waiting:
+            absent = Entry("result", outcome="unanswered", index=caller.index, line=caller.line)
+            absent.cycle, absent.time = caller.cycle, caller.time
+            passage = self._call(call, absent)
+            passage.speaker, passage.abandoned = "assistant", abandoned
+        self._waiting = []
+
+    def _aside(self, entry: Entry) -> None:
+        full = self._detail == "full"
+        if entry.kind == "shell":
+            self._emit(entry, "human", "shell", f"$ {self._scrub(entry.command)}")
+            call = ToolCall("", "shell", "shell", {})
+            output = (
+                self._scrub(entry.text) if full else calls.brief_result(call, entry, self._scrub)
+            )
+            if output:
+                passage = self._emit(entry, "tool", "shell", output.rstrip())
+                passage.outcome, passage.exit_code = entry.outcome, entry.exit_code
+        elif entry.kind == "summary" and not full:
+            text = f"Earlier context was replaced by a summary. {left_out(size(entry.text))}"
+            self._emit(entry, "harness", "note", text)
+        elif (entry.kind != "system" or full) and (text := self._brief(entry.text)):
+            self._emit(entry, "harness", "note", text)
+
+
+def _state_after(answer: Entry) -> Follows:
+    if answer.outcome == "aborted":
+        return "interruption"
+    if answer.outcome == "error":
+        return "error"
+    return "work" if answer.calls else "answer"

@@ -1,0 +1,109 @@
+"""Runs jobs in worker processes, which share the daemon's slots and exit when the jobs are done."""
+
+import pickle
+import sys
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import anyio
+from anyio.abc import Process
+from anyio.streams.buffered import BufferedByteReceiveStream
+
+from minerd.faults import as_error
+from minerd.processes import frames
+from minerd.processes.children import Badge, child
+from minerd_protocol.errors import MinerError, SystemFailure
+
+J = TypeVar("J")
+R = TypeVar("R")
+
+# -P keeps the current folder off the import path.
+_WORKER = (sys.executable, "-P", "-m", "minerd.worker")
+# While others wait for a slot, a worker gives its own up after this long and queues again.
+_TURN_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Pool:
+    slots: anyio.CapacityLimiter
+    size: int
+    badge: Badge | None = None
+
+    async def each(
+        self,
+        function: Callable[[J], R],
+        jobs: Iterable[J],
+        on_result: Callable[[J, R], Awaitable[None]],
+    ) -> None:
+        """Raises the first MinerError, once every worker is reaped. `function` is sent by name."""
+        queue = deque(jobs)
+        waiting: set[anyio.CancelScope] = set()
+
+        async def lane() -> None:
+            while queue:
+                with anyio.CancelScope() as wait:
+                    waiting.add(wait)
+                    await self.slots.acquire()
+                waiting.discard(wait)
+                if wait.cancelled_caught:
+                    return
+                try:
+                    if queue:
+                        await take_turn()
+                finally:
+                    self.slots.release()
+
+        async def take_turn() -> None:
+            async with child(_WORKER, self.badge) as process:
+                worker = _Worker(process)
+                turn_ends = anyio.current_time() + _TURN_SECONDS
+                while queue:
+                    job = queue.popleft()
+                    if not queue:
+                        for wait in waiting:  # Nothing is left for them to wait for.
+                            wait.cancel()
+                    await on_result(job, await worker.call(function, job))
+                    others_wait = self.slots.statistics().tasks_waiting > len(waiting)
+                    if others_wait and anyio.current_time() > turn_ends:
+                        return
+
+        try:
+            async with anyio.create_task_group() as lanes:
+                for _ in range(min(self.size, len(queue))):
+                    lanes.start_soon(lane)
+        except ExceptionGroup as group:
+            raise as_error(group) from None
+
+    async def call(self, function: Callable[[J], R], job: J) -> R:
+        results: list[R] = []
+
+        async def keep(_: J, result: R) -> None:
+            results.append(result)
+
+        await self.each(function, [job], keep)
+        return results[0]
+
+
+class _Worker:
+    def __init__(self, process: Process) -> None:
+        assert process.stdin is not None
+        assert process.stdout is not None
+        self._process = process
+        self._requests = process.stdin
+        self._replies = BufferedByteReceiveStream(process.stdout)
+
+    async def call(self, function: Callable[[Any], Any], job: object) -> Any:
+        try:
+            await self._requests.send(frames.encode((function, job)))
+            (length,) = frames.HEADER.unpack(await self._replies.receive_exactly(8))
+            result, error = pickle.loads(await self._replies.receive_exactly(length))
+        except (anyio.IncompleteRead, anyio.BrokenResourceError, ConnectionError):
+            code = await self._process.wait()
+            how = f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
+            hint = "If memory ran out, try again with fewer --workers."
+            raise SystemFailure(f"A worker {how} before it finished.", hint) from None
+        if error is not None:
+            raise MinerError.from_wire(error)
+        return result

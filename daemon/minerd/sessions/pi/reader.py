@@ -1,0 +1,133 @@
+"""Reads Pi formats 1 to 3. The older ones are migrated as they pass, never on disk."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import PureWindowsPath
+
+import orjson
+from xxhash import xxh3_64_intdigest
+
+from minerd.sessions.entry import Entry, Header
+from minerd.sessions.pi.messages import MISSHAPEN, string, to_entry
+from minerd.sessions.records import Parsed, Record
+from minerd.sessions.tree import Tree
+
+_VERSIONS = (1, 2, 3)
+_YEAR_3000 = 32_503_680_000_000
+# Forks and migrations rewrite these, so they are no part of an entry's content.
+_LINKS = frozenset(
+    ("id", "parentId", "targetId", "fromId", "firstKeptEntryId", "firstKeptEntryIndex")
+)
+_SESSION_STEM = re.compile(r"\d{4}-\d\d-\d\dT[\d-]+Z_.+")
+
+
+def is_record(value: Record) -> bool:
+    return isinstance(value.get("type"), str) and "timestamp" in value
+
+
+def is_message(value: Record) -> bool:
+    message = value.get("message")
+    return value.get("type") == "message" and isinstance(message, dict) and "role" in message
+
+
+def find_header(opening: Sequence[Record]) -> Header | None:
+    """The header among a file's first records. Forks of Pi put a title above it."""
+    for record in opening:
+        if is_message(record):
+            break
+        if record.get("type") == "session" and isinstance(record.get("id"), str):
+            version = record.get("version", 1)
+            parent = string(record.get("parentSession") or record.get("branchedFrom"))
+            return Header(
+                harness="pi",
+                session_id=record["id"],
+                project=string(record.get("cwd")),
+                time=_milliseconds(record.get("timestamp")),
+                parent=PureWindowsPath(parent).name or None,  # Splits at either slash.
+                unsupported=None if version in _VERSIONS else f"Pi format {str(version)[:20]}",
+            )
+    return None
+
+
+def parent_candidates(path: str) -> Iterator[str]:
+    """Subagents' sessions lie below a folder named after the file of the parent session."""
+    folder = os.path.dirname(path)
+    while os.path.basename(folder):
+        yield f"{folder}.jsonl"
+        folder = os.path.dirname(folder)
+
+
+def has_session_name(path: str) -> bool:
+    return _SESSION_STEM.fullmatch(os.path.basename(path)) is not None
+
+
+@dataclass(slots=True)
+class Reader:
+    """Holds all that carries over from one record to the next."""
+
+    time: int
+    delegated: bool  # Every prompt comes from a parent agent.
+    count: int = 0
+    tree: Tree = field(default_factory=Tree)
+
+    def tail(self) -> "Reader":
+        return replace(self, tree=self.tree.tail())
+
+    def entries(self, records: Iterable[tuple[int, Parsed]], fingerprints: bool) -> Iterator[Entry]:
+        for line, record in records:
+            if isinstance(record, str):
+                entry = Entry("damaged", record, index=self.count, time=self.time)
+            else:
+                entry = self._entry(record, fingerprints)
+            entry.line = line
+            self.count += 1
+            yield entry
+
+    def _entry(self, record: Record, fingerprints: bool) -> Entry:
+        message = record.get("message")
+        sent = _milliseconds(message.get("timestamp")) if isinstance(message, dict) else 0
+        self.time = _milliseconds(record.get("timestamp")) or sent or self.time
+        try:
+            entry = to_entry(record)
+        except MISSHAPEN:
+            entry = Entry("damaged", "a field is missing or has the wrong type")
+        entry.index, entry.time = self.count, self.time
+        kind = record.get("type")
+        if kind == "session":
+            self.tree.restart(entry)
+            return entry
+        if kind == "session_init":  # oh-my-pi opens a subagent's session with it.
+            self.delegated = True
+        if self.delegated and entry.kind == "human":
+            entry.kind = "prompt"
+        if fingerprints and entry.kind != "bookkeeping" and entry.kind != "damaged":
+            entry.fingerprint = _fingerprint(record, entry)
+        id = string(record.get("id")) if "parentId" in record else ""
+        self.tree.add(entry, id or None, string(record.get("parentId")) or None, sent)
+        return entry
+
+
+def _fingerprint(record: Record, entry: Entry) -> int:
+    content = record.get("message")
+    if not isinstance(content, dict):
+        content = {key: value for key, value in record.items() if key not in _LINKS}
+    elif content.get("role") == "hookMessage":
+        content["role"] = "custom"
+    try:
+        return xxh3_64_intdigest(orjson.dumps(content), seed=entry.time)
+    except orjson.JSONEncodeError:  # Nested deeper than orjson writes, or a huge integer.
+        return xxh3_64_intdigest(f"{entry.call_id}{entry.text}".encode(), seed=entry.time)
+
+
+def _milliseconds(value: object) -> int:
+    """0 for anything that is not a plausible time."""
+    if isinstance(value, str):
+        try:
+            moment = datetime.fromisoformat(value)
+        except ValueError:
+            return 0
+        value = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000
+    return round(value) if isinstance(value, int | float) and 0 < value < _YEAR_3000 else 0

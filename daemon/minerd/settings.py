@@ -1,0 +1,111 @@
+"""The settings: `config.toml`, overridden by `MINERD_*` variables in the daemon's environment."""
+
+import difflib
+import os
+import tomllib
+from pathlib import Path
+
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import SettingsError as UnreadableVariable
+
+from minerd_protocol.base import Analyst, Count, Detail, Text
+from minerd_protocol.errors import BadConfig, LimitExceeded
+from minerd_protocol.run import MIN_TASK_TOKENS
+
+_MIB = 1024 * 1024
+_CORES = os.cpu_count() or 1
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="MINERD_", extra="forbid", frozen=True, use_attribute_docstrings=True
+    )
+
+    sources: list[Text] = []
+    """More folders to search for sessions."""
+    workdir: Text | None = None
+    """Where runs go. By default `~/llm_session_analyze`."""
+    analyst: Analyst | None = None
+    """The analyst of a run that names none. By default `signals`."""
+    detail: Detail = "standard"
+    """How much of each session the cut keeps."""
+    task_tokens: int = Field(32_000, ge=MIN_TASK_TOKENS)
+    """The most tokens in a task, instructions included."""
+    workers: Count = min(_CORES, 8)
+    """Worker processes for one run or query. By default one for each core, up to 8."""
+    concurrency: Count = 4
+    """Analysis tasks in progress at once."""
+    max_workers: Count = max(4, 2 * _CORES)
+    """Worker processes in the whole daemon. By default two for each core, and at least 4."""
+    max_request_bytes: int = Field(16 * _MIB, ge=1024)
+    """The longest request line."""
+    max_connections: Count = 256
+    """Connections open at once."""
+    max_requests_in_flight: Count = 64
+    """Requests in progress on one connection."""
+    max_session_line_bytes: int = Field(256 * _MIB, ge=1024)
+    """A longer line of a session is reported as damaged; the rest of the file is read."""
+    max_output_bytes: Count = _MIB
+    """The longest output of an analyst."""
+    client_stall_seconds: float = Field(30, gt=0)
+    """A client that takes nothing from its socket for this long is dropped."""
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+    def exceeded(self, setting: str, what: str) -> LimitExceeded:
+        return LimitExceeded(
+            f"{what} is over the limit {setting} ({getattr(self, setting)}).",
+            f"Stay below it, or raise {setting} in config.toml.",
+            setting=setting,
+        )
+
+
+class SettingsFile:
+    """The settings as the file stood at the last `refresh`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._data = self._read()
+        self.current = self._parse(self._data)
+
+    def refresh(self) -> None:
+        if (data := self._read()) != self._data:
+            self.current, self._data = self._parse(data), data
+
+    def _read(self) -> bytes:
+        try:
+            return self.path.read_bytes()
+        except FileNotFoundError:
+            return b""
+
+    def _parse(self, data: bytes) -> Settings:
+        try:
+            values = tomllib.loads(data.decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise BadConfig(f"{self.path} is not UTF-8.", "Save it as UTF-8.") from None
+        except tomllib.TOMLDecodeError as error:
+            hint = 'Each line reads like `workers = 2` or `detail = "full"`.'
+            raise BadConfig(f"{self.path} is not valid TOML: {error}.", hint) from None
+        for name in values.keys() - Settings.model_fields.keys():
+            near = difflib.get_close_matches(name.lower(), Settings.model_fields, 1)
+            hint = f"Did you mean {near[0]}?" if near else "docs/settings.md lists the settings."
+            raise BadConfig(f"{self.path} has an unknown setting: {name}.", hint)
+        try:
+            return Settings(**values)
+        except UnreadableVariable as error:
+            raise BadConfig(f"A MINERD_ variable is wrong: {error}.", "Write it as JSON.") from None
+        except ValidationError as error:
+            first = error.errors()[0]
+            variable = f"MINERD_{first['loc'][0]}".upper()
+            where = variable if variable in os.environ else f"{first['loc'][0]} in {self.path}"
+            raise BadConfig(f"{where}: {first['msg']}.", "Mend or remove that setting.") from None
