@@ -1,6 +1,8 @@
 """How sizes, counts and untrusted text are shown, alike in reports and in the terminal."""
 
 import re
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 # Control characters other than newline and tab, and those that reorder or hide text.
 _UNPRINTABLE = (
@@ -26,3 +28,37 @@ def format_size(byte_count: int) -> str:
 
 def plural(count: int, noun: str, many: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
+
+
+def describe_timeframe(timeframe: Mapping[str, Any]) -> str:
+    """What was asked for and, where that is not plain from it, what it came to."""
+    parts = []
+    for word, moment in (("since", "start"), ("until", "end")):
+        if timeframe[moment]:
+            exact = timeframe[moment][:16].replace("T", " ")
+            meaning = "" if re.match(r"\d{4}(\D|$)", timeframe[word]) else f" ({exact})"
+            parts.append(f"{word} {timeframe[word]}{meaning}")
+    return " ".join(parts) or "all time"
+
+
+def no_history(sources: Iterable[Mapping[str, Any]]) -> tuple[str, str]:
+    """A message that says where minerd looked, and a hint."""
+    places = "".join(
+        f"\n  {source['path']} ({source['origin']}{'' if source['exists'] else '; does not exist'})"
+        for source in sources
+    )
+    hint = "Add a folder of sessions with `miner sources add DIR`, or try `miner demo`."
+    return f"No history was found. minerd looked in:{places}", hint
+
+
+def no_match(coverage: Mapping[str, Any]) -> tuple[str, str]:
+    """Why a coverage has no sessions, and a hint."""
+    if not coverage["catalogued"]:
+        return no_history(coverage["sources"])
+    projects = ", ".join(coverage["projects"]) or "any project"
+    excluded = f" ({coverage['excluded']} excluded)" if coverage["excluded"] else ""
+    return (
+        f"None of the {plural(coverage['catalogued'], 'session')} found is left for {projects}, "
+        f"{describe_timeframe(coverage['timeframe'])}{excluded}.",
+        "`miner projects` shows what there is. Widen the timeframe, or pass --all-projects.",
+    )

@@ -148,6 +148,22 @@ class NewerFormat(MinerError, code=3003, kind="newer-format"):
     default_hint = "Upgrade minerd. The run was left untouched."
 
 
+class NotOwner(MinerError, code=3004, kind="not-owner"):
+    """The run belongs to another agent."""
+
+    default_hint = "Act as its owner with --agent ID, or end it with `miner cancel RUN`."
+
+
+class AgentBusy(MinerError, code=3005, kind="agent-busy"):
+    """The agent has an active run already. `data.runId` names it."""
+
+
+class LeaseLost(MinerError, code=3006, kind="lease-lost"):
+    """The run changed hands, so nothing more is written under the old epoch."""
+
+    default_hint = "`miner show RUN` says who holds it now."
+
+
 class OutputRefused(MinerError, code=4000, kind="output-refused"):
     """An analyst's output failed its checks. `data.faults` lists each fault."""
 

@@ -1,7 +1,10 @@
 """Where the daemon keeps its socket and files. `os.path`, not pathlib, to keep start-up short."""
 
 import os
+import sys
 from collections.abc import Mapping
+
+MAX_SOCKET_PATH = 107 if sys.platform == "linux" else 103
 
 
 class Places:

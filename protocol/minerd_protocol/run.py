@@ -38,9 +38,17 @@ class SelectParams(PreviewParams, RunParams):
     pass
 
 
+class Failure(Model):
+    kind: str
+    message: str
+    hint: str
+
+
 class Selected(Model):
     coverage_id: str
     coverage: Coverage
+    refusal: Failure | None
+    """Why this coverage cannot be confirmed."""
 
 
 class ConfirmParams(RunParams):
@@ -50,11 +58,12 @@ class ConfirmParams(RunParams):
     workdir: Text | None = None
     name: Text | None = None
     analyst: Analyst | None = None
-    delegates: bool = False
+    delegates: bool | None = None
     """The user allows a coordinator to hand tasks to its delegates."""
     detail: Detail | None = None
     task_tokens: Annotated[int, Field(ge=MIN_TASK_TOKENS)] | None = None
-    redact: bool = True
+    redact: bool | None = None
+    """On unless this is false."""
 
 
 class WatchParams(RunParams):
@@ -64,12 +73,6 @@ class WatchParams(RunParams):
 class TaskCounts(Model):
     total: int = 0
     done: int = 0
-
-
-class Failure(Model):
-    kind: str
-    message: str
-    hint: str
 
 
 class CutTotals(Model):

@@ -84,14 +84,16 @@ def plan_jobs(pins: Iterable[Pin], options: CutOptions, stage: Path) -> list[Cut
 def cut_sessions(job: CutJob) -> CutPart:
     """Raises SourceChanged if a file is not what was pinned, but for appends."""
     part, options = CutPart(), job.options
-    instructions = options.instructions.encode()
 
     def write_task(text: str, passages: list[Passage], tokens: int) -> None:
         folder = job.stage / f"{job.number}-{len(part.tasks)}"
         folder.mkdir(0o700)
-        files = {SNIPPET: text.encode(), LEDGER: snippet.encode_ledger(passages)}
+        files = {
+            INSTRUCTIONS: options.instructions.encode(),
+            SNIPPET: text.encode(),
+            LEDGER: snippet.encode_ledger(passages),
+        }
         digests = {name: disk.write_staged(folder / name, data) for name, data in files.items()}
-        disk.write_staged(folder / INSTRUCTIONS, instructions)
         part.tasks.append({"id": folder.name, "tokens": tokens, "digests": digests})
         if options.redact:
             part.secrets.update(placeholders(text))

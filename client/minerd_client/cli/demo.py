@@ -1,0 +1,42 @@
+"""`miner demo`."""
+
+import os
+import site
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from minerd_client.cli.daemon import stop_daemon
+from minerd_client.cli.mine import mine, run_job
+from minerd_client.cli.output import Command, tell
+from minerd_client.demo import write_history
+from minerd_client.wire import Connection
+from minerd_protocol.errors import DaemonUnavailable
+
+
+@click.command(cls=Command)
+def demo() -> None:
+    """Mine a synthetic sample history, touching nothing of yours."""
+    kept = Path(tempfile.mkdtemp(prefix="minerd-demo-"))
+    write_history(kept / "history")
+    tell([f"Mining a synthetic history, written to {kept / 'history'}"])
+    # Not in TMPDIR, which can be too deep for a socket's path.
+    with tempfile.TemporaryDirectory(prefix="minerd-", dir="/tmp") as home:
+        environment = {
+            **{k: v for k, v in os.environ.items() if not k.startswith(("MINERD_", "PI_"))},
+            "HOME": home,
+            # Python finds a `pip install --user` of minerd through the real home.
+            "PYTHONUSERBASE": site.getuserbase(),
+            "MINERD_HOME": home,
+            "PI_CODING_AGENT_SESSION_DIR": str(kept / "history"),
+        }
+        arguments = ["--all-projects", "--yes", "--workdir", str(kept), "--name", "synthetic-demo"]
+        try:
+            with Connection(environment, home) as connection:
+                run_job(connection, mine.make_context("mine", arguments).params)
+        finally:
+            with suppress(DaemonUnavailable):
+                stop_daemon(environment)
+    tell(["", "Now try your own: run `miner mine` in a project's folder."])

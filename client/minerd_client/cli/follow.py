@@ -1,0 +1,53 @@
+"""Follows a run to its end and shows how it came out."""
+
+import shlex
+from collections.abc import Iterator
+
+import click
+
+from minerd_client.cli import views
+from minerd_client.cli.output import FAILED, complain, emit, wants_json
+from minerd_client.cli.progress import showing_progress
+from minerd_client.messages import Json
+from minerd_client.wire import Connection
+from minerd_protocol.display import plural
+
+_TOP_FINDINGS = 7
+
+
+def follow(connection: Connection, reference: str, until: str = "ended") -> Json:
+    with showing_progress(connection):
+        return connection.call("run.watch", {"run": reference, "until": until})
+
+
+def show_run(connection: Connection, run: Json, *, brief: bool = False) -> None:
+    """`brief` leaves out what the user has just been shown."""
+    page = None
+    if run["state"] == "completed" and not wants_json():
+        wanted = {"run": run["path"], "recurring": True, "limit": _TOP_FINDINGS, "quotes": 1}
+        page = connection.call("run.findings", wanted)
+    emit(run, lambda: _describe(run, page, brief))
+
+
+def _describe(run: Json, page: Json | None, brief: bool) -> Iterator[str]:
+    if page is None or not brief:
+        yield from views.run_facts(run)
+    if page is None:
+        return
+    yield ""
+    yield from views.top_findings(run, page)
+    if brief and run["cut"]["secrets"]:
+        yield f"Redacted: {plural(run['cut']['secrets'], 'secret')}."
+    if run["goal"] and run["analyst"] == "signals":
+        yield "To have a model answer your goal from the same cut:"
+        yield f"  miner reuse {run['runId']} {shlex.quote(run['goal'])} --analyst pi"
+
+
+def exit_unless_well(run: Json) -> None:
+    if run["state"] in ("blocked", "interrupted", "cancelling", "cancelled"):
+        failure = run["failure"] or {"message": "", "hint": "`miner resume RUN` goes on with it."}
+        complain(
+            f"Run {run['runId']} is {run['state']}. {failure['message']}".strip(),
+            failure["hint"].replace(" RUN", f" {run['runId']}"),
+        )
+        click.get_current_context().exit(FAILED)

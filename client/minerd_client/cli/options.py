@@ -1,0 +1,123 @@
+"""The groups of options that commands share, and the params that they become."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import click
+
+from minerd_client.messages import Json
+from minerd_client.wire import Connection
+
+F = TypeVar("F", bound=Callable[..., Any])
+Given = Mapping[str, Any]
+
+POSITIVE = click.IntRange(min=1)
+_FOLDER = click.Path(file_okay=False, readable=False)
+
+
+def _group(*options: Callable[[F], F]) -> Callable[[F], F]:
+    def apply(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+agent = click.option(
+    "--agent", metavar="ID", envvar="PI_SESSION_ID", help="The agent that owns the run."
+)
+workers = click.option(
+    "--workers", type=POSITIVE, metavar="N", help="The most processes that read sessions."
+)
+concurrency = click.option(
+    "--concurrency", type=POSITIVE, metavar="N", help="The most analysis tasks at once."
+)
+delegates = click.option(
+    "--delegates", is_flag=True, help="Allow a coordinator to hand tasks to its delegates."
+)
+yes = click.option("--yes", "-y", is_flag=True, help="Ask nothing: take defaults and confirm.")
+
+selection = _group(
+    click.option(
+        "--project",
+        "projects",
+        type=_FOLDER,
+        metavar="DIR",
+        multiple=True,
+        help="A project, with its subfolders and worktrees. Repeatable. [default: .]",
+    ),
+    click.option("--all-projects", is_flag=True, help="Every project."),
+    click.option(
+        "--exclude-project",
+        "exclude_projects",
+        type=_FOLDER,
+        metavar="DIR",
+        multiple=True,
+        help="Leave out a project. Repeatable.",
+    ),
+    click.option(
+        "--exclude", metavar="SESSION_ID", multiple=True, help="Leave out a session. Repeatable."
+    ),
+    click.option("--since", metavar="T", help="Such as 7d, 2 weeks, yesterday or 2026-11."),
+    click.option("--until", metavar="T", help="A date includes that day."),
+    click.option(
+        "--harness", "harnesses", metavar="NAME", multiple=True, help="Only this harness's history."
+    ),
+    click.option(
+        "--skip-unsupported", is_flag=True, help="Go on without sessions in an unknown format."
+    ),
+)
+place = _group(
+    click.option(
+        "--workdir",
+        type=_FOLDER,
+        metavar="DIR",
+        help="Where the run's folder goes. [default: ~/llm_session_analyze]",
+    ),
+    click.option("--name", metavar="N", help="The first part of the folder's name."),
+)
+cut = _group(
+    workers,
+    click.option(
+        "--detail",
+        type=click.Choice(["conversation", "standard", "full"]),
+        help="How much of each session to keep. [default: standard]",
+    ),
+    click.option(
+        "--task-tokens", type=POSITIVE, metavar="N", help="The size of a task. [default: 32000]"
+    ),
+    click.option("--no-redact", is_flag=True, help="Keep secrets in the snippets."),
+)
+analyst = _group(
+    click.option(
+        "--analyst",
+        type=click.Choice(["signals", "coordinator"]),
+        help="Who does the tasks. [default: signals]",
+    ),
+    delegates,
+    concurrency,
+    yes,
+    click.option("--detach", is_flag=True, help="Leave the run to the daemon and return."),
+)
+
+
+def selection_params(given: Given) -> Json:
+    return {
+        "selection": {
+            "projects": given["projects"],
+            "allProjects": given["all_projects"],
+            "excludeProjects": given["exclude_projects"],
+            "excludeSessions": given["exclude"],
+            "since": given["since"],
+            "until": given["until"],
+            "harnesses": given["harnesses"],
+            "skipUnsupported": given["skip_unsupported"],
+        },
+        "workers": given["workers"],
+        "concurrency": given["concurrency"],
+    }
+
+
+def connect(agent_id: str | None = None) -> Connection:
+    return Connection(agent={"agentId": agent_id} if agent_id else None)

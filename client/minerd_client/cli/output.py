@@ -1,0 +1,110 @@
+"""What every command shares: `--json`, errors as exit codes, and the one way to the terminal."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import click
+
+from minerd_protocol.display import printable
+from minerd_protocol.errors import DaemonUnavailable, InvalidParams, MinerError
+
+FAILED, USAGE, NO_DAEMON = 1, 2, 3
+
+
+class Command(click.Command):
+    def __init__(self, *args: Any, **keywords: Any) -> None:
+        super().__init__(*args, **keywords)
+        self.params.append(
+            click.Option(
+                ["--json"],
+                is_flag=True,
+                is_eager=True,
+                expose_value=False,
+                callback=_note_json,
+                help="Print one JSON document.",
+            )
+        )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MinerError as error:
+            if wants_json():
+                _print_json({"error": {**error.to_wire(), "kind": error.kind, "hint": error.hint}})
+            complain(error.message, error.hint)
+            codes = {DaemonUnavailable: NO_DAEMON, InvalidParams: USAGE}
+            ctx.exit(codes.get(type(error), FAILED))
+
+
+class Group(Command, click.Group):
+    command_class = Command
+
+
+def _note_json(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    ctx.meta["json"] = wanted or ctx.meta.get("json", False)
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta["json"])
+
+
+def on_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def emit(document: object, describe: Callable[[], Iterable[str]]) -> None:
+    """Print the command's result, as JSON or as lines for a person."""
+    if wants_json():
+        _print_json(document)
+    else:
+        for line in describe():
+            click.echo(_safe(line))
+
+
+def tell(lines: Iterable[str]) -> None:
+    """Say something that is not the result."""
+    for line in lines:
+        click.echo(_safe(line), err=True)
+
+
+def warn(messages: Iterable[str]) -> None:
+    tell(f"Warning: {message}" for message in messages)
+
+
+def complain(message: str, hint: str) -> None:
+    tell([f"miner: {message}", hint] if hint else [f"miner: {message}"])
+
+
+class Heading(str):
+    """A line to be shown in bold. Styles are added last, so no text can carry one of its own."""
+
+
+def _safe(line: str) -> str:
+    text = printable(line)
+    return click.style(text, bold=True) if isinstance(line, Heading) else text
+
+
+def _print_json(document: object) -> None:
+    # ASCII only, so that no control character is written raw.
+    click.echo(json.dumps(document, indent=2).replace("\x7f", "\\u007f"))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
+    """A column whose title starts with `>` is aligned right. The last one is never padded."""
+    cells = [[title.lstrip(">") for title in header]]
+    cells += ([" ".join(str(cell).split()) for cell in row] for row in rows)
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = [
+        "  ".join(
+            cell.rjust(width) if title.startswith(">") else cell.ljust(width)
+            for cell, width, title in zip(row, widths, header, strict=True)
+        ).rstrip()
+        for row in cells
+    ]
+    return [Heading(lines[0]), *lines[1:]]
+
+
+def facts(pairs: Iterable[tuple[str, object]]) -> list[str]:
+    return [f"{name:<13}{value}" for name, value in pairs if value]

@@ -1,0 +1,67 @@
+"""Shows the daemon's progress on stderr: bars on a terminal, a line for each phase elsewhere."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from minerd_client.cli.output import tell
+from minerd_client.messages import Json
+from minerd_client.wire import Connection
+from minerd_protocol.display import format_size
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+_PHASES = {
+    "catalog": "Cataloguing",
+    "cut": "Cutting",
+    "analysis": "Analysing",
+    "synthesis": "Synthesising",
+}
+
+
+@contextmanager
+def showing_progress(connection: Connection) -> Iterator[None]:
+    display = _Display()
+    connection.on_progress = display.update
+    try:
+        yield
+    finally:
+        connection.on_progress = None
+        if display.bars:
+            display.bars.stop()
+
+
+class _Display:
+    def __init__(self) -> None:
+        self.bars: Progress | None = None
+        self._phases: dict[str, TaskID | None] = {}
+
+    def update(self, progress: Json) -> None:
+        phase, done, total = progress["phase"], progress["done"], progress["total"]
+        title = _PHASES.get(phase) or str(phase)
+        amount = format_size if phase in ("catalog", "cut") else "{:,}".format
+        if phase not in self._phases:
+            if sys.stderr.isatty():
+                self.bars = self.bars or _start_bars()
+                for finished in self.bars.tasks:
+                    self.bars.update(finished.id, visible=False)
+                self._phases[phase] = self.bars.add_task(title, amount="")
+            else:
+                self._phases[phase] = None
+                tell([f"{title}..."])
+        if self.bars and (bar := self._phases[phase]) is not None:
+            shown = f"{amount(done)} of {amount(total)}"
+            self.bars.update(bar, completed=done, total=total, amount=shown)
+
+
+def _start_bars() -> "Progress":
+    # rich takes longer to load than a quick command takes to run.
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    columns = "{task.description:<12}", BarColumn(), "{task.fields[amount]}", TimeElapsedColumn()
+    bars = Progress(*columns, console=Console(stderr=True), transient=True)
+    bars.start()
+    return bars

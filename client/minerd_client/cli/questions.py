@@ -1,0 +1,84 @@
+"""Asks on a terminal for what a run still needs, one question at a time."""
+
+from typing import Any
+
+import click
+
+from minerd_client.cli.options import POSITIVE
+from minerd_client.cli.output import complain, tell
+from minerd_client.cli.progress import showing_progress
+from minerd_client.messages import Json
+from minerd_client.wire import Connection
+from minerd_protocol.display import no_history, plural, printable
+from minerd_protocol.errors import InvalidParams, NoSessions
+from minerd_protocol.names import check_name
+
+_PROJECTS_OFFERED = 9
+
+
+def ask(question: str, default: Any, **how: Any) -> Any:
+    shown = printable(default) if isinstance(default, str) else default
+    return click.prompt(question, default=shown, err=True, **how)
+
+
+def ask_missing(connection: Connection, given: Json, suggestions: Json) -> None:
+    """Fills in `given`."""
+    # No point in any question if there is nothing to mine.
+    with showing_progress(connection):
+        found = connection.call("project.list", {"workers": given["workers"]})
+    if not found["projects"]:
+        raise NoSessions(*no_history(found["sources"]))
+    given["workdir"] = given["workdir"] or ask("Folder for runs", suggestions["workdir"])
+    given["name"] = given["name"] or ask("Name of this run", suggestions["name"], value_proc=_name)
+    ask_analyst(given, suggestions)
+    given["workers"] = given["workers"] or ask(
+        "Worker processes", suggestions["workers"], type=POSITIVE
+    )
+    if not given["projects"] and not given["all_projects"]:
+        _ask_project(connection, given, found["projects"])
+    if not given["since"] and not given["until"]:
+        _ask_timeframe(connection, given)
+    if not given["goal"]:
+        question = "What do you want to find out? (Enter for recurring problems)"
+        given["goal"] = ask(question, "", show_default=False)
+
+
+def ask_analyst(given: Json, suggestions: Json) -> None:
+    given["analyst"] = given["analyst"] or suggestions["analyst"]
+    if not given["analyst"]:
+        given["analyst"] = ask("Analyst", "signals", type=click.Choice(suggestions["analysts"]))
+    given["concurrency"] = given["concurrency"] or ask(
+        "Analysis tasks at once", suggestions["concurrency"], type=POSITIVE
+    )
+
+
+def _name(typed: str) -> str:
+    try:
+        return check_name(typed)
+    except InvalidParams as error:
+        raise click.BadParameter(f"{error.message} {error.hint}") from None
+
+
+def _ask_project(connection: Connection, given: Json, projects: list[Json]) -> None:
+    offered = {str(number): p for number, p in enumerate(projects[:_PROJECTS_OFFERED], 1)}
+    tell(f"  {n}  {p['path']} ({plural(p['sessions'], 'session')})" for n, p in offered.items())
+    here = connection.call("run.preview", {"workers": given["workers"]})["sessions"]
+    answer = ask("Project (a number, a folder or all)", "." if here else "all").strip()
+    if answer.lower() == "all":
+        given["all_projects"] = True
+    else:
+        given["projects"] = [offered[answer]["path"] if answer in offered else answer]
+
+
+def _ask_timeframe(connection: Connection, given: Json) -> None:
+    while True:
+        answer = ask("Timeframe (such as 30d, or 2026-10 to 2026-11)", "all")
+        since, _, until = answer.replace("..", " to ").partition(" to ")
+        given["since"], given["until"] = since.removeprefix("since "), until or None
+        selection = {"since": given["since"], "until": given["until"]}
+        try:
+            connection.call("run.preview", {"selection": selection, "workers": given["workers"]})
+        except InvalidParams as error:
+            complain(error.message, error.hint)
+        else:
+            return

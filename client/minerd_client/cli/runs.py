@@ -1,0 +1,84 @@
+"""`miner runs`, `show`, `watch` and `verify`."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+import click
+
+from minerd_client.cli import options, views
+from minerd_client.cli.completion import run_argument
+from minerd_client.cli.follow import exit_unless_well, follow, show_run
+from minerd_client.cli.output import FAILED, Command, emit, table
+from minerd_client.messages import Json
+from minerd_protocol.display import plural
+
+
+@click.command(cls=Command)
+@click.option("--workdir", type=click.Path(file_okay=False), help="Only the runs in this folder.")
+@click.option("--limit", type=options.POSITIVE, metavar="N", help="At most this many.")
+@click.option(
+    "--offset", type=click.IntRange(min=0), default=0, metavar="N", help="Skip this many."
+)
+def runs(workdir: str | None, limit: int | None, offset: int) -> None:
+    """List runs, newest first."""
+    with options.connect() as connection:
+        page = connection.call("run.list", {"workdir": workdir, "limit": limit, "offset": offset})
+    emit(page, lambda: _listing(page))
+
+
+def _listing(page: Json) -> Iterator[str]:
+    def row(run: Json) -> tuple[object, ...]:
+        started = datetime.fromisoformat(run["createdAt"]).astimezone().strftime("%Y-%m-%d %H:%M")
+        goal = (run["goal"] or "")[:60]
+        return run["runId"], started, run["state"], views.tasks(run), run["name"], goal
+
+    if page["runs"]:
+        yield from table(
+            ("Run", "Started", "State", ">Tasks", "Name", "Goal"), map(row, page["runs"])
+        )
+    if not page["total"]:
+        yield "There is no run yet. Start one with `miner mine`."
+    elif len(page["runs"]) < page["total"]:
+        yield f"{len(page['runs'])} of {plural(page['total'], 'run')}."
+    for broken in page["broken"]:
+        yield f"{broken['message']} {broken['hint']}"
+
+
+@click.command(cls=Command)
+@run_argument
+@click.argument("finding", required=False)
+def show(reference: str, finding: str | None) -> None:
+    """Show a run, or one of its findings with all its evidence.
+
+    RUN is an id, a unique prefix of one, a folder, or `last`.
+    """
+    with options.connect() as connection:
+        if finding is None:
+            show_run(connection, connection.call("run.show", {"run": reference}))
+            return
+        page = connection.call("run.findings", {"run": reference, "finding": finding})
+    emit(page["findings"][0], lambda: views.whole_finding(page["findings"][0]))
+
+
+@click.command(cls=Command)
+@run_argument
+def watch(reference: str) -> None:
+    """Follow a run until it ends. Ctrl-C leaves it running."""
+    with options.connect() as connection:
+        run = follow(connection, reference)
+        show_run(connection, run)
+    exit_unless_well(run)
+
+
+@click.command(cls=Command)
+@run_argument
+@click.pass_context
+def verify(ctx: click.Context, reference: str) -> None:
+    """Recheck a run's digests, ledger, quotes and counts."""
+    with options.connect() as connection:
+        result = connection.call("run.verify", {"run": reference})
+    checked = f"{plural(result['files'], 'file')} and {plural(result['quotes'], 'quote')} checked"
+    problems = result["problems"]
+    verdict = f"has {plural(len(problems), 'problem')}" if problems else f"is intact: {checked}"
+    emit(result, lambda: [*problems, f"{result['path']} {verdict}."])
+    ctx.exit(0 if result["ok"] else FAILED)

@@ -1,0 +1,122 @@
+"""Coverage, runs and findings as lines for a person."""
+
+import os
+import shutil
+import textwrap
+from collections.abc import Iterator
+
+from minerd_client.cli.output import Heading, facts
+from minerd_client.messages import Json
+from minerd_protocol.display import describe_timeframe, format_size, plural
+
+_QUOTE_CHARACTERS = 300
+
+
+def dates(totals: Json) -> str:
+    first, last = totals["firstDate"], totals["lastDate"]
+    return "none" if not first else first if first == last else f"{first} to {last}"
+
+
+def coverage(of: Json) -> list[str]:
+    unsupported, damaged = of["unsupported"], of["damaged"]
+    return facts(
+        [
+            ("Projects", ", ".join(of["projects"]) or "all"),
+            ("Timeframe", describe_timeframe(of["timeframe"])),
+            ("Dates", dates(of)),
+            ("Sessions", f"{of['sessions']:,} ({format_size(of['bytes'])})"),
+            ("Excluded", of["excluded"] and plural(of["excluded"], "session")),
+            (
+                "Unsupported",
+                f"{plural(unsupported['sessions'], 'session')} "
+                f"({format_size(unsupported['bytes'])}), {dates(unsupported)}"
+                if unsupported["sessions"]
+                else "none",
+            ),
+            (
+                "Damaged",
+                f"{plural(damaged['files'], 'file')}, {plural(damaged['records'], 'record')} "
+                "(`miner sources` names them)"
+                if damaged["files"]
+                else "none",
+            ),
+            ("Workers", f"at most {of['workers']}"),
+            ("Concurrency", f"{plural(of['concurrency'], 'analysis task')} at once"),
+        ]
+    )
+
+
+def tasks(run: Json) -> str:
+    return f"{run['tasks']['done']}/{run['tasks']['total']}"
+
+
+def run_facts(run: Json) -> list[str]:
+    covered, cut, failure = run["coverage"], run["cut"], run["failure"]
+    return facts(
+        [
+            ("Run", f"{run['runId']} ({run['state']})"),
+            ("Goal", run["goal"]),
+            ("Analyst", run["analyst"]),
+            ("Covers", covered and f"{plural(covered['sessions'], 'session')}, {dates(covered)}"),
+            ("Tasks", cut and f"{tasks(run)} done, about {cut['tokens']:,} tokens in all"),
+            ("Redacted", cut and cut["secrets"] and plural(cut["secrets"], "secret")),
+            ("Stopped by", failure and failure["message"]),
+            ("Folder", run["path"]),
+        ]
+    )
+
+
+def wrapped(text: str, indent: int) -> Iterator[str]:
+    width, margin = min(shutil.get_terminal_size().columns, 110), " " * indent
+    for paragraph in text.split("\n"):
+        yield textwrap.fill(
+            paragraph,
+            width,
+            initial_indent=margin,
+            subsequent_indent=margin,
+            break_on_hyphens=False,
+        )
+
+
+def _spread(finding: Json) -> str:
+    times, sessions = plural(finding["occurrences"], "time"), plural(finding["sessions"], "session")
+    return f"{finding['kind']}, {times} in {sessions} ({finding['id']})"
+
+
+def top_findings(run: Json, page: Json) -> Iterator[str]:
+    if page["answer"]:
+        yield from wrapped(page["answer"], 0)
+        yield ""
+    if not page["findings"]:
+        yield "Nothing was found more than once. The summary lists any one-offs."
+        yield ""
+    for number, finding in enumerate(page["findings"], 1):
+        yield Heading(f"{number:>2}. {finding['title']}")
+        yield f"    {_spread(finding)}"
+        for item in finding["evidence"]:
+            quote = item["quote"]
+            shown = quote if len(quote) <= _QUOTE_CHARACTERS else f"{quote[:_QUOTE_CHARACTERS]}…"
+            yield from wrapped(f'"{shown}"', 4)
+        if finding["proposal"]:
+            yield from wrapped(f"Proposal: {finding['proposal']}", 4)
+        yield ""
+    more = page["total"] - len(page["findings"])
+    rest = f"{plural(more, 'more recurring finding')}, and all" if more else "All"
+    yield f"{rest} the evidence: {os.path.join(run['path'], 'summary.md')}"
+
+
+def whole_finding(finding: Json) -> Iterator[str]:
+    yield Heading(finding["title"])
+    yield f"{_spread(finding)}, {dates(finding)}"
+    for text in (finding["prose"], finding["proposal"] and f"Proposal: {finding['proposal']}"):
+        if text:
+            yield ""
+            yield from wrapped(text, 0)
+    for item in finding["evidence"]:
+        yield ""
+        context = ", context" if item["context"] else ""
+        yield Heading(f"{item['speaker']}, {item['timestamp'][:16].replace('T', ' ')}Z{context}")
+        yield from wrapped(f'"{item["quote"]}"', 2)
+        if item["before"] and not item["context"] and item["quote"] not in item["before"]:
+            yield from wrapped(f"After: {item['before']}", 2)
+        yield f"  {item['source']}:{item['line']}"

@@ -1,0 +1,49 @@
+"""The blocking client."""
+
+import threading
+from collections.abc import Callable, Mapping
+from typing import Self
+
+from minerd_client.operations import Operations
+from minerd_client.wire import Connection
+from minerd_protocol.base import Params, Progress
+from minerd_protocol.daemon import AttachParams
+from minerd_protocol.methods import Method, R
+
+
+class Client(Operations):
+    """Connects at once, starting the daemon unless `start` is false. Calls go one at a time.
+
+    `environment` and `cwd` default to this process's; they name the daemon, the history and the
+    time zone. With `agent`, runs belong to that agent. Every failure is a MinerError.
+    """
+
+    def __init__(
+        self,
+        *,
+        environment: Mapping[str, str] | None = None,
+        cwd: str | None = None,
+        start: bool = True,
+        agent: AttachParams | None = None,
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> None:
+        self._turn = threading.Lock()
+        self._connection = Connection(
+            environment, cwd, start=start, agent=agent.model_dump() if agent else None
+        )
+        if on_progress:
+            self._connection.on_progress = lambda sent: on_progress(Progress.model_validate(sent))
+
+    def invoke(self, method: Method[..., R], params: Params) -> R:
+        with self._turn:
+            sent = params.model_dump(mode="json", exclude_unset=True)
+            return method.result.model_validate(self._connection.call(method.name, sent))
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,61 @@
+"""The protocol's methods as methods of both clients: `run.select` is `client.run_select`.
+
+Each takes the fields of its params model as keywords, and returns its result model.
+"""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, Generic, Self, overload
+
+from pydantic import ValidationError
+
+from minerd_protocol import methods
+from minerd_protocol.errors import InvalidParams
+from minerd_protocol.methods import Method, P, R
+
+if TYPE_CHECKING:
+    from minerd_client.async_client import AsyncClient
+    from minerd_client.client import Client
+
+
+class Operation(Generic[P, R]):
+    def __init__(self, method: Method[P, R]) -> None:
+        self.method = method
+        self.__doc__ = method.summary
+
+    @overload
+    def __get__(self, client: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, client: "Client", owner: type) -> Callable[P, R]: ...
+    @overload
+    def __get__(self, client: "AsyncClient", owner: type) -> Callable[P, Awaitable[R]]: ...
+    def __get__(self, client: Any, owner: type) -> Any:
+        def call(*args: P.args, **keywords: P.kwargs) -> Any:
+            try:
+                params = self.method.make_params(*args, **keywords)
+            except ValidationError as error:
+                raise InvalidParams(str(error)) from None
+            return client.invoke(self.method, params)
+
+        call.__doc__ = self.__doc__
+        return self if client is None else call
+
+
+class Operations:
+    rpc_discover = Operation(methods.RPC_DISCOVER)
+    daemon_status = Operation(methods.DAEMON_STATUS)
+    daemon_stop = Operation(methods.DAEMON_STOP)
+    source_list = Operation(methods.SOURCE_LIST)
+    source_add = Operation(methods.SOURCE_ADD)
+    source_remove = Operation(methods.SOURCE_REMOVE)
+    project_list = Operation(methods.PROJECT_LIST)
+    run_preview = Operation(methods.RUN_PREVIEW)
+    run_open = Operation(methods.RUN_OPEN)
+    run_select = Operation(methods.RUN_SELECT)
+    run_confirm = Operation(methods.RUN_CONFIRM)
+    run_prepare = Operation(methods.RUN_PREPARE)
+    run_watch = Operation(methods.RUN_WATCH)
+    run_cancel = Operation(methods.RUN_CANCEL)
+    run_list = Operation(methods.RUN_LIST)
+    run_show = Operation(methods.RUN_SHOW)
+    run_findings = Operation(methods.RUN_FINDINGS)
+    run_verify = Operation(methods.RUN_VERIFY)

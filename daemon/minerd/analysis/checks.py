@@ -1,0 +1,148 @@
+"""The checks that every analyst's output must pass. A refusal says how to mend each fault."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from minerd.analysis import quotes
+from minerd.analysis.findings import Citation, Draft, Evidence, Finding, Synthesis
+from minerd.analysis.markdown import Fault, read_analysis, read_synthesis
+from minerd.evidence.passage import Passage
+from minerd.evidence.text import shorten
+from minerd_protocol.display import plural
+from minerd_protocol.errors import OutputRefused
+
+_FAULTS_LISTED = 40
+_BEFORE_CHARACTERS = 160
+
+
+class Snippet:
+    """One task's passages, by label."""
+
+    def __init__(self, task_id: str, passages: Sequence[Passage]) -> None:
+        self.task_id = task_id
+        self._passages = passages
+        self._positions = {passage.label: at for at, passage in enumerate(passages)}
+
+    def evidence(self, citation: Citation, kind: str) -> Evidence | str:
+        """The verified quote, or what is wrong with the citation."""
+        label = citation.label
+        if label not in self._positions:
+            last = self._passages[-1].label
+            return f"There is no {label}; labels run from E1 to {last}.{self._elsewhere(citation)}"
+        passage = self._passages[self._positions[label]]
+        if not citation.quote.strip():
+            return f"The quote is empty. Copy the words from {label}."
+        quote = quotes.locate(citation.quote, passage.text)
+        if quote is None:
+            near = f' The nearest text there is: "{quotes.nearest(citation.quote, passage.text)}"'
+            return f"The quote is not in {label}.{self._elsewhere(citation) or near}"
+        if not quotes.is_long_enough(quote, passage.text):
+            return f"Quote a whole sentence of {label}, or at least {quotes.SHORTEST} characters."
+        if kind == "correction" and not citation.context and passage.speaker != "human":
+            return (
+                f"{label} is the {passage.speaker}'s, and a correction counts only the human's "
+                "words. Add (context) after this quote, or change the Kind."
+            )
+        session = passage.session
+        return Evidence(
+            quote,
+            citation.context,
+            passage.speaker,
+            passage.time,
+            session.session_id,
+            session.source,
+            passage.line,
+            passage.cycle,
+            session.project,
+            self.task_id,
+            label,
+            self._before(self._positions[label]),
+        )
+
+    def _elsewhere(self, citation: Citation) -> str:
+        holders = (p.label for p in self._passages if quotes.locate(citation.quote, p.text))
+        return f" These words are in {holder}." if (holder := next(holders, None)) else ""
+
+    def _before(self, position: int) -> str | None:
+        """A call's own first line; otherwise the agent's last call in that turn, or its words."""
+        passage, said = self._passages[position], None
+        if passage.kind == "call":
+            return shorten(passage.text.partition("\n")[0], _BEFORE_CHARACTERS)
+        for at in range(position - 1, -1, -1):
+            earlier = self._passages[at]
+            if earlier.session is not passage.session or earlier.follows:
+                break
+            if earlier.kind == "call":
+                return self._before(at)
+            if earlier.speaker == "assistant" and earlier.kind == "message":
+                said = said or " ".join(earlier.text.split())
+        return said and f"said: {shorten(said, _BEFORE_CHARACTERS)}"
+
+
+def check_analysis(text: str, snippet: Snippet) -> list[Finding]:
+    drafts, faults = read_analysis(text)
+    findings = [
+        _finding(draft, f"{snippet.task_id}/F{number}", snippet, faults)
+        for number, draft in enumerate(drafts, 1)
+    ]
+    _refuse(faults)
+    return findings
+
+
+def _finding(draft: Draft, id: str, snippet: Snippet, faults: list[Fault]) -> Finding:
+    if not draft.kind:
+        faults.append(Fault(draft.line, "Add a line such as `Kind: correction` below the title."))
+    if all(citation.context for citation in draft.citations):
+        message = 'This finding needs a citation that is not (context): - [E1] "exact words"'
+        faults.append(Fault(draft.line, message))
+    finding = Finding(draft.title, draft.kind, draft.prose, draft.proposal, draft.key, id)
+    for citation in draft.citations:
+        checked = snippet.evidence(citation, draft.kind)
+        if isinstance(checked, str):
+            faults.append(Fault(citation.line, checked))
+        else:
+            finding.evidence.append(checked)
+    return finding
+
+
+def check_synthesis(text: str, inputs: Mapping[str, Finding]) -> Synthesis:
+    """Each input must be merged or dropped exactly once. Kind and proposal get their defaults."""
+    synthesis, faults = read_synthesis(text)
+    uses = [(id, merge.line) for merge in synthesis.merges for id in merge.merges]
+    last_line = text.rstrip().count("\n") + 1
+    uses += ((id, last_line) for id, _ in synthesis.dropped)
+    seen = set()
+    for id, line in uses:
+        if id not in inputs:
+            faults.append(Fault(line, f"{id} is not among this task's inputs. Remove it."))
+        elif id in seen:
+            faults.append(Fault(line, f"{id} is used a second time. Keep it in one place only."))
+        seen.add(id)
+    if missing := [id for id in inputs if id not in seen]:
+        message = f"Not used: {', '.join(missing)}. Put each in a Merges line or under ## Dropped."
+        faults.append(Fault(last_line, message))
+    for merge in synthesis.merges:
+        members = [inputs[id] for id in merge.merges if id in inputs]
+        if not merge.merges:
+            faults.append(Fault(merge.line, "Add a `Merges:` line with the ids of its inputs."))
+        elif members:
+            merge.kind = merge.kind or Counter(m.kind for m in members).most_common(1)[0][0]
+            merge.proposal = merge.proposal or next(
+                (m.proposal for m in members if m.proposal), None
+            )
+            speakers = {item.speaker for member in members for item in member.counted}
+            if merge.kind == "correction" and "human" not in speakers:
+                message = "No input of this correction quotes the human. Change its Kind."
+                faults.append(Fault(merge.line, message))
+    _refuse(faults)
+    return synthesis
+
+
+def _refuse(faults: list[Fault]) -> None:
+    if not faults:
+        return
+    listed = sorted(faults, key=lambda fault: fault.line)[:_FAULTS_LISTED]
+    lines = [f"The output has {plural(len(faults), 'fault')}:"]
+    lines += (f"- line {fault.line}: {fault.message}" for fault in listed)
+    raise OutputRefused("\n".join(lines), faults=[asdict(fault) for fault in listed])

@@ -1,0 +1,209 @@
+"""Writes `findings.json` and `summary.md`. Every count in them is made here, from the evidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from minerd import disk
+from minerd.analysis.findings import Evidence, Finding
+from minerd.analysis.pages import render
+from minerd.analysis.rounds import Standing, planned_rounds, ranked
+from minerd.catalog.timeframe import day, zone
+from minerd.evidence.cut import Cut
+from minerd.evidence.passage import INTERRUPTED
+from minerd_protocol.display import describe_timeframe
+
+SUMMARY, FINDINGS = "summary.md", "findings.json"
+
+_RULES = 7
+_QUOTES = 3
+# Beyond these, a summary is no longer read. findings.json has all.
+_FINDINGS_IN_FULL = 100
+_LISTED = 200
+
+
+@dataclass(slots=True)
+class ReportJob:
+    run: Path
+    run_id: str
+    goal: str | None
+    analyst: str
+    detail: str
+    redacted: bool
+    coverage: dict[str, Any]
+    cut: Cut
+    unusable: list[dict[str, Any]]
+
+
+def final_standing(run: Path, cut: Cut) -> Standing:
+    standing = Standing.after_analysis(run, (task.id for task in cut.tasks))
+    for finished in planned_rounds(run):
+        standing.advance(run, finished)
+    return standing
+
+
+def write_report(job: ReportJob) -> dict[str, str]:
+    """Returns the digest of each file."""
+    standing = final_standing(job.run, job.cut)
+    files = {
+        FINDINGS: disk.as_json(findings_document(job, standing)),
+        SUMMARY: _summary(job, standing).encode(),
+    }
+    return {name: disk.write(job.run / name, data) for name, data in files.items()}
+
+
+def findings_document(job: ReportJob, standing: Standing) -> dict[str, Any]:
+    where = zone(job.coverage["timeframe"]["timeZone"])
+    return {
+        "runId": job.run_id,
+        "goal": job.goal,
+        "analyst": job.analyst,
+        "answer": standing.answer,
+        "findings": [publish(finding, where) for finding in ranked(standing.findings.values())],
+        "dropped": [
+            {"id": finding.id, "title": finding.title, "reason": reason}
+            for finding, reason in standing.dropped
+        ],
+        "unsynthesised": standing.unsynthesised,
+        "coverage": job.coverage,
+        "cut": job.cut.totals,
+    }
+
+
+def publish(finding: Finding, where: tzinfo) -> dict[str, Any]:
+    first, last = _span(finding, where)
+    return {
+        "id": finding.id,
+        "title": finding.title,
+        "kind": finding.kind,
+        "key": finding.key,
+        "prose": finding.prose,
+        "proposal": finding.proposal,
+        "sessions": finding.sessions,
+        "occurrences": finding.occurrences,
+        "firstDate": first,
+        "lastDate": last,
+        "evidence": [
+            {
+                "quote": item.quote,
+                "context": item.context,
+                "speaker": item.speaker,
+                "timestamp": _timestamp(item.time),
+                "sessionId": item.session_id,
+                "source": item.source,
+                "line": item.line,
+                "cycle": item.cycle,
+                "project": item.project,
+                "task": item.task,
+                "label": item.label,
+                "before": item.before,
+            }
+            for item in finding.evidence
+        ],
+    }
+
+
+def _timestamp(milliseconds: int) -> str:
+    moment = datetime.fromtimestamp(milliseconds / 1000, UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _span(finding: Finding, where: tzinfo) -> tuple[str, str]:
+    times = [item.time for item in finding.counted]
+    return day(min(times), where), day(max(times), where)
+
+
+def _summary(job: ReportJob, standing: Standing) -> str:
+    where = zone(job.coverage["timeframe"]["timeZone"])
+    findings = ranked(standing.findings.values())
+    recurring = [finding for finding in findings if finding.occurrences > 1]
+    proposals = dict.fromkeys(finding.proposal for finding in recurring if finding.proposal)
+    dropped: dict[str, list[str]] = {}
+    for finding, reason in standing.dropped:
+        dropped.setdefault(reason, []).append(finding.id)
+    damage = [
+        {"path": session["source"], **record}
+        for session in job.cut.sessions()
+        for record in session["damage"]
+    ]
+    return (
+        render(
+            "summary.md.j2",
+            goal=job.goal,
+            rule_based=job.analyst == "signals",
+            answer=standing.answer,
+            overview=_overview(recurring),
+            rules=[f"- {proposal}" for proposal in proposals][:_RULES],
+            recurring=recurring[:_FINDINGS_IN_FULL],
+            more_recurring=len(recurring[_FINDINGS_IN_FULL:]),
+            one_offs=[finding for finding in findings if finding.occurrences == 1],
+            dropped=dropped,
+            unsynthesised=set(standing.unsynthesised),
+            coverage=job.coverage,
+            timeframe=describe_timeframe(job.coverage["timeframe"]),
+            cut=job.cut.totals,
+            detail=job.detail,
+            redacted=job.redacted,
+            problems=job.unusable + damage,
+            listed=_LISTED,
+            quotes=_quotes,
+            span=partial(_span, where=where),
+            day=partial(day, where=where),
+        ).rstrip()
+        + "\n"
+    )
+
+
+def _overview(recurring: list[Finding]) -> list[tuple[str, list[Finding]]]:
+    """Stands in for the answer where the analyst gave none."""
+    faults = [f for f in recurring if all(item.speaker != "human" for item in f.counted)]
+    return [
+        ("You keep correcting", [f for f in recurring if f.kind == "correction"][:4]),
+        ("You keep repeating", [f for f in recurring if f.kind == "repeated-instruction"][:3]),
+        ("You keep interrupting", [f for f in recurring if f.kind == "interruption"][:1]),
+        ("What keeps failing", faults[:3]),
+    ]
+
+
+def _quotes(finding: Finding) -> list[tuple[Evidence, Evidence | None]]:
+    """An interruption has no words of its own, so it comes with those that the human said next."""
+
+    def next_words(item: Evidence) -> Evidence | None:
+        later = (
+            other
+            for other in finding.evidence
+            if (other.source, other.speaker) == (item.source, "human")
+            and other.quote != INTERRUPTED
+            and other.line > item.line
+            and other.cycle <= item.cycle + 1
+        )
+        return next(later, None) if item.quote == INTERRUPTED else None
+
+    return [(item, next_words(item)) for item in telling_quotes(finding.evidence, _QUOTES)]
+
+
+class Quoted(Protocol):
+    @property
+    def source(self) -> str: ...
+    @property
+    def cycle(self) -> int: ...
+    @property
+    def context(self) -> bool: ...
+
+
+Q = TypeVar("Q", bound=Quoted)
+
+
+def telling_quotes(evidence: Sequence[Q], most: int) -> list[Q]:
+    """One quote for each session, and then for further cycles if that leaves room. Evidence is
+    in order of time, and the latest come first."""
+    of_cycles: dict[tuple[str, int], Q] = {}
+    for item in evidence:
+        if not item.context:
+            of_cycles.setdefault((item.source, item.cycle), item)
+    latest_first = list(of_cycles.values())[::-1]
+    leading = {item.source: item for item in reversed(latest_first)}
+    return sorted(latest_first, key=lambda item: leading[item.source] is not item)[:most]

@@ -1,0 +1,79 @@
+"""The jobs of the `signals` analyst. It writes Markdown and is checked like any other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from minerd.analysis.checks import Snippet, check_analysis, check_synthesis
+from minerd.analysis.findings import Draft, Finding, Merge, Synthesis
+from minerd.analysis.markdown import write_analysis, write_synthesis
+from minerd.analysis.outputs import Accepted, Output
+from minerd.analysis.rounds import Round, Standing, inputs_digest
+from minerd.analysis.signals import human, machine
+from minerd.evidence.cut import CutTask
+from minerd.evidence.passage import Passage
+
+NAME = "signals"
+
+
+@dataclass(slots=True)
+class SignalsJob:
+    run: Path
+    tasks: Sequence[CutTask]
+
+
+def detect(passages: Sequence[Passage]) -> list[Draft]:
+    sessions = (list(group) for _, group in groupby(passages, lambda p: p.session.source))
+    return [draft for each in sessions for draft in human.detect(each) + machine.detect(each)]
+
+
+def analyse(job: SignalsJob) -> int:
+    """Returns how many citations it had to withdraw, which is none unless a rule is at fault."""
+    withdrawn = 0
+    for task in job.tasks:
+        passages = task.passages()
+        snippet, drafts = Snippet(task.id, passages), detect(passages)
+        # A rule that misquotes some unforeseen text must not block the whole run.
+        for draft in drafts:
+            cited = draft.citations
+            draft.citations = [
+                citation
+                for citation in cited
+                if not isinstance(snippet.evidence(citation, draft.kind), str)
+            ]
+            withdrawn += len(cited) - len(draft.citations)
+        text = write_analysis([d for d in drafts if not all(c.context for c in d.citations)])
+        output = Output(job.run, task.id)
+        accepted = Accepted(output.next_attempt(), NAME, "proven", task.digests)
+        accepted.findings = check_analysis(text, snippet)
+        output.commit(text, accepted)
+    return withdrawn
+
+
+def synthesise(job: SignalsJob) -> None:
+    """One round of one task, since code has no context to run out of."""
+    findings = Standing.after_analysis(job.run, (task.id for task in job.tasks)).findings
+    output = Output(job.run, "R1/S0001")
+    Round(1, True, {output.task_id: list(findings)}).save(job.run)
+    text = write_synthesis(_merge(list(findings.values())))
+    accepted = Accepted(
+        output.next_attempt(), NAME, "proven", {"findings": inputs_digest(findings)}
+    )
+    accepted.synthesis = check_synthesis(text, findings)
+    output.commit(text, accepted)
+
+
+def _merge(findings: list[Finding]) -> Synthesis:
+    whole = Synthesis()
+    for side in (human, machine):
+        part = side.merge([finding for finding in findings if finding.kind in side.KINDS])
+        whole.merges += part.merges
+        whole.dropped += part.dropped
+    known = human.KINDS | machine.KINDS
+    whole.merges += (
+        Merge(f.title, f.kind, f.prose, f.proposal, f.key, [f.id])
+        for f in findings
+        if f.kind not in known
+    )
+    return whole

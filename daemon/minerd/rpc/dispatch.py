@@ -1,0 +1,124 @@
+"""JSON-RPC 2.0. Batches are split here, since jsonrpcserver fails a batch for one bad member."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import anyio
+import orjson
+from jsonrpcserver import async_dispatch_to_serializable
+
+from minerd.caller import Caller
+from minerd.rpc.peer import Peer
+from minerd_protocol.base import Progress
+from minerd_protocol.errors import (
+    HandshakeRequired,
+    InvalidParams,
+    InvalidRequest,
+    MethodNotFound,
+    MinerError,
+    ParseError,
+)
+
+# jsonrpcserver's methods. Each takes a Call, then the request's params.
+Methods = Mapping[str, Callable[..., Awaitable[Any]]]
+Reply = dict[str, Any]
+
+_PROGRESS_INTERVAL = 0.05
+
+
+@dataclass
+class Call:
+    peer: Peer
+    request_id: int | float | str | None
+    _quiet_until: float = 0
+
+    @property
+    def caller(self) -> Caller:
+        if self.peer.caller is None:
+            raise HandshakeRequired("This method needs a handshake.")
+        return self.peer.caller
+
+    def notify(self, progress: Progress) -> None:
+        """Never waits. Progress that comes too fast for the client is skipped."""
+        now = anyio.current_time()
+        if not self.peer.backed_up and (
+            now >= self._quiet_until or progress.done == progress.total
+        ):
+            self._quiet_until = now + _PROGRESS_INTERVAL
+            params = {**progress.model_dump(), "requestId": self.request_id}
+            message = {"jsonrpc": "2.0", "method": "progress", "params": params}
+            self.peer.tasks.start_soon(self.peer.send, message)
+
+    def cataloguing(self, done: int, total: int) -> None:
+        self.notify(Progress(phase="catalog", done=done, total=total))
+
+
+def refusal(error: MinerError, id: object = None) -> Reply:
+    return {"jsonrpc": "2.0", "error": error.to_wire(), "id": id}
+
+
+async def receive(line: bytes, peer: Peer, methods: Methods) -> None:
+    """Starts the line's requests. It waits only to send a refusal, which slows a flood down."""
+    try:
+        document = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return await peer.send(refusal(ParseError("Parse error")))
+    members = document if isinstance(document, list) and document else [document]
+    if peer.in_flight + len(members) > peer.settings.max_requests_in_flight:
+        error = peer.settings.exceeded("max_requests_in_flight", "The number of requests in flight")
+        valid = _is_request(document)
+        if not valid or "id" in document:
+            await peer.send(refusal(error, document["id"] if valid else None))
+        return None
+    peer.in_flight += len(members)
+    peer.tasks.start_soon(_answer, members, members is document, peer, methods)
+    return None
+
+
+async def _answer(members: list[Any], batch: bool, peer: Peer, methods: Methods) -> None:
+    replies: list[Reply | None] = [None] * len(members)
+
+    async def answer(position: int) -> None:
+        replies[position] = await _dispatch(members[position], peer, methods)
+
+    try:
+        if batch:
+            async with anyio.create_task_group() as group:
+                for position in range(len(members)):
+                    group.start_soon(answer, position)
+        else:
+            await answer(0)
+        if sent := [reply for reply in replies if reply]:
+            await peer.send(sent if batch else sent[0])
+    finally:
+        peer.in_flight -= len(members)
+
+
+async def _dispatch(request: Any, peer: Peer, methods: Methods) -> Reply | None:
+    if not _is_request(request):
+        return refusal(InvalidRequest("Invalid Request"))
+    reply = await async_dispatch_to_serializable(
+        request,
+        methods,
+        context=Call(peer, request.get("id")),
+        deserializer=lambda parsed: parsed,
+        validator=lambda valid: valid,
+    )
+    assert not isinstance(reply, list)
+    # jsonrpcserver's own errors have no kind and no hint.
+    if reply and "error" in reply and not isinstance(reply["error"].get("data"), dict):
+        unknown = reply["error"]["code"] == MethodNotFound.code
+        error = (MethodNotFound if unknown else InvalidParams)(reply["error"]["message"])
+        return refusal(error, reply["id"])
+    return reply
+
+
+def _is_request(value: Any) -> bool:
+    return (
+        isinstance(value, dict)
+        and value.get("jsonrpc") == "2.0"
+        and isinstance(value.get("method"), str)
+        and isinstance(value.get("params", []), list | dict)
+        and type(value.get("id")) in (str, int, float, type(None))
+    )

@@ -1,0 +1,59 @@
+"""`daemon.*` and `rpc.discover`."""
+
+import os
+from pathlib import Path
+
+from anyio.to_thread import run_sync
+
+from minerd.caller import Caller
+from minerd.rpc.dispatch import Call
+from minerd.rpc.handlers.agent import agent_info
+from minerd.rpc.routes import handles
+from minerd.rpc.services import Services
+from minerd_protocol import PROTOCOL_VERSION, VERSION, methods, openrpc
+from minerd_protocol.base import NoParams
+from minerd_protocol.daemon import DaemonInfo, Document, HelloParams, Status
+from minerd_protocol.errors import InvalidParams, VersionMismatch
+
+
+@handles(methods.RPC_DISCOVER)
+async def discover(services: Services, call: Call, params: NoParams) -> Document:
+    return Document(**await run_sync(openrpc.document))
+
+
+@handles(methods.DAEMON_HELLO)
+async def hello(services: Services, call: Call, params: HelloParams) -> DaemonInfo:
+    if params.protocol_version != PROTOCOL_VERSION:
+        raise VersionMismatch(
+            f"The client speaks protocol {params.protocol_version}, and the daemon "
+            f"(minerd {VERSION}) speaks {PROTOCOL_VERSION}.",
+            "Run `miner daemon restart` once `miner status` shows no run at work."
+            if params.protocol_version > PROTOCOL_VERSION
+            else "Upgrade the client, or restart the program that loaded it.",
+            protocolVersion=PROTOCOL_VERSION,
+        )
+    if params.cwd and not os.path.isabs(params.cwd):
+        raise InvalidParams("cwd is not an absolute path.")
+    environment = os.environ if params.environment is None else params.environment
+    agent_id = call.peer.caller.agent_id if call.peer.caller else None
+    # Set before any wait, so that requests sent right behind this one find it.
+    call.peer.caller = Caller(Path(params.cwd or Path.home()), environment, agent_id)
+    await run_sync(services.settings.refresh)
+    services.slots.total_tokens = services.settings.current.max_workers
+    call.peer.settings = services.settings.current
+    return services.info
+
+
+@handles(methods.DAEMON_STATUS)
+async def status(services: Services, call: Call, params: NoParams) -> Status:
+    return Status(
+        daemon=services.info,
+        agents=[agent_info(services, agent) for agent in services.agents.known.values()],
+        runs=[run.info() for run in services.holder.held.values()],
+    )
+
+
+@handles(methods.DAEMON_STOP)
+async def stop(services: Services, call: Call, params: NoParams) -> DaemonInfo:
+    services.stopping.set()
+    return services.info

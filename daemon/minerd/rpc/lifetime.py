@@ -1,0 +1,48 @@
+"""The daemon from its first request to its last child reaped."""
+
+import signal
+import socket
+from collections.abc import Callable
+
+import anyio
+
+from minerd.logs import log
+from minerd.rpc import handlers, routes  # noqa: F401 - importing the handlers registers them.
+from minerd.rpc.server import Server
+from minerd.rpc.services import Services
+from minerd.settings import SettingsFile
+from minerd_protocol import VERSION
+from minerd_protocol.places import Places
+
+# How long the last replies get to reach their clients.
+_FAREWELL_SECONDS = 0.5
+
+
+async def serve(
+    listener: socket.socket, places: Places, settings: SettingsFile, on_ready: Callable[[], None]
+) -> None:
+    with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+        async with anyio.create_task_group() as tasks:
+            services = Services(places, settings, tasks)
+            server = Server(listener, routes.bind(services), settings)
+            answered = anyio.Event()
+
+            async def stop_on_signal() -> None:
+                await anext(signals)
+                services.stopping.set()
+
+            async def answer() -> None:
+                await server.serve()
+                answered.set()
+
+            tasks.start_soon(stop_on_signal)
+            tasks.start_soon(answer)
+            log.info("daemon.started", version=VERSION, pid=services.info.pid)
+            on_ready()
+            await services.stopping.wait()
+            server.close()
+            await services.holder.shut_down()
+            with anyio.move_on_after(_FAREWELL_SECONDS):
+                await answered.wait()
+            tasks.cancel_scope.cancel()
+    log.info("daemon.stopped")

@@ -1,0 +1,76 @@
+"""One connection: lines in, lines out, and a client that stops reading dropped."""
+
+import select
+from collections.abc import AsyncGenerator, Callable
+from contextlib import suppress
+
+import anyio
+import orjson
+from anyio.abc import SocketAttribute, SocketStream, TaskGroup
+
+from minerd.caller import Caller
+from minerd.logs import log
+from minerd.settings import Settings
+
+_CHUNK = 1 << 16
+
+
+class Peer:
+    def __init__(self, stream: SocketStream, settings: Settings, tasks: TaskGroup) -> None:
+        self.settings = settings
+        self.tasks = tasks
+        self.caller: Caller | None = None  # Set by the handshake.
+        self.in_flight = 0
+        self.gone = anyio.Event()
+        self.reading = anyio.CancelScope()
+        # Run in order once the client is gone and its requests have ended.
+        self.on_close: list[Callable[[], object]] = []
+        self._stream = stream
+        self._sending = anyio.Lock(fast_acquire=True)
+
+    async def lines(self) -> AsyncGenerator[bytes | None]:
+        """None stands for a line over the limit, whose bytes are discarded as they come."""
+        pending, overlong = bytearray(), False
+        with suppress(anyio.BrokenResourceError):
+            async for chunk in self._stream:
+                *whole, rest = chunk.split(b"\n")
+                for end in whole:
+                    if not overlong:
+                        pending += end
+                        fits = len(pending) <= self.settings.max_request_bytes
+                        yield bytes(pending) if fits else None
+                    pending, overlong = bytearray(), False
+                if not overlong:
+                    pending += rest
+                    if len(pending) > self.settings.max_request_bytes:
+                        pending, overlong = bytearray(), True
+                        yield None
+        # A client that only closed its sending side still waits for its replies.
+        if self._hung_up():
+            self.gone.set()
+        elif pending:
+            yield bytes(pending)
+
+    def _hung_up(self) -> bool:
+        poller = select.poll()
+        poller.register(self._stream.extra(SocketAttribute.raw_socket), select.POLLHUP)
+        return bool(poller.poll(0))
+
+    @property
+    def backed_up(self) -> bool:
+        return self._sending.locked()
+
+    async def send(self, message: object) -> None:
+        """Never raises: a reply to a client that is gone is simply lost."""
+        data = orjson.dumps(message, option=orjson.OPT_APPEND_NEWLINE)
+        async with self._sending:
+            try:
+                for start in range(0, 0 if self.gone.is_set() else len(data), _CHUNK):
+                    with anyio.fail_after(self.settings.client_stall_seconds):
+                        await self._stream.send(data[start : start + _CHUNK])
+            except TimeoutError:
+                log.warning("connection.dropped", setting="client_stall_seconds")
+                self.gone.set()
+                self.reading.cancel()
+            except (anyio.BrokenResourceError, anyio.ClosedResourceError):
+                self.gone.set()

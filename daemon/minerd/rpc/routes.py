@@ -1,0 +1,59 @@
+"""Ties handlers to the protocol's methods: params are validated and errors mapped, once."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+from jsonrpcserver import Error, Success
+from pydantic import ValidationError
+
+from minerd.faults import as_error
+from minerd.logs import error_fields, log
+from minerd.rpc.dispatch import Call, Methods
+from minerd.rpc.services import Services
+from minerd_protocol.base import Model
+from minerd_protocol.errors import HandshakeRequired, InvalidParams
+from minerd_protocol.methods import METHODS, Method
+
+R = TypeVar("R", bound=Model)
+Handler = Callable[[Services, Call, Any], Awaitable[R]]
+
+_HANDLERS: dict[str, Handler[Model]] = {}
+
+
+def handles(method: Method[..., R]) -> Callable[[Handler[R]], Handler[R]]:
+    def register(handler: Handler[R]) -> Handler[R]:
+        _HANDLERS[method.name] = handler
+        return handler
+
+    return register
+
+
+def bind(services: Services) -> Methods:
+    return {name: _bound(method, _HANDLERS[name], services) for name, method in METHODS.items()}
+
+
+def _bound(
+    method: Method[..., Model], handler: Handler[Model], services: Services
+) -> Callable[..., Awaitable[Any]]:
+    async def serve(call: Call, /, *by_position: object, **by_name: object) -> Any:
+        try:
+            if method.handshake and call.peer.caller is None:
+                raise HandshakeRequired(f"{method.name} needs a handshake.")
+            if by_position:
+                raise InvalidParams("Params go by name, in an object.")
+            result = await handler(services, call, _validated(method, by_name))
+            return Success(result.model_dump(mode="json"))
+        except Exception as exception:
+            error = as_error(exception)
+            log.info("request.failed", method=method.name, **error_fields(error))
+            return Error(**error.to_wire())
+
+    return serve
+
+
+def _validated(method: Method[..., Model], params: dict[str, object]) -> Model:
+    try:
+        return method.params.model_validate(params)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()[:5])
+        raise InvalidParams(f"Invalid params. {'; '.join(faults)}.") from None

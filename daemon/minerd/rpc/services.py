@@ -1,0 +1,42 @@
+"""The parts of a running daemon, wired together for the handlers."""
+
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+
+import anyio
+from anyio.abc import TaskGroup
+
+from minerd.catalog.catalog import Catalog
+from minerd.catalog.sources import Sources
+from minerd.runs.agents import Agents
+from minerd.runs.history import History
+from minerd.runs.holder import Holder
+from minerd.runs.intake import Intakes
+from minerd.runs.pipeline import Pipeline
+from minerd.settings import SettingsFile
+from minerd_protocol import PROTOCOL_VERSION, VERSION
+from minerd_protocol.daemon import DaemonInfo
+from minerd_protocol.places import Places
+
+
+class Services:
+    def __init__(self, places: Places, settings: SettingsFile, tasks: TaskGroup) -> None:
+        state = Path(places.state)
+        self.info = DaemonInfo(
+            pid=os.getpid(),
+            version=VERSION,
+            protocol_version=PROTOCOL_VERSION,
+            socket=places.socket,
+            started_at=datetime.now(UTC),
+        )
+        self.settings = settings
+        self.stopping = anyio.Event()
+        self.slots = anyio.CapacityLimiter(settings.current.max_workers)
+        self.agents = Agents()
+        self.sources = Sources(state, settings)
+        self.catalog = Catalog(Path(places.cache), settings, self.slots, tasks)
+        self.history = History(self.catalog, self.sources, self.agents, settings, self.slots)
+        self.holder = Holder(state, settings, tasks)
+        self.intakes = Intakes(self.holder, self.history)
+        self.pipeline = Pipeline(self.holder, self.history)

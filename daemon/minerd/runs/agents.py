@@ -1,0 +1,40 @@
+"""The agents that the daemon knows: those that are connected, or whose process it watches."""
+
+from dataclasses import dataclass
+
+from minerd.catalog.selection import LiveSession
+from minerd_protocol.lease import Owner
+
+
+@dataclass
+class Agent:
+    owner: Owner
+    session: LiveSession
+    connections: int = 0
+
+
+class Agents:
+    def __init__(self) -> None:
+        self.known: dict[str, Agent] = {}
+
+    def attach(self, owner: Owner, session: LiveSession) -> Agent:
+        agent = self.known.setdefault(owner.id, Agent(owner, session))
+        # A command that the agent runs attaches too, knowing less than the agent itself.
+        if owner.process:
+            agent.owner, agent.session = owner, session
+        agent.connections += 1
+        return agent
+
+    def detach(self, agent_id: str) -> None:
+        agent = self.known[agent_id]
+        agent.connections -= 1
+        if not agent.connections and not agent.owner.process:
+            del self.known[agent_id]
+
+    def owner(self, agent_id: str | None) -> Owner | None:
+        if agent_id is None:
+            return None
+        return self.known[agent_id].owner if agent_id in self.known else Owner(id=agent_id)
+
+    def live_sessions(self) -> list[LiveSession]:
+        return [agent.session for agent in self.known.values() if agent.connections]

@@ -1,0 +1,81 @@
+"""A run's folder: how it comes to be, its lock, and its pinned selection. All of it blocks."""
+
+import fcntl
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from minerd import disk
+from minerd.analysis.pages import render
+from minerd.catalog.pins import Pin
+from minerd.evidence.cut import INDEX, read_checked
+from minerd.runs.record import RunRecord
+
+LOCK, README, SELECTION, PLAN = "lock", "README.md", "selection.json", "plan"
+CUT_INDEX = f"{PLAN}/{INDEX}"
+
+
+@dataclass(slots=True)
+class Pinned:
+    files: list[Pin]
+    unusable: list[dict[str, Any]]  # Files that the run could not read, each with the reason.
+
+    @classmethod
+    def read(cls, folder: Path, digest: str) -> "Pinned":
+        stored = orjson.loads(read_checked(folder / SELECTION, digest))
+        return cls([Pin(**pin) for pin in stored["files"]], stored["unusable"])
+
+    def encode(self) -> bytes:
+        return orjson.dumps(self, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def try_lock(folder: Path) -> int | None:
+    """The descriptor that holds the run's lock, or None if it is held already.
+
+    Release it only by closing it: an explicit unlock would free it for the children too.
+    """
+    descriptor = os.open(folder / LOCK, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        os.close(descriptor)
+        if isinstance(error, BlockingIOError):
+            return None
+        raise
+    return descriptor
+
+
+def write_front(folder: Path, record: RunRecord, files: dict[str, bytes]) -> None:
+    """Write the README and `files`, then the record that vouches for them."""
+    readme = render("run.md.j2", name=record.name, goal=record.goal, run_id=record.run_id)
+    written = {README: readme.encode(), **files}
+    record.digests = record.digests | {
+        name: disk.write(folder / name, data) for name, data in written.items()
+    }
+    record.write(folder)
+
+
+def create(workdir: Path, record: RunRecord, files: dict[str, bytes]) -> tuple[Path, int]:
+    """The folder appears whole and locked, or not at all. Returns it and its lock."""
+    disk.make_folders(workdir)
+    folder = workdir.resolve() / f"{record.name}_{record.run_id}"
+    stage = folder.with_name(f".{record.run_id}{disk.TEMPORARY_SUFFIX}")
+    stage.mkdir(0o700)
+    lock = None
+    try:
+        lock = try_lock(stage)
+        assert lock is not None
+        disk.write(stage / ".gitignore", b"*\n")
+        write_front(stage, record, files)
+        disk.rename(stage, folder)
+    except BaseException:
+        if lock is not None:
+            os.close(lock)
+        for made in (stage, folder):
+            shutil.rmtree(made, ignore_errors=True)
+        raise
+    return folder, lock

@@ -1,0 +1,177 @@
+"""From a run's opening to its confirmed selection."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from weakref import WeakKeyDictionary
+
+from anyio.to_thread import run_sync
+
+from minerd.analysis.instructions import check_goal
+from minerd.caller import Caller
+from minerd.catalog.index import OnProgress
+from minerd.catalog.pins import pin
+from minerd.catalog.selection import problems
+from minerd.catalog.timeframe import zone
+from minerd.runs import folder, states
+from minerd.runs.folder import Pinned
+from minerd.runs.history import History
+from minerd.runs.holder import Holder, failure
+from minerd.runs.record import Options, RunRecord
+from minerd.runs.run import Run
+from minerd_protocol.display import no_match, plural
+from minerd_protocol.errors import (
+    InvalidParams,
+    MinerError,
+    NoSessions,
+    StaleCoverage,
+    UnsupportedSessions,
+)
+from minerd_protocol.lease import Lease
+from minerd_protocol.names import check_name
+from minerd_protocol.run import ConfirmParams, Intake, RunInfo, Selected, SelectParams, Suggestions
+from minerd_protocol.selection import Coverage
+
+
+@dataclass
+class _Offer:
+    """The coverage that was last shown, and the files as they were then."""
+
+    id: str
+    pinned: bytes
+
+
+class Intakes:
+    def __init__(self, holder: Holder, history: History) -> None:
+        self._holder = holder
+        self._history = history
+        self._offers: WeakKeyDictionary[Run, _Offer] = WeakKeyDictionary()
+
+    def new_record(self, caller: Caller) -> RunRecord:
+        settings, now = self._holder.settings.current, datetime.now(UTC)
+        owner = self._history.agents.owner(caller.agent_id)
+        return RunRecord(
+            run_id=secrets.token_hex(6),
+            name=now.astimezone(zone(caller.time_zone)).strftime("%Y-%m-%d"),
+            state="intake",
+            analyst=settings.analyst or "signals",
+            created_at=now,
+            lease=Lease(epoch=1, daemon=self._holder.identity, agent=owner),
+            options=Options(
+                workers=self._history.pool(None).size,
+                concurrency=settings.concurrency,
+                detail=settings.detail,
+                task_tokens=settings.task_tokens,
+            ),
+        )
+
+    async def open(self, caller: Caller) -> Intake:
+        default = self._holder.default_workdir(caller)
+        workdir, warnings = await run_sync(self._holder.workdirs.suggestion, default)
+        record = self.new_record(caller)
+        self._holder.hold(Run(record))
+        suggestions = Suggestions(
+            workdir=str(workdir),
+            name=record.name,
+            analyst=self._holder.settings.current.analyst,
+            analysts=["signals"],
+            workers=record.options.workers,
+            concurrency=record.options.concurrency,
+        )
+        return Intake(run_id=record.run_id, suggestions=suggestions, warnings=warnings)
+
+    async def select(
+        self, run: Run, caller: Caller, request: SelectParams, on_progress: OnProgress
+    ) -> Selected:
+        self._check(run, caller, "select")
+        earlier, options = run.record.selection, run.record.options
+        selection = request.selection.model_copy(
+            update={
+                name: list(dict.fromkeys(getattr(earlier, name) + getattr(request.selection, name)))
+                for name in ("exclude_projects", "exclude_sessions")
+            }
+        )
+        request = request.model_copy(
+            update={
+                "selection": selection,
+                "workers": request.workers or options.workers,
+                "concurrency": request.concurrency or options.concurrency,
+            }
+        )
+        # Outside the run's turn, so that a cancellation need not wait for the catalog.
+        covered = await self._history.cover(caller, request, on_progress, fingerprints=True)
+        chosen, coverage = covered.chosen, covered.coverage
+        unusable = [p.model_dump() for p in problems(chosen.unusable + chosen.unsupported)]
+        pinned = await run_sync(lambda: Pinned(pin(chosen.sessions), unusable).encode())
+        limits = {"workers": coverage.workers, "concurrency": coverage.concurrency}
+        async with run.turn:
+            self._check(run, caller, "select")
+            options = options.model_copy(update=limits)
+            await run.save(
+                "select", selection=covered.selection, coverage=coverage, options=options
+            )
+            offer = self._offers[run] = _Offer(secrets.token_hex(8), pinned)
+        objection = _objection(coverage, selection.skip_unsupported)
+        refusal = failure(objection) if objection else None
+        return Selected(coverage_id=offer.id, coverage=coverage, refusal=refusal)
+
+    async def confirm(self, run: Run, caller: Caller, request: ConfirmParams) -> RunInfo:
+        async with run.turn:
+            run.check_owner(caller)
+            offer, coverage = self._offers.get(run), run.record.coverage
+            if offer is None or coverage is None or offer.id != request.coverage_id:
+                raise StaleCoverage("The selection is not the one whose coverage was shown.")
+            if run.record.state == "confirmed":
+                return run.info()
+            self._check(run, caller, "confirm")
+            if objection := _objection(coverage, run.record.selection.skip_unsupported):
+                raise objection
+            record = _confirmed(run, request)
+            await run_sync(check_goal, record.goal, record.options.task_tokens)
+            files = {folder.SELECTION: offer.pinned}
+            typed = request.workdir and caller.path(request.workdir)
+            warnings = []
+            if run.folder:
+                if record.name != run.record.name or (
+                    typed and typed.resolve() != run.folder.parent
+                ):
+                    message = f"The run has its folder already: {run.folder}."
+                    raise InvalidParams(message, "Leave out the name and the workdir.")
+                await run_sync(folder.write_front, run.folder, record, files)
+            else:
+                workdir = await run_sync((typed or self._holder.default_workdir(caller)).resolve)
+                # First, so that no crash leaves a run where recovery does not look.
+                warnings = await run_sync(self._holder.workdirs.remember, workdir)
+                run.folder, run.lock = await run_sync(folder.create, workdir, record, files)
+            run.adopt(record)
+            return run.info().model_copy(update={"warnings": warnings})
+
+    def _check(self, run: Run, caller: Caller, event: states.Event) -> None:
+        run.check_owner(caller)
+        states.after(run.record.state, event)
+        self._holder.check_held(run)
+
+
+def _confirmed(run: Run, request: ConfirmParams) -> RunRecord:
+    """What the request leaves out stays as it was."""
+    record = run.record
+    given = request.model_dump(include=set(Options.model_fields), exclude_none=True, by_alias=False)
+    return run.moved(
+        "confirm",
+        name=check_name(record.name if request.name is None else request.name),
+        goal=(request.goal or "").strip() or record.goal,
+        analyst=request.analyst or record.analyst,
+        options=record.options.model_copy(update=given),
+    )
+
+
+def _objection(coverage: Coverage, skip_unsupported: bool) -> MinerError | None:
+    if coverage.unsupported.sessions and not skip_unsupported:
+        return UnsupportedSessions(
+            f"The selection has {plural(coverage.unsupported.sessions, 'session')} in a format "
+            "that this version of minerd cannot read.",
+            "Upgrade minerd, narrow the selection, or pass --skip-unsupported.",
+        )
+    if not coverage.sessions:
+        return NoSessions(*no_match(coverage.model_dump(mode="json")))
+    return None
