@@ -13,7 +13,7 @@ from minerd_protocol.display import plural
 from minerd_protocol.errors import OutputRefused
 
 _FAULTS_LISTED = 40
-_BEFORE_CHARACTERS = 160
+_BEFORE_CHARACTERS = 200
 
 
 class Snippet:
@@ -21,16 +21,15 @@ class Snippet:
 
     def __init__(self, task_id: str, passages: Sequence[Passage]) -> None:
         self.task_id = task_id
-        self._passages = passages
-        self._positions = {passage.label: at for at, passage in enumerate(passages)}
+        self._passages = {passage.label: passage for passage in passages}
 
     def evidence(self, citation: Citation, kind: str) -> Evidence | str:
         """The verified quote, or what is wrong with the citation."""
         label = citation.label
-        if label not in self._positions:
-            last = self._passages[-1].label
+        if label not in self._passages:
+            last = next(reversed(self._passages))
             return f"There is no {label}; labels run from E1 to {last}.{self._elsewhere(citation)}"
-        passage = self._passages[self._positions[label]]
+        passage = self._passages[label]
         if not citation.quote.strip():
             return f"The quote is empty. Copy the words from {label}."
         quote = quotes.locate(citation.quote, passage.text)
@@ -57,27 +56,18 @@ class Snippet:
             session.project,
             self.task_id,
             label,
-            self._before(self._positions[label]),
+            _first_line(passage) if passage.kind == "call" else passage.before,
         )
 
     def _elsewhere(self, citation: Citation) -> str:
-        holders = (p.label for p in self._passages if quotes.locate(citation.quote, p.text))
+        holders = (
+            p.label for p in self._passages.values() if quotes.locate(citation.quote, p.text)
+        )
         return f" These words are in {holder}." if (holder := next(holders, None)) else ""
 
-    def _before(self, position: int) -> str | None:
-        """A call's own first line; otherwise the agent's last call in that turn, or its words."""
-        passage, said = self._passages[position], None
-        if passage.kind == "call":
-            return shorten(passage.text.partition("\n")[0], _BEFORE_CHARACTERS)
-        for at in range(position - 1, -1, -1):
-            earlier = self._passages[at]
-            if earlier.session is not passage.session or earlier.follows:
-                break
-            if earlier.kind == "call":
-                return self._before(at)
-            if earlier.speaker == "assistant" and earlier.kind == "message":
-                said = said or " ".join(earlier.text.split())
-        return said and f"said: {shorten(said, _BEFORE_CHARACTERS)}"
+
+def _first_line(call: Passage) -> str:
+    return shorten(call.text.partition("\n")[0], _BEFORE_CHARACTERS)
 
 
 def check_analysis(text: str, snippet: Snippet) -> list[Finding]:

@@ -1,5 +1,6 @@
 """Writes `findings.json` and `summary.md`. Every count in them is made here, from the evidence."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -120,7 +121,6 @@ def _summary(job: ReportJob, standing: Standing) -> str:
     where = zone(job.coverage["timeframe"]["timeZone"])
     findings = ranked(standing.findings.values())
     recurring = [finding for finding in findings if finding.occurrences > 1]
-    proposals = dict.fromkeys(finding.proposal for finding in recurring if finding.proposal)
     dropped: dict[str, list[str]] = {}
     for finding, reason in standing.dropped:
         dropped.setdefault(reason, []).append(finding.id)
@@ -136,7 +136,7 @@ def _summary(job: ReportJob, standing: Standing) -> str:
             rule_based=job.analyst == "signals",
             answer=standing.answer,
             overview=_overview(recurring),
-            rules=[f"- {proposal}" for proposal in proposals][:_RULES],
+            rules=[f"- {rule}" for rule in _rules(recurring)],
             recurring=recurring[:_FINDINGS_IN_FULL],
             more_recurring=len(recurring[_FINDINGS_IN_FULL:]),
             one_offs=[finding for finding in findings if finding.occurrences == 1],
@@ -157,13 +157,27 @@ def _summary(job: ReportJob, standing: Standing) -> str:
     )
 
 
+def _rules(recurring: list[Finding]) -> list[str]:
+    """The best supported proposals, in rank order. A correction weighs double, but no more: a
+    fault of six sessions deserves a rule before a remark that was made in two."""
+    support: Counter[str] = Counter()
+    for finding in recurring:
+        if finding.proposal:
+            support[finding.proposal] += finding.sessions * (
+                2 if finding.kind == "correction" else 1
+            )
+    best = dict(support.most_common(_RULES))
+    return [rule for rule in support if rule in best]
+
+
 def _overview(recurring: list[Finding]) -> list[tuple[str, list[Finding]]]:
     """Stands in for the answer where the analyst gave none."""
     faults = [f for f in recurring if all(item.speaker != "human" for item in f.counted)]
+    interruptions = [f for f in recurring if f.kind == "interruption" and f.sessions > 1]
     return [
         ("You keep correcting", [f for f in recurring if f.kind == "correction"][:4]),
         ("You keep repeating", [f for f in recurring if f.kind == "repeated-instruction"][:3]),
-        ("You keep interrupting", [f for f in recurring if f.kind == "interruption"][:1]),
+        ("You keep interrupting", interruptions[:1]),
         ("What keeps failing", faults[:3]),
     ]
 

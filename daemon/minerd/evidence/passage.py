@@ -48,5 +48,6 @@ class Passage:
     exit_code: int | None = None
     call_entry: int | None = None  # The assistant entry that made this call.
     follows: Follows | None = None
+    before: str | None = None  # What the agent did last, or else said. A call has its own line.
     continued: bool = False  # A later part of an entry that was too large for one task.
     label: str = ""

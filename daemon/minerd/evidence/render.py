@@ -37,6 +37,7 @@ class Renderer:
         self._prompter: Speaker = "human"
         self._model: str | None = None
         self._abandoned = False
+        self._last_call = self._last_words = ""
 
     def add(self, entry: Entry, abandoned: bool) -> None:
         if self._abandoned and not abandoned:
@@ -81,8 +82,17 @@ class Renderer:
             self._abandoned,
             self._model,
         )
+        if kind != "call":
+            passage.before = self._last_action()
         self._passages.append(passage)
         return passage
+
+    def _last_action(self) -> str | None:
+        if self._last_call:
+            return shorten(self._last_call, _CALL_CHARACTERS)
+        if self._last_words:
+            return f"said: {' '.join(shorten(self._last_words, _CALL_CHARACTERS).split())}"
+        return None
 
     def _brief(self, text: str) -> str:
         text = self._scrub(text).strip()
@@ -103,6 +113,8 @@ class Renderer:
         passage = self._emit(entry, self._prompter, "message", text)
         passage.follows = "work" if entry.queued and not interrupted else self._follows
         self._follows = "work"
+        if not entry.queued:
+            self._last_call = self._last_words = ""
         if entry.injected and self._detail != "conversation":
             self._emit(entry, "harness", "note", self._brief(entry.injected))
 
@@ -113,7 +125,7 @@ class Renderer:
         if self._detail == "full" and entry.thinking.strip():
             self._emit(entry, "assistant", "thinking", self._scrub(entry.thinking).strip())
         if text := entry.text.strip():
-            self._emit(entry, "assistant", "message", self._scrub(text))
+            self._last_words = self._emit(entry, "assistant", "message", self._scrub(text)).text
         if self._detail != "conversation":
             self._waiting = [(call, entry, self._abandoned) for call in entry.calls]
         if entry.outcome == "aborted":
@@ -151,6 +163,9 @@ class Renderer:
         passage = self._emit(result, "tool", "call", "\n".join(filter(None, lines)))
         passage.outcome, passage.exit_code = result.outcome, result.exit_code
         passage.action = call.action
+        # A read that never ran did nothing that anyone could react to.
+        if result.outcome != "unanswered" or call.action != "read":
+            self._last_call = lines[0]
         passage.tool = self._scrub(call.name) if call.action == "other" else call.name
         if call.action in ("read", "edit", "write"):
             passage.target = self._scrub(call.target)
