@@ -48,6 +48,7 @@ async def child(
     finally:
         with anyio.CancelScope(shield=True):
             _signal_group(process, signal.SIGTERM)
+            _signal_group(process, signal.SIGCONT)  # A suspended child would sit out the grace.
             with anyio.move_on_after(GRACE_SECONDS):
                 await process.wait()
             _signal_group(process, signal.SIGKILL)

@@ -1,0 +1,91 @@
+"""`Client` and `AsyncClient` against the real daemon."""
+
+import subprocess
+import sys
+
+import anyio
+import pytest
+
+from minerd_client import AsyncClient, Client, MinerError
+from minerd_protocol import errors
+from minerd_protocol.methods import METHODS
+from support.home import confirmed
+
+
+def test_every_method_but_the_handshake_is_a_method_of_both_clients():
+    for name in METHODS.keys() - {"daemon.hello", "agent.attach"}:
+        for client in (Client, AsyncClient):
+            assert getattr(client, name.replace(".", "_")).method.name == name
+
+
+def test_a_whole_run_reports_progress_and_gives_typed_findings(home):
+    home.add_corrections()
+    seen = []
+    with home.client(on_progress=seen.append) as client:
+        run = confirmed(client).run_id
+        client.run_prepare(run=run)
+        assert client.run_watch(run=run).state == "completed"
+        page = client.run_findings(run=run, limit=1, quotes=2)
+    assert {"catalog", "cut", "analysis"} <= {progress.phase for progress in seen}
+    assert page.findings[0].occurrences == 3
+    assert [item.session_id for item in page.findings[0].evidence] == ["week-2", "week-1"]
+
+
+def test_errors_are_exception_classes_with_code_kind_and_hint(home):
+    with pytest.raises(errors.DaemonUnavailable):
+        home.client(start=False)
+    with home.client() as client:
+        with pytest.raises(errors.RunNotFound) as raised:
+            client.run_show(run="abc")
+        with pytest.raises(errors.InvalidParams):
+            client.run_list(limit=0)
+    assert (raised.value.code, raised.value.kind) == (3000, "run-not-found")
+    assert "miner runs" in raised.value.hint
+
+
+def test_an_error_from_a_newer_daemon_keeps_its_code_and_kind():
+    error = MinerError.from_wire({"code": 9999, "message": "m", "data": {"kind": "new", "n": 1}})
+    assert (type(error), error.code, error.kind, error.details) == (
+        MinerError,
+        9999,
+        "new",
+        {"n": 1},
+    )
+
+
+@pytest.mark.anyio
+async def test_async_calls_overlap_and_a_cancelled_one_spoils_no_other(home):
+    home.add_corrections()
+    async with AsyncClient(environment=home.env) as client:
+        run = (await client.run_open()).run_id
+        selected = await client.run_select(run=run, selection={"allProjects": True})
+        await client.run_confirm(run=run, coverage_id=selected.coverage_id)
+        async with anyio.create_task_group() as abandoned:
+            abandoned.start_soon(lambda: client.run_watch(run=run))
+            assert (await client.run_show(run=run)).state == "confirmed"
+            abandoned.cancel_scope.cancel()
+        async with anyio.create_task_group() as group:
+            group.start_soon(lambda: client.run_prepare(run=run))
+            assert (await client.run_watch(run=run)).state == "completed"
+        with pytest.raises(errors.RunNotFound):
+            await client.run_show(run="zzz")
+
+
+def test_a_type_checker_sees_each_methods_keywords_and_result(tmp_path):
+    (script := tmp_path / "use.py").write_text(
+        "from minerd_client import AsyncClient, Client\n"
+        "state: str = Client().run_show(run='last').state\n"
+        "async def count(client: AsyncClient) -> int: return (await client.run_list()).total\n"
+        "Client().run_show(rum='last')\n"
+    )
+    command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", script.name]
+    printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert {line.split(":")[1] for line in printed.splitlines() if ": error:" in line} == {"4"}
+
+
+def test_status_loads_no_heavy_library(home):
+    home.daemon()
+    loaded = home.miner("status", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    modules = {line.rpartition("|")[2].strip() for line in loaded.splitlines()}
+    assert "click" in modules
+    assert not modules & {"pydantic", "anyio", "rich", "minerd"}

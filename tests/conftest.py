@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from support.home import Home
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not os.environ.get("MINERD_CORPUS"):
+        pytest.skip("MINERD_CORPUS does not name a folder of real sessions")
+    return Path(os.environ["MINERD_CORPUS"]).resolve()
+
+
+@pytest.fixture(autouse=True)
+def _no_real_home(monkeypatch, tmp_path):
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "PI_", "MINERD_")) and name != "MINERD_CORPUS":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path))
+
+
+@pytest.fixture
+def home():
+    with Home() as home:
+        yield home
+
+
+@pytest.fixture(scope="module")
+def shared_home():
+    """For tests that do not mind each other's runs. It spares each the start of a daemon."""
+    with Home() as home:
+        yield home

@@ -1,0 +1,169 @@
+"""A scratch user: a home folder, a history, and the real `miner` and `minerd` to run in it."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import pexpect
+import psutil
+
+from minerd_client import Client
+from minerd_client.cli.daemon import stop_daemon
+from minerd_protocol.daemon import AttachParams
+from minerd_protocol.errors import DaemonUnavailable
+from support.history import Session
+from support.raw import Raw
+from support.waiting import wait_for
+
+BIN = Path(sys.executable).parent
+
+
+def is_running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+class Home:
+    def __init__(self):
+        # pytest's own folders can be too deep for a socket's path.
+        self.path = Path(tempfile.mkdtemp(prefix="minerd-test-", dir="/tmp")).resolve()
+        self.minerd = self.path / "minerd"
+        self.source = self.path / ".pi/agent/sessions"
+        self.workdir = self.path / "llm_session_analyze"
+        self.socket = self.minerd / "minerd.sock"
+        self.env = {
+            "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+            "HOME": str(self.path),
+            "MINERD_HOME": str(self.minerd),
+            "TZ": "UTC",
+            "LANG": "C.UTF-8",
+        }
+        self._started = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        with suppress(DaemonUnavailable):
+            stop_daemon(self.env)
+        for process in self._started:
+            with process:
+                process.kill()
+        shutil.rmtree(self.path)
+
+    def add(self, session, name=None):
+        return session.write(self.source / (name or f"{session.records[0]['id']}.jsonl"))
+
+    def add_corrections(self, sessions=3, cwd="/home/dev/shop"):
+        """Sessions a week apart, in each of which the changelog is forgotten."""
+        for week in range(sessions):
+            session = Session(cwd, f"2026-03-{2 + 7 * week:02}T12:00:00Z", id=f"week-{week}")
+            session.human(f"Release version 1.{week}").bash(f"git tag v1.{week}")
+            session.assistant(f"Tagged v1.{week} and pushed.")
+            session.turn("you forgot to update the changelog again", "Sorry. It is updated now.")
+            self.add(session, f"{Path(cwd).name}/week-{week}.jsonl")
+
+    def configure(self, text):
+        self.minerd.mkdir(0o700, exist_ok=True)
+        (self.minerd / "config.toml").write_text(text)
+
+    def miner(self, *arguments, status=0, env=None, cwd=None):
+        done = subprocess.run(
+            [BIN / "miner", *map(str, arguments)],
+            env=self.env | (env or {}),
+            cwd=cwd or self.path,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+        assert status in (None, done.returncode), done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    def json(self, *arguments, **how):
+        return json.loads(self.miner(*arguments, "--json", **how).stdout)
+
+    def refusal(self, *arguments, status=1, **how):
+        return self.json(*arguments, status=status, **how)["error"]
+
+    def mine(self, *arguments, **how):
+        """Returns the run's folder."""
+        return Path(self.json("mine", "--all-projects", "--yes", *arguments, **how)["path"])
+
+    def spawn(self, program, *arguments, env=None, **how):
+        how = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+        } | how
+        command = [program, *map(str, arguments)]
+        process = subprocess.Popen(
+            command, env=self.env | (env or {}), cwd=self.path, text=True, **how
+        )
+        self._started.append(process)
+        return process
+
+    def terminal(self, *arguments, cwd=None):
+        return pexpect.spawn(
+            str(BIN / "miner"),
+            list(map(str, arguments)),
+            env=self.env | {"TERM": "xterm"},
+            cwd=str(cwd or self.path),
+            encoding="utf-8",
+            dimensions=(40, 160),
+        )
+
+    def client(self, agent=None, pid=None, **how):
+        attach = AttachParams(agent_id=agent, pid=pid) if agent else None
+        return Client(environment=self.env, cwd=str(self.path), agent=attach, **how)
+
+    def raw(self):
+        return Raw(self.socket)
+
+    def daemon(self):
+        with self.client() as client:
+            return psutil.Process(client.daemon_status().daemon.pid)
+
+    def kill_daemon(self):
+        daemon = self.daemon()
+        daemon.kill()
+        wait_for(lambda: not is_running(daemon))
+
+    def log(self):
+        return [json.loads(line) for line in (self.minerd / "state/minerd.log").open()]
+
+
+def confirmed(client, **options):
+    """Takes a run over all projects through its intake."""
+    run = client.run_open().run_id
+    selected = client.run_select(run=run, selection={"allProjects": True})
+    return client.run_confirm(run=run, coverage_id=selected.coverage_id, **options)
+
+
+def suspend_worker(daemon):
+    """Catches the next worker of a run while it starts, which holds that run where it is."""
+
+    def catch():
+        for child in daemon.children():
+            with suppress(psutil.Error):
+                if "MINERD_RUN" in child.environ() and child.status() != psutil.STATUS_STOPPED:
+                    child.send_signal(signal.SIGSTOP)
+                    return child
+        return None
+
+    return wait_for(catch)
+
+
+def findings(folder):
+    return json.loads((Path(folder) / "findings.json").read_text())["findings"]
+
+
+def record(folder):
+    return json.loads((Path(folder) / "run.json").read_text())

@@ -1,0 +1,32 @@
+"""minerd's server, with the methods that the JSON-RPC specification's examples call."""
+
+import sys
+from pathlib import Path
+
+import anyio
+from jsonrpcserver import Success
+
+from minerd.rpc.server import Server
+from minerd.rpc.transport import listening
+from minerd.settings import SettingsFile
+
+
+async def subtract(call, minuend, subtrahend):
+    return Success(minuend - subtrahend)
+
+
+async def add(call, *numbers):
+    return Success(sum(numbers))
+
+
+async def get_data(call):
+    return Success(["hello", 5])
+
+
+METHODS = {"subtract": subtract, "get_data": get_data}
+METHODS |= dict.fromkeys(("sum", "update", "notify_hello", "notify_sum"), add)
+
+if __name__ == "__main__":
+    with listening(sys.argv[1]) as listener:
+        print("ready", flush=True)
+        anyio.run(Server(listener, METHODS, SettingsFile(Path(sys.argv[1] + ".toml"))).serve)
