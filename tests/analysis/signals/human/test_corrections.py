@@ -13,6 +13,11 @@ KIND = "correction"
         "Please don't edit the lock file.",
         "We use pnpm here, not npm.",
         "that's worng",
+        "ok, undo please",
+        "I meant the billing address.",
+        "We're still using the old tax table.",
+        "The coupon isn't being applied.",
+        "That wasn't my question.",
         "Das ist falsch.",
         "Eso no funciona.",
         "Tu as oublié la taxe.",
@@ -37,6 +42,10 @@ def test_saying_that_the_agent_erred_is_a_correction(reply, text):
         "If it still fails, tell me.",
         'Show "That is wrong" under the field.',
         "Don't forget the release notes.",
+        "Tag the release, don't publish it",
+        "Don't stop before the last page.",
+        "Do we still have a staging server?",
+        "Wait, let me fetch the logo first.",
         "See this:\n```\nyou forgot to call init\n```",
         "这样对不对？",
     ],
@@ -100,6 +109,46 @@ def test_corrections_without_a_theme_merge_by_subject_within_a_project(reply, me
         ("Correction: “No, the order form is on the left.”", 1),
         ("Correction: “No, shipping is free.”", 1),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "You didn't run the test suite.",
+        "Did you really run the tests?",
+        "You claimed the tests pass, but two are red.",
+    ],
+)
+def test_tests_that_were_not_run_are_one_theme(reply, text):
+    [draft] = reply(text).drafts(KIND)
+    assert draft.key == "unrun-tests"
+
+
+@pytest.mark.parametrize("text", ["uv! Never use pip.", "Wrong installer. It's uv."])
+def test_a_correction_may_give_only_the_name_of_the_tool(reply, text):
+    [draft] = reply(text).drafts(KIND)
+    assert draft.key == "use-uv"
+
+
+def test_undoing_unrelated_things_is_no_pattern(reply, merged):
+    synthesis = merged(KIND, reply("Revert the banner."), reply("Undo that migration."))
+    assert [len(group.merges) for group in synthesis.merges] == [1, 1]
+
+
+def test_a_lead_in_is_quoted_with_what_it_leads_to(reply):
+    [draft] = reply("You forgot the following checkout steps:\n\n- round the grand total").drafts(
+        KIND
+    )
+    assert draft.citations[-1].quote.endswith("steps: - round the grand total")
+
+
+def test_among_light_cues_the_opening_objection_is_quoted(chat):
+    opening = "Why does the cart empty itself?"
+    session = chat().human("Build it").edit().abort()
+    [draft] = session.human(
+        f"{opening} After a login it is meant to stay full instead, no?"
+    ).drafts(KIND)
+    assert draft.citations[-1].quote == opening
 
 
 def test_a_tool_that_is_refused_is_not_proposed(reply):

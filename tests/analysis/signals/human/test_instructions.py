@@ -26,6 +26,27 @@ def test_a_rule_of_the_humans_own_becomes_the_proposal(repeated):
     assert group.proposal == "Never edit the vendor folder."
 
 
+def test_a_sentence_feeds_one_finding_in_the_humans_recurring_words(repeated):
+    text = "Commit everything as a fixup, never push."
+    [group] = repeated(text, f"OK. {text}")
+    assert (group.title, group.proposal) == (f"The human keeps saying “{text}”", text)
+
+
+def test_a_ban_on_pushing_is_no_ban_on_committing(repeated):
+    [group] = repeated("Commit it, but never push.", "Please do not push anything.")
+    assert group.title == "The human keeps saying not to push"
+    assert group.proposal == "Do not push unless asked to."
+
+
+def test_words_too_bare_for_a_rule_keep_the_prepared_one(repeated):
+    [group] = repeated("Run the tests", "Run the tests")
+    assert group.proposal == "Run the tests after each change, and report the result."
+
+
+def test_dictated_text_is_no_instruction(repeated):
+    assert repeated("Always greet {{name}} by title", "Always greet {{name}} by title") == []
+
+
 def test_a_chore_is_reported_without_a_rule(repeated):
     [group] = repeated("restart the preview server", "ok, now restart the preview server")
     assert group.proposal is None

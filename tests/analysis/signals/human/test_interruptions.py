@@ -46,3 +46,9 @@ def test_unrelated_interruptions_are_not_heaped_together(chat, merged):
     reasons = "Start with the API", "Lunch is here"
     sessions = [chat().human("Build it").abort().human(reason) for reason in reasons]
     assert [len(group.merges) for group in merged(KIND, *sessions).merges] == [1, 1]
+
+
+def test_a_shared_file_name_does_not_explain_interruptions(chat, merged):
+    reasons = "cart.ts needs a licence header", "Who wrote cart.ts?"
+    sessions = [chat().human("Build it").edit().abort().human(reason) for reason in reasons]
+    assert [len(group.merges) for group in merged(KIND, *sessions).merges] == [1, 1]

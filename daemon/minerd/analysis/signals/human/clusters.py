@@ -1,7 +1,7 @@
 """Groups findings that no key has grouped, in time close to linear in their number."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from minerd.analysis.findings import Finding, Merge
 from minerd.analysis.signals.human.terms import stems, subjects
@@ -24,13 +24,13 @@ def alone(finding: Finding) -> Merge:
 
 
 def by_subject(
-    findings: Sequence[Finding], words_of: Callable[[Finding], str]
+    findings: Sequence[Finding],
 ) -> tuple[list[tuple[str, list[Finding]]], list[Finding]]:
     """Groups of one project whose members all name one subject, and the findings left over."""
     mentions: defaultdict[tuple[str, str], list[Finding]] = defaultdict(list)
     spelling: dict[tuple[str, str], str] = {}
     for finding in findings:
-        for key, typed in subjects(words_of(finding)).items():
+        for key, typed in subjects(quote_of(finding)).items():
             subject = (finding.evidence[0].project, key)
             mentions[subject].append(finding)
             spelling.setdefault(subject, typed)

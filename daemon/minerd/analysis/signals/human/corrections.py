@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from minerd.analysis.findings import Draft, Finding, Merge
-from minerd.analysis.signals.human.clusters import alone, by_subject, occurrences, quote_of
+from minerd.analysis.signals.human.clusters import alone, by_subject, occurrences
 from minerd.analysis.signals.human.cues import ADMISSIONS, APOLOGY, CUES, Cue
 from minerd.analysis.signals.human.patterns import plain
 from minerd.analysis.signals.human.sentences import quoted
@@ -16,7 +16,12 @@ from minerd.analysis.signals.human.turns import Turn
 
 KIND = "correction"
 
-_ENOUGH = 3.0
+# Below the weight of plain wording: on unseen histories the rules miss far more than they invent.
+_ENOUGH = 2.5
+_PLAIN_CUE = 3.0
+# People also abort, and begin with "wait", to add a thought. The moment needs words to back it.
+_LEAST_WORDS = 1.5
+_CLEAR_CUE = 2.0
 _AFTER = {"interruption": 1.0, "rewind": 1.0, "work": 0.5}
 _AFTER_EDITS = 0.5
 _AFTER_CORRECTION = 0.5
@@ -27,6 +32,7 @@ _TERSE_CHARACTERS = 80
 _LONG_PROMPT_SENTENCES = 6
 _REPLY_OPENING = 160
 _TELLING_STEMS = 3
+_LEAD_IN_REACH = 4000
 # Words in quotation marks are mentioned, not said: an error message, a label to be shown.
 _MENTION = re.compile(r'"[^"]*"|“[^”]*”|`[^`]*`')
 
@@ -51,9 +57,11 @@ def find_correction(previous: Turn, turn: Turn, *, after_correction: bool) -> Co
     # Agents say "you're right" to any idea. Only an apology speaks for words that show no cue.
     if weight <= 0 and admission < APOLOGY:
         return None
+    if weight < _LEAST_WORDS and not admission:
+        return None
     if weight + admission + _weight_of_moment(previous, turn, after_correction) < _ENOUGH:
         return None
-    ranked = sorted(range(len(cues)), key=lambda index: -_total(cues[index]))
+    ranked = sorted(range(len(cues)), key=lambda index: _rank(cues[index]))
     # The sentence that shows what went wrong is a better quote than the angriest one.
     themed = [
         Correction(turn.sentences[index], theme)
@@ -85,7 +93,7 @@ def merge_corrections(findings: Sequence[Finding]) -> list[Merge]:
             merges.append(Merge(theme.title, KIND, proposal=theme.proposal, key=key, merges=ids))
         else:
             loose.extend(members)
-    groups, rest = by_subject(loose, quote_of)
+    groups, rest = by_subject(loose)
     for subject, members in groups:
         title = f"The human corrects the agent about “{subject}”"
         merges.append(Merge(title, KIND, merges=[finding.id for finding in members]))
@@ -96,7 +104,8 @@ def _cues(sentence: str, previous: Turn) -> set[Cue]:
     cues = set(CUES.matching(plain(_MENTION.sub("x", sentence))))
     if cues and "?" in previous.last_words[-_REPLY_OPENING:]:
         # "No" may simply answer the agent's question.
-        return {Cue(cue.name, 1.5) if cue.name == "refusal" else cue for cue in cues}
+        others = {cue for cue in cues if cue.name not in ("refusal", "opening no")}
+        return cues if others == cues else others | {Cue("answer", 1)}
     return cues
 
 
@@ -105,12 +114,18 @@ def _weight_of_words(cues: list[set[Cue]]) -> float:
     strongest = max(cues, key=_total)
     others = {cue for found in cues if _total(found) > 0 for cue in found} - strongest
     if len(cues) > _LONG_PROMPT_SENTENCES:
-        return sum(cue.weight / (1 if abs(cue.weight) >= _ENOUGH else 2) for cue in strongest)
+        return sum(cue.weight / (1 if abs(cue.weight) >= _PLAIN_CUE else 2) for cue in strongest)
     return _total(strongest) + _total(others) / 2
 
 
 def _total(cues: set[Cue]) -> float:
     return sum(cue.weight for cue in cues)
+
+
+def _rank(cues: set[Cue]) -> tuple[float, bool]:
+    """Light cues pile up in afterthoughts, so among them the earliest sentence wins."""
+    total = _total(cues)
+    return -total if any(cue.weight >= _CLEAR_CUE for cue in cues) else 0, total <= 0
 
 
 def _weight_of_moment(previous: Turn, turn: Turn, after_correction: bool) -> float:
@@ -124,7 +139,11 @@ def _weight_of_moment(previous: Turn, turn: Turn, after_correction: bool) -> flo
 
 
 def _with_subject(turn: Turn, index: int) -> str:
-    """An outburst says nothing by itself, so the sentence after it is quoted with it."""
-    sentence = turn.sentences[index]
-    both = " ".join(turn.sentences[index : index + 2])
-    return both if len(stems(sentence)) < _TELLING_STEMS and both in turn.text else sentence
+    """An outburst or a lead-in says nothing by itself, so what follows is quoted with it."""
+    sentence, *rest = turn.sentences[index : index + 2]
+    if rest and (sentence.endswith(":") or len(stems(sentence)) < _TELLING_STEMS):
+        text = " ".join(turn.text[:_LEAD_IN_REACH].split())
+        for joint in (" ", " - ", " * ", " 1. "):
+            if (both := sentence + joint + rest[0]) in text:
+                return both
+    return sentence

@@ -18,6 +18,7 @@ class Cue:
 _YOU = r"\b(?:you|u|youve|youre)(?: (?:have|are|were|just|also|still|clearly|totally|completely))*"
 _NOT = r"(?:didnt|did not|doesnt|does not|dont|do not|isnt|is not|arent|are not|wasnt|not|wont)"
 _THAT = r"(?:that|thats|this|it|its|these|those|theyre)"
+_DOES = r"(?:show|appear|display|render|load|updat|open|chang|sav|appl|match|align|respond|fix)"
 
 _ENGLISH: dict[Cue, tuple[str, ...]] = {
     Cue("blame", 3): (
@@ -27,6 +28,8 @@ _ENGLISH: dict[Cue, tuple[str, ...]] = {
         rf"{_YOU} (?:didnt|did not|havent|not|never|werent|arent|shouldnt have|should not have) ",
         rf"{_YOU} (?:should have|shouldve|supposed to|meant to|wrong|mistaken"
         r"|made (?:\w+ )?(?:up|mistake))",
+        rf"{_YOU} (?:said|claimed|told me)\b.*\bbut\b|\bdont (?:tell me|lie|claim|pretend)\b",
+        rf"{_YOU} (?:got|did|doing|have) (?:\w+ ){{1,2}}(?:wrong|backwards)\b",
         r"\byou (?:seem|appear) to have\b|\b(?:did|have) you (?:even|forget|forgotten)\b",
         r"\bwhy (?:on earth |the \w+ )?(?:did|didnt|have|havent|are|arent|do|would) (?:you|u)\b",
         r"\bwho (?:told|asked) you\b|\bhow (?:can|could) you (?:say|claim|know|miss)\b",
@@ -39,6 +42,8 @@ _ENGLISH: dict[Cue, tuple[str, ...]] = {
         r"|\bi only (?:asked|wanted)",
         r"\bhow many times (?:do|have|must) i\b|\b(?:like|as) i (?:asked|requested|mentioned)\b",
         r"\bnot (?:quite |really |exactly |at all )?what (?:i|we|was)\b|\bisnt (?:\w+ )?what i\b",
+        r"\b(?:not|isnt|wasnt) (?:my|the) (?:question|point|concern|request|intent\w*)\b",
+        rf"{START}(?:what )?i meant\b|\b(?:im|i am|i was) not (?:asking|talking about)\b",
     ),
     Cue("verdict", 3): (
         rf"\b{_THAT}(?: (?:is|are|was|looks?|seems?|all|just|still|completely|totally))* "
@@ -53,6 +58,9 @@ _ENGLISH: dict[Cue, tuple[str, ...]] = {
     Cue("persists", 3): (
         rf"{START}(?:same (?:thing|issue|problem|result)|no (?:change|luck|difference))",
         rf"{START}{_NOT} work|\bfailed to (?:fix|resolve|solve)\b|\b(?:is|its) still there\b",
+        rf"{START}(?:{_THAT} |is )*(?:not|isnt) (?:working|fixed|solved)\b|\bdidnt work\b",
+        rf"{START}(?:(?:i|we|it|they|there) )?still (?:is|are|has|have an?|looks?|says|an?)\b",
+        r"\bstill (?:using|broke|empty|blank|stuck|off|bad|too|nothing|wrong|appear\w*)\b",
         rf"\bstill (?:{_NOT}|no|cant|cannot|fail\w*|broken|wrong|crash\w*|happen\w*|missing)\b",
         r"\bstill (?:\w+ )?(?:the same|errors?)\b|\bstill (?:get|see|throw|hang|show)\w*",
         r"\bsame (?:error|failure|crash)\b|\bnothing (?:has )?changed\b",
@@ -61,14 +69,18 @@ _ENGLISH: dict[Cue, tuple[str, ...]] = {
     ),
     Cue("undo", 3): (
         r"\b(?:revert|undo|roll back) (?:that|this|it|those|these|your|what you|all)\b",
-        rf"{START}(?:revert|undo|go back to) the (?:last|previous|old|original|changes?)\b",
+        rf"{START}(?:revert|undo)\b|\bgo back to the (?:last|previous|old|original)\b",
         r"\b(?:put|change|set|bring|roll|switch) (?:it|that|them|this) back\b"
         r"|\bi (?:undid|reverted)\b",
         r"\b(?:the way|how|like) it was\b|\bwhat we had before\b",
     ),
-    Cue("halt", 3): (rf"{START}stop(?:$|[,.!]| \w+ing\b| it\b| that\b)", r"\bdont do that\b"),
+    Cue("halt", 3): (
+        rf"(?:{START}|, )stop(?:$|[,.!]| \w+ing\b| it\b| that\b)",
+        r"\bdont do that\b",
+    ),
     Cue("refusal", 3): (
         rf"{START}(?:no+|nah+)(?:$|[,.!;:]| [-–—]| (?:no|i|we|you|thats?|not|dont|use|the|its?)\b)",
+        rf"{START}no+ (?:because|but|just|please|this|im|do|make|keep|leave|put|wait|only)\b",
     ),
     Cue("insult", 3): (r"\b(?:you|are you)(?: \w+)? (?:idiot|moron|stupid|dumb|kidding|serious)",),
     Cue("deed", 2): (
@@ -78,16 +90,20 @@ _ENGLISH: dict[Cue, tuple[str, ...]] = {
         rf"{_YOU} (?:dropped|only \w+ed)\b|{START}you(?:ve)? put\b",
         r"\byour (?:last |latest |previous )?(?:change|fix|edit|commit|patch|refactor|version)",
     ),
+    Cue("disbelief", 2): (r"\b(?:did|have) you (?:actually|really)\b",),
     Cue("misplaced", 2): (r"\b(?:the|a|in|is|are|was|were) wrong\b|\bincorrect(?:ly)?\b",),
     Cue("prohibition", 2): (
-        rf"(?:{START}|, )(?:dont|do not|never) \w+",
+        rf"{START}(?:dont|do not|never) \w+|, (?:dont|do not|never) (?:use|just|make|add)\b",
         r"\b(?:shouldnt|should not|should never|must not|must never|not supposed to)\b",
         r"\bwe (?:dont|do not|never) (?:use|want|do|need)\b|\bi (?:dont|do not) (?:want|like)\b",
         r"\bno need (?:for|to)\b|\b(?:unnecessary|(?:not|isnt) (?:necessary|needed))\b"
         r"|\bid rather\b",
         rf"{START}no (?:more )?\w+(?: \w+)?!",
     ),
+    # Tacked on to a request, a prohibition mostly limits work that is yet to be done.
+    Cue("proviso", 1): (r", (?:dont|do not|never) \w+",),
     Cue("contrast", 2): (
+        rf"{START}i mean\b|\bshould(?:ve| have) been\b|\bbut (?:\w+ ){{1,3}}should\b",
         r"\b(?:uses?|want|wanted|meant|should|be|in|with|is|its)\b.*, (?:not|no) \w+",
         r"\bi (?:meant|wanted|expected|was expecting|actually want)\b|\b(?:was|were) supposed to\b",
     ),
@@ -99,6 +115,13 @@ _ENGLISH: dict[Cue, tuple[str, ...]] = {
     Cue("absent", 2): (
         r"\b(?:is|are|its|has|have) (?:now )?(?:missing|gone|blank|disappeared|vanished)\b",
         r"\bi (?:dont|do not|cant|cannot) see\b|\bwhere did .* go\b|\bnothing happens\b",
+        rf"\b{_NOT} (?:(?:being|getting|get|properly|correctly|actually|even) )?{_DOES}",
+    ),
+    Cue("distaste", 2): (
+        r"\b(?:looks?|feels?|seems?|sounds?|is|its|are) (?:(?:a bit|very|really|kinda|so|all) )*"
+        r"(?:bad|weird|odd|strange|ugly|awful|terrible|worse|confusing|hacky|messed up|cut off)\b",
+        r"\b(?:looks?|feels?|seems?) (?:\w+ ){0,2}off\b|\bnot (?:very |so )?(?:good|happy)\b",
+        rf"\b{_NOT} (?:look|feel|sound) (?:good|great|like)\b",
     ),
     Cue("qualified praise", 2): (
         r"^(?:thanks|thank you|almost|close|better|nearly|good|nice|(?:\w+ )?works)[,.!]* but\b",
@@ -108,11 +131,15 @@ _ENGLISH: dict[Cue, tuple[str, ...]] = {
         r"\bover-?(?:engineer|complicat)|\btoo (?:complex|complicated|verbose|convoluted)\b",
     ),
     Cue("challenge", 1.5): (
-        r"\bwhy (?:would|did) we\b|\bare you sure\b|\bdid you (?:actually|really)\b",
+        r"\bwhy (?:would|did) we\b|\bare you sure\b",
         r"\bi thought (?:you|we)\b|\bi dont think (?:that|this|it|we|you)|\bmakes no sense\b",
+        r"\b(?:doesnt|does not) make (?:\w+ )?sense\b|\bi disagree\b|\byou (?:cant|cannot) just\b",
     ),
+    Cue("opening no", 1.5): (r"^(?:(?:u[hm]+|hm+|oh|ah),? )?no [a-z]",),
     Cue("regret", 1.5): (r"\bunfortunately\b|\bim afraid\b|\bid prefer\b|\bwe agreed\b",),
-    Cue("unchanged", 1.5): (r"\b(?:is|are|its|it|im) still\b|^again[,:]",),
+    Cue("unchanged", 1.5): (
+        r"\b(?:is|are|its|it|im|i|were|there|theres|theyre) still\b|^still [^?]*$|^again[,:]",
+    ),
     Cue("anger", 1.5): (
         r"\b(?:wtf|ffs|omfg|fuck\w*|damn\w*|jesus|ugh+|argh+|dude|bro|come on|seriously)\b",
         r"\?\?|!!|\?!",
@@ -135,21 +162,32 @@ _ENGLISH: dict[Cue, tuple[str, ...]] = {
         r"\bchanged my mind\b|\bon second thought|\b(?:sorry|oops),? i (?:meant|said|gave|sent)\b",
     ),
     Cue("reassurance", -3): (
-        r"\bno,? (?:thanks|thank you|worries|problem)\b|\bdont (?:worry|bother|forget)\b"
-        r"|\bno,? go ahead\b",
+        r"\bno,? (?:thanks|thank you|worries|problem)\b|\bno,? go ahead\b",
+        r"\bdont (?:worry|bother|forget|hesitate|stop)\b|\b(?:doesnt|does not) matter\b",
+        r"\byoure not just\b|\bdont \w+ (?:\w+ )?yet\b",
         r"\b(?:no|nope|nah),? (?:thats|its|that is|it is|all|looks) (?:fine|ok|okay|all|good)\b",
     ),
-    Cue("supposition", -5): (
+    Cue("supposition", -6): (
         r"\b(?:if|unless|whether|in case|make sure|ensure) (?:that )?(?:\w+ ){0,2}"
         rf"(?:{_NOT}|havent|still|wrong|missed|broke|broken|forgot)\b",
         r"\b(?:so that|when|the case where) (?:\w+ ){1,3}(?:doesnt|does not|is not|isnt)",
         r"\bwhen (?:\w+ ){1,3}is (?:wrong|incorrect|missing)\b",
+    ),
+    Cue("work ahead", -2): (
+        r"\b(?:(?:do|does|can|should|will|would) (?:\w+ )?|(?:is|are) (?:it|we|there) )still\b",
+        r"\bstill (?:want|need to|have to)\b",
+    ),
+    Cue("retry", -1): (r"\b(?:try|run|check|test|build|start|push|review) (?:\w+ ){0,3}again\b",),
+    # Offsets the supposition: here the "if" states a fact.
+    Cue("rhetorical if", 6): (
+        r"\b(?:how can|how could|why did|why would) you .* if you (?:havent|didnt)",
     ),
     Cue("curiosity", -2): (r"\b(?:just curious|out of curiosity|just wondering)\b",),
     Cue("enquiry", -1): (
         r"^(?:what does|which|is|does|(?:can|could) you (?:show|explain|summar))\w* ",
     ),
     Cue("praise", -1): (
+        r"^(?:nice|great|cool|yes|wow|thanks)!",
         r"\b(?:perfect|awesome|amazing|lgtm|looks (?:good|great)"
         r"|(?:that|it|everything) work(?:s|ed))\b",
     ),

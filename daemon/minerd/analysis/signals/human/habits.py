@@ -21,6 +21,7 @@ _ASK = (
     r"|(?:need|remember|forget|sure) to|make sure(?: you)?) )"
 )
 _NEVER = r"\b(?:dont|do not|never|no|without) "
+_FOR_NOW = r"(?:$|[,.!]| (?:yet|anything|it|until|unless|without|or)\b)"
 _FEW_WORDS = r"(?:\S+ ){0,3}"
 
 _ALL = (
@@ -64,15 +65,22 @@ _ALL = (
     ),
     Habit(
         "no-commit",
-        "The human keeps saying not to commit or push",
+        "The human keeps saying not to commit",
         rules.NO_COMMIT,
-        rf"{_NEVER}(?:commit|push)(?:$|[,.!]| (?:yet|anything|it|until|unless|without|or)\b)",
+        rf"{_NEVER}(?:push or )?commit{_FOR_NOW}",
+    ),
+    Habit(
+        "no-push",
+        "The human keeps saying not to push",
+        "Do not push unless asked to.",
+        rf"{_NEVER}push{_FOR_NOW}",
     ),
     Habit(
         "commit",
         "The human keeps asking for the work to be committed",
         None,  # Whether an agent may commit unasked is not something to infer.
-        rf"{_ASK}commit(?:$|[,.!?]| (?:and|it|this|that|what|all|everything|the|first|your)\b)",
+        rf"{_ASK}commit"
+        r"(?:$|[,.!?]| (?:and|it|this|that|what|all|everything|the|first|your|with)\b)",
     ),
     Habit(
         "branch",
@@ -126,5 +134,7 @@ _DENIED = Patterns((habit.unless, habit) for habit in _ALL if habit.unless)
 HABIT_BY_KEY = {habit.key: habit for habit in _ALL}
 
 
-def habits_in(words: str) -> list[Habit]:
-    return [habit for habit in _ASKED.matching(words) if habit not in _DENIED.matching(words)]
+def habit_in(words: str) -> Habit | None:
+    """The first that `words` show, since a sentence that fed two findings would be read twice."""
+    asked = (habit for habit in _ASKED.matching(words) if habit not in _DENIED.matching(words))
+    return next(asked, None)

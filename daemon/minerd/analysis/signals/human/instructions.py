@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from minerd.analysis.findings import Draft, Finding, Merge, Synthesis
 from minerd.analysis.signals.human.clusters import by_wording, occurrences, quote_of
-from minerd.analysis.signals.human.habits import HABIT_BY_KEY, habits_in
+from minerd.analysis.signals.human.habits import HABIT_BY_KEY, habit_in
 from minerd.analysis.signals.human.patterns import BEFORE, START, Patterns, plain
 from minerd.analysis.signals.human.sentences import quoted
 from minerd.analysis.signals.human.terms import stems
@@ -49,6 +49,9 @@ _MOST_PER_PROMPT = 3
 _TEMPLATE_CHARACTERS = 600
 _IN_LONG_PROMPT = " in a long prompt"
 _TIMES_WITHIN_ONE_SESSION = 3
+# "Run the tests" is too bare to stand as a rule: it does not say when.
+_STEMS_OF_A_RULE = 3
+_NO_ORDER = re.compile(r"^(?:you|i|why|how|did)\b|\?$", re.IGNORECASE)
 _LEAD_IN = re.compile(
     r"^(?:(?:ok|okay|alright|and|also|but|so|now|no|yes|again|please|btw|remember to)[,.!:]* )+",
     re.IGNORECASE,
@@ -98,8 +101,10 @@ def merge_instructions(findings: Sequence[Finding]) -> Synthesis:
 def _instructions(turn: Turn) -> Iterator[tuple[str, str]]:
     for sentence in turn.sentences:
         words = plain(sentence)
-        if habits := habits_in(words):
-            yield from ((habit.key, sentence) for habit in habits)
+        if "${" in words or "{{" in words:
+            continue  # Text with a placeholder is being dictated, not addressed to the agent.
+        if habit := habit_in(words):
+            yield habit.key, sentence
         elif forms := _FORMS.matching(words):
             form = _RULE if _REMINDER.search(words) else forms[0]
             brief_enough = form != _CHORE or len(sentence) <= _LONGEST_CHORE
@@ -118,10 +123,24 @@ def _recurs(group: list[Finding]) -> bool:
 
 def _merged(key: str, group: list[Finding]) -> Merge:
     ids = [finding.id for finding in group]
-    if habit := HABIT_BY_KEY.get(key):
+    typical, alike = _commonest_wording(group)
+    title = f"The human keeps saying {quoted(typical)}"
+    rule = typical[:1].upper() + typical[1:].rstrip(".!。") + "."
+    habit = HABIT_BY_KEY.get(key)
+    if habit is None:
+        # A chore is asked for when it is due. Only a rule holds at all times.
+        return Merge(title, KIND, proposal=None if key == _CHORE else rule, merges=ids)
+    # One wording may speak for the group only if at least half of the group uses it.
+    if not _recurs(alike) or 2 * len(alike) < len(group) or _NO_ORDER.search(typical):
         return Merge(habit.title, KIND, proposal=habit.proposal, key=key, merges=ids)
+    stands_alone = habit.proposal and len(stems(typical)) >= _STEMS_OF_A_RULE
+    proposal = rule if stands_alone else habit.proposal
+    return Merge(title, KIND, proposal=proposal, key=key, merges=ids)
+
+
+def _commonest_wording(group: list[Finding]) -> tuple[str, list[Finding]]:
+    """The wording, and the findings that have its words whatever stands around them."""
     wordings = Counter(_LEAD_IN.sub("", quote_of(finding)) for finding in group)
     typical = min(wordings, key=lambda wording: (-wordings[wording], len(wording)))
-    # A chore is asked for when it is due. Only a rule holds at all times.
-    rule = None if key == _CHORE else typical[:1].upper() + typical[1:].rstrip(".!。") + "."
-    return Merge(f"The human keeps saying {quoted(typical)}", KIND, proposal=rule, merges=ids)
+    words = plain(typical).rstrip(".!")
+    return typical, [finding for finding in group if words in plain(quote_of(finding))]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from minerd.analysis.findings import Citation, Draft, Finding, Merge
-from minerd.analysis.signals.human.clusters import alone, by_subject, occurrences
+from minerd.analysis.signals.human.clusters import alone, occurrences
 from minerd.analysis.signals.human.corrections import Correction
 from minerd.analysis.signals.human.sentences import quoted, shorten
 from minerd.analysis.signals.human.terms import stems
@@ -53,25 +53,18 @@ def draft_interruption(turn: Turn, following: Turn | None, why: Correction | Non
 
 
 def merge_interruptions(findings: Sequence[Finding]) -> list[Merge]:
-    by_key: defaultdict[tuple[str, str], list[Finding]] = defaultdict(list)
+    by_key: defaultdict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
-        key = finding.key or ""
-        # Files of one name in two projects have nothing to do with each other.
-        by_key[key, finding.evidence[0].project if key.startswith("edit:") else ""].append(finding)
+        by_key[finding.key or ""].append(finding)
     merges: list[Merge] = []
-    loose: list[Finding] = []
-    for (key, _), members in by_key.items():
+    for key, members in by_key.items():
         if key and len(occurrences(members)) > 1:
             title, proposal = _describe(key)
             ids = [finding.id for finding in members]
             merges.append(Merge(title, KIND, proposal=proposal, key=key, merges=ids))
         else:
-            loose.extend(members)
-    groups, rest = by_subject(loose, _next_words)
-    for subject, members in groups:
-        title = f"The human interrupts to talk about “{subject}”"
-        merges.append(Merge(title, KIND, merges=[finding.id for finding in members]))
-    return merges + [alone(finding) for finding in rest]
+            merges.extend(map(alone, members))
+    return merges
 
 
 def _activity(turn: Turn, why: Correction | None) -> tuple[str, str]:
@@ -88,7 +81,8 @@ def _activity(turn: Turn, why: Correction | None) -> tuple[str, str]:
         return "question:", " while editing in reply to a question"
     name = " ".join(PurePath(last.target or "").name.split())
     if name and last.action in ("edit", "write"):
-        return f"edit:{name}", f" while editing {name}"
+        # No key: the file that is edited most is the one most often open when the human aborts.
+        return "", f" while editing {name}"
     return "", f" after reading {name}" if name else ""
 
 
@@ -113,17 +107,10 @@ def _describe(key: str) -> tuple[str, str | None]:
             "The human asks a question, and stops the agent when it starts editing",
             "When asked a question, answer it. Do not edit files until asked to.",
         )
-    if cause == "theme":
-        theme = THEME_BY_KEY[subject]
-        return f"The human interrupts because t{theme.title[1:]}", theme.proposal
-    return f"The human stops the agent while it edits {subject}", None
+    theme = THEME_BY_KEY[subject]
+    return f"The human interrupts because t{theme.title[1:]}", theme.proposal
 
 
 def _call(call: Passage) -> str:
     line = call.text[: 2 * _LONGEST_CALL].partition("\n")[0]
     return shorten(" ".join(line.split()), _LONGEST_CALL, "")
-
-
-def _next_words(finding: Finding) -> str:
-    said = (item.quote for item in finding.evidence if item.context and item.speaker == "human")
-    return next(said, "")

@@ -11,7 +11,7 @@ Meaning = TypeVar("Meaning")
 # Words that open a sentence without changing what it says.
 _OPENERS = (
     "ok|okay|alright|so+|and|but|also|now|then|first|next|well|hm+|u[hm]+|oh|ah|hey|dude|btw"
-    "|yes|yeah|yep|great|good|thanks|please|pls|just|actually|wait|sorry"
+    "|yes|yeah|yep|great|good|thanks|please|pls|just|actually|wait|sorry|e+h+|haha|lol|man"
 )
 START = rf"(?:^|[.!?;:] |^[-*] )(?:(?:{_OPENERS})[,.!]* )*"
 # RE2's \b knows only ASCII, so words of other alphabets are bounded by these.
@@ -30,7 +30,7 @@ _SLIPS = {
 def plain(sentence: str) -> str:
     """The form that patterns are written for: lower case, with "dont" for "don't"."""
     text = sentence.lower().replace("'", "").replace("’", "").replace("`", "").replace("*", "")
-    words = text.split(" ")
+    words = text.replace("´", "").split(" ")
     return " ".join(map(_SLIPS.get, words, words))
 
 

@@ -33,7 +33,8 @@ _ALL = (
             f"use-{tool}",
             f"The agent reaches for another tool where {tool} is wanted",
             rules.use_tool(tool),
-            (rules.use_tool_words(tool),),
+            # Someone who is correcting may give no more than the name.
+            (rules.use_tool_words(tool), rf"{START}(?:no,? )?(?:its |it is )?{tool}(?:$|[.!])"),
         )
         for tool in rules.TOOLS
     ),
@@ -59,10 +60,22 @@ _ALL = (
         ),
     ),
     Theme(
+        "unrun-tests",
+        "The agent reports its work as done without having run the tests",
+        "Run the tests before reporting a change done. Never say that they pass unless you saw it.",
+        (
+            rf"(?:{_OMITTED}(?: to)?|\b(?:did|have) you|\bdont see you) (?:\w+ )?"
+            r"(?:run|ran|running) (?:(?:the|any|all|unit) )*(?:tests?|test suite)\b",
+            r"\b(?:you (?:\w+ )?(?:said|say|saying|claim\w*|told me)|dont (?:tell me|say|claim)) "
+            r"(?:(?:that|the|all) )*tests? (?:\w+ )?(?:pass|green)",
+            rf"\btests?\b.*{_OMITTED} (?:\w+ )?(?:run|ran|running) them\b",
+        ),
+    ),
+    Theme(
         "skipped-tests",
-        "The agent leaves tests unwritten or unrun",
-        "Add tests for each change, and run the tests before reporting it done.",
-        (rf"{_OMITTED}(?: to)? (?:(?:run|ran|running|add|write|update|the|any|a) )*tests?\b",),
+        "The agent leaves tests unwritten",
+        "Add tests for each change.",
+        (rf"{_OMITTED}(?: to)? (?:(?:add|write|update|the|any|a) )*tests?\b",),
     ),
     Theme(
         "skipped-changelog",
@@ -176,17 +189,6 @@ _ALL = (
             r"\b(?:got|get|getting) a crash\b|\b(?:crashes|broken|fails) now\b|\bregression\b",
             r"\bnow (?:\w+ ){1,3}(?:crashes|broken|fails)\b"
             r"|\b(?:stopped working|no longer works)\b",
-        ),
-        specific=False,
-    ),
-    Theme(
-        "undone",
-        "The human has the agent's changes taken back",
-        None,
-        (
-            rf"(?:{START}|\b(?:you|can|please|and) )(?:revert|undo|roll back)\b",
-            r"\bi (?:undid|reverted)\b|\b(?:put|change) (?:it|that|them) back\b",
-            r"\bwhat we had before\b|\b(?:the way|how|like) it was\b",
         ),
         specific=False,
     ),
