@@ -11,6 +11,8 @@ from minerd import disk
 from minerd.catalog.listing import Listing
 from minerd_protocol import VERSION
 
+# Raise it when a reader lists a file differently, or a bookmark changes shape.
+_REVISION = 2
 _COLUMNS = [field.name for field in fields(Listing)]
 _BRIEF_COLUMNS = _COLUMNS[: _COLUMNS.index("fingerprints")]
 
@@ -21,7 +23,7 @@ class Store:
     def __init__(self, path: Path, max_line_bytes: int) -> None:
         disk.make_folders(path.parent)
         # Anything that could change a listing also discards the old ones.
-        version = zlib.crc32(repr((VERSION, _COLUMNS, max_line_bytes)).encode()) >> 1
+        version = zlib.crc32(repr((VERSION, _REVISION, _COLUMNS, max_line_bytes)).encode()) >> 1
         self._db = sqlite3.connect(path, check_same_thread=False)
         try:
             if self._db.execute("PRAGMA user_version").fetchone()[0] != version:

@@ -5,17 +5,21 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from io import BytesIO
 from itertools import islice
 from typing import BinaryIO
+
+from xxhash import xxh3_64_digest
 
 from minerd.sessions.digest import ChainedDigest
 from minerd.sessions.entry import Entry, Header
 from minerd.sessions.pi import reader as pi
 from minerd.sessions.records import Records
 
-_OPENING_BYTES = 64 * 1024
 _OPENING_RECORDS = 8
+# Bounds what it costs to pass over some other large file.
+_OPENING_LINE_BYTES = 4 * 1024 * 1024
+# oh-my-pi rewrites the title at the top of a file in place.
+_TOP_BYTES = 4096
 
 
 class NotASession(Exception):
@@ -34,6 +38,7 @@ class Bookmark:
     digest: str
     block_start: int
     chain: bytes
+    top: bytes
     line: int
     reader: pi.Reader
 
@@ -42,6 +47,7 @@ class SessionFile:
     def __init__(self, path: str, file: BinaryIO, max_line_bytes: int, length: int | None) -> None:
         self.stat = os.fstat(file.fileno())
         self.header = _identify(path, file)
+        file.seek(0)
         end = self.stat.st_size if length is None else length
         self._records = Records(file, pi.is_record, max_line_bytes, end)
         self._reader = pi.Reader(self.header.time, _is_delegated(path))
@@ -66,18 +72,21 @@ class SessionFile:
         records, digest = self._records, self._records.digest
         if not records.at_line_start:
             return None
-        reader = self._reader.tail()
+        top, reader = self._top(self.length), self._reader.tail()
         return Bookmark(
-            self.length, self.digest, digest.block_start, digest.chain, records.line, reader
+            self.length, self.digest, digest.block_start, digest.chain, top, records.line, reader
         )
 
+    def _top(self, length: int) -> bytes:
+        return xxh3_64_digest(os.pread(self._records.file.fileno(), min(length, _TOP_BYTES), 0))
+
     def resume(self, bookmark: Bookmark) -> bool:
-        """Skip to the bookmark, if the block before it is still as it was."""
+        """Skip to the bookmark, if the file's top and the last block read are as they were."""
         records = self._records
         digest = ChainedDigest(bookmark.block_start, bookmark.chain)
         records.file.seek(bookmark.block_start)
         digest.update(records.file.read(bookmark.length - bookmark.block_start))
-        if digest.hexdigest() != bookmark.digest:
+        if digest.hexdigest() != bookmark.digest or self._top(bookmark.length) != bookmark.top:
             records.file.seek(0)
             return False
         records.digest, records.line, self._reader = digest, bookmark.line, bookmark.reader.tail()
@@ -105,9 +114,7 @@ def _open_regular(path: str) -> Iterator[BinaryIO]:
 
 
 def _identify(path: str, file: BinaryIO) -> Header:
-    data = file.read(_OPENING_BYTES)
-    file.seek(0)
-    lines = Records(BytesIO(data), pi.is_record, _OPENING_BYTES, len(data))
+    lines = Records(file, pi.is_record, _OPENING_LINE_BYTES, 4 * _OPENING_LINE_BYTES)
     opening, damaged = [], False
     for _, item in islice(lines, _OPENING_RECORDS):
         if isinstance(item, str):
@@ -130,6 +137,8 @@ def _is_delegated(path: str) -> bool:
 
 
 def _is_session(path: str) -> bool:
+    if not os.access(path, os.F_OK):  # Nearly always, and far quicker than failing to open it.
+        return False
     try:
         with _open_regular(path) as file:
             _identify(path, file)

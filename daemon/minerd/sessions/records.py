@@ -1,6 +1,5 @@
 """JSON records from the lines of a file, with damage confined to the record that has it."""
 
-import codecs
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ Record = dict[str, Any]
 # A record, or the reason why there is none.
 Parsed = Record | str
 
+_NEWLINE = ord("\n")
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 _OBJECT_START = re.compile(r'\{\s*"')
 _BLANK = re.compile(r"[\s\ufeff]*")
@@ -42,12 +42,16 @@ class Records:
     def __iter__(self) -> Iterator[tuple[int, Parsed]]:
         digest, limit = self.digest, self._max_line_bytes
         while data := self.file.readline(min(limit + 1, self._end - digest.length)):
-            ended = data.endswith(b"\n")
+            ended = data[-1] == _NEWLINE
             if not ended and len(data) > limit:
                 self._skip_line(data)
                 yield self.line, f"the line is over max_session_line_bytes ({limit})"
                 continue
-            parsed = self._parse(data)
+            try:
+                value = orjson.loads(data)
+                parsed = [value if isinstance(value, dict) else "not a JSON object"]
+            except orjson.JSONDecodeError:
+                parsed = salvage(data, self._is_record)
             if not ended and not any(isinstance(item, dict) for item in parsed):
                 return  # Still being written.
             digest.update(data)
@@ -64,13 +68,6 @@ class Records:
             if self.at_line_start:
                 return
             data = self.file.readline(min(1 << 20, self._end - self.digest.length))
-
-    def _parse(self, data: bytes) -> list[Parsed]:
-        try:
-            value = orjson.loads(data)
-        except orjson.JSONDecodeError:
-            return salvage(data.removeprefix(codecs.BOM_UTF8), self._is_record)
-        return [value if isinstance(value, dict) else "not a JSON object"]
 
 
 def salvage(data: bytes, is_record: Callable[[Record], bool]) -> list[Parsed]:

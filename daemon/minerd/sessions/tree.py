@@ -1,7 +1,9 @@
 """Follows a session's parent links, to give each entry its cycle and to find abandoned branches."""
 
+from array import array
 from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from xxhash import xxh3_64_digest
 
 from minerd.sessions.entry import Entry
 
@@ -10,22 +12,22 @@ class BranchedEarlier(Exception):
     """An appended entry does not continue where the last read ended. Read from the start."""
 
 
-class _Node(NamedTuple):
-    position: int = -1
-    time: int = 0
-    busy_until: int = 0  # When the agent last acted on the path to here.
-    cycle: int = 0
-    cycle_start: int = 0
+# Position, time, when the agent last acted on the path to here, cycle, and the cycle's start.
+_Node = tuple[int, ...]
+_ORIGIN: _Node = (-1, 0, 0, 0, 0)
+_HASH_BYTES = 8
 
 
 @dataclass(slots=True)
 class Tree:
     cycles: int = 0
     leaf_id: str | None = None
-    leaf: _Node = field(default_factory=_Node)
+    leaf: _Node = _ORIGIN
     resumed: bool = False
-    _root: _Node = field(default_factory=_Node)
-    _nodes: dict[str, _Node] = field(default_factory=dict)
+    _root: _Node = _ORIGIN
+    # Packed side by side. A dict would take six times the memory, and only a branch looks back.
+    _id_hashes: bytearray = field(default_factory=bytearray)
+    _nodes: "array[int]" = field(default_factory=lambda: array("q"))
     # Each entry whose parent is not the entry before it, with that parent's position.
     _jumps: list[tuple[int, int]] = field(default_factory=list)
 
@@ -36,15 +38,16 @@ class Tree:
     def restart(self, entry: Entry) -> None:
         """A header in mid-file starts another conversation, which abandons nothing."""
         self.leaf_id = None
-        self.leaf = self._root = self.leaf._replace(position=entry.index, busy_until=0)
+        self.leaf = self._root = (entry.index, self.leaf[1], 0, *self.leaf[3:])
 
     def add(self, entry: Entry, id: str | None, parent_id: str | None, sent: int) -> None:
         """Set the entry's cycle. An entry without an id follows the one before it."""
         parent = self.leaf
         if id is not None and parent_id != self.leaf_id:
-            twin = self._nodes.get(id)
-            if twin is not None and twin.time == entry.time:
-                entry.cycle, entry.cycle_start = twin.cycle, twin.cycle_start
+            # A record that was written twice is no branch. It cannot be newer than the leaf.
+            twin = self._find(id) if entry.time <= self.leaf[1] else None
+            if twin and twin[1] == entry.time:
+                entry.cycle, entry.cycle_start = twin[3:]
                 return
             parent = self._branch(entry, parent_id)
         _, _, busy_until, cycle, cycle_start = parent
@@ -58,24 +61,31 @@ class Tree:
         if not cycle:
             cycle_start = entry.time
         entry.cycle, entry.cycle_start = cycle, cycle_start
-        self.leaf = _Node(entry.index, entry.time, busy_until, cycle, cycle_start)
+        self.leaf = (entry.index, entry.time, busy_until, cycle, cycle_start)
         if id is not None:
             self.leaf_id = id
-            self._nodes[id] = self.leaf
+            self._id_hashes += xxh3_64_digest(id.encode())
+            self._nodes.extend(self.leaf)
+
+    def _find(self, id: str) -> _Node | None:
+        """The latest entry with this id."""
+        offset = self._id_hashes.rfind(xxh3_64_digest(id.encode()))
+        start = offset // _HASH_BYTES * len(_ORIGIN)
+        return tuple(self._nodes[start : start + len(_ORIGIN)]) if offset >= 0 else None
 
     def _branch(self, entry: Entry, parent_id: str | None) -> _Node:
         if self.resumed:
             raise BranchedEarlier
         # Only earlier entries can be parents, so links cannot loop. A lost parent is bridged.
-        parent = self._root if parent_id is None else self._nodes.get(parent_id, self.leaf)
-        if parent.position < self.leaf.position:
-            self._jumps.append((entry.index, parent.position))
+        parent = self._root if parent_id is None else self._find(parent_id) or self.leaf
+        if parent[0] < self.leaf[0]:
+            self._jumps.append((entry.index, parent[0]))
         return parent
 
     def abandoned(self) -> list[tuple[int, int]]:
         """The first and last position of each stretch that is off the path to the last entry."""
         stretches = []
-        on_path = self.leaf.position
+        on_path = self.leaf[0]
         for position, parent in reversed(self._jumps):
             if position <= on_path:
                 stretches.append((parent + 1, position - 1))

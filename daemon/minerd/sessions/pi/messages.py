@@ -17,7 +17,7 @@ _STOP_OUTCOMES: dict[str, Outcome] = {"error": "error", "aborted": "aborted"}
 
 
 def to_entry(record: Record) -> Entry:
-    kind = record.get("type")
+    kind = record["type"]
     if kind == "message":
         message = record["message"]
         convert = _ROLES.get(message["role"])
@@ -90,7 +90,7 @@ def _extent(arguments: Record) -> str:
 
 
 def _user(message: Record) -> Entry:
-    entry = _content(Entry("human"), message.get("content"))
+    entry = _content(Entry("human"), message["content"])
     provenance = message.get("provenance")
     if (
         message.get("synthetic") is True

@@ -21,7 +21,7 @@ _YEAR_3000 = 32_503_680_000_000
 _LINKS = frozenset(
     ("id", "parentId", "targetId", "fromId", "firstKeptEntryId", "firstKeptEntryIndex")
 )
-_SESSION_STEM = re.compile(r"\d{4}-\d\d-\d\dT[\d-]+Z_.+")
+_SESSION_STEM = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z_.+")
 
 
 def is_record(value: Record) -> bool:
@@ -87,9 +87,7 @@ class Reader:
             yield entry
 
     def _entry(self, record: Record, fingerprints: bool) -> Entry:
-        message = record.get("message")
-        sent = _milliseconds(message.get("timestamp")) if isinstance(message, dict) else 0
-        self.time = _milliseconds(record.get("timestamp")) or sent or self.time
+        self.time = _milliseconds(record.get("timestamp")) or _sent(record) or self.time
         try:
             entry = to_entry(record)
         except MISSHAPEN:
@@ -101,8 +99,11 @@ class Reader:
             return entry
         if kind == "session_init":  # oh-my-pi opens a subagent's session with it.
             self.delegated = True
-        if self.delegated and entry.kind == "human":
-            entry.kind = "prompt"
+        sent = 0
+        if entry.kind == "human" or entry.kind == "prompt":
+            sent = _sent(record)
+            if self.delegated:
+                entry.kind = "prompt"
         if fingerprints and entry.kind != "bookkeeping" and entry.kind != "damaged":
             entry.fingerprint = _fingerprint(record, entry)
         id = string(record.get("id")) if "parentId" in record else ""
@@ -122,6 +123,12 @@ def _fingerprint(record: Record, entry: Entry) -> int:
         return xxh3_64_intdigest(f"{entry.call_id}{entry.text}".encode(), seed=entry.time)
 
 
+def _sent(record: Record) -> int:
+    """When the message was begun. The record's own time is when it was stored."""
+    message = record.get("message")
+    return _milliseconds(message.get("timestamp")) if isinstance(message, dict) else 0
+
+
 def _milliseconds(value: object) -> int:
     """0 for anything that is not a plausible time."""
     if isinstance(value, str):
@@ -130,4 +137,4 @@ def _milliseconds(value: object) -> int:
         except ValueError:
             return 0
         value = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000
-    return round(value) if isinstance(value, int | float) and 0 < value < _YEAR_3000 else 0
+    return round(value) if isinstance(value, (int, float)) and 0 < value < _YEAR_3000 else 0
