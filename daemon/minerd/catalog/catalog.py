@@ -1,11 +1,13 @@
 """The listings of a caller's sources, kept warm by watching those that were asked about."""
 
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
 import anyio
 import watchfiles
 from anyio.abc import TaskGroup
+from anyio.to_thread import run_sync
 
 from minerd.catalog.index import OnProgress, SourceIndex
 from minerd.catalog.listing import Listing
@@ -64,20 +66,35 @@ class Catalog:
     async def _watch(self, index: SourceIndex) -> None:
         """Events are only hints, since every query walks the source. So a watch may fail or end,
         and the next query starts another."""
+        # Not `awatch`: it walks the source on the event loop, and takes seconds to be cancelled.
+        stop = threading.Event()
+        events = watchfiles.watch(
+            index.root,
+            watch_filter=None,
+            debounce=1000,
+            step=200,
+            stop_event=stop,
+            ignore_permission_denied=True,
+        )
         try:
-            with self._watches[index.root]:
-                async for changes in watchfiles.awatch(
-                    index.root,
-                    watch_filter=None,
-                    debounce=1000,
-                    step=200,
-                    ignore_permission_denied=True,
-                ):
-                    if (watchfiles.Change.deleted, str(index.root)) in changes:
-                        return
-                    limit = self._settings.current.max_session_line_bytes
-                    await index.update(self._background, limit, {path for _, path in changes})
+            with self._watches[index.root] as watching:
+                async with anyio.create_task_group() as tasks:
+                    tasks.start_soon(_set_when_cancelled, stop)
+                    while changes := await run_sync(lambda: next(events, None)):
+                        if (watchfiles.Change.deleted, str(index.root)) in changes:
+                            break
+                        limit = self._settings.current.max_session_line_bytes
+                        await index.update(self._background, limit, {path for _, path in changes})
+                    watching.cancel()
         except Exception as exception:
             log.warning("watch.ended", **error_fields(as_error(exception)))
         finally:
+            events.close()
             del self._watches[index.root]
+
+
+async def _set_when_cancelled(event: threading.Event) -> None:
+    try:
+        await anyio.sleep_forever()
+    finally:
+        event.set()

@@ -70,7 +70,7 @@ class SourceIndex:
                 async with self._open(max_line_bytes) as store:
                     return await use(store)
             except sqlite3.Error as error:
-                log.warning("catalog.rebuilt", cause=error.sqlite_errorname)
+                log.warning("catalog.rebuilt", cause=type(error).__name__)
             await anyio.Path(self._file).unlink(missing_ok=True)
             try:
                 async with self._open(max_line_bytes) as store:
@@ -97,19 +97,28 @@ class SourceIndex:
         jobs, problems = await run_sync(self._plan, store, max_line_bytes, paths)
         total, done = sum(job.size for job in jobs), 0
         writing = anyio.Lock()
+        failures: list[sqlite3.Error] = []
 
         async def keep(job: ScanJob, listings: list[Listing]) -> None:
             nonlocal done
             vanished = {path for path, _ in job.files} - {listing.path for listing in listings}
-            async with writing:
-                await run_sync(store.put, listings)
-                if vanished:
-                    await run_sync(store.remove, vanished)
+            try:
+                async with writing:
+                    await run_sync(store.put, listings)
+                    if vanished:
+                        await run_sync(store.remove, vanished)
+            except sqlite3.Error as error:
+                # Raised through the pool, it would become an internal error and start no rebuild.
+                failures.append(error)
+                scanning.cancel()
             done += job.size
             for listener in self._listeners:
                 listener(done, total)
 
-        await pool.each(scan_files, jobs, keep)
+        with anyio.CancelScope() as scanning:
+            await pool.each(scan_files, jobs, keep)
+        if failures:
+            raise failures[0]
         if jobs and paths is None:
             log.info("catalog.updated", files=sum(len(job.files) for job in jobs), bytes=total)
         return problems

@@ -25,7 +25,7 @@ class Pin:
     digest: str
     entries: int
     project: str
-    start: int  # Of its first cycle.
+    start: int  # When its own history begins.
     abandoned: list[Stretch] = field(default_factory=list)
     copies: list[Stretch] = field(default_factory=list)
 
@@ -40,7 +40,7 @@ def pin(sessions: Sequence[Listing]) -> list[Pin]:
             item.digest,
             item.entries,
             item.project,
-            item.starts[0] if item.cycle_starts else item.header_time,
+            _start(item, bool(copies)),
             orjson.loads(item.abandoned),
             stretches(sorted(copies)),
         )
@@ -58,8 +58,18 @@ def stretches(ascending: Iterable[int]) -> list[Stretch]:
     return list(found)
 
 
-def members(of: Iterable[Stretch]) -> set[int]:
-    return {number for first, last in of for number in range(first, last + 1)}
+def mask(of: Iterable[Stretch], length: int) -> bytearray:
+    """1 at each number in a stretch, else 0."""
+    found = bytearray(length)
+    for first, last in of:
+        found[first : last + 1] = b"\1" * (last + 1 - first)
+    return found
+
+
+def _start(session: Listing, has_copies: bool) -> int:
+    first = session.starts[0] if session.cycle_starts else session.header_time
+    # By its copied first cycle, today's fork would join an old week and change its snippets.
+    return max(first, session.header_time) if has_copies else first
 
 
 def _by_precedence(sessions: Sequence[Listing]) -> list[Listing]:

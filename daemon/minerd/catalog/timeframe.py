@@ -32,9 +32,12 @@ _Span = tuple[datetime, relativedelta]
 def zone(name: str) -> tzinfo:
     """The zone that a `TZ` value means. As in libc, an unknown one means UTC."""
     name = name.removeprefix(":") or "/etc/localtime"
-    if re.fullmatch(r"(UTC|GMT)[+-]\d\d?(:\d\d)?", name):
-        return tz.tzstr(name, posix_offset=True)  # `gettz` gives these the opposite sign.
-    return tz.gettz(name) or UTC
+    try:
+        if re.fullmatch(r"(UTC|GMT)[+-]\d\d?(:\d\d)?", name):
+            return tz.tzstr(name, posix_offset=True)  # `gettz` gives these the opposite sign.
+        return tz.gettz(name) or UTC
+    except (OSError, ValueError):
+        return UTC
 
 
 def day(milliseconds: int, where: tzinfo) -> str:
@@ -62,14 +65,19 @@ def _bound(typed: str | None, now: datetime, *, closing: bool) -> datetime | Non
         return None
     try:
         start, length = _span(text, now)
-        moment = start + length if closing else start
+        # In some zones the clocks skip midnight.
+        moment = tz.resolve_imaginary(start).astimezone(UTC)
+        if closing and length == _MOMENT:
+            moment += length
+        elif closing:
+            moment = tz.resolve_imaginary(start + length)
         return datetime.fromisoformat(moment.astimezone(now.tzinfo).isoformat())
     except (ValueError, OverflowError):
         raise InvalidParams(f"{typed!r} is not a time that minerd can read.", _HINT) from None
 
 
 def _span(text: str, now: datetime) -> _Span:
-    today = now.replace(hour=0, minute=0, second=0, microsecond=0)
+    today = now.replace(hour=0, minute=0, second=0, microsecond=0, fold=0)
     named = {
         "now": (now, _MOMENT),
         "today": (today, _DAY),
@@ -85,7 +93,9 @@ def _span(text: str, now: datetime) -> _Span:
             raise InvalidParams(f"{text!r} is ambiguous.", "Write min for minutes, mo for months.")
         for names, unit in _UNITS.items():
             if re.fullmatch(names, ago[2]):
-                return now - unit * int(ago[1] or 1), _MOMENT
+                # Hours pass whatever the clocks do; days go by the calendar.
+                base = now.astimezone(UTC) if unit.hours or unit.minutes else now
+                return base - unit * int(ago[1] or 1), _MOMENT
     if date := _YEAR_FIRST.fullmatch(text):
         parts = [int(part) for part in date.groups() if part]
         year, month, day_of_month = [*parts, 1, 1][:3]
@@ -104,7 +114,7 @@ def _written_out(text: str, today: datetime) -> _Span:
     """Such as `3 Nov 2026` or `November`. What two different defaults leave alike was typed."""
     first = parser.parse(text, default=today.replace(month=1, day=1))
     other = parser.parse(text, default=today.replace(year=2000, month=1, day=2, hour=1))
-    if first.year != other.year and first > today:
+    if first.year != other.year and first.date() > today.date():
         first -= _YEAR
     if first.hour == other.hour:
         return first, _MOMENT

@@ -25,7 +25,7 @@ def call_line(call: ToolCall, scrub: Scrub, limit: int | None) -> str:
     if call.action == "shell":
         line = f"$ {call.target}"
     elif call.action == "other":
-        line = f"{call.name} {json.dumps(call.arguments, ensure_ascii=False)}"
+        line = f"{call.name} {_arguments(call, scrub)}"
     elif call.action == "read":
         line = f"read {call.target} ({call.extent})" if call.extent else f"read {call.target}"
     else:
@@ -35,6 +35,22 @@ def call_line(call: ToolCall, scrub: Scrub, limit: int | None) -> str:
         line = f"{call.action} {call.target} ({change} lines)"
     line = scrub(line).strip()
     return (shorten(line, limit) if limit else line).replace("\n", " ⏎ ")
+
+
+def _arguments(call: ToolCall, scrub: Scrub) -> str:
+    """Strings are scrubbed before they are escaped: an escaped line break can hide a secret."""
+
+    def scrubbed(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: scrubbed(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [scrubbed(item) for item in value]
+        return scrub(value) if isinstance(value, str) else value
+
+    try:
+        return json.dumps(scrubbed(call.arguments), ensure_ascii=False)
+    except RecursionError:
+        return "[arguments left out: nested too deeply]"
 
 
 def _line_count(text: str) -> int:
@@ -55,6 +71,8 @@ def brief_result(call: ToolCall, result: Entry, scrub: Scrub) -> str:
 
 
 def changed_lines(call: ToolCall, scrub: Scrub) -> str:
+    if call.action == "edit" and not any(chain(*call.changes)):
+        return scrub(_arguments(call, scrub))  # A fork's edit tool, with arguments of its own.
     return "\n".join(
         f"{sign} {line}"
         for change in call.changes
@@ -67,13 +85,14 @@ def edit_excerpt(call: ToolCall, scrub: Scrub) -> str:
     """The first lines that the call removed and added, without those that it left as they were."""
     removed: list[str] = []
     added: list[str] = []
+    gone = 0
     for old, new in call.changes:
         before, after = scrub(old).splitlines(), scrub(new).splitlines()
+        gone += sum(size(line) + 1 for line in chain(before, after))
         same = set(before) & set(after)
         removed += (f"- {line}" for line in before if line not in same)
         added += (f"+ {line}" for line in after if line not in same)
     kept = removed[: _EXCERPT_LINES // 2], added[:_EXCERPT_LINES]
-    gone = sum(size(text) for change in call.changes for text in change)
     gone -= sum(size(line) - 1 for line in chain(*kept))
     lines = [shorten_line(line) for line in chain(*kept)]
     return "\n".join([*lines, left_out(gone)] if gone > 0 else lines)

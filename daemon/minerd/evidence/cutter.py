@@ -1,13 +1,15 @@
 """The cutting job: reads pinned sessions, checks their bytes, and writes their tasks to a stage."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 from minerd import disk
-from minerd.catalog.pins import Pin, members, stretches
+from minerd.catalog.pins import Pin, mask, stretches
 from minerd.catalog.walk import identity_of
 from minerd.evidence import snippet
 from minerd.evidence.pack import Packer
@@ -18,6 +20,7 @@ from minerd.sessions.file import NotASession, SessionFile, Unusable, open_sessio
 from minerd_protocol.errors import SourceChanged
 
 REASONS = ("copy", "outsideTimeframe", "belowDetail", "bookkeeping", "damaged")
+_COPY, _OUTSIDE, _BELOW_DETAIL, _BOOKKEEPING, _DAMAGED, _SHOWN = range(6)
 SNIPPET, LEDGER, INSTRUCTIONS = "snippet.md", "ledger.json", "README.md"
 
 _WEEK = 7 * 86_400_000
@@ -25,6 +28,7 @@ _FIRST_MONDAY = 4 * 86_400_000
 # A larger session is cut on its own, so that one busy week still spreads over the workers.
 _GROUP_BYTES = 4_000_000
 _JOB_BYTES = 4_000_000
+_ENTRIES_AT_A_TIME = 32
 
 
 @dataclass(slots=True, frozen=True)
@@ -132,51 +136,63 @@ def _passages(
     header, window = session.header, options.window
     reference = SessionRef(pin.path, header.session_id, header.project, header.harness)
     renderer = Renderer(reference, options.detail, options.redact)
-    copies, abandoned = members(pin.copies), members(pin.abandoned)
-    omitted: dict[str, list[int]] = {reason: [] for reason in REASONS}
-    damage: list[dict[str, object]] = []
-    unshown: dict[int, int] = {}  # The line of each entry that no passage stands for yet.
-    cycles: set[int] = set()
-    entries = 0
-
-    def account(passages: Iterable[Passage]) -> Iterator[Passage]:
-        for passage in passages:
-            unshown.pop(passage.entry, None)
-            if passage.call_entry is not None:
-                unshown.pop(passage.call_entry, None)
-            cycles.add(passage.cycle)
-            yield passage
-
+    copies, abandoned = mask(pin.copies, pin.entries), mask(pin.abandoned, pin.entries)
+    account = _Account()
     for entry in session.entries():
-        entries += 1
+        index = entry.index
+        if index >= pin.entries:
+            raise _changed(pin, "was rewritten")
         if entry.kind == "bookkeeping":
-            omitted["bookkeeping"].append(entry.line)
+            fate = _BOOKKEEPING
         elif entry.kind == "damaged":
-            omitted["damaged"].append(entry.line)
-            damage.append({"line": entry.line, "reason": entry.text})
-        elif entry.index in copies or entry.cycle_start not in window:
-            omitted["copy" if entry.index in copies else "outsideTimeframe"].append(entry.line)
+            fate = _DAMAGED
+            account.damage.append({"line": entry.line, "reason": entry.text})
+        elif copies[index] or entry.cycle_start not in window:
+            fate = _COPY if copies[index] else _OUTSIDE
             renderer.skip(entry)
         else:
-            unshown[entry.index] = entry.line
-            renderer.add(entry, entry.index in abandoned)
-            if not entries % 64:
-                yield from account(renderer.take())
-    yield from account(renderer.take(finished=True))
-    if (session.length, session.digest) != (pin.length, pin.digest):
+            fate = _BELOW_DETAIL  # Until a passage stands for it.
+            renderer.add(entry, abandoned[index] == 1)
+        account.fates.append(fate)
+        account.lines.append(entry.line)
+        if not index % _ENTRIES_AT_A_TIME:
+            yield from account.show(renderer.take())
+    yield from account.show(renderer.take(finished=True))
+    found = session.length, session.digest, len(account.fates)
+    if found != (pin.length, pin.digest, pin.entries):
         raise _changed(pin, "was rewritten")
-    omitted["belowDetail"] = list(unshown.values())
-    part.sessions.append(
-        {
-            "source": pin.path,
-            "entries": entries,
-            "shown": entries - sum(map(len, omitted.values())),
-            "cycles": len(cycles - {0}),
+    part.sessions.append({"source": pin.path, **account.totals()})
+
+
+class _Account:
+    """What became of each entry of one session. Packed, since there may be millions."""
+
+    def __init__(self) -> None:
+        self.fates = bytearray()
+        self.lines = array("q")
+        self.damage: list[dict[str, object]] = []
+        self._cycles: set[int] = set()
+
+    def show(self, passages: list[Passage]) -> list[Passage]:
+        for passage in passages:
+            self.fates[passage.entry] = _SHOWN
+            if passage.call_entry is not None:
+                self.fates[passage.call_entry] = _SHOWN
+            self._cycles.add(passage.cycle)
+        return passages
+
+    def totals(self) -> dict[str, Any]:
+        return {
+            "entries": len(self.fates),
+            "shown": self.fates.count(_SHOWN),
+            "cycles": len(self._cycles - {0}),
             "omitted": {
-                reason: {"entries": len(lines), "lines": stretches(lines)}
-                for reason, lines in omitted.items()
-                if lines
+                reason: {
+                    "entries": self.fates.count(fate),
+                    "lines": stretches(compress(self.lines, (f == fate for f in self.fates))),
+                }
+                for fate, reason in enumerate(REASONS)
+                if fate in self.fates
             },
-            "damage": damage,
+            "damage": self.damage,
         }
-    )

@@ -10,7 +10,7 @@ from minerd.evidence.tokens import estimate_tokens
 
 # A passage, its block, and the tokens of both block and label.
 _Piece = tuple[Passage, str, int]
-_LABEL_TOKENS = estimate_tokens("## [E1000] ")
+_LABEL_TOKENS = estimate_tokens("## [E10000] ")
 # The most tokens that a passage's heading takes.
 _HEADING_TOKENS = 80
 

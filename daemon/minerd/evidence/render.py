@@ -1,6 +1,6 @@
 """Turns a session's entries into passages, at a level of detail."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
 from minerd.evidence import calls
@@ -15,6 +15,7 @@ Detail = Literal["conversation", "standard", "full"]
 _CALL_CHARACTERS = 200
 _FAILED_CALL_CHARACTERS = 800
 _NOTE_CHARACTERS = 600
+_MOST_HELD_BACK = 2000
 
 
 def scrubber(redacting: bool) -> calls.Scrub:
@@ -28,6 +29,7 @@ class Renderer:
         self._session = session
         self._detail = detail
         self._scrub = scrubber(redacting)
+        self._scrub_name = lru_cache(256)(self._scrub)  # Models, tools and paths recur.
         self._passages: list[Passage] = []
         # The last edit gets an excerpt if the human speaks next, so what follows it is held back.
         self._last_edit: tuple[Passage, ToolCall] | None = None
@@ -56,15 +58,28 @@ class Renderer:
         """Note an entry that is shown elsewhere or not at all, as context for the next prompt."""
         if entry.kind == "assistant":
             self._follows = _state_after(entry)
+        elif entry.kind == "human" or entry.kind == "prompt":
+            self._close_calls()
+            self._prompter = "human" if entry.kind == "human" else "harness"
+            self._last_edit = None
+            self._last_call = self._last_words = ""
 
-    def take(self, *, finished: bool = False) -> Iterator[Passage]:
+    def take(self, *, finished: bool = False) -> list[Passage]:
         if finished:
             self._close_calls()
+        elif len(self._passages) > _MOST_HELD_BACK:
+            self._add_excerpt()  # One excerpt too many is better than holding an endless cycle.
         count = self._ready if self._last_edit and not finished else len(self._passages)
         ready = self._passages[:count]
         del self._passages[:count]
         self._ready = 0
-        return iter(ready)
+        return ready
+
+    def _add_excerpt(self) -> None:
+        if self._last_edit:
+            edit, call = self._last_edit
+            edit.text = f"{edit.text}\n{calls.edit_excerpt(call, self._scrub)}".rstrip()
+        self._last_edit = None
 
     def _emit(self, entry: Entry, speaker: Speaker, kind: PassageKind, text: str) -> Passage:
         if entry.images:
@@ -101,13 +116,11 @@ class Renderer:
     def _prompt(self, entry: Entry) -> None:
         self._close_calls()
         self._prompter = "human" if entry.kind == "human" else "harness"
-        if self._last_edit and entry.kind == "human":
-            edit, call = self._last_edit
-            edit.text += f"\n{calls.edit_excerpt(call, self._scrub)}"
-        self._last_edit = None
         if entry.kind == "human":
+            self._add_excerpt()
             text = self._scrub(entry.text).strip("\n")
         else:
+            self._last_edit = None
             text = self._brief(entry.text)
         interrupted = self._follows == "interruption"
         passage = self._emit(entry, self._prompter, "message", text)
@@ -120,7 +133,7 @@ class Renderer:
 
     def _assistant(self, entry: Entry) -> None:
         self._close_calls()
-        self._model = entry.model and self._scrub(entry.model)
+        self._model = entry.model and self._scrub_name(entry.model)
         self._follows = _state_after(entry)
         if self._detail == "full" and entry.thinking.strip():
             self._emit(entry, "assistant", "thinking", self._scrub(entry.thinking).strip())
@@ -166,9 +179,9 @@ class Renderer:
         # A read that never ran did nothing that anyone could react to.
         if result.outcome != "unanswered" or call.action != "read":
             self._last_call = lines[0]
-        passage.tool = self._scrub(call.name) if call.action == "other" else call.name
+        passage.tool = self._scrub_name(call.name)
         if call.action in ("read", "edit", "write"):
-            passage.target = self._scrub(call.target)
+            passage.target = self._scrub_name(call.target)
         if call.changes and result.outcome == "ok" and self._detail == "standard":
             self._last_edit = passage, call
             self._ready = len(self._passages) - 1

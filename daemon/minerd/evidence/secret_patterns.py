@@ -3,8 +3,8 @@
 Lengths are lower bounds: vendors lengthen their tokens, and output is often cut off.
 """
 
-# In text that is still escaped, the letter of `\n`, `%3D` or a colour code hides a word boundary.
-_START = r"(?:\b|\\[nrt]|%[0-9A-F]{2}|\[[0-9;]{0,12}m)"
+# In text that is still escaped, the end of `\n`, `\x00`, `%3D` or a colour hides a word boundary.
+_START = r"(?:\b|\\[nrt]|\\x[0-9a-f]{2}|%[0-9A-F]{2}|\[[0-9;]{0,12}m)"
 
 _VENDOR_FORMATS = {
     "anthropic": r"sk-ant-[a-z]{2,8}\d\d-[\w-]{16}",

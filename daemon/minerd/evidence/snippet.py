@@ -14,6 +14,7 @@ from operator import attrgetter
 import orjson
 
 from minerd.evidence.passage import Passage, SessionRef
+from minerd.evidence.text import shorten
 
 _INDENT = "    "
 _HEADING = re.compile(r"^(?:## \[(E\d+)\] |# Session ).*\n\n", re.M)
@@ -36,7 +37,8 @@ _OUTCOME_WORDS = {"error": "failed", "aborted": "aborted", "unanswered": "no res
 
 
 def session_heading(number: int, project: str) -> str:
-    shown = " ".join(project.replace("`", "'").split())[:300]
+    # Short enough, in any script, to leave room in the smallest task.
+    shown = shorten(" ".join(project.replace("`", "'").split()), 80)
     return f"# Session {number} in `{shown or 'an unknown folder'}`\n\n"
 
 

@@ -56,7 +56,7 @@ def _last_gap(text: str) -> int:
 
 def error_lines(text: str, most: int) -> list[str]:
     """The first distinct lines that report an error, whole."""
-    data = text.encode()
+    data = (_COLOUR.sub("", text) if "\x1b" in text else text).encode()
     lines: list[str] = []
     position = 0
     for _ in range(most * 4):
