@@ -35,6 +35,10 @@ def test_a_prompt_typed_while_the_agent_worked_starts_no_cycle(read):
     assert prompts == [(1, False), (1, True), (2, False)]
 
 
+def test_a_prompt_stamped_in_seconds_is_not_taken_for_queued(read):
+    assert read(Session().turn("one").human("two", timestamp=1_773_144_060))[-1].cycle == 2
+
+
 def test_only_work_on_its_own_path_makes_a_prompt_queued(read):
     session = Session().turn("one")
     fork_point = session.leaf

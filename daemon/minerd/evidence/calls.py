@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from itertools import chain
+from itertools import chain, islice
 
 from minerd.evidence.text import (
     error_lines,
@@ -87,11 +87,12 @@ def edit_excerpt(call: ToolCall, scrub: Scrub) -> str:
     added: list[str] = []
     gone = 0
     for old, new in call.changes:
-        before, after = scrub(old).splitlines(), scrub(new).splitlines()
-        gone += sum(size(line) + 1 for line in chain(before, after))
-        same = set(before) & set(after)
-        removed += (f"- {line}" for line in before if line not in same)
-        added += (f"+ {line}" for line in after if line not in same)
+        old, new = scrub(old), scrub(new)
+        gone += sum(size(text) + (not text.endswith("\n")) for text in (old, new) if text)
+        before, after = old.splitlines(), new.splitlines()
+        same = set(before).intersection(after)
+        removed += islice((f"- {line}" for line in before if line not in same), _EXCERPT_LINES)
+        added += islice((f"+ {line}" for line in after if line not in same), _EXCERPT_LINES)
     kept = removed[: _EXCERPT_LINES // 2], added[:_EXCERPT_LINES]
     gone -= sum(size(line) - 1 for line in chain(*kept))
     lines = [shorten_line(line) for line in chain(*kept)]

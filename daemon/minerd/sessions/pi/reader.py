@@ -16,6 +16,8 @@ from minerd.sessions.records import Parsed, Record
 from minerd.sessions.tree import Tree
 
 _VERSIONS = (1, 2, 3)
+# A smaller number is a time in seconds, by which every prompt would seem queued.
+_YEAR_1973 = 100_000_000_000
 _YEAR_3000 = 32_503_680_000_000
 # Forks and migrations rewrite these, so they are no part of an entry's content.
 _LINKS = frozenset(
@@ -47,7 +49,7 @@ def find_header(opening: Sequence[Record]) -> Header | None:
                 project=string(record.get("cwd")),
                 time=_milliseconds(record.get("timestamp")),
                 parent=PureWindowsPath(parent).name or None,  # Splits at either slash.
-                unsupported=None if version in _VERSIONS else f"Pi format {str(version)[:20]}",
+                unsupported=None if version in _VERSIONS else f"Pi format {version!r:.20}",
             )
     return None
 
@@ -137,4 +139,6 @@ def _milliseconds(value: object) -> int:
         except ValueError:
             return 0
         value = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000
-    return round(value) if isinstance(value, (int, float)) and 0 < value < _YEAR_3000 else 0
+    return (
+        round(value) if isinstance(value, (int, float)) and _YEAR_1973 < value < _YEAR_3000 else 0
+    )
