@@ -39,7 +39,7 @@ def test_a_correction_copied_into_three_forks_counts_once(home):
     parent = Session().turn("Release it").turn("you forgot to update the changelog again")
     home.add(parent, "z-parent.jsonl")
     for number in range(3):
-        fork = parent.fork(parentSession="/elsewhere/z-parent.jsonl").turn(f"Thanks {number}")
+        fork = parent.fork(parentSession="/elsewhere/z-parent.jsonl").human(f"Thanks {number}")
         home.add(fork, f"fork-{number}.jsonl")
     folder = home.mine()
     (correction,) = (f for f in findings(folder) if f["kind"] == "correction")

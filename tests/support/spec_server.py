@@ -26,7 +26,12 @@ async def get_data(call):
 METHODS = {"subtract": subtract, "get_data": get_data}
 METHODS |= dict.fromkeys(("sum", "update", "notify_hello", "notify_sum"), add)
 
-if __name__ == "__main__":
-    with listening(sys.argv[1]) as listener:
+
+async def serve(path):
+    with listening(path) as listener:
         print("ready", flush=True)
-        anyio.run(Server(listener, METHODS, SettingsFile(Path(sys.argv[1] + ".toml"))).serve)
+        await Server(listener, METHODS, SettingsFile(Path(f"{path}.toml"))).serve()
+
+
+if __name__ == "__main__":
+    anyio.run(serve, sys.argv[1])

@@ -7,12 +7,12 @@ that anyone may complete.
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-import orjson
+from pydantic import TypeAdapter, ValidationError
 
 from minerd import disk
-from minerd.analysis.findings import Evidence, Finding, Merge, Synthesis
+from minerd.analysis.findings import Finding, Synthesis
 from minerd_protocol.errors import RunDamaged
 
 RECORD = "accepted.json"
@@ -29,6 +29,9 @@ class Accepted:
     output: str = ""  # The digest of the output.
     findings: list[Finding] = field(default_factory=list)  # Of an analysis.
     synthesis: Synthesis | None = None
+
+
+_ACCEPTED = TypeAdapter(Accepted)
 
 
 @dataclass(slots=True, frozen=True)
@@ -64,10 +67,10 @@ class Output:
 
     def accepted(self) -> Accepted | None:
         try:
-            return _decode(orjson.loads((self.folder / RECORD).read_bytes()))
+            return _ACCEPTED.validate_json((self.folder / RECORD).read_bytes())
         except FileNotFoundError:
             return None
-        except (ValueError, TypeError, KeyError):
+        except ValidationError:
             hint = "Restore it from a backup, or delete it to have the task done again."
             raise RunDamaged(f"{self.folder / RECORD} is not as it was written.", hint) from None
 
@@ -75,18 +78,3 @@ class Output:
         if accepted := self.accepted():
             return accepted
         raise RunDamaged(f"{self.folder / RECORD} is missing.", "Restore it from a backup.")
-
-
-def _decode(record: dict[str, Any]) -> Accepted:
-    accepted = Accepted(**record)
-    accepted.findings = [
-        Finding(**{**finding, "evidence": [Evidence(**item) for item in finding["evidence"]]})
-        for finding in record["findings"]
-    ]
-    if synthesis := record["synthesis"]:
-        accepted.synthesis = Synthesis(
-            synthesis["answer"],
-            [Merge(**merge) for merge in synthesis["merges"]],
-            [(id, reason) for id, reason in synthesis["dropped"]],
-        )
-    return accepted

@@ -51,7 +51,8 @@ def prose(text: str) -> str:
     for line in text.split("\n"):
         item = re.match(r"\s*(?:[-*+]|(\d{1,3})[.)]) +", line)
         bullet = "" if not item else f"{item[1]}. " if item[1] else "- "
-        lines.append(bullet + inline(line[item.end() if item else 0 :].replace("**", "")))
+        content = inline(line[item.end() if item else 0 :].replace("**", ""))
+        lines.append(content and bullet + content)
     return "\n".join(lines)
 
 

@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 import orjson
+from pydantic import TypeAdapter, ValidationError
 
 from minerd import disk
 from minerd.analysis.findings import Finding, Merge
@@ -26,6 +27,9 @@ class Round:
         disk.write(path, disk.as_json(self))
 
 
+_ROUND = TypeAdapter(Round)
+
+
 def _path(run: Path, number: int) -> Path:
     return run / "synthesis" / f"R{number}" / "round.json"
 
@@ -33,10 +37,10 @@ def _path(run: Path, number: int) -> Path:
 def planned_rounds(run: Path) -> Iterator[Round]:
     for number in count(1):
         try:
-            yield Round(**orjson.loads(_path(run, number).read_bytes()))
+            yield _ROUND.validate_json(_path(run, number).read_bytes())
         except FileNotFoundError:
             return
-        except (ValueError, TypeError):
+        except ValidationError:
             message = f"{_path(run, number)} is not as it was written."
             raise RunDamaged(message, "Restore it from a backup.") from None
 
