@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Self
 
+import anyio
 from anyio.abc import UNIXSocketStream
 from anyio.to_thread import run_sync
 
 from minerd_client import messages
 from minerd_client.async_wire import AsyncConnection
 from minerd_client.dial import dial
-from minerd_client.messages import Json
+from minerd_client.messages import Conversation, Json, Lost
 from minerd_client.operations import Operations
 from minerd_protocol.base import Params, Progress
 from minerd_protocol.daemon import AttachParams
@@ -20,6 +22,8 @@ from minerd_protocol.methods import Method, R
 
 class AsyncClient(Operations):
     """Like `Client`, but it connects in `async with`, and calls may overlap."""
+
+    _connection: AsyncConnection
 
     def __init__(
         self,
@@ -30,33 +34,52 @@ class AsyncClient(Operations):
         agent: AttachParams | None = None,
         on_progress: Callable[[Progress], None] | None = None,
     ) -> None:
-        self._environment = os.environ if environment is None else environment
-        self._hello = messages.hello(self._environment, cwd)
-        self._start = start
-        self._agent = agent
+        environment = os.environ if environment is None else environment
+        self._dial = partial(dial, environment, start=start)
+        self._conversation = Conversation(environment, cwd, agent.model_dump() if agent else None)
         self._on_progress = on_progress
+        self._reconnecting = anyio.Lock()
+        self._closed = False
 
     async def invoke(self, method: Method[..., R], params: Params) -> R:
-        sent = params.model_dump(mode="json", exclude_unset=True)
-        return method.result.model_validate(await self._connection.call(method.name, sent))
+        name, conversation = method.name, self._conversation
+        sent = conversation.outgoing(name, params.model_dump(mode="json", exclude_unset=True))
+        lost = None
+        for _ in range(messages.attempts(name)):
+            with suppress(Lost):
+                async with self._reconnecting:
+                    # Of the calls that lost one connection, the first makes the next.
+                    if self._connection is lost and not self._closed:
+                        await self._connection.aclose()
+                        self._connection = await self._open(again=True)
+                lost = self._connection
+                result = conversation.incoming(name, await lost.call(name, sent))
+                return method.result.model_validate(result)
+        raise messages.connection_lost()
+
+    async def _open(self, *, again: bool) -> AsyncConnection:
+        connected = await run_sync(partial(self._dial, patient=again))
+        connected.setblocking(False)
+        connection = AsyncConnection(await UNIXSocketStream.from_socket(connected), self._progress)
+        try:
+            for method, params in self._conversation.greeting:
+                await connection.call(method, params)
+        except BaseException:
+            await connection.aclose()
+            raise
+        return connection
 
     def _progress(self, sent: Json) -> None:
         if self._on_progress:
             self._on_progress(Progress.model_validate(sent))
 
     async def __aenter__(self) -> Self:
-        connected = await run_sync(partial(dial, self._environment, start=self._start))
-        connected.setblocking(False)
-        stream = await UNIXSocketStream.from_socket(connected)
-        self._connection = AsyncConnection(stream, self._progress)
         try:
-            await self._connection.call("daemon.hello", self._hello)
-            if self._agent:
-                await self._connection.call("agent.attach", self._agent.model_dump())
-        except BaseException:
-            await self._connection.aclose()
-            raise
+            self._connection = await self._open(again=False)
+        except Lost:
+            raise messages.connection_lost() from None
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self._closed = True
         await self._connection.aclose()

@@ -10,7 +10,7 @@ from anyio.abc import SocketStream
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from minerd_client import messages
-from minerd_client.messages import Json
+from minerd_client.messages import Json, Lost
 
 _BROKEN = (anyio.BrokenResourceError, anyio.ClosedResourceError, anyio.IncompleteRead)
 
@@ -47,7 +47,7 @@ class AsyncConnection:
         try:
             message = json.loads(await self._lines.receive_until(b"\n", sys.maxsize))
         except _BROKEN:
-            raise messages.connection_lost() from None
+            raise Lost from None
         finally:
             self._reading = False
             self._arrival.set()

@@ -13,6 +13,7 @@ from minerd_protocol.methods import Method, R
 
 class Client(Operations):
     """Connects at once, starting the daemon unless `start` is false. Calls go one at a time.
+    If the connection drops, it reconnects and repeats the request, which is always harmless.
 
     `environment` and `cwd` default to this process's; they name the daemon, the history and the
     time zone. With `agent`, runs belong to that agent. Every failure is a MinerError.

@@ -2,15 +2,23 @@
 
 import os
 import socket
+import time
 from collections.abc import Mapping
 
 from minerd_protocol.errors import DaemonUnavailable, NotPrivate
 from minerd_protocol.places import Places
 
+_RESTART_SECONDS = 10
+_RETRY_SECONDS = 0.05
 
-def dial(environment: Mapping[str, str], *, start: bool) -> socket.socket:
+
+def dial(environment: Mapping[str, str], *, start: bool, patient: bool = False) -> socket.socket:
+    """`patient` gives a daemon that someone else is restarting the time to come back."""
     places = Places(environment)
-    if connection := connect(places):
+    deadline = time.monotonic() + (_RESTART_SECONDS if patient and not start else 0)
+    while not (connection := connect(places)) and time.monotonic() < deadline:
+        time.sleep(_RETRY_SECONDS)
+    if connection:
         return connection
     if not start:
         raise DaemonUnavailable(f"minerd is not running (no socket answers at {places.socket}).")

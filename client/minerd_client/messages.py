@@ -10,6 +10,42 @@ from minerd_protocol.errors import DaemonUnavailable, InvalidParams, MinerError
 
 Json = dict[str, Any]
 
+# Repeating these would start a second thing, unless a key marks the repeat.
+_KEYED = ("run.open", "run.resume", "run.reuse", "task.next")
+_GRANTS_LEASE = ("run.confirm", "run.resume", "run.reuse")
+_SHOWS_LEASE = ("task.next", "task.report", "task.fail", "run.finish")
+
+
+class Lost(Exception):
+    """The connection ended before the reply."""
+
+
+def attempts(method: str) -> int:
+    return 1 if method == "daemon.stop" else 4
+
+
+class Conversation:
+    """What outlasts a connection: who the caller is, and the leases that it was given."""
+
+    def __init__(self, environment: Mapping[str, str], cwd: str | None, agent: Json | None) -> None:
+        self.greeting = [("daemon.hello", _hello(environment, cwd))]
+        if agent:
+            self.greeting.append(("agent.attach", agent))
+        self._epochs: dict[object, int] = {}
+
+    def outgoing(self, method: str, params: Mapping[str, object]) -> Json:
+        sent = dict(params)
+        if method in _KEYED and not sent.get("requestKey"):
+            sent["requestKey"] = os.urandom(8).hex()
+        if method in _SHOWS_LEASE:
+            sent.setdefault("epoch", self._epochs.get(sent["run"]))
+        return sent
+
+    def incoming(self, method: str, result: Json) -> Json:
+        if method in _GRANTS_LEASE:
+            self._epochs[result["runId"]] = self._epochs[result["path"]] = result["lease"]["epoch"]
+        return result
+
 
 def request(id: int, method: str, params: Mapping[str, object]) -> bytes:
     message = {"jsonrpc": "2.0", "id": id, "method": method, "params": params}
@@ -26,7 +62,7 @@ def result(reply: Json) -> Json:
     return value
 
 
-def hello(environment: Mapping[str, str], cwd: str | None) -> Json:
+def _hello(environment: Mapping[str, str], cwd: str | None) -> Json:
     try:
         cwd = os.path.abspath(cwd or ".")
     except FileNotFoundError:  # The current folder was deleted.

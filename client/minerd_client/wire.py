@@ -8,10 +8,12 @@ from typing import Self
 
 from minerd_client import messages
 from minerd_client.dial import dial
-from minerd_client.messages import Json
+from minerd_client.messages import Conversation, Json, Lost
 
 
 class Connection:
+    """With a handshake, it reconnects and repeats a request whose reply was lost."""
+
     def __init__(
         self,
         environment: Mapping[str, str] | None = None,
@@ -22,26 +24,46 @@ class Connection:
         agent: Json | None = None,
         on_progress: Callable[[Json], None] | None = None,
     ) -> None:
-        environment = os.environ if environment is None else environment
         self.on_progress = on_progress
-        self._socket = dial(environment, start=start)
-        self._lines = self._socket.makefile("rb")
+        self._environment = os.environ if environment is None else environment
+        self._start = start
+        self._conversation = Conversation(self._environment, cwd, agent) if handshake else None
         self._last_id = 0
         try:
-            if handshake:
-                self.call("daemon.hello", messages.hello(environment, cwd))
-            if agent:
-                self.call("agent.attach", agent)
+            self._open(again=False)
+        except Lost:
+            raise messages.connection_lost() from None
+
+    def call(self, method: str, params: Mapping[str, object] | None = None) -> Json:
+        conversation = self._conversation
+        sent = conversation.outgoing(method, params or {}) if conversation else params or {}
+        for attempt in range(messages.attempts(method) if conversation else 1):
+            with suppress(Lost):
+                if attempt:
+                    self.close()
+                    self._open(again=True)
+                result = self._exchange(method, sent)
+                return conversation.incoming(method, result) if conversation else result
+        raise messages.connection_lost()
+
+    def _open(self, *, again: bool) -> None:
+        self._socket = dial(self._environment, start=self._start, patient=again)
+        self._lines = self._socket.makefile("rb")
+        try:
+            for method, params in self._conversation.greeting if self._conversation else ():
+                self._exchange(method, params)
         except BaseException:
             self.close()
             raise
 
-    def call(self, method: str, params: Mapping[str, object] | None = None) -> Json:
+    def _exchange(self, method: str, params: Mapping[str, object]) -> Json:
         self._last_id += 1
-        try:
+        if self._lines.closed:
+            raise Lost
+        with suppress(ConnectionResetError):
             # A daemon that refuses the connection says why and closes, perhaps before this.
             with suppress(BrokenPipeError):
-                self._socket.sendall(messages.request(self._last_id, method, params or {}))
+                self._socket.sendall(messages.request(self._last_id, method, params))
             while (line := self._lines.readline()).endswith(b"\n"):
                 message = json.loads(line)
                 if "id" not in message:
@@ -49,9 +71,7 @@ class Connection:
                         self.on_progress(message["params"])
                 elif message["id"] in (self._last_id, None):
                     return messages.result(message)
-        except ConnectionResetError:
-            pass
-        raise messages.connection_lost()
+        raise Lost
 
     def wait_closed(self) -> None:
         with suppress(ConnectionResetError):

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from minerd_protocol.lease import ProcessIdentity
+
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
 
@@ -14,6 +16,7 @@ class Caller:
     cwd: Path
     environment: Mapping[str, str] = field(repr=False)
     agent_id: str | None = None
+    process: ProcessIdentity | None = None
 
     @property
     def home(self) -> Path:

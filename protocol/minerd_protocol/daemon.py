@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import ConfigDict, Field
 
 from minerd_protocol.base import Count, Model, Params, Text
+from minerd_protocol.lease import Lease
 from minerd_protocol.run import RunInfo
 
 
@@ -18,6 +19,13 @@ class HelloParams(Params):
     """Relative paths start here."""
     environment: dict[Text, Text] | None = None
     """Names the caller's history, time zone and own session. It is never stored or logged."""
+
+
+class StopParams(Params):
+    model_config = ConfigDict(extra="ignore")
+
+    if_idle: bool = False
+    """Refuse if a run would be interrupted."""
 
 
 class DaemonInfo(Model):
@@ -42,7 +50,8 @@ class AgentInfo(Model):
     pid: int | None
     connections: int
     run_id: str | None
-    """Its active run."""
+    """The run that the daemon holds for it."""
+    lease: Lease | None
 
 
 class Status(Model):

@@ -164,6 +164,42 @@ class LeaseLost(MinerError, code=3006, kind="lease-lost"):
     default_hint = "`miner show RUN` says who holds it now."
 
 
+class RuntimeAlive(MinerError, code=3007, kind="runtime-alive"):
+    """The run's previous runtime is proven to be alive. No assertion overrides this."""
+
+    default_hint = "Stop or cancel the run where it is running, or end the process that is named."
+
+
+class AssertionNeeded(MinerError, code=3008, kind="assertion-needed"):
+    """Something is neither proven nor asserted. `data.assertion` says what."""
+
+
+class ConfirmationNeeded(MinerError, code=3009, kind="confirmation-needed"):
+    """The user's explicit approval is missing."""
+
+
+class RunActive(MinerError, code=3010, kind="run-active"):
+    """A run that is active is in the way."""
+
+    default_hint = "`miner watch RUN` follows it, and `miner cancel RUN` ends it."
+
+
+class ReviewNeeded(MinerError, code=3011, kind="review-needed"):
+    """Some outputs were edited or never reported. `data.review` lists them."""
+
+    default_hint = "Read each, then resume with --accept TASK or --set-aside TASK."
+
+
+class CutInUse(MinerError, code=3012, kind="cut-in-use"):
+    """Another run refers to this run's cut."""
+
+
+class StaleAttempt(MinerError, code=4001, kind="stale-attempt"):
+    """The attempt is not open: it was closed or replaced, or never made."""
+
+    default_hint = "`miner task next RUN` gives a current one."
+
+
 class OutputRefused(MinerError, code=4000, kind="output-refused"):
     """An analyst's output failed its checks. `data.faults` lists each fault."""
 

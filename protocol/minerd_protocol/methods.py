@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, ParamSpec, TypeVar, cast
 
-from minerd_protocol import daemon, findings, run, selection, source
+from minerd_protocol import daemon, findings, manage, run, selection, source, task
 from minerd_protocol.base import Model, NoParams, Params
 
 P = ParamSpec("P")
@@ -45,7 +45,11 @@ DAEMON_STATUS = Method(
     "daemon.status", NoParams, daemon.Status, "The daemon, its agents and its runs.", False
 )
 DAEMON_STOP = Method(
-    "daemon.stop", NoParams, daemon.DaemonInfo, "Reap all children and exit.", handshake=False
+    "daemon.stop",
+    daemon.StopParams,
+    daemon.DaemonInfo,
+    "Reap all children and exit.",
+    handshake=False,
 )
 AGENT_ATTACH = Method(
     "agent.attach", daemon.AttachParams, daemon.AgentInfo, "Act as an agent on this connection."
@@ -63,7 +67,8 @@ PROJECT_LIST = Method(
 RUN_PREVIEW = Method(
     "run.preview", selection.PreviewParams, selection.Coverage, "A selection's totals, with no run."
 )
-RUN_OPEN = Method("run.open", NoParams, run.Intake, "Begin a run's intake.")
+RUN_ANALYSTS = Method("run.analysts", NoParams, run.AnalystOffer, "The analysts to choose from.")
+RUN_OPEN = Method("run.open", run.Keyed, run.Intake, "Begin a run's intake.")
 RUN_SELECT = Method(
     "run.select",
     run.SelectParams,
@@ -83,7 +88,10 @@ RUN_WATCH = Method(
     "run.watch", run.WatchParams, run.RunInfo, "Wait for a run, with progress notifications."
 )
 RUN_CANCEL = Method(
-    "run.cancel", run.RunParams, run.RunInfo, "Stop a run. Returns once its children are reaped."
+    "run.cancel",
+    manage.CancelParams,
+    run.RunInfo,
+    "Stop a run. Returns once its children are reaped.",
 )
 RUN_LIST = Method("run.list", run.ListParams, run.RunList, "A page of runs.")
 RUN_SHOW = Method("run.show", run.RunParams, run.RunInfo, "One run.")
@@ -92,4 +100,39 @@ RUN_FINDINGS = Method(
 )
 RUN_VERIFY = Method(
     "run.verify", run.RunParams, run.Verification, "Recheck a run from its folder alone."
+)
+RUN_RESUME = Method(
+    "run.resume",
+    manage.ResumeParams,
+    run.RunInfo,
+    "Do what is missing. A run without a cut returns to intake.",
+)
+RUN_REUSE = Method(
+    "run.reuse", manage.ReuseParams, run.RunInfo, "Start a new run on another's cut."
+)
+RUN_DELETE = Method("run.delete", manage.DeleteParams, manage.Deleted, "Delete a run's folder.")
+RUN_REPAIR = Method(
+    "run.repair",
+    manage.RepairParams,
+    manage.Repair,
+    "Move or delete a folder with no usable run.json.",
+)
+RUN_TASKS = Method("run.tasks", manage.TasksParams, manage.TaskPage, "A page of a run's tasks.")
+RUN_TEXT = Method(
+    "run.text", manage.TextParams, manage.TextPage, "A page of the summary or of a task's output."
+)
+TASK_NEXT = Method(
+    "task.next", task.NextParams, task.Assignment, "Open an attempt at the next task."
+)
+TASK_READ = Method(
+    "task.read", task.ReadParams, task.InputPage, "A page of an attempt's instructions and input."
+)
+TASK_REPORT = Method(
+    "task.report", task.ReportParams, task.Receipt, "Have an attempt's output checked and accepted."
+)
+TASK_FAIL = Method(
+    "task.fail", task.FailParams, run.RunInfo, "Give up an attempt, which blocks the run."
+)
+RUN_FINISH = Method(
+    "run.finish", task.FinishParams, run.RunInfo, "Write the summary of a coordinator's run."
 )

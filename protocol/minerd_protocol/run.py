@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from minerd_protocol.base import Analyst, Count, Detail, Model, Params, State, Text
-from minerd_protocol.lease import Lease
+from minerd_protocol.lease import Assertion, Lease, OpenAttempt, PreviousRuntime
 from minerd_protocol.selection import Coverage, PreviewParams
 
 MIN_TASK_TOKENS = 2000
@@ -17,14 +17,32 @@ class RunParams(Params):
     """An id, a unique prefix of one, the path of a run folder, or `last`."""
 
 
+class Keyed(Params):
+    request_key: Annotated[str, Field(max_length=100)] | None = None
+    """Any unique text. A repeat of the request with the same key gets the first one's result."""
+
+
+class Place(Params):
+    workdir: Text | None = None
+    name: Text | None = None
+
+
+class AnalystChoice(Params):
+    analyst: Analyst | None = None
+    delegates: bool | None = None
+    """The user allows a coordinator to hand tasks to its delegates."""
+
+
 class Suggestions(Model):
     workdir: str
     name: str
-    analyst: Analyst | None
-    """From the settings, if they name one."""
-    analysts: list[Analyst]
-    """Those that the daemon can run by itself."""
     workers: int
+
+
+class AnalystOffer(Model):
+    available: list[Analyst]
+    """Those that the daemon can run by itself for this caller."""
+    configured: Analyst | None
     concurrency: int
 
 
@@ -35,7 +53,7 @@ class Intake(Model):
 
 
 class SelectParams(PreviewParams, RunParams):
-    pass
+    """Without `selection`, a run that has one is selected by it again, with the same dates."""
 
 
 class Failure(Model):
@@ -51,15 +69,10 @@ class Selected(Model):
     """Why this coverage cannot be confirmed."""
 
 
-class ConfirmParams(RunParams):
+class ConfirmParams(RunParams, Place, AnalystChoice):
     coverage_id: str
     """From the `run.select` whose coverage the user accepted."""
     goal: Text | None = None
-    workdir: Text | None = None
-    name: Text | None = None
-    analyst: Analyst | None = None
-    delegates: bool | None = None
-    """The user allows a coordinator to hand tasks to its delegates."""
     detail: Detail | None = None
     task_tokens: Annotated[int, Field(ge=MIN_TASK_TOKENS)] | None = None
     redact: bool | None = None
@@ -88,6 +101,21 @@ class CutTotals(Model):
     """Distinct secrets among the redactions."""
 
 
+class CutSource(Model):
+    run_id: str
+    path: str
+    """Where that run lay, relative to this run's folder."""
+
+
+class Options(Model):
+    workers: int
+    concurrency: int
+    delegates: bool = False
+    detail: Detail
+    task_tokens: int
+    redact: bool = True
+
+
 class RunInfo(Model):
     run_id: str
     path: str | None
@@ -104,6 +132,13 @@ class RunInfo(Model):
     cut: CutTotals | None = None
     failure: Failure | None = None
     """Why the run is blocked or interrupted."""
+    options: Options
+    previous_runtime: PreviousRuntime | None = None
+    """The latest verdict on a runtime that had the run before."""
+    assertions: list[Assertion] = []
+    open_attempts: list[OpenAttempt] = []
+    """While there are any, a cancellation's clean-up waits for `workersFinished`."""
+    cut_from: CutSource | None = None
     warnings: list[str] = []
 
 

@@ -29,16 +29,16 @@ def start() -> None:
 
 @daemon.command()
 def stop() -> None:
-    """Stop the daemon, and wait until it and its children are gone."""
+    """Stop the daemon and its children. Runs at work are left interrupted."""
     info = stop_daemon(os.environ)
     emit({"daemon": info}, lambda: [f"minerd has stopped (pid {info['pid']})."])
 
 
 @daemon.command()
 def restart() -> None:
-    """Stop the daemon if it runs, and start it."""
+    """Stop the daemon and start it, unless that would interrupt a run."""
     with suppress(DaemonUnavailable):
-        stop_daemon(os.environ)
+        stop_daemon(os.environ, if_idle=True)
     _start()
 
 
@@ -66,14 +66,14 @@ def _start() -> None:
     emit({"daemon": info}, lambda: [f"minerd {info['version']} is running (pid {info['pid']})."])
 
 
-def stop_daemon(environment: Mapping[str, str]) -> Json:
+def stop_daemon(environment: Mapping[str, str], *, if_idle: bool = False) -> Json:
     with Connection(environment, start=False, handshake=False) as connection, ExitStack() as stack:
         pid, exits = connection.call("daemon.status")["daemon"]["pid"], []
         # Where there are no pidfds, the closing of the connection is the last sign of life.
         with suppress(AttributeError, OSError):
             exits.append(os.pidfd_open(pid))
             stack.callback(os.close, exits[0])
-        info = connection.call("daemon.stop")
+        info = connection.call("daemon.stop", {"ifIdle": if_idle})
         connection.wait_closed()
         if exits:
             select.select(exits, [], [])

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import click
 
 from minerd_client.cli import views
-from minerd_client.cli.output import FAILED, complain, emit, wants_json
+from minerd_client.cli.output import FAILED, complain, emit, tell, wants_json, warn
 from minerd_client.cli.progress import showing_progress
 from minerd_client.messages import Json
 from minerd_client.wire import Connection
@@ -18,6 +18,24 @@ _TOP_FINDINGS = 7
 def follow(connection: Connection, reference: str, until: str = "ended") -> Json:
     with showing_progress(connection):
         return connection.call("run.watch", {"run": reference, "until": until})
+
+
+def carry_through(connection: Connection, run: Json, given: Json) -> None:
+    """Sees a run that this command set going as far as the daemon takes it. Ctrl-C cancels it."""
+    if run["goal"] and run["analyst"] == "signals" and run["state"] != "completed":
+        warn(["the signals analyst follows fixed rules and will not interpret your goal."])
+    if not given["detach"]:
+        try:
+            until = "prepared" if run["analyst"] == "coordinator" else "ended"
+            run = follow(connection, run["runId"], until)
+        except KeyboardInterrupt:
+            run = connection.call("run.cancel", {"run": run["runId"]})
+    show_run(connection, run, brief=True)
+    exit_unless_well(run)
+    if run["analyst"] == "coordinator" and run["cut"] and run["state"] != "completed":
+        if not run["options"]["delegates"]:
+            warn([views.one_context_warning(run)])
+        tell([f"Next: miner task next {run['runId']}"])
 
 
 def show_run(connection: Connection, run: Json, *, brief: bool = False) -> None:
@@ -45,9 +63,8 @@ def _describe(run: Json, page: Json | None, brief: bool) -> Iterator[str]:
 
 def exit_unless_well(run: Json) -> None:
     if run["state"] in ("blocked", "interrupted", "cancelling", "cancelled"):
-        failure = run["failure"] or {"message": "", "hint": "`miner resume RUN` goes on with it."}
-        complain(
-            f"Run {run['runId']} is {run['state']}. {failure['message']}".strip(),
-            failure["hint"].replace(" RUN", f" {run['runId']}"),
-        )
+        failure = run["failure"] or {"message": "", "hint": ""}
+        hint = failure["hint"].replace(" RUN", f" {run['runId']}")
+        complain(f"Run {run['runId']} is {run['state']}. {failure['message']}".strip(), hint)
+        tell([f"To go on: {views.resume_command(run)}"])
         click.get_current_context().exit(FAILED)

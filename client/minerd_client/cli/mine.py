@@ -1,12 +1,13 @@
 """`miner mine` and `miner prepare`."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
 
 from minerd_client.cli import options, questions, views
-from minerd_client.cli.follow import exit_unless_well, follow, show_run
+from minerd_client.cli.follow import carry_through
 from minerd_client.cli.output import Command, on_terminal, tell, warn
 from minerd_client.cli.progress import showing_progress
 from minerd_client.messages import Json
@@ -47,50 +48,44 @@ def prepare(**given: Any) -> None:
 
 def run_job(connection: Connection, given: Json) -> None:
     intake = connection.call("run.open")
-    reference = {"run": intake["runId"]}
     warn(intake["warnings"])
-    try:
+    with cancelled_on_failure(connection, intake["runId"]):
         if not given["yes"] and on_terminal():
             questions.ask_missing(connection, given, intake["suggestions"])
-        _confirm(connection, reference, given)
-        run = connection.call("run.prepare", reference)
+        settings = {
+            **{name: given[name] for name in ("goal", "workdir", "name", "detail")},
+            **options.analyst_params(given),
+            "taskTokens": given["task_tokens"],
+            "redact": not given["no_redact"],
+        }
+        selection = {"run": intake["runId"], **options.selection_params(given)}
+        run = confirm_coverage(connection, selection, settings, given["yes"])
+    carry_through(connection, run, given)
+
+
+@contextmanager
+def cancelled_on_failure(connection: Connection, run_id: str) -> Iterator[None]:
+    """An abandoned intake would go on taking up its agent's slot."""
+    try:
+        yield
     except BaseException:
-        # Otherwise the run would go on taking up its agent's slot.
         with suppress(MinerError):
-            connection.call("run.cancel", reference)
+            connection.call("run.cancel", {"run": run_id})
         raise
-    if run["goal"] and run["analyst"] == "signals":
-        warn(["the signals analyst follows fixed rules and will not interpret your goal."])
-    if not given["detach"]:
-        try:
-            until = "prepared" if run["analyst"] == "coordinator" else "ended"
-            run = follow(connection, run["runId"], until)
-        except KeyboardInterrupt:
-            run = connection.call("run.cancel", reference)
-    show_run(connection, run, brief=True)
-    exit_unless_well(run)
 
 
-def _confirm(connection: Connection, reference: Json, given: Json) -> None:
+def confirm_coverage(connection: Connection, selection: Json, settings: Json, yes: bool) -> Json:
+    """Shows what the selection covers and, once that is confirmed, starts the cut."""
     with showing_progress(connection):
-        selected = connection.call("run.select", reference | options.selection_params(given))
-    coverage = selected["coverage"]
+        selected = connection.call("run.select", selection)
+    coverage, reference = selected["coverage"], {"run": selection["run"]}
     if coverage["sessions"] or coverage["unsupported"]["sessions"]:
         tell(["", *views.coverage(coverage), ""])
     # There is no point in asking where the daemon will refuse and say why.
-    if not given["yes"] and not selected["refusal"]:
+    if not yes and not selected["refusal"]:
         if not on_terminal():
             raise InvalidParams("This coverage needs your confirmation.", "Pass --yes to give it.")
-        click.confirm("Go ahead?", default=True, abort=True, err=True)
-    confirmation = {
-        "coverageId": selected["coverageId"],
-        "goal": given["goal"],
-        "workdir": given["workdir"],
-        "name": given["name"],
-        "analyst": given["analyst"],
-        "delegates": given["delegates"],
-        "detail": given["detail"],
-        "taskTokens": given["task_tokens"],
-        "redact": not given["no_redact"],
-    }
-    warn(connection.call("run.confirm", reference | confirmation)["warnings"])
+        questions.approve("Go ahead?", default=True)
+    confirmation = {**reference, **settings, "coverageId": selected["coverageId"]}
+    warn(connection.call("run.confirm", confirmation)["warnings"])
+    return connection.call("run.prepare", reference)

@@ -15,7 +15,7 @@ POSITIVE = click.IntRange(min=1)
 _FOLDER = click.Path(file_okay=False, readable=False)
 
 
-def _group(*options: Callable[[F], F]) -> Callable[[F], F]:
+def group(*options: Callable[[F], F]) -> Callable[[F], F]:
     def apply(command: F) -> F:
         for option in reversed(options):
             command = option(command)
@@ -38,7 +38,7 @@ delegates = click.option(
 )
 yes = click.option("--yes", "-y", is_flag=True, help="Ask nothing: take defaults and confirm.")
 
-selection = _group(
+selection = group(
     click.option(
         "--project",
         "projects",
@@ -68,7 +68,7 @@ selection = _group(
         "--skip-unsupported", is_flag=True, help="Go on without sessions in an unknown format."
     ),
 )
-place = _group(
+place = group(
     click.option(
         "--workdir",
         type=_FOLDER,
@@ -77,7 +77,7 @@ place = _group(
     ),
     click.option("--name", metavar="N", help="The first part of the folder's name."),
 )
-cut = _group(
+cut = group(
     workers,
     click.option(
         "--detail",
@@ -89,7 +89,7 @@ cut = _group(
     ),
     click.option("--no-redact", is_flag=True, help="Keep secrets in the snippets."),
 )
-analyst = _group(
+analyst = group(
     click.option(
         "--analyst",
         type=click.Choice(["signals", "coordinator"]),
@@ -100,6 +100,18 @@ analyst = _group(
     yes,
     click.option("--detach", is_flag=True, help="Leave the run to the daemon and return."),
 )
+assertions = group(
+    click.option(
+        "--previous-runtime-stopped",
+        is_flag=True,
+        help="Vouch that a runtime which minerd cannot see has stopped.",
+    ),
+    click.option("--workers-finished", is_flag=True, help="Vouch that no delegate still works."),
+)
+
+
+def analyst_params(given: Given) -> Json:
+    return {"analyst": given["analyst"], "delegates": given["delegates"]}
 
 
 def selection_params(given: Given) -> Json:

@@ -30,7 +30,7 @@ def ask_missing(connection: Connection, given: Json, suggestions: Json) -> None:
         raise NoSessions(*no_history(found["sources"]))
     given["workdir"] = given["workdir"] or ask("Folder for runs", suggestions["workdir"])
     given["name"] = given["name"] or ask("Name of this run", suggestions["name"], value_proc=_name)
-    ask_analyst(given, suggestions)
+    ask_analyst(connection, given)
     given["workers"] = given["workers"] or ask(
         "Worker processes", suggestions["workers"], type=POSITIVE
     )
@@ -43,13 +43,19 @@ def ask_missing(connection: Connection, given: Json, suggestions: Json) -> None:
         given["goal"] = ask(question, "", show_default=False)
 
 
-def ask_analyst(given: Json, suggestions: Json) -> None:
-    given["analyst"] = given["analyst"] or suggestions["analyst"]
+def ask_analyst(connection: Connection, given: Json, before: str | None = None) -> None:
+    offer = connection.call("run.analysts")
+    given["analyst"] = given["analyst"] or offer["configured"]
     if not given["analyst"]:
-        given["analyst"] = ask("Analyst", "signals", type=click.Choice(suggestions["analysts"]))
+        names = click.Choice(dict.fromkeys([*offer["available"], before or "signals"]))
+        given["analyst"] = ask("Analyst", before or "signals", type=names)
     given["concurrency"] = given["concurrency"] or ask(
-        "Analysis tasks at once", suggestions["concurrency"], type=POSITIVE
+        "Analysis tasks at once", offer["concurrency"], type=POSITIVE
     )
+
+
+def approve(question: str, *, default: bool) -> None:
+    click.confirm(printable(question), default=default, abort=True, err=True)
 
 
 def _name(typed: str) -> str:

@@ -1,5 +1,6 @@
 """`miner runs`, `show`, `watch` and `verify`."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -11,6 +12,8 @@ from minerd_client.cli.follow import exit_unless_well, follow, show_run
 from minerd_client.cli.output import FAILED, Command, emit, table
 from minerd_client.messages import Json
 from minerd_protocol.display import plural
+
+_TASKS_A_PAGE = 50
 
 
 @click.command(cls=Command)
@@ -46,18 +49,45 @@ def _listing(page: Json) -> Iterator[str]:
 
 @click.command(cls=Command)
 @run_argument
-@click.argument("finding", required=False)
-def show(reference: str, finding: str | None) -> None:
-    """Show a run, or one of its findings with all its evidence.
+@click.argument("part", metavar="[FINDING|TASK|summary|tasks]", required=False)
+@click.option(
+    "--page", type=options.POSITIVE, default=1, metavar="N", help="Of a text or of the tasks."
+)
+def show(reference: str, part: str | None, page: int) -> None:
+    """Show a run, a finding, a task's output, the summary or the tasks.
 
     RUN is an id, a unique prefix of one, a folder, or `last`.
     """
     with options.connect() as connection:
-        if finding is None:
+        if part is None:
             show_run(connection, connection.call("run.show", {"run": reference}))
-            return
-        page = connection.call("run.findings", {"run": reference, "finding": finding})
-    emit(page["findings"][0], lambda: views.whole_finding(page["findings"][0]))
+        elif part == "tasks":
+            wanted = {
+                "run": reference,
+                "offset": (page - 1) * _TASKS_A_PAGE,
+                "limit": _TASKS_A_PAGE,
+            }
+            tasks = connection.call("run.tasks", wanted)
+            emit(tasks, lambda: _task_table(tasks, page))
+        elif part == "summary" or re.fullmatch(r"T\d+|R\d+/S\d+", part):
+            wanted = {"run": reference, "task": None if part == "summary" else part, "page": page}
+            text = connection.call("run.text", wanted)
+            emit(text, lambda: [text["text"].removesuffix("\n"), *_footer(page, text["pages"])])
+        else:
+            (finding,) = connection.call("run.findings", {"run": reference, "finding": part})[
+                "findings"
+            ]
+            emit(finding, lambda: views.whole_finding(finding))
+
+
+def _task_table(tasks: Json, page: int) -> list[str]:
+    rows = ((t["taskId"], t["status"], t["attempts"], t["reason"] or "") for t in tasks["tasks"])
+    pages = -(-tasks["total"] // _TASKS_A_PAGE)
+    return [*table(("Task", "Status", ">Attempts", "Reason"), rows), *_footer(page, pages)]
+
+
+def _footer(page: int, pages: int) -> list[str]:
+    return [f"[page {page} of {pages}; --page N shows another]"] if pages > 1 else []
 
 
 @click.command(cls=Command)

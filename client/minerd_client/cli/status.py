@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import click
 
-from minerd_client.cli.output import Command, emit, table
+from minerd_client.cli.output import Command, emit, facts, table
 from minerd_client.messages import Json
 from minerd_client.wire import Connection
 
@@ -32,14 +32,20 @@ def _describe(state: Json) -> Iterator[str]:
     if not state["runs"]:
         yield "No run is active."
         return
-    yield ""
-    yield from table(
-        ("Run", "State", ">Tasks", "Owner", ">Epoch", "Name"), map(_row, state["runs"])
-    )
+    # Not needed by the commonest answer, and `textwrap` and `shutil` are slow to load.
+    from minerd_client.cli import views
 
-
-def _row(run: Json) -> tuple[object, ...]:
-    lease, tasks = run["lease"], run["tasks"]
-    owner = lease["agent"]["id"] if lease["agent"] else "-"
-    done = f"{tasks['done']}/{tasks['total']}"
-    return run["runId"], run["state"], done, owner, lease["epoch"], run["name"]
+    for run in state["runs"]:
+        lease, agent = run["lease"], run["lease"]["agent"]
+        waiting = "waiting for --workers-finished" if run["openAttempts"] else "reaping children"
+        yield ""
+        yield from facts(
+            [
+                ("Run", f"{run['runId']} ({run['state']}), {run['name']}"),
+                ("Analyst", f"{run['analyst']}, {views.tasks(run)} tasks done"),
+                ("Owner", agent["id"] if agent else "no agent"),
+                ("Lease", f"epoch {lease['epoch']}, held by pid {lease['daemon']['pid']}"),
+                ("Clean-up", run["state"] == "cancelling" and waiting),
+                ("Open", views.open_attempts(run)),
+            ]
+        )

@@ -1,6 +1,7 @@
 """Coverage, runs and findings as lines for a person."""
 
 import os
+import shlex
 import shutil
 import textwrap
 from collections.abc import Iterator
@@ -52,17 +53,51 @@ def tasks(run: Json) -> str:
 
 def run_facts(run: Json) -> list[str]:
     covered, cut, failure = run["coverage"], run["cut"], run["failure"]
+    lease, runtime = run["lease"], run["previousRuntime"]
+    asserted = (f"{each['name']} (epoch {each['epoch']})" for each in run["assertions"])
     return facts(
         [
             ("Run", f"{run['runId']} ({run['state']})"),
             ("Goal", run["goal"]),
             ("Analyst", run["analyst"]),
+            ("Owner", lease["agent"] and lease["agent"]["id"]),
             ("Covers", covered and f"{plural(covered['sessions'], 'session')}, {dates(covered)}"),
+            ("Cut of", run["cutFrom"] and f"run {run['cutFrom']['runId']}"),
             ("Tasks", cut and f"{tasks(run)} done, about {cut['tokens']:,} tokens in all"),
+            ("Open", open_attempts(run)),
             ("Redacted", cut and cut["secrets"] and plural(cut["secrets"], "secret")),
             ("Stopped by", failure and failure["message"]),
+            (
+                "Last runtime",
+                runtime
+                and (run["state"] == "interrupted" or runtime["verdict"] != "stopped")
+                and f"{runtime['verdict']}: {'; '.join(runtime['reasons'])}",
+            ),
+            ("Asserted", ", ".join(asserted)),
             ("Folder", run["path"]),
         ]
+    )
+
+
+def open_attempts(run: Json) -> str:
+    return ", ".join(
+        f"{each['taskId']} attempt {each['attempt']}"
+        + (f" ({each['delegate']})" if each["delegate"] else "")
+        for each in run["openAttempts"]
+    )
+
+
+def resume_command(run: Json) -> str:
+    words = ["miner", "resume", run["runId"]]
+    if run["analyst"] != "signals":
+        words += ["--analyst", run["analyst"]]
+    return shlex.join(words + ["--delegates"] * run["options"]["delegates"])
+
+
+def one_context_warning(run: Json) -> str:
+    return (
+        f"without delegates, one context must read all {plural(run['cut']['tasks'], 'task')}, "
+        f"about {run['cut']['tokens']:,} tokens, and will probably run out."
     )
 
 

@@ -1,23 +1,34 @@
 """A task's output folder: its attempts, the record that accepts one, and the published result.
 
 `accepted.json` is the commit point. Before it, nothing counts; after it, publishing is a rename
-that anyone may complete.
+that anyone may complete. All of it blocks.
 """
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from minerd import disk
 from minerd.analysis.findings import Finding, Synthesis
-from minerd_protocol.errors import RunDamaged
+from minerd_protocol.errors import OutputRefused, RunDamaged
 
 RECORD = "accepted.json"
 
 _ATTEMPT = re.compile(r"attempt-(\d+)\.")
+_TASK_ID = re.compile(r"T\d+|R\d+/S\d+")
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class Attempt:
+    analyst: str
+    pages_read: list[int] = field(default_factory=list)
+    failure: str | None = None
 
 
 @dataclass(slots=True)
@@ -31,7 +42,30 @@ class Accepted:
     synthesis: Synthesis | None = None
 
 
-_ACCEPTED = TypeAdapter(Accepted)
+_ACCEPTED, _ATTEMPTED = TypeAdapter(Accepted), TypeAdapter(Attempt)
+
+
+def is_task_id(text: str) -> bool:
+    """A caller's task id becomes part of a path, so nothing else may pass for one."""
+    return _TASK_ID.fullmatch(text) is not None
+
+
+def read_record(path: Path, shape: TypeAdapter[T]) -> T | None:
+    try:
+        return shape.validate_json(path.read_bytes())
+    except FileNotFoundError:
+        return None
+    except ValidationError:
+        hint = "Restore it from a backup, or delete it to have that work done again."
+        raise RunDamaged(f"{path} is not as it was written.", hint) from None
+
+
+def read_output(path: Path, limit: int) -> str:
+    """A little more than `limit` bytes at most, of a file that someone else wrote."""
+    if not path.is_file():
+        raise OutputRefused(f"There is no output at {path}.", "Write it there first.", faults=[])
+    with path.open("rb") as file:
+        return file.read(limit + 4).decode("utf-8-sig", "replace")
 
 
 @dataclass(slots=True, frozen=True)
@@ -51,30 +85,68 @@ class Output:
     def published(self) -> Path:
         return self.folder / f"{self.kind}.md"
 
-    def attempt_path(self, attempt: int) -> Path:
-        return self.folder / f"attempt-{attempt}.md"
+    def attempt_path(self, number: int) -> Path:
+        return self.folder / f"attempt-{number}.md"
+
+    def last_attempt(self) -> int:
+        """Each attempt leaves a file with its number, so no number is given out twice."""
+        names = os.listdir(self.folder) if self.folder.is_dir() else []
+        numbers = [int(found[1]) for name in names if (found := _ATTEMPT.match(name))]
+        accepted = self.accepted() if RECORD in names else None
+        return max([accepted.attempt if accepted else 0, *numbers])
 
     def next_attempt(self) -> int:
         disk.make_folders(self.folder)
-        used = (_ATTEMPT.match(path.name) for path in self.folder.iterdir())
-        return max((int(found[1]) for found in used if found), default=0) + 1
+        return self.last_attempt() + 1
+
+    def open_attempt(self, analyst: str) -> int:
+        number = self.next_attempt()
+        self.save_attempt(number, Attempt(analyst))
+        return number
+
+    def attempt(self, number: int) -> Attempt:
+        """`signals` records nothing of an attempt but its output."""
+        path = self.attempt_path(number).with_suffix(".json")
+        return read_record(path, _ATTEMPTED) or Attempt("signals")
+
+    def save_attempt(self, number: int, attempt: Attempt) -> None:
+        disk.write(self.attempt_path(number).with_suffix(".json"), disk.as_json(attempt))
+
+    def fail(self, number: int, reason: str) -> None:
+        attempt = self.attempt(number)
+        attempt.failure = reason
+        self.save_attempt(number, attempt)
 
     def commit(self, text: str, accepted: Accepted) -> None:
         """Publishes the very text that was checked, whatever the attempt's file holds by now."""
+        if os.path.lexists(self.published):  # Somebody wrote there unasked. Nothing is overwritten.
+            self.set_aside(self.published, accepted.attempt)
         accepted.output = disk.write(self.attempt_path(accepted.attempt), text.encode())
         disk.write(self.folder / RECORD, disk.as_json(accepted))
         disk.rename(self.attempt_path(accepted.attempt), self.published)
 
+    def is_accepted(self) -> bool:
+        return (self.folder / RECORD).exists()
+
     def accepted(self) -> Accepted | None:
-        try:
-            return _ACCEPTED.validate_json((self.folder / RECORD).read_bytes())
-        except FileNotFoundError:
-            return None
-        except ValidationError:
-            hint = "Restore it from a backup, or delete it to have the task done again."
-            raise RunDamaged(f"{self.folder / RECORD} is not as it was written.", hint) from None
+        return read_record(self.folder / RECORD, _ACCEPTED)
 
     def required(self) -> Accepted:
         if accepted := self.accepted():
             return accepted
         raise RunDamaged(f"{self.folder / RECORD} is missing.", "Restore it from a backup.")
+
+    def complete_publication(self, accepted: Accepted) -> None:
+        committed = self.attempt_path(accepted.attempt)
+        if not self.published.exists() and committed.exists():
+            disk.rename(committed, self.published)
+
+    def set_aside(self, path: Path, number: int) -> None:
+        disk.rename(path, self.folder / f"attempt-{number}.set-aside.{path.name}")
+
+    def withdraw(self) -> None:
+        """Makes the task pending again, keeping its files under other names."""
+        number = self.last_attempt()
+        for path in (self.attempt_path(number), self.published, self.folder / RECORD):
+            if os.path.lexists(path):
+                self.set_aside(path, number)

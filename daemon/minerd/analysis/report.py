@@ -1,17 +1,16 @@
 """Writes `findings.json` and `summary.md`. Every count in them is made here, from the evidence."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 from minerd import disk
 from minerd.analysis.findings import Evidence, Finding
 from minerd.analysis.pages import render
-from minerd.analysis.rounds import Standing, planned_rounds, ranked
+from minerd.analysis.rounds import Standing, planned_rounds, ranked, telling_quotes
 from minerd.catalog.timeframe import day, zone
 from minerd.evidence.cut import Cut
 from minerd.evidence.passage import INTERRUPTED
@@ -42,7 +41,7 @@ class ReportJob:
 def final_standing(run: Path, cut: Cut) -> Standing:
     standing = Standing.after_analysis(run, (task.id for task in cut.tasks))
     for finished in planned_rounds(run):
-        standing.advance(run, finished)
+        standing = standing.after(run, finished)
     return standing
 
 
@@ -141,6 +140,7 @@ def _summary(job: ReportJob, standing: Standing) -> str:
             more_recurring=len(recurring[_FINDINGS_IN_FULL:]),
             one_offs=[finding for finding in findings if finding.occurrences == 1],
             dropped=dropped,
+            analysts=Counter(standing.analysts.values()),
             unsynthesised=set(standing.unsynthesised),
             coverage=job.coverage,
             timeframe=describe_timeframe(job.coverage["timeframe"]),
@@ -197,27 +197,3 @@ def _quotes(finding: Finding) -> list[tuple[Evidence, Evidence | None]]:
         return next(later, None) if item.quote == INTERRUPTED else None
 
     return [(item, next_words(item)) for item in telling_quotes(finding.evidence, _QUOTES)]
-
-
-class Quoted(Protocol):
-    @property
-    def source(self) -> str: ...
-    @property
-    def cycle(self) -> int: ...
-    @property
-    def context(self) -> bool: ...
-
-
-Q = TypeVar("Q", bound=Quoted)
-
-
-def telling_quotes(evidence: Sequence[Q], most: int) -> list[Q]:
-    """One quote for each session, and then for further cycles if that leaves room. Evidence is
-    in order of time, and the latest come first."""
-    of_cycles: dict[tuple[str, int], Q] = {}
-    for item in evidence:
-        if not item.context:
-            of_cycles.setdefault((item.source, item.cycle), item)
-    latest_first = list(of_cycles.values())[::-1]
-    leading = {item.source: item for item in reversed(latest_first)}
-    return sorted(latest_first, key=lambda item: leading[item.source] is not item)[:most]

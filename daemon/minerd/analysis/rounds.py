@@ -1,17 +1,17 @@
 """The rounds of synthesis: what each was given, and the findings that stand after it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 import orjson
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from minerd import disk
 from minerd.analysis.findings import Finding, Merge
-from minerd.analysis.outputs import Output
-from minerd_protocol.errors import RunDamaged
+from minerd.analysis.outputs import Output, read_record
 
 
 @dataclass(slots=True)
@@ -26,6 +26,10 @@ class Round:
         disk.make_folders(path.parent)
         disk.write(path, disk.as_json(self))
 
+    def forget(self, run: Path) -> None:
+        _path(run, self.number).unlink()
+        disk.flush(_path(run, self.number).parent)
+
 
 _ROUND = TypeAdapter(Round)
 
@@ -36,13 +40,9 @@ def _path(run: Path, number: int) -> Path:
 
 def planned_rounds(run: Path) -> Iterator[Round]:
     for number in count(1):
-        try:
-            yield _ROUND.validate_json(_path(run, number).read_bytes())
-        except FileNotFoundError:
+        if (planned := read_record(_path(run, number), _ROUND)) is None:
             return
-        except ValidationError:
-            message = f"{_path(run, number)} is not as it was written."
-            raise RunDamaged(message, "Restore it from a backup.") from None
+        yield planned
 
 
 @dataclass(slots=True)
@@ -50,29 +50,36 @@ class Standing:
     """The findings after the analyses and some rounds."""
 
     findings: dict[str, Finding]
+    # Who did each analysis, and how it got its input.
+    analysts: dict[str, tuple[str, str]] = field(default_factory=dict)
     dropped: list[tuple[Finding, str]] = field(default_factory=list)
     unsynthesised: list[str] = field(default_factory=list)
     answer: str = ""
 
     @classmethod
     def after_analysis(cls, run: Path, task_ids: Iterable[str]) -> "Standing":
-        accepted = (Output(run, task_id).required() for task_id in task_ids)
-        return cls({finding.id: finding for each in accepted for finding in each.findings})
+        standing = cls({})
+        for task_id in task_ids:
+            accepted = Output(run, task_id).required()
+            standing.findings.update((finding.id, finding) for finding in accepted.findings)
+            standing.analysts[task_id] = accepted.analyst, accepted.delivery
+        return standing
 
     def inputs(self, ids: Iterable[str]) -> dict[str, Finding]:
         return {id: self.findings[id] for id in ids}
 
-    def advance(self, run: Path, finished: Round) -> None:
-        before, self.findings = self.findings, self.inputs(finished.unsynthesised)
-        self.unsynthesised = finished.unsynthesised
+    def after(self, run: Path, finished: Round) -> "Standing":
+        left = finished.unsynthesised
+        standing = Standing(self.inputs(left), self.analysts, list(self.dropped), left)
         for task_id in finished.tasks:
             synthesis = Output(run, task_id).required().synthesis
             assert synthesis is not None
-            self.answer = synthesis.answer
-            self.dropped += ((before[id], reason) for id, reason in synthesis.dropped)
+            standing.answer = synthesis.answer
+            standing.dropped += ((self.findings[id], reason) for id, reason in synthesis.dropped)
             for number, merge in enumerate(synthesis.merges, 1):
-                finding = _merged(merge, f"{task_id}/F{number}", before)
-                self.findings[finding.id] = finding
+                finding = _merged(merge, f"{task_id}/F{number}", self.findings)
+                standing.findings[finding.id] = finding
+        return standing
 
 
 def inputs_digest(findings: Mapping[str, Finding]) -> str:
@@ -102,3 +109,27 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
         )
 
     return sorted(findings, key=order)
+
+
+class Quoted(Protocol):
+    @property
+    def source(self) -> str: ...
+    @property
+    def cycle(self) -> int: ...
+    @property
+    def context(self) -> bool: ...
+
+
+Q = TypeVar("Q", bound=Quoted)
+
+
+def telling_quotes(evidence: Sequence[Q], most: int) -> list[Q]:
+    """One quote for each session, and then for further cycles if that leaves room. Evidence is
+    in order of time, and the latest come first."""
+    of_cycles: dict[tuple[str, int], Q] = {}
+    for item in evidence:
+        if not item.context:
+            of_cycles.setdefault((item.source, item.cycle), item)
+    latest_first = list(of_cycles.values())[::-1]
+    leading = {item.source: item for item in reversed(latest_first)}
+    return sorted(latest_first, key=lambda item: leading[item.source] is not item)[:most]

@@ -20,7 +20,7 @@ class Badge:
     """What shows a process to be a run's child: the run's lock, and a marker in its environment
     for descendants that drop the descriptor."""
 
-    lock: int
+    lock: int | None  # None on a file system without locks.
     marker: str
 
 
@@ -39,7 +39,7 @@ async def child(
             stderr=stderr,
             cwd=cwd,
             env={**environment, MARKER_VARIABLE: badge.marker} if badge else environment,
-            pass_fds=[badge.lock] if badge else [],
+            pass_fds=[badge.lock] if badge and badge.lock is not None else [],
             start_new_session=True,
             umask=0o077,
         )

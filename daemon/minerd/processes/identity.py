@@ -27,6 +27,18 @@ def identify(pid: int) -> ProcessIdentity | None:
     return ProcessIdentity(host=socket.gethostname(), boot_id=boot_id(), pid=pid, start_ticks=ticks)
 
 
+def is_running(process: ProcessIdentity) -> bool:
+    return identify(process.pid) == process
+
+
+def is_gone(process: ProcessIdentity) -> bool:
+    """Proven gone. Of a process on another host nothing is proven."""
+    try:
+        return process.host == socket.gethostname() and not is_running(process)
+    except OSError:
+        return False
+
+
 def _start_ticks(pid: int) -> int | None:
     try:
         if sys.platform != "linux":
@@ -40,9 +52,11 @@ def _start_ticks(pid: int) -> int | None:
     return None if fields[0] in (b"Z", b"X") else int(fields[19])
 
 
-def peer_uid(connection: socket.socket) -> int:
+def peer_credentials(connection: socket.socket) -> tuple[int, int]:
+    """The pid and the uid at the other end."""
     if sys.platform == "linux":
         credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-        return int(struct.unpack("iII", credentials)[1])
-    # LOCAL_PEERCRED at level SOL_LOCAL fills a `struct xucred`: version, uid, groups.
-    return int(struct.unpack_from("II", connection.getsockopt(0, 1, 76))[1])
+        pid, uid, _ = struct.unpack("iII", credentials)
+        return pid, uid
+    # At level SOL_LOCAL: LOCAL_PEERPID, and LOCAL_PEERCRED's `struct xucred` (version, uid, …).
+    return connection.getsockopt(0, 2), struct.unpack_from("II", connection.getsockopt(0, 1, 76))[1]

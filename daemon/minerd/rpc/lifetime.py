@@ -1,11 +1,14 @@
 """The daemon from its first request to its last child reaped."""
 
+import os
 import signal
 import socket
 from collections.abc import Callable
+from pathlib import Path
 
 import anyio
 
+from minerd.caller import Caller
 from minerd.logs import log
 from minerd.rpc import handlers, routes  # noqa: F401 - importing the handlers registers them.
 from minerd.rpc.server import Server
@@ -36,6 +39,8 @@ async def serve(
                 answered.set()
 
             tasks.start_soon(stop_on_signal)
+            await services.recovery.at_start(Caller(Path.home(), os.environ))
+            tasks.start_soon(services.ownership.watch_agents)
             tasks.start_soon(answer)
             log.info("daemon.started", version=VERSION, pid=services.info.pid)
             on_ready()

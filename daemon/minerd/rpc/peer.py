@@ -10,6 +10,7 @@ from anyio.abc import SocketAttribute, SocketStream, TaskGroup
 
 from minerd.caller import Caller
 from minerd.logs import log
+from minerd.processes.identity import peer_credentials
 from minerd.settings import Settings
 
 _CHUNK = 1 << 16
@@ -50,6 +51,10 @@ class Peer:
             self.gone.set()
         elif pending:
             yield bytes(pending)
+
+    @property
+    def pid(self) -> int:
+        return peer_credentials(self._stream.extra(SocketAttribute.raw_socket))[0]
 
     def _hung_up(self) -> bool:
         poller = select.poll()

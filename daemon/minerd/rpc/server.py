@@ -1,6 +1,5 @@
 """Accepts connections from this user, and serves each until it ends."""
 
-import inspect
 import os
 import socket
 from contextlib import aclosing, suppress
@@ -12,7 +11,7 @@ from anyio.abc import UNIXSocketStream
 
 from minerd.faults import as_error
 from minerd.logs import error_fields, log
-from minerd.processes.identity import peer_uid
+from minerd.processes.identity import peer_credentials
 from minerd.rpc.dispatch import Methods, receive, refusal
 from minerd.rpc.peer import Peer
 from minerd.settings import SettingsFile
@@ -65,7 +64,7 @@ class Server:
 
     def _objection(self, connection: socket.socket) -> MinerError | None:
         settings = self._settings.current
-        if peer_uid(connection) != os.geteuid():
+        if peer_credentials(connection)[1] != os.geteuid():
             return NotPrivate("This daemon serves another user.", "Start a daemon of your own.")
         if self._connections >= settings.max_connections:
             return settings.exceeded("max_connections", "The number of connections")
@@ -92,8 +91,7 @@ class Server:
         finally:
             self._peers.remove(peer)
             for action in peer.on_close:
-                if inspect.isawaitable(started := action()):
-                    await started
+                action()
 
     async def _read(self, peer: Peer) -> None:
         async with aclosing(peer.lines()) as lines:

@@ -7,13 +7,21 @@ from pathlib import Path
 import anyio
 from anyio.abc import TaskGroup
 
+from minerd.caller import Caller
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.sources import Sources
 from minerd.runs.agents import Agents
+from minerd.runs.coordination import Coordination
 from minerd.runs.history import History
 from minerd.runs.holder import Holder
 from minerd.runs.intake import Intakes
+from minerd.runs.ownership import Ownership
 from minerd.runs.pipeline import Pipeline
+from minerd.runs.recovery import Recovery
+from minerd.runs.removal import Remover
+from minerd.runs.resume import Resumer
+from minerd.runs.reuse import Reuser
+from minerd.runs.run import Run
 from minerd.settings import SettingsFile
 from minerd_protocol import PROTOCOL_VERSION, VERSION
 from minerd_protocol.daemon import DaemonInfo
@@ -40,3 +48,14 @@ class Services:
         self.holder = Holder(state, settings, tasks)
         self.intakes = Intakes(self.holder, self.history)
         self.pipeline = Pipeline(self.holder, self.history)
+        self.recovery = Recovery(self.holder)
+        self.ownership = Ownership(self.holder, self.recovery, self.agents)
+        self.resumer = Resumer(self.holder, self.ownership, self.agents, self.pipeline)
+        self.reuser = Reuser(self.holder, self.recovery, self.history, self.intakes, self.pipeline)
+        self.remover = Remover(self.holder, self.ownership)
+        self.coordination = Coordination(self.holder, self.pipeline)
+
+    async def find(self, reference: str, caller: Caller) -> Run:
+        """No answer may rest on an agent that is already dead."""
+        await self.ownership.release_orphans()
+        return await self.recovery.find(reference, caller)

@@ -30,8 +30,13 @@ def singleton(places: Places) -> Iterator[None]:
 
 
 @contextmanager
-def listening(path: str) -> Iterator[socket.socket]:
-    """Call it under the lock, since it replaces any socket that is there."""
+def listening(path: str, inherited: socket.socket | None = None) -> Iterator[socket.socket]:
+    """Call it under the lock, since it replaces any socket that is there. An inherited socket's
+    file is left to its owner."""
+    if inherited:
+        _check_private(Path(path).parent)
+        yield inherited
+        return
     if len(os.fsencode(path)) > MAX_SOCKET_PATH:
         message = f"The socket's path is over {MAX_SOCKET_PATH} bytes: {path}."
         raise BadConfig(message, "Set MINERD_HOME or XDG_RUNTIME_DIR to a shorter path.")

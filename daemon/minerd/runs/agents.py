@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from minerd.catalog.selection import LiveSession
+from minerd.processes.identity import is_gone
 from minerd_protocol.lease import Owner
 
 
@@ -28,8 +29,15 @@ class Agents:
     def detach(self, agent_id: str) -> None:
         agent = self.known[agent_id]
         agent.connections -= 1
-        if not agent.connections and not agent.owner.process:
-            del self.known[agent_id]
+        self.forget_the_dead()
+
+    def forget_the_dead(self) -> None:
+        for id, agent in list(self.known.items()):
+            process = agent.owner.process
+            if process and is_gone(process):
+                agent.owner = Owner(id=id)
+            if not agent.connections and not agent.owner.process:
+                del self.known[id]
 
     def owner(self, agent_id: str | None) -> Owner | None:
         if agent_id is None:

@@ -5,21 +5,25 @@ from pathlib import Path
 
 import orjson
 
-from minerd.analysis.report import FINDINGS, telling_quotes
+from minerd.analysis.outputs import Output, is_task_id
+from minerd.analysis.paging import paginate
+from minerd.analysis.report import FINDINGS, SUMMARY
+from minerd.analysis.rounds import planned_rounds, telling_quotes
 from minerd.evidence.cut import read_checked
 from minerd.runs.record import RunRecord
 from minerd.runs.workdirs import Stored
+from minerd_protocol.display import plural
 from minerd_protocol.errors import InvalidParams, WrongState
 from minerd_protocol.findings import Finding, FindingPage, FindingsParams
-from minerd_protocol.run import BrokenFolder, ListParams, RunInfo, RunList
+from minerd_protocol.manage import TaskPage, TasksParams, TaskStatus, TextPage, TextParams
+from minerd_protocol.run import BrokenFolder, ListParams, RunList
 
 
-def list_runs(stored: Iterable[Stored], held: list[RunInfo], page: ListParams) -> RunList:
+def list_runs(stored: Iterable[Stored], page: ListParams) -> RunList:
     runs, broken = [], []
-    current = {run.path: run for run in held}
     for folder, record in stored:
         if isinstance(record, RunRecord):
-            runs.append(current.get(str(folder)) or record.info(folder))
+            runs.append(record.info(folder))
         else:
             broken.append(
                 BrokenFolder(
@@ -47,3 +51,43 @@ def findings_page(folder: Path | None, record: RunRecord, page: FindingsParams) 
         for finding in findings:
             finding.evidence = telling_quotes(finding.evidence, page.quotes)
     return FindingPage(answer=document["answer"], findings=findings, total=len(matching))
+
+
+def task_page(folder: Path | None, record: RunRecord, page: TasksParams) -> TaskPage:
+    if folder is None:
+        return TaskPage(tasks=[], total=0)
+    ids = [f"T{number:04}" for number in range(1, record.tasks.total + 1)]
+    ids += (task_id for planned in planned_rounds(folder) for task_id in planned.tasks)
+    opened = {attempt.task_id for attempt in record.open_attempts}
+    tasks = []
+    for output in (Output(folder, task_id) for task_id in ids[page.offset :][: page.limit]):
+        attempts = output.last_attempt()
+        task = TaskStatus(
+            task_id=output.task_id, kind=output.kind, status="pending", attempts=attempts
+        )
+        if output.is_accepted():
+            task.status = "accepted"
+        elif task.task_id in opened:
+            task.status = "open"
+        elif reason := output.attempt(attempts).failure:
+            task.status, task.reason = "failed", reason
+        tasks.append(task)
+    return TaskPage(tasks=tasks, total=len(ids))
+
+
+def text_page(folder: Path | None, record: RunRecord, wanted: TextParams) -> TextPage:
+    if folder and wanted.task is None and SUMMARY in record.digests:
+        path, digest = folder / SUMMARY, record.digests[SUMMARY]
+    elif (
+        folder
+        and is_task_id(wanted.task or "")
+        and (accepted := (output := Output(folder, wanted.task or "")).accepted())
+    ):
+        path, digest = output.published, accepted.output
+    else:
+        what = f"accepted output for {wanted.task}" if wanted.task else "summary yet"
+        raise WrongState(f"Run {record.run_id} has no {what}.")
+    pages = paginate(read_checked(path, digest).decode())
+    if wanted.page > len(pages):
+        raise InvalidParams(f"{path} has {plural(len(pages), 'page')}.", "Ask for one of those.")
+    return TextPage(path=str(path), text=pages[wanted.page - 1], page=wanted.page, pages=len(pages))

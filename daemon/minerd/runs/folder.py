@@ -3,6 +3,8 @@
 import fcntl
 import os
 import shutil
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -63,7 +65,7 @@ def create(workdir: Path, record: RunRecord, files: dict[str, bytes]) -> tuple[P
     """The folder appears whole and locked, or not at all. Returns it and its lock."""
     disk.make_folders(workdir)
     folder = workdir.resolve() / f"{record.name}_{record.run_id}"
-    stage = folder.with_name(f".{record.run_id}{disk.TEMPORARY_SUFFIX}")
+    stage = _stage(folder.parent, record.run_id)
     stage.mkdir(0o700)
     lock = None
     try:
@@ -79,3 +81,25 @@ def create(workdir: Path, record: RunRecord, files: dict[str, bytes]) -> tuple[P
             shutil.rmtree(made, ignore_errors=True)
         raise
     return folder, lock
+
+
+def remove(folder: Path, run_id: str) -> None:
+    """The run vanishes at once, and its files after it. `rmtree` follows no link."""
+    disk.rename(folder, stage := _stage(folder.parent, run_id))
+    shutil.rmtree(stage)
+
+
+def sweep_stages(workdirs: Iterable[Path]) -> None:
+    """Removes what a crash left of a folder that was being made or deleted."""
+    for workdir in workdirs:
+        for stage in workdir.glob(_stage(Path(), "[0-9a-f]" * 12).name):
+            with suppress(OSError):
+                # An empty one may be another daemon's, a moment old.
+                begun = any(stage.iterdir()) and not stage.is_symlink()
+                if begun and (lock := try_lock(stage)) is not None:
+                    shutil.rmtree(stage, ignore_errors=True)
+                    os.close(lock)
+
+
+def _stage(workdir: Path, run_id: str) -> Path:
+    return workdir / f".minerd-{run_id}{disk.TEMPORARY_SUFFIX}"

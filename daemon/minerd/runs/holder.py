@@ -3,6 +3,7 @@
 import os
 from collections.abc import Awaitable, Callable
 from pathlib import Path
+from typing import Any
 
 import anyio
 from anyio.abc import TaskGroup
@@ -15,10 +16,18 @@ from minerd.processes.identity import identify
 from minerd.runs import states, workdirs
 from minerd.runs.record import RunRecord
 from minerd.runs.run import Run
-from minerd.runs.workdirs import Workdirs
+from minerd.runs.verdict import RELEASED
+from minerd.runs.workdirs import Stored, Workdirs
 from minerd.settings import SettingsFile
-from minerd_protocol.errors import MinerError, WrongState
+from minerd_protocol.errors import AgentBusy, DaemonUnavailable, MinerError, WrongState
+from minerd_protocol.lease import PreviousRuntime
 from minerd_protocol.run import Failure
+
+RESUME_HINT = "All that was accepted is kept. Resume the run to go on."
+
+
+def failure(error: MinerError) -> Failure:
+    return Failure(kind=error.kind, message=error.message, hint=error.hint)
 
 
 class Holder:
@@ -29,38 +38,57 @@ class Holder:
         self.settings = settings
         self.workdirs = Workdirs(state)
         self.held: dict[str, Run] = {}
+        # Held from the check of an agent's slot until the run that takes it is held, and while
+        # a cut gains a reference or is deleted.
+        self.admission = anyio.Lock()
         self._tasks = tasks
+        self._closing = False
 
     def default_workdir(self, caller: Caller) -> Path:
         in_config = Caller(self.settings.path.parent, caller.environment)
         return in_config.path(self.settings.current.workdir or workdirs.DEFAULT)
 
+    def known_workdirs(self, caller: Caller) -> list[Path]:
+        """Blocks."""
+        return self.workdirs.all(self.default_workdir(caller))
+
+    async def stored(self, caller: Caller) -> list[Stored]:
+        return await run_sync(lambda: list(workdirs.stored_in(self.known_workdirs(caller))))
+
+    async def locate(self, reference: str, caller: Caller) -> Path:
+        return await run_sync(lambda: workdirs.find(reference, self.known_workdirs(caller), caller))
+
+    async def check_slot(self, caller: Caller, but: str | None = None) -> None:
+        """An agent has one run that is neither completed nor cancelled."""
+        if caller.agent_id is None:
+            return
+        records = {r.run_id: r for _, r in await self.stored(caller) if isinstance(r, RunRecord)}
+        for record in (records | {id: run.record for id, run in self.held.items()}).values():
+            mine = record.lease.agent and record.lease.agent.id == caller.agent_id
+            if mine and record.state not in states.CLOSED and record.run_id != but:
+                raise AgentBusy(
+                    f"Agent {caller.agent_id} already has run {record.run_id} ({record.state}).",
+                    f"Finish or resume it, or end it with `miner cancel {record.run_id}`.",
+                    runId=record.run_id,
+                )
+
     def hold(self, run: Run) -> None:
         self.held[run.id] = run
         log.info("lease.taken", run_id=run.id, epoch=run.record.lease.epoch)
-
-    async def locate(self, reference: str, caller: Caller) -> Path:
-        default = self.default_workdir(caller)
-        return await run_sync(lambda: workdirs.find(reference, self.workdirs.all(default), caller))
-
-    async def find(self, reference: str, caller: Caller) -> Run:
-        """A held run, or else a view of one as its folder has it."""
-        if reference in self.held:
-            return self.held[reference]
-        folder = await self.locate(reference, caller)
-        stored = Run(await run_sync(RunRecord.read, folder), folder)
-        held = self.held.get(stored.id)
-        return held if held and held.folder == stored.folder else stored
 
     def is_held(self, run: Run) -> bool:
         return self.held.get(run.id) is run
 
     def check_held(self, run: Run) -> None:
         if not self.is_held(run):
-            raise WrongState(f"Run {run.id} is {run.record.state}.", state=run.record.state)
+            where = "" if run.record.state in states.AT_REST else ", under another daemon"
+            message = f"Run {run.id} is {run.record.state}{where}."
+            raise WrongState(message, state=run.record.state)
 
     def start(self, run: Run, work: Callable[[], Awaitable[None]]) -> None:
         """A failure blocks the run. Cancellation is left to whoever asked for it."""
+        if self._closing:
+            raise DaemonUnavailable("The daemon is stopping.")
         scope = run.work = anyio.CancelScope()
 
         async def supervise() -> None:
@@ -72,7 +100,7 @@ class Holder:
             except Exception as exception:
                 error = as_error(exception)
                 log.warning("run.failed", run_id=run.id, **error_fields(error))
-                await self.release(run, "block", failure(error))
+                await self.release(run, "block", failure=failure(error))
             finally:
                 run.work = None
                 run.notify()
@@ -85,49 +113,41 @@ class Holder:
             run.work.cancel()
         await run.wait_until(lambda: run.work is None)
 
-    async def cancel(self, run: Run) -> None:
-        async with run.turn:
-            await self.halt(run)
-            if run.record.state in states.CLOSED:
-                return
-            self.check_held(run)
-            await run.save("cancel")
-            await self.release(run, "cleaned")
-
-    async def release(
-        self, run: Run, event: states.Event | None = None, why: Failure | None = None
-    ) -> None:
+    async def release(self, run: Run, event: states.Event | None = None, **changes: Any) -> None:
         """Lets go even if that cannot be written: a free lock proves the same to the next taker."""
         if event not in states.TRANSITIONS[run.record.state]:
             event = None
-        changes = {"lease": run.record.lease.model_copy(update={"released": True})}
+        changes["lease"] = run.record.lease.model_copy(update={"released": True})
         try:
-            await run.save(event, **changes, failure=why or run.record.failure)
+            await run.save(event, **changes)
         except (OSError, MinerError) as exception:
             error = as_error(exception)
             log.warning("lease.unwritten", run_id=run.id, **error_fields(error))
-            run.adopt(run.moved(event, **changes, failure=why or failure(error)))
+            if run.record.state != "completed":
+                changes.setdefault("failure", failure(error))
+            run.adopt(run.moved(event, **changes))
         run.unlock()
         self.held.pop(run.id, None)
         run.notify()
         log.info("lease.released", run_id=run.id, epoch=run.record.lease.epoch)
 
-    async def interrupt(self, run: Run, why: Failure) -> None:
-        async with run.turn:
-            await self.halt(run)
-            if self.is_held(run):
-                survives = run.waits_for_coordinator
-                await (self.release(run) if survives else self.release(run, "interrupt", why))
+    async def interrupt(self, run: Run, kind: str, message: str) -> None:
+        """Call it in the run's turn."""
+        await self.halt(run)
+        if self.is_held(run):
+            runtime = PreviousRuntime(verdict="stopped", reasons=[RELEASED])
+            why = Failure(kind=kind, message=message, hint=RESUME_HINT)
+            await self.release(run, "interrupt", failure=why, previous_runtime=runtime)
 
     async def shut_down(self) -> None:
-        why = Failure(kind="daemon-stopped", message="The daemon was stopped.", hint=RESUME_HINT)
+        async def let_go(run: Run) -> None:
+            async with run.turn:
+                await self.halt(run)
+                if self.is_held(run) and run.survives_restart:
+                    await self.release(run)
+                await self.interrupt(run, "daemon-stopped", "The daemon was stopped.")
+
+        self._closing = True
         async with anyio.create_task_group() as group:
             for run in list(self.held.values()):
-                group.start_soon(self.interrupt, run, why)
-
-
-RESUME_HINT = "`miner resume RUN` goes on from where it stopped."
-
-
-def failure(error: MinerError) -> Failure:
-    return Failure(kind=error.kind, message=error.message, hint=error.hint)
+                group.start_soon(let_go, run)

@@ -17,7 +17,7 @@ from minerd.runs import folder, states
 from minerd.runs.folder import Pinned
 from minerd.runs.history import History
 from minerd.runs.holder import Holder, failure
-from minerd.runs.record import Options, RunRecord
+from minerd.runs.record import RunRecord
 from minerd.runs.run import Run
 from minerd_protocol.display import no_match, plural
 from minerd_protocol.errors import (
@@ -29,7 +29,15 @@ from minerd_protocol.errors import (
 )
 from minerd_protocol.lease import Lease
 from minerd_protocol.names import check_name
-from minerd_protocol.run import ConfirmParams, Intake, RunInfo, Selected, SelectParams, Suggestions
+from minerd_protocol.run import (
+    ConfirmParams,
+    Intake,
+    Options,
+    RunInfo,
+    Selected,
+    SelectParams,
+    Suggestions,
+)
 from minerd_protocol.selection import Coverage
 
 
@@ -65,18 +73,20 @@ class Intakes:
             ),
         )
 
-    async def open(self, caller: Caller) -> Intake:
+    async def open(self, caller: Caller, request_key: str | None) -> Intake:
         default = self._holder.default_workdir(caller)
         workdir, warnings = await run_sync(self._holder.workdirs.suggestion, default)
-        record = self.new_record(caller)
-        self._holder.hold(Run(record))
+        async with self._holder.admission:
+            held = self._holder.held.values()
+            run = next((run for run in held if run.record.answered(request_key)), None)
+            if run is None:
+                await self._holder.check_slot(caller)
+                run = Run(self.new_record(caller))
+                run.record.request_key, run.opener = request_key, caller.process
+                self._holder.hold(run)
+        record = run.record
         suggestions = Suggestions(
-            workdir=str(workdir),
-            name=record.name,
-            analyst=self._holder.settings.current.analyst,
-            analysts=["signals"],
-            workers=record.options.workers,
-            concurrency=record.options.concurrency,
+            workdir=str(workdir), name=record.name, workers=record.options.workers
         )
         return Intake(run_id=record.run_id, suggestions=suggestions, warnings=warnings)
 
@@ -85,9 +95,11 @@ class Intakes:
     ) -> Selected:
         self._check(run, caller, "select")
         earlier, options = run.record.selection, run.record.options
-        selection = request.selection.model_copy(
+        shown = None if "selection" in request.model_fields_set else run.record.coverage
+        wanted = earlier if shown else request.selection
+        selection = wanted.model_copy(
             update={
-                name: list(dict.fromkeys(getattr(earlier, name) + getattr(request.selection, name)))
+                name: list(dict.fromkeys(getattr(earlier, name) + getattr(wanted, name)))
                 for name in ("exclude_projects", "exclude_sessions")
             }
         )
@@ -99,7 +111,13 @@ class Intakes:
             }
         )
         # Outside the run's turn, so that a cancellation need not wait for the catalog.
-        covered = await self._history.cover(caller, request, on_progress, fingerprints=True)
+        covered = await self._history.cover(
+            caller,
+            request,
+            on_progress,
+            timeframe=shown.timeframe if shown else None,
+            fingerprints=True,
+        )
         chosen, coverage = covered.chosen, covered.coverage
         unusable = [p.model_dump() for p in problems(chosen.unusable + chosen.unsupported)]
         pinned = await run_sync(lambda: Pinned(pin(chosen.sessions), unusable).encode())
@@ -121,7 +139,7 @@ class Intakes:
             offer, coverage = self._offers.get(run), run.record.coverage
             if offer is None or coverage is None or offer.id != request.coverage_id:
                 raise StaleCoverage("The selection is not the one whose coverage was shown.")
-            if run.record.state == "confirmed":
+            if run.record.state in ("confirmed", "preparing"):
                 return run.info()
             self._check(run, caller, "confirm")
             if objection := _objection(coverage, run.record.selection.skip_unsupported):

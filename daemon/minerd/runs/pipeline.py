@@ -1,52 +1,26 @@
 """The work that the daemon does for a run: the cut, its own analysts' tasks, and the report."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import anyio
 from anyio.to_thread import run_sync
 
-from minerd import disk
-from minerd.analysis.instructions import analysis_instructions, snippet_tokens
-from minerd.analysis.outputs import RECORD, Output
-from minerd.analysis.report import ReportJob, write_report
+from minerd.analysis.board import Board, Brief
+from minerd.analysis.report import write_report
 from minerd.analysis.signals import analyst as signals
 from minerd.caller import Caller
-from minerd.catalog.selection import window_of
-from minerd.evidence import cut as cuts
-from minerd.evidence.cut import Cut
-from minerd.evidence.cutter import CutJob, CutOptions, CutPart, cut_sessions, plan_jobs
 from minerd.logs import log
 from minerd.processes.pool import Pool
-from minerd.runs.folder import CUT_INDEX, PLAN, SELECTION, Pinned
+from minerd.runs import cuts
 from minerd.runs.history import History
 from minerd.runs.holder import Holder
+from minerd.runs.preparation import make_cut
 from minerd.runs.record import RunRecord
 from minerd.runs.run import Run
 from minerd_protocol.errors import SourceChanged
-from minerd_protocol.run import CutTotals, TaskCounts
+from minerd_protocol.manage import ResumeParams, ReuseParams
 
 _TASKS_IN_A_JOB = 16
-
-
-def load_cut(folder: Path, record: RunRecord) -> Cut:
-    return Cut.load(folder / PLAN, record.digests[CUT_INDEX])
-
-
-def report_job(folder: Path, record: RunRecord, cut: Cut) -> ReportJob:
-    assert record.coverage is not None
-    return ReportJob(
-        folder,
-        record.run_id,
-        record.goal,
-        record.analyst,
-        record.options.detail,
-        record.options.redact,
-        record.coverage.model_dump(mode="json"),
-        cut,
-        Pinned.read(cut.folder.parent, record.digests[SELECTION]).unusable,
-    )
 
 
 class Pipeline:
@@ -54,11 +28,28 @@ class Pipeline:
         self._holder = holder
         self._history = history
 
+    def with_analyst(self, record: RunRecord, choice: ResumeParams | ReuseParams) -> RunRecord:
+        """Permission and limits are given afresh: none is carried over."""
+        settings = self._holder.settings.current
+        workers = choice.workers if isinstance(choice, ResumeParams) else None
+        limits = {
+            "delegates": bool(choice.delegates),
+            "concurrency": choice.concurrency or settings.concurrency,
+            "workers": self._history.pool(workers).size,
+        }
+        analyst = choice.analyst or settings.analyst or "signals"
+        options = record.options.model_copy(update=limits)
+        return record.model_copy(update={"analyst": analyst, "options": options})
+
     async def prepare(self, run: Run, caller: Caller) -> None:
         async def work() -> None:
-            await self._cut(run)
-            if run.record.analyst == "signals":
-                await self._signals(run)
+            limit = self._holder.settings.current.max_session_line_bytes
+            try:
+                await make_cut(run, self._pool(run), limit)
+            except SourceChanged as error:
+                self._history.catalog.distrust(error.details["path"])
+                raise
+            await self._analyse(run, caller)
 
         async with run.turn:
             run.check_owner(caller)
@@ -68,65 +59,46 @@ class Pipeline:
             await run.save("prepare")
             self._holder.start(run, work)
 
+    def analyse(self, run: Run, caller: Caller) -> None:
+        if run.record.analyst != "coordinator":
+            self._holder.start(run, lambda: self._analyse(run, caller))
+
+    async def cut_home(self, run: Run, caller: Caller) -> Path:
+        known = await run_sync(self._holder.known_workdirs, caller)
+        return await run_sync(cuts.cut_home, run.path, run.record, known)
+
+    async def board(self, run: Run, caller: Caller, *, reload: bool = False) -> Board:
+        if run.board is None or reload:
+            record = run.record
+            cut = await run_sync(cuts.load_cut, await self.cut_home(run, caller), record)
+            brief = Brief(record.goal, record.options.task_tokens, caller.environment)
+            run.board = await run_sync(Board, run.path, cut, brief)
+        return run.board
+
+    async def publish(self, run: Run, board: Board) -> None:
+        job = await run_sync(cuts.report_job, run.path, run.record, board.cut)
+        digests = await self._pool(run).call(write_report, job)
+        await run.save("finish", digests=run.record.digests | digests)
+
     def _pool(self, run: Run) -> Pool:
         return replace(self._history.pool(run.record.options.workers), badge=run.badge)
 
-    async def _cut(self, run: Run) -> None:
-        stage, plan = run.path / f".{PLAN}{disk.TEMPORARY_SUFFIX}", run.path / PLAN
-        jobs = await run_sync(self._stage, run.record, stage, plan)
-        parts: dict[int, CutPart] = {}
-        total, done = sum(job.size for job in jobs), 0
+    async def _analyse(self, run: Run, caller: Caller) -> None:
+        if run.record.analyst == "signals":
+            board = await self.board(run, caller)
+            await self._signals(run, board)
+            await self.publish(run, board)
 
-        async def keep(job: CutJob, part: CutPart) -> None:
-            nonlocal done
-            parts[job.number] = part
-            done += job.size
-            run.report("cut", done, total)
-
-        run.report("cut", 0, total)
-        try:
-            await self._pool(run).each(cut_sessions, sorted(jobs, key=lambda j: -j.size), keep)
-            in_order = [parts[job.number] for job in jobs]
-            digest = await run_sync(cuts.publish, stage, in_order, plan)
-        except SourceChanged as error:
-            self._history.catalog.distrust(error.details["path"])
-            raise
-        finally:
-            with anyio.CancelScope(shield=True):
-                await run_sync(shutil.rmtree, stage, True)
-        totals = CutTotals.model_validate((await run_sync(Cut.load, plan, digest)).totals)
-        digests = {**run.record.digests, CUT_INDEX: digest}
-        await run.save("cut", cut=totals, tasks=TaskCounts(total=totals.tasks), digests=digests)
-
-    def _stage(self, record: RunRecord, stage: Path, plan: Path) -> list[CutJob]:
-        assert record.coverage is not None
-        # A plan that the record does not name was never acknowledged.
-        for leftover in (stage, plan):
-            shutil.rmtree(leftover, ignore_errors=True)
-        stage.mkdir(0o700)
-        options = CutOptions(
-            window_of(record.coverage.timeframe),
-            record.options.detail,
-            record.options.redact,
-            snippet_tokens(record.options.task_tokens),
-            self._holder.settings.current.max_session_line_bytes,
-            analysis_instructions(record.goal),
-        )
-        return plan_jobs(Pinned.read(plan.parent, record.digests[SELECTION]).files, options, stage)
-
-    async def _signals(self, run: Run) -> None:
-        cut, pool = await run_sync(load_cut, run.path, run.record), self._pool(run)
-        missing = await run_sync(
-            lambda: [t for t in cut.tasks if not (Output(run.path, t.id).folder / RECORD).exists()]
-        )
-        total = len(cut.tasks)
+    async def _signals(self, run: Run, board: Board) -> None:
+        tasks, pool = board.cut.tasks, self._pool(run)
+        missing = [task for task in tasks if task.id in board.missing]
 
         async def count(job: signals.SignalsJob, withdrawn: int) -> None:
             if withdrawn:
                 log.warning("signals.misquoted", run_id=run.id, citations=withdrawn)
             run.count_done(run.record.tasks.done + len(job.tasks))
 
-        run.count_done(total - len(missing))
+        run.count_done(len(tasks) - len(missing))
         jobs = (
             signals.SignalsJob(run.path, missing[start : start + _TASKS_IN_A_JOB])
             for start in range(0, len(missing), _TASKS_IN_A_JOB)
@@ -134,10 +106,5 @@ class Pipeline:
         await pool.each(signals.analyse, jobs, count)
         await run.save("analysed")
         run.report("synthesis", 0, 1)
-        await pool.call(signals.synthesise, signals.SignalsJob(run.path, cut.tasks))
-        await self.publish(run, cut)
-
-    async def publish(self, run: Run, cut: Cut) -> None:
-        job = await run_sync(report_job, run.path, run.record, cut)
-        digests = await self._pool(run).call(write_report, job)
-        await run.save("finish", digests=run.record.digests | digests)
+        if not board.finished:
+            await pool.call(signals.synthesise, signals.SignalsJob(run.path, tasks))

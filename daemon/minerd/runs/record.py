@@ -2,33 +2,25 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import Annotated
 
 import orjson
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from minerd import disk
-from minerd_protocol.base import Analyst, Detail, Model, State
+from minerd_protocol.base import Analyst, Model, State
 from minerd_protocol.errors import NewerFormat, RunDamaged
-from minerd_protocol.lease import Lease
-from minerd_protocol.run import CutTotals, Failure, RunInfo, TaskCounts
+from minerd_protocol.lease import Assertion, Lease, OpenAttempt, PreviousRuntime
+from minerd_protocol.run import CutSource, CutTotals, Failure, Options, RunInfo, TaskCounts
 from minerd_protocol.selection import Coverage, Selection
 
 FORMAT_VERSION = 1
 RECORD = "run.json"
 
 
-class Options(Model):
-    workers: int
-    concurrency: int
-    delegates: bool = False
-    detail: Detail
-    task_tokens: int
-    redact: bool = True
-
-
 class RunRecord(Model):
     format_version: int = FORMAT_VERSION
-    run_id: str
+    run_id: Annotated[str, Field(pattern="^[0-9a-f]{12}$")]
     name: str
     goal: str | None = None
     state: State
@@ -42,7 +34,20 @@ class RunRecord(Model):
     coverage: Coverage | None = None
     cut: CutTotals | None = None
     # By path within the folder. Each of these files holds the digests of those below it.
-    digests: dict[str, str] = {}  # noqa: RUF012
+    digests: dict[str, str] = {}
+    cut_from: CutSource | None = None
+    previous_runtime: PreviousRuntime | None = None
+    assertions: list[Assertion] = []
+    open_attempts: list[OpenAttempt] = []
+    request_key: str | None = None  # Of the request that last opened or resumed the run.
+
+    @property
+    def marker(self) -> str:
+        """What this lease's children have in their environment."""
+        return f"{self.run_id}:{self.lease.epoch}"
+
+    def answered(self, request_key: str | None) -> bool:
+        return request_key is not None and request_key == self.request_key
 
     def info(self, folder: Path | None) -> RunInfo:
         shared = {name: value for name, value in self if name in RunInfo.model_fields}

@@ -1,4 +1,4 @@
-"""A run that this daemon holds."""
+"""A run in memory: one that this daemon holds, or a view of one that it does not."""
 
 import os
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from typing import Any
 import anyio
 from anyio.to_thread import run_sync
 
+from minerd.analysis.board import Board
 from minerd.caller import Caller
 from minerd.logs import log
 from minerd.processes.children import Badge
@@ -15,11 +16,8 @@ from minerd.runs import states
 from minerd.runs.record import RunRecord
 from minerd_protocol.base import Progress
 from minerd_protocol.errors import LeaseLost, NotOwner
+from minerd_protocol.lease import ProcessIdentity
 from minerd_protocol.run import RunInfo, TaskCounts
-
-
-def marker(record: RunRecord) -> str:
-    return f"{record.run_id}:{record.lease.epoch}"
 
 
 class Run:
@@ -30,7 +28,11 @@ class Run:
         # Held by each request that changes the run, from its checks to its last write.
         self.turn = anyio.Lock()
         self.work: anyio.CancelScope | None = None
+        self.cancelling = False
+        self.board: Board | None = None
         self.progress: Progress | None = None
+        # The client process that began the intake. It ends an intake that no agent owns.
+        self.opener: ProcessIdentity | None = None
         self._writing = anyio.Lock()
         self._changed = anyio.Event()
 
@@ -45,28 +47,37 @@ class Run:
 
     @property
     def badge(self) -> Badge:
-        assert self.lock is not None
-        return Badge(self.lock, marker(self.record))
+        return Badge(self.lock, self.record.marker)
 
     @property
-    def waits_for_coordinator(self) -> bool:
-        past_cut = self.record.state in ("analyzing", "synthesizing")
-        return past_cut and self.record.analyst == "coordinator"
+    def survives_restart(self) -> bool:
+        """It waits for a coordinator or its delegates, so nothing is lost with the daemon."""
+        record = self.record
+        if record.state in ("analyzing", "synthesizing"):
+            return record.analyst == "coordinator"
+        return record.state in ("blocked", "cancelling") and bool(record.open_attempts)
 
     def info(self) -> RunInfo:
-        return self.record.info(self.folder)
+        info = self.record.info(self.folder)
+        if self.cancelling:
+            info.state = "cancelling"
+        return info
 
-    def check_owner(self, caller: Caller) -> None:
-        owner = self.record.lease.agent
-        if owner and owner.id != caller.agent_id:
-            raise NotOwner(f"Run {self.id} belongs to agent {owner.id}.", agentId=owner.id)
+    def check_owner(self, caller: Caller, epoch: int | None = None) -> None:
+        lease = self.record.lease
+        if epoch is not None and not lease.owner_epoch <= epoch <= lease.epoch:
+            message = f"Run {self.id} changed hands: epoch {epoch} gave way to {lease.epoch}."
+            raise LeaseLost(message, epoch=lease.epoch)
+        if lease.agent and lease.agent.id != caller.agent_id:
+            message = f"Run {self.id} belongs to agent {lease.agent.id}."
+            raise NotOwner(message, agentId=lease.agent.id)
 
     def moved(self, event: states.Event | None, **changes: Any) -> RunRecord:
         state = states.after(self.record.state, event) if event else self.record.state
         return self.record.model_copy(update={"state": state, **changes})
 
     async def save(self, event: states.Event | None = None, **changes: Any) -> None:
-        """Nothing changes, here or on disk, unless the write succeeds."""
+        """Nothing changes here unless the write succeeds."""
         with anyio.CancelScope(shield=True):
             async with self._writing:
                 record = self.moved(event, **changes)
@@ -80,12 +91,16 @@ class Run:
         self.record = record
         self.notify()
 
-    def _write(self, record: RunRecord) -> None:
-        # The lock keeps this host's daemons out. The epoch also keeps out a host that was
-        # asserted to have stopped and had not.
+    def check_lease(self) -> None:
+        """Blocks. The lock keeps this host's daemons out; the epoch also stops a daemon whose
+        run was taken by another host on the assertion that it had stopped."""
         stored, own = RunRecord.read(self.path).lease, self.record.lease
         if stored.epoch > own.epoch and stored.daemon != own.daemon:
-            raise LeaseLost(f"Run {self.id} changed hands: its epoch is now {stored.epoch}.")
+            message = f"Run {self.id} changed hands: its epoch is now {stored.epoch}."
+            raise LeaseLost(message, epoch=stored.epoch)
+
+    def _write(self, record: RunRecord) -> None:
+        self.check_lease()
         record.write(self.path)
 
     def unlock(self) -> None:

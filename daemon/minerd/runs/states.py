@@ -24,6 +24,7 @@ Event = Literal[
     "block",
     "resume",
     "reopen",
+    "reuse",
 ]
 
 _STOPS: dict[Event, State] = {"cancel": "cancelling", "interrupt": "interrupted"}
@@ -31,16 +32,16 @@ _WORK_STOPS: dict[Event, State] = {**_STOPS, "block": "blocked"}
 _RESUMES: dict[Event, State] = {"resume": "analyzing", "reopen": "intake"}
 
 TRANSITIONS: dict[State, dict[Event, State]] = {
-    "intake": {"select": "intake", "confirm": "confirmed", **_STOPS},
+    "intake": {"select": "intake", "confirm": "confirmed", "reuse": "analyzing", **_STOPS},
     "confirmed": {"select": "intake", "prepare": "preparing", **_STOPS},
     "preparing": {"cut": "analyzing", **_WORK_STOPS},
     "analyzing": {"analysed": "synthesizing", "resume": "analyzing", **_WORK_STOPS},
     "synthesizing": {"finish": "completed", "resume": "analyzing", **_WORK_STOPS},
     "completed": {},
-    "cancelling": {"cleaned": "cancelled", "cancel": "cancelling"},
+    "cancelling": {"cleaned": "cancelled", "resume": "analyzing", **_STOPS},
     "cancelled": _RESUMES,
     "interrupted": {"cancel": "cancelling", **_RESUMES},
-    "blocked": {"cancel": "cancelling", **_RESUMES},
+    "blocked": {**_STOPS, **_RESUMES},
 }
 
 # The run no longer takes up its agent's one slot.

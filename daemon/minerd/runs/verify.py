@@ -1,6 +1,6 @@
 """Rechecks a run from its folder alone: digests, the ledger's totals, quotes and counts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,17 +11,18 @@ from minerd.analysis.outputs import RECORD, Accepted, Output
 from minerd.analysis.report import FINDINGS, SUMMARY, findings_document
 from minerd.analysis.rounds import Standing, inputs_digest, planned_rounds
 from minerd.evidence.cut import Cut, add_up, read_checked
+from minerd.runs.cuts import cut_home, load_cut, report_job
 from minerd.runs.folder import CUT_INDEX, SELECTION, Pinned
-from minerd.runs.pipeline import load_cut, report_job
 from minerd.runs.record import RunRecord
 from minerd_protocol.errors import OutputRefused, RunDamaged
 from minerd_protocol.run import Verification
 
 
-def verify(folder: Path) -> Verification:
+def verify(folder: Path, workdirs: Sequence[Path] = ()) -> Verification:
+    """`workdirs` are searched only for a reused cut that was moved."""
     audit = _Audit(folder)
     with audit.noting():
-        audit.check_all(RunRecord.read(folder))
+        audit.check_all(RunRecord.read(folder), workdirs)
     audit.result.problems = list(dict.fromkeys(audit.result.problems))
     audit.result.ok = not audit.result.problems
     return audit.result
@@ -53,7 +54,7 @@ class _Audit:
         self.result.files += 1
         return read_checked(path, digest)
 
-    def check_all(self, record: RunRecord) -> None:
+    def check_all(self, record: RunRecord, workdirs: Sequence[Path]) -> None:
         self.result.run_id = record.run_id
         complete = record.state == "completed"
         for name in sorted(record.digests.keys() - {CUT_INDEX, SELECTION}):
@@ -66,7 +67,7 @@ class _Audit:
             self._expect(not complete, "run.json says completed, and has no cut.")
             self._read(self._folder / SELECTION, record.digests[SELECTION])
             return
-        cut = load_cut(self._folder, record)
+        cut = load_cut(cut_home(self._folder, record, workdirs), record)
         shown = self._check_tasks(cut, complete)
         with self.noting():
             self._check_ledger(record, cut, shown)
@@ -177,5 +178,5 @@ class _Audit:
                         finished += 1
             if self.result.problems or finished < len(planned.tasks):
                 return None
-            standing.advance(self._folder, planned)
+            standing = standing.after(self._folder, planned)
         return standing

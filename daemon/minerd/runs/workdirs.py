@@ -51,9 +51,11 @@ class Workdirs:
             pass
         return default, [f"{self._preference} names no usable workdir; proposing {default}."]
 
-    def remember(self, workdir: Path, *, prefer: bool = True) -> list[str]:
+    def remember(self, workdir: Path, prefer: bool = True) -> list[str]:
         """Returns warnings: no run fails for want of this."""
         with self._changing:
+            if str(workdir) in self._used and not prefer:
+                return []
             self._used = {**self._used, str(workdir): None}
             try:
                 disk.write(self._list, disk.as_json(list(self._used)))

@@ -53,10 +53,11 @@ def analyse(job: SignalsJob) -> int:
 
 def synthesise(job: SignalsJob) -> None:
     """One round of one task, since code has no context to run out of."""
-    findings = Standing.after_analysis(job.run, (task.id for task in job.tasks)).findings
+    standing = Standing.after_analysis(job.run, (task.id for task in job.tasks))
+    findings = standing.findings
     output = Output(job.run, "R1/S0001")
     Round(1, True, {output.task_id: list(findings)}).save(job.run)
-    text = write_synthesis(_merge(list(findings.values())))
+    text = write_synthesis(_merge(standing))
     accepted = Accepted(
         output.next_attempt(), NAME, "proven", {"findings": inputs_digest(findings)}
     )
@@ -64,16 +65,16 @@ def synthesise(job: SignalsJob) -> None:
     output.commit(text, accepted)
 
 
-def _merge(findings: list[Finding]) -> Synthesis:
+def _merge(standing: Standing) -> Synthesis:
     whole = Synthesis()
+    own: list[Finding] = []
+    for f in standing.findings.values():
+        if standing.analysts[f.id.partition("/")[0]][0] == NAME:
+            own.append(f)
+        else:  # Another analyst's finding has no key to be merged by.
+            whole.merges.append(Merge(f.title, f.kind, f.prose, f.proposal, f.key, [f.id]))
     for side in (human, machine):
-        part = side.merge([finding for finding in findings if finding.kind in side.KINDS])
+        part = side.merge([finding for finding in own if finding.kind in side.KINDS])
         whole.merges += part.merges
         whole.dropped += part.dropped
-    known = human.KINDS | machine.KINDS
-    whole.merges += (
-        Merge(f.title, f.kind, f.prose, f.proposal, f.key, [f.id])
-        for f in findings
-        if f.kind not in known
-    )
     return whole

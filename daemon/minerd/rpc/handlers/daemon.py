@@ -6,14 +6,15 @@ from pathlib import Path
 from anyio.to_thread import run_sync
 
 from minerd.caller import Caller
+from minerd.processes.identity import identify
 from minerd.rpc.dispatch import Call
 from minerd.rpc.handlers.agent import agent_info
 from minerd.rpc.routes import handles
 from minerd.rpc.services import Services
 from minerd_protocol import PROTOCOL_VERSION, VERSION, methods, openrpc
 from minerd_protocol.base import NoParams
-from minerd_protocol.daemon import DaemonInfo, Document, HelloParams, Status
-from minerd_protocol.errors import InvalidParams, VersionMismatch
+from minerd_protocol.daemon import DaemonInfo, Document, HelloParams, Status, StopParams
+from minerd_protocol.errors import InvalidParams, RunActive, VersionMismatch
 
 
 @handles(methods.RPC_DISCOVER)
@@ -27,7 +28,7 @@ async def hello(services: Services, call: Call, params: HelloParams) -> DaemonIn
         raise VersionMismatch(
             f"The client speaks protocol {params.protocol_version}, and the daemon "
             f"(minerd {VERSION}) speaks {PROTOCOL_VERSION}.",
-            "Run `miner daemon restart` once `miner status` shows no run at work."
+            "Run `miner daemon restart`, which interrupts no run."
             if params.protocol_version > PROTOCOL_VERSION
             else "Upgrade the client, or restart the program that loaded it.",
             protocolVersion=PROTOCOL_VERSION,
@@ -37,7 +38,9 @@ async def hello(services: Services, call: Call, params: HelloParams) -> DaemonIn
     environment = os.environ if params.environment is None else params.environment
     agent_id = call.peer.caller.agent_id if call.peer.caller else None
     # Set before any wait, so that requests sent right behind this one find it.
-    call.peer.caller = Caller(Path(params.cwd or Path.home()), environment, agent_id)
+    call.peer.caller = Caller(
+        Path(params.cwd or Path.home()), environment, agent_id, identify(call.peer.pid)
+    )
     await run_sync(services.settings.refresh)
     services.slots.total_tokens = services.settings.current.max_workers
     call.peer.settings = services.settings.current
@@ -54,6 +57,10 @@ async def status(services: Services, call: Call, params: NoParams) -> Status:
 
 
 @handles(methods.DAEMON_STOP)
-async def stop(services: Services, call: Call, params: NoParams) -> DaemonInfo:
+async def stop(services: Services, call: Call, params: StopParams) -> DaemonInfo:
+    live = [run.id for run in services.holder.held.values() if run.work or not run.survives_restart]
+    if live and params.if_idle:
+        hint = "Wait for it, cancel it, or interrupt it with `miner daemon stop`."
+        raise RunActive(f"The daemon is at work on run {', '.join(live)}.", hint, runIds=live)
     services.stopping.set()
     return services.info

@@ -1,0 +1,121 @@
+"""`miner doctor`."""
+
+import os
+import shlex
+import shutil
+import stat
+import subprocess
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+import click
+
+from minerd_client.cli.output import FAILED, Command, emit
+from minerd_client.cli.progress import showing_progress
+from minerd_client.cli.service import unit_folder
+from minerd_client.messages import Json
+from minerd_client.wire import Connection
+from minerd_protocol import VERSION
+from minerd_protocol.display import no_history, plural
+from minerd_protocol.errors import MinerError, VersionMismatch
+
+_PI_PATIENCE_SECONDS = 20
+_INSTALL_PI = "Only `--analyst pi` needs it: npm install -g @earendil-works/pi-coding-agent"
+
+
+class Check(NamedTuple):
+    name: str
+    status: Literal["ok", "warning", "error"]
+    detail: str
+    remedy: str = ""
+
+
+@click.command(cls=Command)
+@click.pass_context
+def doctor(ctx: click.Context) -> None:
+    """Check the daemon, its socket, versions, sources and Pi."""
+    checks = [*_daemon(), _pi(), *_service()]
+    ok = all(check.status != "error" for check in checks)
+    emit({"ok": ok, "checks": [check._asdict() for check in checks]}, lambda: _describe(checks))
+    ctx.exit(0 if ok else FAILED)
+
+
+def _describe(checks: list[Check]) -> Iterator[str]:
+    for check in checks:
+        yield f"{check.status:<9}{check.name:<10}{check.detail}".replace("\n", "\n" + " " * 19)
+        if check.remedy:
+            yield f"{'':<19}{check.remedy}"
+
+
+def _daemon() -> Iterator[Check]:
+    try:
+        with Connection(handshake=False) as bare:
+            daemon = bare.call("daemon.status")["daemon"]
+        yield Check("daemon", "ok", f"running (pid {daemon['pid']})")
+        yield _socket(daemon["socket"])
+        with Connection() as connection, showing_progress(connection):
+            if daemon["version"] == VERSION:
+                yield Check("versions", "ok", f"client and daemon are both {VERSION}")
+            else:
+                detail = f"the client is {VERSION} and the daemon {daemon['version']}"
+                yield Check("versions", "warning", detail, "Run `miner daemon restart`.")
+            yield from _sources(connection.call("source.list")["sources"])
+            for broken in connection.call("run.list", {"limit": 1})["broken"]:
+                yield Check("runs", "warning", broken["message"], broken["hint"])
+    except MinerError as error:
+        name = "versions" if isinstance(error, VersionMismatch) else "daemon"
+        yield Check(name, "error", error.message, error.hint)
+
+
+def _socket(path: str) -> Check:
+    folder = os.path.dirname(path)
+    if os.stat(folder).st_mode & (stat.S_IWGRP | stat.S_IWOTH):
+        return Check("socket", "error", f"others can write to {folder}", f"chmod 700 {folder}")
+    if os.stat(path).st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+        return Check("socket", "warning", f"others can open {path}", f"chmod 600 {path}")
+    return Check("socket", "ok", f"{path} is private")
+
+
+def _sources(sources: list[Json]) -> Iterator[Check]:
+    if not any(source["sessions"] or source["problems"] for source in sources):
+        yield Check("sources", "warning", *no_history(sources))
+        return
+    for source in sources:
+        detail = f"{source['path']}: {plural(source['sessions'], 'session')}"
+        if source["problems"]:
+            detail += f", {plural(len(source['problems']), 'problem')}"
+            yield Check("sources", "warning", detail, "`miner sources` names each file and line.")
+        elif source["exists"]:
+            yield Check("sources", "ok", detail)
+        else:
+            detail = f"{source['path']} does not exist ({source['origin']})"
+            yield Check("sources", "warning", detail, "Create it, or remove what names it.")
+
+
+def _pi() -> Check:
+    if not (program := shutil.which("pi")):
+        return Check("pi", "warning", "not on PATH", _INSTALL_PI)
+    with suppress(OSError, subprocess.SubprocessError):
+        version = subprocess.check_output(
+            [program, "--version"],
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.STDOUT,
+            timeout=_PI_PATIENCE_SECONDS,
+        )
+        return Check(
+            "pi", "ok", f"{program}, version {version.decode(errors='replace').strip()[:40]}"
+        )
+    return Check("pi", "warning", f"{program} does not start", "Pi needs Node 22.19 or newer.")
+
+
+def _service() -> Iterator[Check]:
+    with suppress(OSError, ValueError):
+        lines = (unit_folder() / "minerd.service").read_text(encoding="utf-8").splitlines()
+        for line in (line for line in lines if line.startswith("ExecStart=")):
+            program = shlex.split(line.partition("=")[2])[0]
+            if os.path.exists(program.replace("%h", os.path.expanduser("~")).replace("%%", "%")):
+                yield Check("service", "ok", f"installed for {program}")
+            else:
+                detail = f"the unit starts {program}, which does not exist"
+                yield Check("service", "error", detail, "Run `miner service install` again.")

@@ -1,0 +1,156 @@
+"""`miner cancel`, `resume`, `reuse`, `delete` and `repair`."""
+
+from typing import Any
+
+import click
+
+from minerd_client.cli import options, questions, views
+from minerd_client.cli.completion import run_argument
+from minerd_client.cli.follow import carry_through
+from minerd_client.cli.mine import cancelled_on_failure, confirm_coverage
+from minerd_client.cli.output import FAILED, Command, complain, emit, on_terminal, tell, warn
+from minerd_client.messages import Json
+from minerd_client.wire import Connection
+from minerd_protocol.errors import InvalidParams
+
+
+def _assertions(connection: Connection, given: Json) -> Json:
+    """A prefix or `last` could mean another run than the one that the user has checked."""
+    reference = exact = given["reference"]
+    if "/" in reference:
+        exact = connection.call("run.show", {"run": reference})["runId"]
+    return {
+        "run": reference,
+        "previousRuntimeStopped": given["previous_runtime_stopped"],
+        "workersFinished": given["workers_finished"],
+        "confirmedRunId": exact,
+    }
+
+
+@click.command(cls=Command)
+@run_argument
+@options.assertions
+@options.agent
+@click.pass_context
+def cancel(ctx: click.Context, /, **given: Any) -> None:
+    """Stop a run, whoever owns it. What was accepted is kept."""
+    with options.connect(given["agent"]) as connection:
+        run = connection.call("run.cancel", _assertions(connection, given))
+    emit(run, lambda: views.run_facts(run))
+    if run["state"] == "cancelling":
+        complain(
+            "Its delegates may still be at work, so the clean-up is not done.",
+            f"Once they have ended: miner cancel {run['runId']} --workers-finished",
+        )
+        ctx.exit(FAILED)
+
+
+@click.command(cls=Command)
+@run_argument
+@options.analyst
+@options.workers
+@options.assertions
+@click.option("--accept", metavar="TASK", multiple=True, help="Check and take its file as it is.")
+@click.option("--set-aside", metavar="TASK", multiple=True, help="Keep its file, and redo it.")
+@options.agent
+def resume(**given: Any) -> None:
+    """Go on with a run, doing only what is missing."""
+    with options.connect(given["agent"]) as connection:
+        before = connection.call("run.show", {"run": given["reference"]})
+        unfinished = before["state"] != "completed"
+        if unfinished and not given["yes"]:
+            if on_terminal():
+                questions.ask_analyst(connection, given, before["analyst"])
+            elif not before["cut"]:
+                message = "The run has no cut yet, so its sources need a fresh confirmation."
+                raise InvalidParams(message, "Pass --yes to give it.")
+        request = {
+            **_assertions(connection, given),
+            **options.analyst_params(given),
+            "concurrency": given["concurrency"],
+            "workers": given["workers"],
+            "accept": given["accept"],
+            "setAside": given["set_aside"],
+        }
+        run = connection.call("run.resume", request)
+        if run["analyst"] != before["analyst"] and not given["analyst"]:
+            warn(
+                [f"{run['analyst']} takes over from {before['analyst']}, as no --analyst is given."]
+            )
+        if run["state"] == "intake":
+            with cancelled_on_failure(connection, run["runId"]):
+                run = confirm_coverage(connection, {"run": run["runId"]}, {}, given["yes"])
+        carry_through(connection, run, given)
+
+
+@click.command(cls=Command)
+@run_argument
+@click.argument("goal")
+@options.place
+@options.analyst
+@options.agent
+def reuse(**given: Any) -> None:
+    """Ask a new question of another run's cut. No source is read."""
+    with options.connect(given["agent"]) as connection:
+        if on_terminal() and not given["yes"]:
+            questions.ask_analyst(connection, given)
+        request = {name: given[name] for name in ("goal", "workdir", "name", "concurrency")}
+        request |= {"run": given["reference"], **options.analyst_params(given)}
+        run = connection.call("run.reuse", request)
+        warn(run["warnings"])
+        carry_through(connection, run, given)
+
+
+@click.command(cls=Command)
+@run_argument
+@click.option("--confirm", metavar="RUN_ID", help="The run's exact id.")
+def delete(reference: str, confirm: str | None) -> None:
+    """Delete a run's folder for good."""
+    with options.connect() as connection:
+        if confirm is None:
+            if not on_terminal():
+                raise InvalidParams("Deleting needs confirmation.", "Pass --confirm RUN_ID.")
+            tell(views.run_facts(connection.call("run.show", {"run": reference})))
+            confirm = click.prompt("Type the run's id to delete it", err=True)
+        request = {"run": reference, "confirmed": True, "confirmedRunId": confirm}
+        deleted = connection.call("run.delete", request)
+    emit(deleted, lambda: [f"Deleted {deleted['path']}"])
+
+
+@click.command(cls=Command)
+@click.argument("folder", type=click.Path(file_okay=False))
+@click.option("--move-to", type=click.Path(), metavar="PATH", help="Move the folder there.")
+@click.option("--delete", "remove", is_flag=True, help="Delete the folder for good.")
+def repair(folder: str, move_to: str | None, remove: bool) -> None:
+    """Move aside or delete a run folder whose run.json is missing or corrupt."""
+    if move_to and remove:
+        raise InvalidParams("--move-to and --delete exclude each other.", "Give one of the two.")
+    with options.connect() as connection:
+        offer = connection.call("run.repair", {"folder": folder})
+        if not move_to and not remove:
+            move_to = _ask_repair(offer)
+        approved = {"action": "move" if move_to else "delete", "destination": move_to}
+        request = {"folder": folder, "confirmedFolder": offer["folder"], **approved}
+        done = connection.call("run.repair", request)
+    outcome = f"Moved it to {done['destination']}" if move_to else f"Deleted {done['folder']}"
+    emit(done, lambda: [outcome])
+
+
+def _ask_repair(offer: Json) -> str | None:
+    """The approved destination, or None for an approved deletion."""
+    if not on_terminal():
+        raise InvalidParams(
+            f"{offer['problem']} Nothing was changed.",
+            f"Move it aside (recommended) with --move-to {offer['destination']}, or pass --delete.",
+        )
+    tell([offer["problem"]])
+    choices = click.Choice(["move", "delete"])
+    if (
+        questions.ask("Move the folder aside (recommended) or delete it", "move", type=choices)
+        == "delete"
+    ):
+        questions.approve(f"Delete {offer['folder']} for good?", default=False)
+        return None
+    destination: str = questions.ask("Move it to", offer["destination"])
+    questions.approve(f"Move {offer['folder']} to {destination}?", default=False)
+    return destination

@@ -1,0 +1,80 @@
+"""Plans rounds of synthesis: like findings together, and each task within the token budget."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC
+
+from minerd.analysis.findings import Finding
+from minerd.analysis.instructions import snippet_tokens
+from minerd.analysis.rounds import Round, ranked, telling_quotes
+from minerd.catalog.timeframe import day
+from minerd.evidence.text import shorten
+from minerd.evidence.tokens import estimate_tokens
+from minerd_protocol.display import plural
+
+# An answer may have to restate every input, and models write far less than they read.
+_MOST_INPUTS = 80
+_WORD = re.compile(r"[^\W\d_]{4,}")
+
+
+def next_round(findings: Mapping[str, Finding], previous: Round | None, task_tokens: int) -> Round:
+    number = previous.number + 1 if previous else 1
+    room = snippet_tokens(task_tokens)
+    costs = {id: estimate_tokens(_describe(finding, room)) for id, finding in findings.items()}
+    in_order = [finding.id for finding in ranked(findings.values())]
+    fitting, *rest = _batches(in_order, costs, room)
+    given = sum(map(len, previous.tasks.values())) if previous else None
+    if not rest or (given is not None and len(findings) > given * 4 / 5):
+        return Round(number, True, {f"R{number}/S0001": fitting}, in_order[len(fitting) :])
+    batches = _batches(_by_likeness(findings.values()), costs, room)
+    return Round(number, False, {f"R{number}/S{n:04}": ids for n, ids in enumerate(batches, 1)})
+
+
+def _batches(ids: Sequence[str], costs: Mapping[str, int], room: int) -> list[list[str]]:
+    batches: list[list[str]] = [[]]
+    used = 0
+    for id in ids:
+        if batches[-1] and (used + costs[id] > room or len(batches[-1]) == _MOST_INPUTS):
+            batches.append([])
+            used = 0
+        batches[-1].append(id)
+        used += costs[id]
+    return batches
+
+
+def _by_likeness(findings: Iterable[Finding]) -> list[str]:
+    """Sorting titles by their most widely shared words puts those on one subject side by side."""
+    stems = {f.id: (f.kind, {w[:6] for w in _WORD.findall(f.title.lower())}) for f in findings}
+    spread = Counter(stem for _, words in stems.values() for stem in words)
+    # A word in a fifth of all titles, such as "agent", names no subject.
+    common = max(5, len(stems) // 5)
+
+    def subject(id: str) -> tuple[str, list[str]]:
+        kind, words = stems[id]
+        return kind, sorted(words, key=lambda stem: (spread[stem] > common, -spread[stem], stem))
+
+    return sorted(stems, key=subject)
+
+
+def describe_inputs(findings: Mapping[str, Finding], planned: Round, task_tokens: int) -> str:
+    room = snippet_tokens(task_tokens)
+    return "".join(_describe(finding, room) for finding in findings.values()) or "There are none.\n"
+
+
+def _describe(finding: Finding, room: int) -> str:
+    """Short enough that at least three fit a task. Its text is indented, as in a snippet."""
+    times = [item.time for item in finding.counted]
+    first, last = day(min(times), UTC), day(max(times), UTC)
+    spread = f"{plural(finding.occurrences, 'time')} in {plural(finding.sessions, 'session')}"
+    lines = [finding.title, f"Kind: {finding.kind}", finding.prose]
+    lines += (f'{e.speaker}: "{e.quote}"' for e in telling_quotes(finding.evidence, 2))
+    if finding.proposal:
+        lines.append(f"Proposal: {finding.proposal}")
+    lines = [" ".join(line.split()) for line in lines if line]
+    heading = f"## [{finding.id}] {spread}, {first if first == last else f'{first} to {last}'}\n\n"
+    for limit in (400, 200, 100, 40):
+        text = heading + "".join(f"    {shorten(line, limit)}\n" for line in lines) + "\n"
+        if estimate_tokens(text) <= room // 3:
+            return text
+    return f"{heading}    {shorten(lines[0], 40)}\n\n"

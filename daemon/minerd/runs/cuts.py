@@ -1,0 +1,44 @@
+"""Finds a run's cut, which lies in another run's folder if it was reused. All of it blocks."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from minerd.analysis.report import ReportJob
+from minerd.evidence.cut import Cut
+from minerd.runs.folder import CUT_INDEX, PLAN, SELECTION, Pinned
+from minerd.runs.record import RunRecord
+from minerd.runs.workdirs import stored_in
+from minerd_protocol.errors import RunDamaged
+
+
+def cut_home(folder: Path, record: RunRecord, workdirs: Iterable[Path]) -> Path:
+    source = record.cut_from
+    if source is None:
+        return folder
+    expected = (folder / source.path).resolve()
+    for path, stored in stored_in([expected.parent, folder.parent, *workdirs]):
+        if isinstance(stored, RunRecord) and stored.run_id == source.run_id:
+            return path
+    raise RunDamaged(
+        f"This run uses the cut of run {source.run_id}, which is no longer at {expected}.",
+        "Put that run's folder back, or beside this one.",
+    )
+
+
+def load_cut(home: Path, record: RunRecord) -> Cut:
+    return Cut.load(home / PLAN, record.digests[CUT_INDEX])
+
+
+def report_job(folder: Path, record: RunRecord, cut: Cut) -> ReportJob:
+    assert record.coverage is not None
+    return ReportJob(
+        folder,
+        record.run_id,
+        record.goal,
+        record.analyst,
+        record.options.detail,
+        record.options.redact,
+        record.coverage.model_dump(mode="json"),
+        cut,
+        Pinned.read(cut.folder.parent, record.digests[SELECTION]).unusable,
+    )

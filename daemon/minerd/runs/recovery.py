@@ -1,0 +1,163 @@
+"""Finds runs, and brings the record of one that lost its runtime into line with the facts."""
+
+import fcntl
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import anyio
+from anyio.to_thread import run_sync
+
+from minerd.analysis.outputs import Output
+from minerd.caller import Caller
+from minerd.faults import as_error
+from minerd.logs import error_fields, log
+from minerd.processes.identity import is_gone
+from minerd.runs import states
+from minerd.runs.folder import sweep_stages
+from minerd.runs.holder import RESUME_HINT, Holder
+from minerd.runs.record import RunRecord
+from minerd.runs.run import Run
+from minerd.runs.verdict import Judgement, judge
+from minerd.runs.workdirs import Stored
+from minerd_protocol.errors import MinerError
+from minerd_protocol.lease import PreviousRuntime
+from minerd_protocol.run import Failure, TaskCounts
+
+_POLL_SECONDS = 0.01
+
+
+def _in_doubt(record: RunRecord) -> bool:
+    if record.state == "interrupted" and record.previous_runtime:
+        return record.previous_runtime.verdict != "stopped"
+    return record.state not in states.AT_REST or (
+        record.state == "blocked" and bool(record.open_attempts)
+    )
+
+
+class Recovery:
+    def __init__(self, holder: Holder) -> None:
+        self._holder = holder
+
+    async def at_start(self, caller: Caller) -> None:
+        await self.settle_all(await self._holder.stored(caller))
+        await run_sync(lambda: sweep_stages(self._holder.known_workdirs(caller)))
+
+    async def settle_all(self, stored: list[Stored]) -> list[Stored]:
+        """Side by side, since each may have to wait for orphans to die."""
+        settled = dict(stored)
+
+        async def settle(folder: Path, record: RunRecord) -> None:
+            try:
+                settled[folder] = (await self._settle(folder, record)).record
+            except (OSError, MinerError) as exception:
+                error = as_error(exception)
+                log.warning("recovery.failed", run_id=record.run_id, **error_fields(error))
+
+        async with anyio.create_task_group() as group:
+            for folder, record in stored:
+                if isinstance(record, RunRecord):
+                    group.start_soon(settle, folder, record)
+        return list(settled.items())
+
+    async def find(self, reference: str, caller: Caller) -> Run:
+        """A held run, or else a view of one as its folder has it."""
+        held = self._holder.held.get(reference)
+        if held and (held.folder is None or await anyio.Path(held.folder).is_dir()):
+            return held
+        folder = await self._holder.locate(reference, caller)
+        return await self._settle(folder, await run_sync(RunRecord.read, folder))
+
+    async def _held_at(self, folder: Path, record: RunRecord) -> Run | None:
+        held = self._holder.held.get(record.run_id)
+        if held and held.folder and held.folder != folder:
+            if held.work or await anyio.Path(held.folder).exists():
+                return None  # A copy.
+            held.folder, held.board = folder, None  # Moved, and its lock with it.
+            await run_sync(self._holder.workdirs.remember, folder.parent, False)
+        return held
+
+    async def _settle(self, folder: Path, record: RunRecord) -> Run:
+        if held := await self._held_at(folder, record):
+            return held
+        if not _in_doubt(record):
+            return Run(record, folder)
+        async with self.judged(folder) as (run, judgement):
+            if judgement and _in_doubt(run.record):
+                await self._recover(run, judgement)
+            return run
+
+    @asynccontextmanager
+    async def judged(self, folder: Path) -> AsyncIterator[tuple[Run, Judgement | None]]:
+        """The run with its lock, if that was free, or the held run and no judgement. Unless the
+        block has made the daemon hold it, the lock is let go at the end."""
+        async with _alone_in(folder):
+            record = await run_sync(RunRecord.read, folder)
+            if held := await self._held_at(folder, record):
+                yield held, None
+                return
+            if record.run_id in self._holder.held:
+                reasons = ["this is a copy of a run that is active in another folder"]
+                judgement = Judgement(PreviousRuntime(verdict="alive", reasons=reasons), None, True)
+            else:
+                judgement = await run_sync(judge, folder, record, self._holder.identity)
+            run = Run(record, folder, judgement.lock)
+            try:
+                yield run, judgement
+            finally:
+                if not self._holder.is_held(run):
+                    run.unlock()
+
+    async def _recover(self, run: Run, judgement: Judgement) -> None:
+        runtime, lease = judgement.runtime, run.record.lease
+        if judgement.daemon_runs:  # The record is that daemon's to write.
+            run.record.previous_runtime = runtime
+            return
+        await run_sync(recount, run.path, run.record)
+        agent_is_gone = bool(lease.agent and lease.agent.process and is_gone(lease.agent.process))
+        stopped = runtime.verdict == "stopped"
+        log.info("run.recovered", run_id=run.id, verdict=runtime.verdict)
+        if stopped and run.survives_restart and not agent_is_gone:
+            taken = {"epoch": lease.epoch + 1, "daemon": self._holder.identity, "released": False}
+            await run_sync(self._holder.workdirs.remember, run.path.parent, False)
+            await run.save(lease=lease.model_copy(update=taken), previous_runtime=runtime)
+            self._holder.hold(run)
+        elif stopped and run.record.state == "cancelling" and not run.record.open_attempts:
+            await run.save("cleaned", previous_runtime=runtime)
+        elif run.record.state == "interrupted":
+            await run.save(previous_runtime=runtime)
+        else:
+            kind, message = ("runtime-lost", "The daemon that held the run did not release it.")
+            if lease.released and agent_is_gone:
+                kind, message = ("agent-gone", "Its agent's process is gone.")
+            why = Failure(kind=kind, message=message, hint=RESUME_HINT)
+            await run.save("interrupt", previous_runtime=runtime, failure=why)
+
+
+def recount(folder: Path, record: RunRecord) -> None:
+    """Blocks. The task folders may be ahead of the record, which is written less often."""
+    done = sum(1 for _ in folder.glob("analyze/T*/accepted.json"))
+    record.tasks = TaskCounts(total=record.tasks.total, done=done)
+    record.open_attempts = [
+        attempt
+        for attempt in record.open_attempts
+        if not Output(folder, attempt.task_id).is_accepted()
+    ]
+
+
+@asynccontextmanager
+async def _alone_in(folder: Path) -> AsyncIterator[None]:
+    """Keeps other daemons and requests from judging the run meanwhile. Without it, one that only
+    probes the run's lock would look like a live runtime to the other."""
+    descriptor = await run_sync(os.open, folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        with suppress(OSError):  # Where there are no locks, the verdict says so.
+            while True:
+                with suppress(BlockingIOError):
+                    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                await anyio.sleep(_POLL_SECONDS)
+        yield
+    finally:
+        os.close(descriptor)
