@@ -167,3 +167,25 @@ def findings(folder):
 
 def record(folder):
     return json.loads((Path(folder) / "run.json").read_text())
+
+
+def edit_lease(folder, **daemon):
+    stored = record(folder)
+    stored["lease"]["daemon"] |= daemon
+    (Path(folder) / "run.json").write_text(json.dumps(stored))
+
+
+def marked_processes(run_id):
+    def is_marked(process):
+        with suppress(psutil.Error):
+            return process.environ().get("MINERD_RUN", "").startswith(run_id)
+        return False
+
+    return list(filter(is_marked, psutil.process_iter()))
+
+
+def idle_process(home, **how):
+    """A process that does nothing until it is ended."""
+    process = home.spawn("sh", "-c", "echo ready; read line", stdin=subprocess.PIPE, **how)
+    assert process.stdout.readline() == "ready\n"
+    return process

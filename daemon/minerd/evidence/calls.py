@@ -19,6 +19,7 @@ from minerd_protocol.display import format_size
 Scrub = Callable[[str], str]
 
 _EXCERPT_LINES = 8
+_HUNKS_COMPARED = 8
 
 
 def call_line(call: ToolCall, scrub: Scrub, limit: int | None) -> str:
@@ -78,6 +79,15 @@ def changed_lines(call: ToolCall, scrub: Scrub) -> str:
         for change in call.changes
         for sign, text in zip("-+", change, strict=True)
         for line in scrub(text).splitlines()
+    )
+
+
+def revises(edit: ToolCall, earlier: ToolCall) -> bool:
+    """It replaces what the earlier edit wrote, or makes the same replacement again."""
+    return edit.target == earlier.target and any(
+        old and (old in written or old == replaced)
+        for old, _ in edit.changes[:_HUNKS_COMPARED]
+        for replaced, written in earlier.changes[:_HUNKS_COMPARED]
     )
 
 

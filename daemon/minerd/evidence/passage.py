@@ -47,6 +47,7 @@ class Passage:
     outcome: Outcome | None = None
     exit_code: int | None = None
     call_entry: int | None = None  # The assistant entry that made this call.
+    revises: bool = False  # An edit of text that an edit of the same cycle had put there.
     follows: Follows | None = None
     before: str | None = None  # What the agent did last, or else said. A call has its own line.
     continued: bool = False  # A later part of an entry that was too large for one task.

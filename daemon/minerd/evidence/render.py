@@ -1,5 +1,6 @@
 """Turns a session's entries into passages, at a level of detail."""
 
+from collections import deque
 from functools import lru_cache
 from typing import Literal
 
@@ -16,6 +17,7 @@ _CALL_CHARACTERS = 200
 _FAILED_CALL_CHARACTERS = 800
 _NOTE_CHARACTERS = 600
 _MOST_HELD_BACK = 2000
+_EDITS_COMPARED = 4
 
 
 def scrubber(redacting: bool) -> calls.Scrub:
@@ -40,6 +42,7 @@ class Renderer:
         self._model: str | None = None
         self._abandoned = False
         self._last_call = self._last_words = ""
+        self._edits: deque[tuple[int, ToolCall]] = deque(maxlen=_EDITS_COMPARED)
 
     def add(self, entry: Entry, abandoned: bool) -> None:
         if self._abandoned and not abandoned:
@@ -182,6 +185,10 @@ class Renderer:
         passage.tool = self._scrub_name(call.name)
         if call.action in ("read", "edit", "write"):
             passage.target = self._scrub_name(call.target)
+        if call.action == "edit" and result.outcome == "ok":
+            earlier = (edit for cycle, edit in self._edits if cycle == result.cycle)
+            passage.revises = any(calls.revises(call, edit) for edit in earlier)
+            self._edits.append((result.cycle, call))
         if call.changes and result.outcome == "ok" and self._detail == "standard":
             self._last_edit = passage, call
             self._ready = len(self._passages) - 1

@@ -21,6 +21,7 @@ from minerd_protocol.errors import (
     AssertionNeeded,
     ConfirmationNeeded,
     InvalidParams,
+    LeaseLost,
     StaleAttempt,
     WrongState,
 )
@@ -56,9 +57,13 @@ class Coordination:
                 )
             if not run.survives_restart or run.work or run.record.state == "cancelling":
                 raise WrongState(f"Run {run.id} is {run.record.state}.", state=run.record.state)
-            await run_sync(run.check_lease)
             try:
+                await run_sync(run.check_lease)
                 yield await self.pipeline.board(run, caller)
+            except LeaseLost as error:
+                if error.details["epoch"] > run.record.lease.epoch:  # Lost by this daemon.
+                    await self.holder.release(run)
+                raise
             except OSError:
                 run.board = None  # A write got part of the way; the folder says how far.
                 raise

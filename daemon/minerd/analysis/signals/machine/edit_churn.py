@@ -20,7 +20,7 @@ REWORKS = 3
 
 _PROSE = (
     "Within one cycle the agent came back to the file again and again, after a failure or to "
-    "write it anew."
+    "redo its own change."
 )
 ANY_FILE = Claim(
     "Files are reworked by trial and error",
@@ -48,7 +48,7 @@ def edit_churn(steps: Sequence[Step]) -> Iterator[Sighting]:
     for call, failure in steps:
         if call.changed_a_file and call.file:
             history, whole = histories[call.file], call.passage.action == "write"
-            if history.set_back or (whole and history.written_whole):
+            if history.set_back or call.passage.revises or (whole and history.written_whole):
                 history.reworks.append(call)
             history.changes += 1
             history.written_whole |= whole

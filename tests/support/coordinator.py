@@ -1,0 +1,48 @@
+"""A scripted coordinator."""
+
+import re
+from pathlib import Path
+
+from support.home import confirmed
+
+
+def prepared(client, **options):
+    run = confirmed(client, goal="What recurs?", analyst="coordinator", **options)
+    client.run_prepare(run=run.run_id)
+    return client.run_watch(run=run.run_id, until="prepared")
+
+
+def answer_to(text, title="The changelog is forgotten"):
+    """A valid output for a task's input, or for its whole prompt."""
+    if ids := re.findall(r"^## \[(\S+/F\d+)\]", text, re.M):
+        return f"The changelog, above all.\n\n## {title}\nMerges: {', '.join(ids)}\n"
+    cited = re.findall(r"^## \[(E\d+)\] human.*\n\n    (you forgot.*)", text, re.M)
+    lines = "".join(f'- [{label}] "{quote}"\n' for label, quote in cited)
+    return f"## {title}\nKind: correction\n\n{lines}" if cited else "No findings.\n"
+
+
+def write_answer(task):
+    text = answer_to(Path(task.input_paths[0]).read_text())
+    Path(task.output_path).write_text(text)
+    return text
+
+
+def report(client, run, task, **how):
+    return client.task_report(run=run, task=task.task_id, attempt=task.attempt, **how)
+
+
+def do_task(client, run):
+    task = client.task_next(run=run)
+    if task.task_id:
+        write_answer(task)
+        report(client, run, task)
+    return task.task_id
+
+
+def do_the_rest(client, run):
+    """Returns the ids of the tasks that were left."""
+    done = list(iter(lambda: do_task(client, run), None))
+    ended = client.run_finish(run=run, coverage_verified=True, workers_finished=True)
+    assert ended.state == "completed"
+    assert client.run_verify(run=run).problems == []
+    return done
