@@ -54,6 +54,7 @@ class Operations:
     run_select = Operation(methods.RUN_SELECT)
     run_confirm = Operation(methods.RUN_CONFIRM)
     run_prepare = Operation(methods.RUN_PREPARE)
+    run_approve = Operation(methods.RUN_APPROVE)
     run_watch = Operation(methods.RUN_WATCH)
     run_cancel = Operation(methods.RUN_CANCEL)
     run_list = Operation(methods.RUN_LIST)

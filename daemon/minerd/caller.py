@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -34,3 +35,10 @@ class Caller:
     def project(self, typed: str) -> str:
         """Like `path`, but history copied from Windows names projects that are no path here."""
         return typed if _WINDOWS_PATH.match(typed) else str(self.path(typed))
+
+    def find_program(self, name: str) -> str | None:
+        """Blocks. As the caller's shell would find it."""
+        if os.sep in name:
+            return shutil.which(self.path(name))
+        folders = self.environment.get("PATH", os.defpath).split(os.pathsep)
+        return shutil.which(name, path=os.pathsep.join(str(self.path(each)) for each in folders))

@@ -28,6 +28,16 @@ class Settings(BaseSettings):
     """Where runs go. By default `~/llm_session_analyze`."""
     analyst: Analyst | None = None
     """The analyst of a run that names none. By default `signals`."""
+    model: Text | None = None
+    """The `pi` analyst's model, as `provider/id`. By default Pi's own default."""
+    command: Text | None = None
+    """The `command` analyst's command."""
+    pi_extensions: list[Text] = []
+    """Pi extensions that supply a provider. Pi children load no others."""
+    analyst_silence_seconds: float = Field(600, gt=0)
+    """An analyst's child that prints nothing for this long is ended."""
+    backoff_seconds: float = Field(2, gt=0)
+    """The first pause after a rate limit or an overload. It doubles, up to 32 times this."""
     detail: Detail = "standard"
     """How much of each session the cut keeps."""
     task_tokens: int = Field(32_000, ge=MIN_TASK_TOKENS)

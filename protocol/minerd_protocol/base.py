@@ -44,7 +44,7 @@ State = Literal[
     "interrupted",
     "blocked",
 ]
-Analyst = Literal["signals", "coordinator"]
+Analyst = Literal["signals", "pi", "command", "coordinator"]
 Detail = Literal["conversation", "standard", "full"]
 
 

@@ -62,3 +62,16 @@ def no_match(coverage: Mapping[str, Any]) -> tuple[str, str]:
         f"{describe_timeframe(coverage['timeframe'])}{excluded}.",
         "`miner projects` shows what there is. Widen the timeframe, or pass --all-projects.",
     )
+
+
+def describe_usage(usage: Mapping[str, Any]) -> str:
+    parts = [plural(usage["calls"], "call")]
+    if read := usage["input"] + usage["cacheRead"] + usage["cacheWrite"]:
+        parts.append(f"{read:,} tokens in and {usage['output']:,} out")
+    if usage["cost"]:
+        parts.append(format_cost(usage["cost"]))
+    return ", ".join(parts)
+
+
+def format_cost(dollars: float) -> str:
+    return f"${dollars:,.2f}" if dollars >= 0.1 or not dollars else f"${dollars:.3f}"

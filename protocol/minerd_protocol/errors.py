@@ -204,3 +204,15 @@ class OutputRefused(MinerError, code=4000, kind="output-refused"):
     """An analyst's output failed its checks. `data.faults` lists each fault."""
 
     default_hint = "Mend the listed faults and report the same attempt again."
+
+
+class AnalystUnavailable(MinerError, code=4002, kind="analyst-unavailable"):
+    """The analyst can do no task: it is missing, too small, not logged in, or always refused."""
+
+
+class TasksFailed(MinerError, code=4003, kind="tasks-failed"):
+    """Some tasks failed on every try, and the run is blocked."""
+
+
+class CostLimit(MinerError, code=4004, kind="cost-limit"):
+    """The run reached its `maxCost`, and is blocked."""

@@ -26,6 +26,16 @@ class Evidence(Model):
     """What the agent did or said last before it."""
 
 
+class Rule(Model):
+    """The line of an instruction file that was ignored or is to be removed."""
+
+    path: str
+    line: int
+    text: str
+    since: str
+    occurrences_since: int
+
+
 class Finding(Model):
     id: str
     title: str
@@ -33,6 +43,9 @@ class Finding(Model):
     key: str | None
     prose: str
     proposal: str | None
+    status: Literal["new", "ignored", "remove"] | None = None
+    """How the proposal stands to the instruction files, as the last round judged it."""
+    rule: Rule | None = None
     sessions: int
     occurrences: int
     first_date: str

@@ -84,6 +84,9 @@ RUN_PREPARE = Method(
     run.RunInfo,
     "Start the cut and, unless a coordinator drives the run, all that follows. Returns at once.",
 )
+RUN_APPROVE = Method(
+    "run.approve", run.RunParams, run.RunInfo, "Let a run that awaits approval call its model."
+)
 RUN_WATCH = Method(
     "run.watch", run.WatchParams, run.RunInfo, "Wait for a run, with progress notifications."
 )

@@ -31,6 +31,14 @@ class AnalystChoice(Params):
     analyst: Analyst | None = None
     delegates: bool | None = None
     """The user allows a coordinator to hand tasks to its delegates."""
+    model: Annotated[str, Field(pattern=r"^[^-\x00][^\x00]*$")] | None = None
+    """For `pi`: `provider/id`. By default Pi's own default."""
+    command: Text | None = None
+    """For `command`. It is split into words as a shell would, and run without one."""
+    max_cost: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    """For `pi`: no call starts once the run has cost this many US dollars."""
+    ask_approval: bool = False
+    """For `pi` and `command`: wait for `run.approve` once the estimate is there."""
 
 
 class Suggestions(Model):
@@ -43,6 +51,8 @@ class AnalystOffer(Model):
     available: list[Analyst]
     """Those that the daemon can run by itself for this caller."""
     configured: Analyst | None
+    command: str | None
+    """From the settings, like `configured`."""
     concurrency: int
 
 
@@ -81,6 +91,7 @@ class ConfirmParams(RunParams, Place, AnalystChoice):
 
 class WatchParams(RunParams):
     until: Literal["prepared", "ended"] = "ended"
+    """A run is prepared once it has its cut and, if a model is to do it, its estimate."""
 
 
 class TaskCounts(Model):
@@ -111,9 +122,37 @@ class Options(Model):
     workers: int
     concurrency: int
     delegates: bool = False
+    model: str | None = None
+    command: str | None = None
+    """With any secrets redacted."""
+    max_cost: float | None = None
     detail: Detail
     task_tokens: int
     redact: bool = True
+
+
+class Estimate(Model):
+    """What is left for a model to do, made before its first call."""
+
+    model: str
+    tasks: int
+    reused: int
+    """Analyses taken over from earlier runs at no cost."""
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+    """US dollars, where Pi knows the prices."""
+
+
+class Usage(Model):
+    """Of every call so far, refused and failed ones too. A command reports no tokens."""
+
+    calls: int
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
+    cost: float
 
 
 class RunInfo(Model):
@@ -139,6 +178,9 @@ class RunInfo(Model):
     open_attempts: list[OpenAttempt] = []
     """While there are any, a cancellation's clean-up waits for `workersFinished`."""
     cut_from: CutSource | None = None
+    estimate: Estimate | None = None
+    awaits_approval: bool = False
+    usage: Usage | None = None
     warnings: list[str] = []
 
 

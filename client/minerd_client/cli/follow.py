@@ -8,9 +8,10 @@ import click
 from minerd_client.cli import views
 from minerd_client.cli.output import FAILED, complain, emit, tell, wants_json, warn
 from minerd_client.cli.progress import showing_progress
+from minerd_client.cli.questions import approve
 from minerd_client.messages import Json
 from minerd_client.wire import Connection
-from minerd_protocol.display import plural
+from minerd_protocol.display import describe_usage, plural
 
 _TOP_FINDINGS = 7
 
@@ -24,18 +25,30 @@ def carry_through(connection: Connection, run: Json, given: Json) -> None:
     """Sees a run that this command set going as far as the daemon takes it. Ctrl-C cancels it."""
     if run["goal"] and run["analyst"] == "signals" and run["state"] != "completed":
         warn(["the signals analyst follows fixed rules and will not interpret your goal."])
-    if not given["detach"]:
-        try:
+    try:
+        if run["analyst"] in ("pi", "command") and (run["awaitsApproval"] or not given["detach"]):
+            run = _approve_cost(connection, run["runId"])
+        if not given["detach"]:
             until = "prepared" if run["analyst"] == "coordinator" else "ended"
             run = follow(connection, run["runId"], until)
-        except KeyboardInterrupt:
-            run = connection.call("run.cancel", {"run": run["runId"]})
+    except (KeyboardInterrupt, click.Abort):
+        run = connection.call("run.cancel", {"run": run["runId"]})
     show_run(connection, run, brief=True)
     exit_unless_well(run)
     if run["analyst"] == "coordinator" and run["cut"] and run["state"] != "completed":
         if not run["options"]["delegates"]:
             warn([views.one_context_warning(run)])
         tell([f"Next: miner task next {run['runId']}"])
+
+
+def _approve_cost(connection: Connection, run_id: str) -> Json:
+    run = follow(connection, run_id, "prepared")
+    if run["estimate"] and run["state"] in ("analyzing", "synthesizing"):
+        tell([*views.estimate(run), ""])
+        if run["awaitsApproval"]:
+            approve("Send the snippets to this analyst?", default=True)
+            return connection.call("run.approve", {"run": run_id})
+    return run
 
 
 def show_run(connection: Connection, run: Json, *, brief: bool = False) -> None:
@@ -54,6 +67,8 @@ def _describe(run: Json, page: Json | None, brief: bool) -> Iterator[str]:
         return
     yield ""
     yield from views.top_findings(run, page)
+    if brief and run["usage"]:
+        yield f"Used: {describe_usage(run['usage'])}."
     if brief and run["cut"]["secrets"]:
         yield f"Redacted: {plural(run['cut']['secrets'], 'secret')}."
     if run["goal"] and run["analyst"] == "signals":

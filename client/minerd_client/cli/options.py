@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
+from minerd_client.cli.output import on_terminal
 from minerd_client.messages import Json
 from minerd_client.wire import Connection
 
@@ -92,8 +93,13 @@ cut = group(
 analyst = group(
     click.option(
         "--analyst",
-        type=click.Choice(["signals", "coordinator"]),
+        type=click.Choice(["signals", "pi", "command", "coordinator"]),
         help="Who does the tasks. [default: signals]",
+    ),
+    click.option("--model", metavar="P/ID", help="For pi. [default: Pi's own default]"),
+    click.option("--command", metavar="CMD", help="For command: reads stdin, answers on stdout."),
+    click.option(
+        "--max-cost", type=click.FloatRange(min=0), metavar="USD", help="For pi: stop at this cost."
     ),
     delegates,
     concurrency,
@@ -111,7 +117,11 @@ assertions = group(
 
 
 def analyst_params(given: Given) -> Json:
-    return {"analyst": given["analyst"], "delegates": given["delegates"]}
+    return {
+        **{name: given.get(name) for name in ("analyst", "delegates", "model", "command")},
+        "maxCost": given.get("max_cost"),
+        "askApproval": on_terminal() and not given["yes"],
+    }
 
 
 def selection_params(given: Given) -> Json:

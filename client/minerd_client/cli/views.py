@@ -8,7 +8,13 @@ from collections.abc import Iterator
 
 from minerd_client.cli.output import Heading, facts
 from minerd_client.messages import Json
-from minerd_protocol.display import describe_timeframe, format_size, plural
+from minerd_protocol.display import (
+    describe_timeframe,
+    describe_usage,
+    format_cost,
+    format_size,
+    plural,
+)
 
 _QUOTE_CHARACTERS = 300
 
@@ -59,11 +65,12 @@ def run_facts(run: Json) -> list[str]:
         [
             ("Run", f"{run['runId']} ({run['state']})"),
             ("Goal", run["goal"]),
-            ("Analyst", run["analyst"]),
+            ("Analyst", analyst(run)),
             ("Owner", lease["agent"] and lease["agent"]["id"]),
             ("Covers", covered and f"{plural(covered['sessions'], 'session')}, {dates(covered)}"),
             ("Cut of", run["cutFrom"] and f"run {run['cutFrom']['runId']}"),
             ("Tasks", cut and f"{tasks(run)} done, about {cut['tokens']:,} tokens in all"),
+            ("Used", run["usage"] and describe_usage(run["usage"])),
             ("Open", open_attempts(run)),
             ("Redacted", cut and cut["secrets"] and plural(cut["secrets"], "secret")),
             ("Stopped by", failure and failure["message"]),
@@ -75,6 +82,25 @@ def run_facts(run: Json) -> list[str]:
             ),
             ("Asserted", ", ".join(asserted)),
             ("Folder", run["path"]),
+        ]
+    )
+
+
+def analyst(run: Json) -> str:
+    which = run["options"]["model"] or run["options"]["command"]
+    return f"{run['analyst']} ({which})" if which else str(run["analyst"])
+
+
+def estimate(run: Json) -> list[str]:
+    of, limit = run["estimate"], run["options"]["maxCost"]
+    reused = f" ({of['reused']:,} more are reused at no cost)" if of["reused"] else ""
+    cost = "unknown" if of["cost"] is None else f"about {format_cost(of['cost'])}"
+    return facts(
+        [
+            ("Analyst", analyst(run)),
+            ("Tasks", f"{of['tasks']:,}{reused}, then the synthesis"),
+            ("Tokens", f"about {of['inputTokens']:,} in and {of['outputTokens']:,} out"),
+            ("Cost", cost if limit is None else f"{cost}, stopping at {format_cost(limit)}"),
         ]
     )
 
@@ -91,6 +117,9 @@ def resume_command(run: Json) -> str:
     words = ["miner", "resume", run["runId"]]
     if run["analyst"] != "signals":
         words += ["--analyst", run["analyst"]]
+    for name in ("model", "command"):
+        if value := run["options"][name]:
+            words += [f"--{name}", value]
     return shlex.join(words + ["--delegates"] * run["options"]["delegates"])
 
 
@@ -133,7 +162,8 @@ def top_findings(run: Json, page: Json) -> Iterator[str]:
             shown = quote if len(quote) <= _QUOTE_CHARACTERS else f"{quote[:_QUOTE_CHARACTERS]}…"
             yield from wrapped(f'"{shown}"', 4)
         if finding["proposal"]:
-            yield from wrapped(f"Proposal: {finding['proposal']}", 4)
+            status = f" ({finding['status']})" if finding["status"] else ""
+            yield from wrapped(f"Proposal{status}: {finding['proposal']}", 4)
         yield ""
     more = page["total"] - len(page["findings"])
     rest = f"{plural(more, 'more recurring finding')}, and all" if more else "All"

@@ -13,7 +13,8 @@ from minerd.analysis import instructions, planning
 from minerd.analysis.checks import Snippet, check_analysis, check_synthesis
 from minerd.analysis.findings import Finding
 from minerd.analysis.outputs import Accepted, Output
-from minerd.analysis.rounds import Round, Standing, inputs_digest, planned_rounds
+from minerd.analysis.rounds import Round, Standing, planned_rounds
+from minerd.analysis.rules import Rules
 from minerd.evidence.cut import Cut
 from minerd.evidence.cutter import SNIPPET
 
@@ -22,6 +23,7 @@ from minerd.evidence.cutter import SNIPPET
 class Brief:
     goal: str | None
     task_tokens: int
+    synthesis_tokens: int  # Less than the above where a smaller model has taken over.
     # The caller's, to find the user's own instruction files. It is never stored.
     environment: Mapping[str, str] = field(repr=False)
 
@@ -35,7 +37,7 @@ class Task:
     digests: dict[str, str]
     snippet: Snippet | None = None
     findings: dict[str, Finding] = field(default_factory=dict)
-    round: Round | None = None
+    rules: Rules | None = None
 
     @property
     def prompt(self) -> str:
@@ -54,7 +56,7 @@ class Task:
         if self.snippet:
             accepted.findings = check_analysis(text, self.snippet)
         else:
-            accepted.synthesis = check_synthesis(text, self.findings)
+            accepted.synthesis = check_synthesis(text, self.findings, self.rules)
 
 
 class Board:
@@ -82,7 +84,12 @@ class Board:
         """Plans the next round, if the one before it is done."""
         if not self.missing and not self.finished:
             standing = self._standing_now()
-            planned = planning.next_round(standing.findings, self.round, self.brief.task_tokens)
+            planned = planning.next_round(
+                standing.findings,
+                self.round,
+                instructions.snippet_tokens(self.brief.synthesis_tokens),
+                self.brief.environment,
+            )
             planned.save(self.run)
             self._enter(planned, standing)
 
@@ -103,11 +110,11 @@ class Board:
         return Task(
             output,
             instructions.synthesis_instructions(brief.goal, self.round),
-            planning.describe_inputs(findings, self.round, brief.task_tokens),
+            planning.describe_inputs(findings, self.round),
             output.folder / "inputs.md",
-            {"findings": inputs_digest(findings)},
+            self.round.digests(findings),
             findings=findings,
-            round=self.round,
+            rules=self.round.rules,
         )
 
     def accept(self, task: Task, text: str, accepted: Accepted) -> None:

@@ -1,12 +1,13 @@
 """The checks that every analyst's output must pass. A refusal says how to mend each fault."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 from minerd.analysis import quotes
-from minerd.analysis.findings import Citation, Draft, Evidence, Finding, Synthesis
-from minerd.analysis.markdown import Fault, read_analysis, read_synthesis
+from minerd.analysis.findings import Citation, Draft, Evidence, Finding, Merge, Synthesis
+from minerd.analysis.markdown import FINDING_ID, Fault, read_analysis, read_synthesis
+from minerd.analysis.rules import Rules
 from minerd.evidence.passage import Passage
 from minerd.evidence.text import shorten
 from minerd_protocol.display import plural
@@ -96,8 +97,10 @@ def _finding(draft: Draft, id: str, snippet: Snippet, faults: list[Fault]) -> Fi
     return finding
 
 
-def check_synthesis(text: str, inputs: Mapping[str, Finding]) -> Synthesis:
-    """Each input must be merged or dropped exactly once. Kind and proposal get their defaults."""
+def check_synthesis(
+    text: str, inputs: Mapping[str, Finding], rules: Rules | None = None
+) -> Synthesis:
+    """Each input must be merged or dropped exactly once. `rules` are the last round's."""
     synthesis, faults = read_synthesis(text)
     uses = [(id, merge.line) for merge in synthesis.merges for id in merge.merges]
     last_line = text.rstrip().count("\n") + 1
@@ -112,21 +115,52 @@ def check_synthesis(text: str, inputs: Mapping[str, Finding]) -> Synthesis:
     if missing := [id for id in inputs if id not in seen]:
         message = f"Not used: {', '.join(missing)}. Put each in a Merges line or under ## Dropped."
         faults.append(Fault(last_line, message))
+    for id in dict.fromkeys(FINDING_ID.findall(synthesis.answer)):
+        if id not in inputs:
+            faults.append(Fault(1, f"The answer names {id}, which is not among the inputs."))
     for merge in synthesis.merges:
         members = [inputs[id] for id in merge.merges if id in inputs]
         if not merge.merges:
             faults.append(Fault(merge.line, "Add a `Merges:` line with the ids of its inputs."))
         elif members:
-            merge.kind = merge.kind or Counter(m.kind for m in members).most_common(1)[0][0]
-            merge.proposal = merge.proposal or next(
-                (m.proposal for m in members if m.proposal), None
-            )
-            speakers = {item.speaker for member in members for item in member.counted}
-            if merge.kind == "correction" and "human" not in speakers:
-                message = "No input of this correction quotes the human. Change its Kind."
-                faults.append(Fault(merge.line, message))
+            _fill_defaults(merge, members, rules)
+            faults += (Fault(merge.line, each) for each in _objections(merge, members, rules))
     _refuse(faults)
     return synthesis
+
+
+def _fill_defaults(merge: Merge, members: list[Finding], rules: Rules | None) -> None:
+    merge.kind = merge.kind or Counter(member.kind for member in members).most_common(1)[0][0]
+    if merge.proposal is None:
+        merge.proposal = next((member.proposal for member in members if member.proposal), None)
+    merge.proposal = merge.proposal or None
+    if len(members) == 1:
+        merge.prose = merge.prose or members[0].prose
+    if (
+        rules is None
+        or merge.status in (None, "none")
+        or (merge.status == "new" and not merge.proposal)
+    ):
+        merge.status = None
+    if merge.status in (None, "new"):
+        merge.rule = None
+
+
+def _objections(merge: Merge, members: list[Finding], rules: Rules | None) -> Iterator[str]:
+    counted = [item for member in members for item in member.counted]
+    if merge.kind == "correction" and all(item.speaker != "human" for item in counted):
+        yield "No input of this correction quotes the human. Change its Kind."
+    if merge.status not in (None, "new", "ignored", "remove"):
+        yield "The Status must be `new`, `ignored L7` or `remove L7`, with the line's own label."
+    elif rules and merge.rule:
+        rule = rules.lines.get(merge.rule)
+        if rule is None:
+            yield f"No instruction has the label {merge.rule}. Name the right one, or say `new`."
+        elif merge.status == "ignored" and all(item.time < rule.since for item in counted):
+            yield (
+                f"{merge.rule} was not ignored: every occurrence came before that line existed. "
+                "Write `Proposal: none` and no Status."
+            )
 
 
 def _refuse(faults: list[Fault]) -> None:

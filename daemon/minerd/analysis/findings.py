@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from minerd.analysis.rules import Rule
 from minerd.evidence.passage import Speaker
 
 
@@ -18,7 +19,7 @@ class Claim:
     title: str
     kind: str
     prose: str = ""
-    proposal: str | None = None
+    proposal: str | None = None  # In a merge, "" declines the proposals of its inputs.
     key: str | None = None  # Names the subject, so that code can bring like findings together.
 
 
@@ -36,6 +37,8 @@ class Merge(Claim):
 
     merges: list[str] = field(default_factory=list)
     line: int = 0
+    status: str | None = None
+    rule: str | None = None  # The label of the instruction that the status speaks of.
 
 
 @dataclass(slots=True)
@@ -67,6 +70,8 @@ class Evidence:
 class Finding(Claim):
     id: str = ""
     evidence: list[Evidence] = field(default_factory=list)
+    status: str | None = None
+    rule: Rule | None = None
 
     @property
     def counted(self) -> list[Evidence]:
@@ -78,4 +83,7 @@ class Finding(Claim):
 
     @property
     def occurrences(self) -> int:
-        return len({(item.source, item.cycle) for item in self.counted})
+        return self.occurrences_since(0)
+
+    def occurrences_since(self, time: int) -> int:
+        return len({(item.source, item.cycle) for item in self.counted if item.time >= time})

@@ -11,6 +11,8 @@ from minerd_protocol.errors import InvalidParams
 
 DEFAULT_GOAL = "What goes wrong again and again, and what does the human keep correcting?"
 END_OF_INPUT = "# End of the input"
+# A guess at the length of one analysis, for estimates of cost.
+ANSWER_TOKENS = 1000
 
 # For the line that ends the input, and for at least a few pointers.
 _SPARE_TOKENS = 80
@@ -24,6 +26,10 @@ def snippet_tokens(task_tokens: int) -> int:
 
 def analysis_instructions(goal: str | None, pointers: dict[str, list[str]] | None = None) -> str:
     return render("analysis.md.j2", goal=goal or DEFAULT_GOAL, pointers=pointers)
+
+
+def instruction_tokens(goal: str | None) -> int:
+    return estimate_tokens(analysis_instructions(goal)) + _SPARE_TOKENS
 
 
 def with_pointers(goal: str | None, passages: Sequence[Passage], task_tokens: int) -> str:

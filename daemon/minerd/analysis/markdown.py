@@ -12,15 +12,15 @@ _BULLET = r"(?:[-*+•]|\d+[.)])"
 _HEADING = re.compile(r"(#{2,3}) +(.*)")
 _FENCE = re.compile(r"(`{3,}|~{3,})[\w-]*")
 _FIELD = re.compile(
-    rf"(?:{_BULLET} +)?[*_]*(kind|key|proposal|merges)(?::[*_]*(?= |$)|[*_]*:) *(.*)", re.I
+    rf"(?:{_BULLET} +)?[*_]*(kind|key|proposal|merges|status)(?::[*_]*(?= |$)|[*_]*:) *(.*)", re.I
 )
 _CITATION = re.compile(rf"({_BULLET} +)?[*_`]*\[(E\d+)\][*_`]*[ :–—-]*(.*)")
 _OPENING_MARKS = "\"“„«「'‘"
 _CLOSING_MARKS = {"'": "'’", "‘": "'’", "«": "»", "「": "」"}
 _CONTEXT = re.compile(r"[(\[][*_]*context", re.I)
-_FINDING_ID = re.compile(r"(?:T\d+|R\d+/S\d+)/F\d+")
+FINDING_ID = re.compile(r"(?:T\d+|R\d+/S\d+)/F\d+")
 _DROPPED = re.compile(
-    rf"(?:{_BULLET} +)?((?:[*_`\[\], ]|{_FINDING_ID.pattern})+)[ :–—-]*(.*)",
+    rf"(?:{_BULLET} +)?((?:[*_`\[\], ]|{FINDING_ID.pattern})+)[ :–—-]*(.*)",
 )
 _NOTHING = re.compile(r"^[\W_]*no findings[\W_]*$", re.I | re.M)
 _NO_PROPOSAL = re.compile(r"[\W_]*(none|n/a)?[\W_]*", re.I)
@@ -91,13 +91,18 @@ def read_synthesis(text: str) -> tuple[Synthesis, list[Fault]]:
     for section in sections:
         if section.title.lower() != "dropped":
             merge = Merge(section.title, "", line=section.line)
-            merge.merges = _FINDING_ID.findall(section.fields.get("merges", ""))
+            merge.merges = FINDING_ID.findall(section.fields.get("merges", ""))
             _fill(merge, section, [line for _, line in section.lines])
+            if "proposal" in section.fields:
+                merge.proposal = merge.proposal or ""
+            status = section.fields.get("status", "")
+            merge.status = next(iter(re.findall("[a-z]+", status.lower())), None)
+            merge.rule = next(iter(re.findall(r"\bL\d+", status)), None)
             synthesis.merges.append(merge)
             continue
         for number, line in section.lines:
             listed = _DROPPED.match(line)
-            if listed and (ids := _FINDING_ID.findall(listed[1])):
+            if listed and (ids := FINDING_ID.findall(listed[1])):
                 if not listed[2]:
                     faults.append(Fault(number, f"Say why it is dropped: - {ids[0]}: reason"))
                 synthesis.dropped += ((id, listed[2]) for id in ids)
@@ -120,7 +125,7 @@ def _sections(text: str) -> list[_Section]:
             running = named[1].lower()
             section.fields[running] = f"{section.fields.get(running, '')} {named[2]}".strip()
             continue
-        elif _FENCE.fullmatch(line) or line in ("---", "***"):
+        elif _FENCE.fullmatch(line) or line in ("---", "***") or line.startswith("# "):
             pass
         elif _continues(running, line):
             section.fields[running or ""] += f" {line}"
@@ -133,7 +138,7 @@ def _sections(text: str) -> list[_Section]:
 
 def _continues(name: str | None, line: str) -> bool:
     if name == "merges":
-        return bool(line) and not _FINDING_ID.sub("", line).strip("-*+•`_,;. ")
+        return bool(line) and not FINDING_ID.sub("", line).strip("-*+•`_,;. ")
     return name == "proposal" and bool(line) and not _CITATION.match(line)
 
 
@@ -162,19 +167,21 @@ def write_analysis(drafts: Sequence[Draft]) -> str:
 
 def write_synthesis(synthesis: Synthesis) -> str:
     parts = [synthesis.answer]
-    parts += (_section(m, [f"Merges: {', '.join(m.merges)}"], "") for m in synthesis.merges)
+    for merge in synthesis.merges:
+        declined = "" if merge.proposal else "Proposal: none"
+        parts.append(_section(merge, [f"Merges: {', '.join(merge.merges)}"], declined))
     if synthesis.dropped:
         listed = (f"- {id}: {_line(reason)}" for id, reason in synthesis.dropped)
         parts.append("\n".join(["## Dropped", *listed]))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _section(claim: Claim, fields: list[str], evidence: str) -> str:
+def _section(claim: Claim, fields: list[str], body: str) -> str:
     head = [f"## {_line(claim.title)}", f"Kind: {claim.kind}"]
     if claim.key:
         head.append(f"Key: {_line(claim.key)}")
     proposal = f"Proposal: {_line(claim.proposal)}" if claim.proposal else ""
-    parts = ("\n".join(head + fields), _line(claim.prose), evidence, proposal)
+    parts = ("\n".join(head + fields), _line(claim.prose), body, proposal)
     return "\n\n".join(filter(None, parts))
 
 

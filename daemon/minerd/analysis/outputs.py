@@ -6,7 +6,7 @@ that anyone may complete. All of it blocks.
 
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -24,20 +24,44 @@ _TASK_ID = re.compile(r"T\d+|R\d+/S\d+")
 T = TypeVar("T")
 
 
+Delivery = Literal["proven", "asserted"]
+
+
+@dataclass(slots=True)
+class Spent:
+    calls: int = 0
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    cost: float = 0
+
+    def __add__(self, other: "Spent") -> "Spent":
+        return Spent(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+
+
 @dataclass(slots=True)
 class Attempt:
     analyst: str
     pages_read: list[int] = field(default_factory=list)
     failure: str | None = None
+    # The rest is known once a model has answered.
+    model: str | None = None
+    spent: Spent = field(default_factory=Spent)
+    delivery: Delivery = "asserted"
+    reuse_key: str | None = None
 
 
 @dataclass(slots=True)
 class Accepted:
     attempt: int
     analyst: str
-    delivery: Literal["proven", "asserted"]
+    delivery: Delivery
     inputs: dict[str, str]  # The digest of each input.
     output: str = ""  # The digest of the output.
+    model: str | None = None
+    reuse_key: str | None = None
+    reused: bool = False
     findings: list[Finding] = field(default_factory=list)  # Of an analysis.
     synthesis: Synthesis | None = None
 
@@ -58,6 +82,15 @@ def read_record(path: Path, shape: TypeAdapter[T]) -> T | None:
     except ValidationError:
         hint = "Restore it from a backup, or delete it to have that work done again."
         raise RunDamaged(f"{path} is not as it was written.", hint) from None
+
+
+def spent_in(run: Path) -> Spent:
+    patterns = "analyze/T*/attempt-*.json", "synthesis/R*/S*/attempt-*.json"
+    paths = (
+        path for pattern in patterns for path in run.glob(pattern) if path.name.count(".") == 1
+    )
+    attempts = filter(None, (read_record(path, _ATTEMPTED) for path in paths))
+    return sum((attempt.spent for attempt in attempts), Spent())
 
 
 def read_output(path: Path, limit: int) -> str:

@@ -6,7 +6,7 @@ from functools import cache
 import jinja2
 
 from minerd_protocol import PROMPT_MARK
-from minerd_protocol.display import format_size, plural, printable
+from minerd_protocol.display import describe_usage, format_size, plural, printable
 
 _SPECIAL = re.compile(r"[\\`*<\[\]|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 # What a viewer would turn into a link, and spans that are code already.
@@ -87,6 +87,7 @@ def _environment() -> jinja2.Environment:
         fenced=fenced,
         plural=plural,
         size=format_size,
+        spending=describe_usage,
         number="{:,}".format,
     )
     return environment

@@ -6,29 +6,44 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC
 
 from minerd.analysis.findings import Finding
-from minerd.analysis.instructions import snippet_tokens
+from minerd.analysis.pages import render
 from minerd.analysis.rounds import Round, ranked, telling_quotes
+from minerd.analysis.rules import Rule, Rules, rules_in_force
 from minerd.catalog.timeframe import day
 from minerd.evidence.text import shorten
 from minerd.evidence.tokens import estimate_tokens
 from minerd_protocol.display import plural
 
 # An answer may have to restate every input, and models write far less than they read.
-_MOST_INPUTS = 80
+_MOST_INPUTS = 120
+_RULES_HEADING_TOKENS = 40
 _WORD = re.compile(r"[^\W\d_]{4,}")
 
 
-def next_round(findings: Mapping[str, Finding], previous: Round | None, task_tokens: int) -> Round:
+def next_round(
+    findings: Mapping[str, Finding],
+    previous: Round | None,
+    room: int,
+    environment: Mapping[str, str],
+) -> Round:
+    """Blocks. `room` is the tokens that a task has for its input."""
     number = previous.number + 1 if previous else 1
-    room = snippet_tokens(task_tokens)
     costs = {id: estimate_tokens(_describe(finding, room)) for id, finding in findings.items()}
     in_order = [finding.id for finding in ranked(findings.values())]
-    fitting, *rest = _batches(in_order, costs, room)
     given = sum(map(len, previous.tasks.values())) if previous else None
-    if not rest or (given is not None and len(findings) > given * 4 / 5):
-        return Round(number, True, {f"R{number}/S0001": fitting}, in_order[len(fitting) :])
+    stalled = given is not None and len(findings) > given * 4 / 5
+    if stalled or len(_batches(in_order, costs, room)) == 1:
+        projects = Counter(item.project for f in findings.values() for item in f.counted)
+        # The rules get what the findings leave, and up to a quarter even if that costs findings.
+        share = max(room // 4, room - sum(costs.values())) - _RULES_HEADING_TOKENS
+        rules = rules_in_force((name for name, _ in projects.most_common()), environment, share)
+        fitting, *rest = _batches(in_order, costs, room - estimate_tokens(_describe_rules(rules)))
+        if stalled or not rest:
+            tasks = {f"R{number}/S0001": fitting}
+            return Round(number, True, tasks, in_order[len(fitting) :], rules, room)
     batches = _batches(_by_likeness(findings.values()), costs, room)
-    return Round(number, False, {f"R{number}/S{n:04}": ids for n, ids in enumerate(batches, 1)})
+    tasks = {f"R{number}/S{n:04}": ids for n, ids in enumerate(batches, 1)}
+    return Round(number, False, tasks, input_tokens=room)
 
 
 def _batches(ids: Sequence[str], costs: Mapping[str, int], room: int) -> list[list[str]]:
@@ -57,9 +72,17 @@ def _by_likeness(findings: Iterable[Finding]) -> list[str]:
     return sorted(stems, key=subject)
 
 
-def describe_inputs(findings: Mapping[str, Finding], planned: Round, task_tokens: int) -> str:
-    room = snippet_tokens(task_tokens)
-    return "".join(_describe(finding, room) for finding in findings.values()) or "There are none.\n"
+def describe_inputs(findings: Mapping[str, Finding], planned: Round) -> str:
+    text = "".join(_describe(finding, planned.input_tokens) for finding in findings.values())
+    rules = _describe_rules(planned.rules) if planned.rules else ""
+    return (text or "There are no findings.\n\n") + rules
+
+
+def _describe_rules(rules: Rules) -> str:
+    files: dict[str, list[tuple[str, Rule]]] = {}
+    for label, rule in rules.lines.items():
+        files.setdefault(rule.path, []).append((label, rule))
+    return render("rules.md.j2", files=files, left_out=rules.left_out, day=lambda ms: day(ms, UTC))
 
 
 def _describe(finding: Finding, room: int) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from minerd import disk
 from minerd.analysis.findings import Evidence, Finding
+from minerd.analysis.markdown import FINDING_ID
 from minerd.analysis.pages import render
 from minerd.analysis.rounds import Standing, planned_rounds, ranked, telling_quotes
 from minerd.catalog.timeframe import day, zone
@@ -36,6 +37,7 @@ class ReportJob:
     coverage: dict[str, Any]
     cut: Cut
     unusable: list[dict[str, Any]]
+    usage: dict[str, Any] | None
 
 
 def final_standing(run: Path, cut: Cut) -> Standing:
@@ -82,6 +84,15 @@ def publish(finding: Finding, where: tzinfo) -> dict[str, Any]:
         "key": finding.key,
         "prose": finding.prose,
         "proposal": finding.proposal,
+        "status": finding.status,
+        "rule": finding.rule
+        and {
+            "path": finding.rule.path,
+            "line": finding.rule.line,
+            "text": finding.rule.text,
+            "since": day(finding.rule.since, where),
+            "occurrencesSince": finding.occurrences_since(finding.rule.since),
+        },
         "sessions": finding.sessions,
         "occurrences": finding.occurrences,
         "firstDate": first,
@@ -120,6 +131,7 @@ def _summary(job: ReportJob, standing: Standing) -> str:
     where = zone(job.coverage["timeframe"]["timeZone"])
     findings = ranked(standing.findings.values())
     recurring = [finding for finding in findings if finding.occurrences > 1]
+    numbers = {f.id: f"finding {n}" for n, f in enumerate(recurring[:_FINDINGS_IN_FULL], 1)}
     dropped: dict[str, list[str]] = {}
     for finding, reason in standing.dropped:
         dropped.setdefault(reason, []).append(finding.id)
@@ -133,7 +145,9 @@ def _summary(job: ReportJob, standing: Standing) -> str:
             "summary.md.j2",
             goal=job.goal,
             rule_based=job.analyst == "signals",
-            answer=standing.answer,
+            answer=FINDING_ID.sub(lambda id: numbers.get(id[0], id[0]), standing.answer),
+            reviewed_rules=[f for f in findings if f.status in ("ignored", "remove")],
+            usage=job.usage,
             overview=_overview(recurring),
             rules=[f"- {rule}" for rule in _rules(recurring)],
             recurring=recurring[:_FINDINGS_IN_FULL],
@@ -162,7 +176,7 @@ def _rules(recurring: list[Finding]) -> list[str]:
     fault of six sessions deserves a rule before a remark that was made in two."""
     support: Counter[str] = Counter()
     for finding in recurring:
-        if finding.proposal:
+        if finding.proposal and finding.status in (None, "new"):
             support[finding.proposal] += finding.sessions * (
                 2 if finding.kind == "correction" else 1
             )

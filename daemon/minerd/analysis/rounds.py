@@ -1,17 +1,20 @@
 """The rounds of synthesis: what each was given, and the findings that stand after it."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import orjson
 from pydantic import TypeAdapter
 
 from minerd import disk
 from minerd.analysis.findings import Finding, Merge
+from minerd.analysis.markdown import FINDING_ID
 from minerd.analysis.outputs import Output, read_record
+from minerd.analysis.rules import Rules
 
 
 @dataclass(slots=True)
@@ -20,6 +23,12 @@ class Round:
     final: bool
     tasks: dict[str, list[str]]  # The ids of each task's input findings.
     unsynthesised: list[str] = field(default_factory=list)
+    rules: Rules | None = None  # What a last round is shown of the instruction files.
+    input_tokens: int = 0  # The room that each task has for its input.
+
+    def digests(self, findings: Mapping[str, Finding]) -> dict[str, str]:
+        parts = {"findings": list(findings.values()), "rules": self.rules}
+        return {name: disk.digest(orjson.dumps(part)) for name, part in parts.items()}
 
     def save(self, run: Path) -> None:
         path = _path(run, self.number)
@@ -45,13 +54,21 @@ def planned_rounds(run: Path) -> Iterator[Round]:
         yield planned
 
 
+class Provenance(NamedTuple):
+    """Who did an analysis, and how it got its input."""
+
+    analyst: str
+    model: str | None
+    delivery: str
+    reused: bool
+
+
 @dataclass(slots=True)
 class Standing:
     """The findings after the analyses and some rounds."""
 
     findings: dict[str, Finding]
-    # Who did each analysis, and how it got its input.
-    analysts: dict[str, tuple[str, str]] = field(default_factory=dict)
+    analysts: dict[str, Provenance] = field(default_factory=dict)
     dropped: list[tuple[Finding, str]] = field(default_factory=list)
     unsynthesised: list[str] = field(default_factory=list)
     answer: str = ""
@@ -62,7 +79,9 @@ class Standing:
         for task_id in task_ids:
             accepted = Output(run, task_id).required()
             standing.findings.update((finding.id, finding) for finding in accepted.findings)
-            standing.analysts[task_id] = accepted.analyst, accepted.delivery
+            standing.analysts[task_id] = Provenance(
+                accepted.analyst, accepted.model, accepted.delivery, accepted.reused
+            )
         return standing
 
     def inputs(self, ids: Iterable[str]) -> dict[str, Finding]:
@@ -74,16 +93,28 @@ class Standing:
         for task_id in finished.tasks:
             synthesis = Output(run, task_id).required().synthesis
             assert synthesis is not None
-            standing.answer = synthesis.answer
             standing.dropped += ((self.findings[id], reason) for id, reason in synthesis.dropped)
+            became = {}
             for number, merge in enumerate(synthesis.merges, 1):
                 finding = _merged(merge, f"{task_id}/F{number}", self.findings)
+                finding.status = merge.status
+                finding.rule = (
+                    finished.rules.lines.get(merge.rule or "") if finished.rules else None
+                )
                 standing.findings[finding.id] = finding
+                became.update(dict.fromkeys(merge.merges, finding.id))
+            standing.answer = _renamed(synthesis.answer, became)
         return standing
 
 
-def inputs_digest(findings: Mapping[str, Finding]) -> str:
-    return disk.digest(orjson.dumps(list(findings.values())))
+def _renamed(answer: str, became: Mapping[str, str]) -> str:
+    """The answer names its inputs, and its reader sees only what they were merged into."""
+
+    def rename(listed: re.Match[str]) -> str:
+        ids = FINDING_ID.findall(listed[0])
+        return ", ".join(dict.fromkeys(became.get(id, id) for id in ids))
+
+    return re.sub(rf"{FINDING_ID.pattern}(?:[,;]\s*{FINDING_ID.pattern})*", rename, answer)
 
 
 def _merged(merge: Merge, id: str, inputs: Mapping[str, Finding]) -> Finding:

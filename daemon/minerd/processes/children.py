@@ -30,13 +30,15 @@ async def child(
     badge: Badge | None,
     environment: Mapping[str, str] = os.environ,
     cwd: Path | None = None,
-    stderr: int = subprocess.DEVNULL,
+    streams: tuple[int, int, int] = (subprocess.PIPE, subprocess.PIPE, subprocess.DEVNULL),
 ) -> AsyncIterator[Process]:
     # Shielded, since a cancellation during the start would leave a process that nobody owns.
     with anyio.CancelScope(shield=True):
         process = await anyio.open_process(
             command,
-            stderr=stderr,
+            stdin=streams[0],
+            stdout=streams[1],
+            stderr=streams[2],
             cwd=cwd,
             env={**environment, MARKER_VARIABLE: badge.marker} if badge else environment,
             pass_fds=[badge.lock] if badge and badge.lock is not None else [],

@@ -11,6 +11,7 @@ from minerd.caller import Caller
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.sources import Sources
 from minerd.runs.agents import Agents
+from minerd.runs.analysts import Analysts
 from minerd.runs.coordination import Coordination
 from minerd.runs.history import History
 from minerd.runs.holder import Holder
@@ -46,12 +47,15 @@ class Services:
         self.catalog = Catalog(Path(places.cache), settings, self.slots, tasks)
         self.history = History(self.catalog, self.sources, self.agents, settings, self.slots)
         self.holder = Holder(state, settings, tasks)
-        self.intakes = Intakes(self.holder, self.history)
+        self.analysts = Analysts(settings, state)
+        self.intakes = Intakes(self.holder, self.history, self.analysts)
         self.pipeline = Pipeline(self.holder, self.history)
         self.recovery = Recovery(self.holder)
         self.ownership = Ownership(self.holder, self.recovery, self.agents)
-        self.resumer = Resumer(self.holder, self.ownership, self.agents, self.pipeline)
-        self.reuser = Reuser(self.holder, self.recovery, self.history, self.intakes, self.pipeline)
+        self.resumer = Resumer(
+            self.holder, self.ownership, self.agents, self.analysts, self.pipeline
+        )
+        self.reuser = Reuser(self.holder, self.recovery, self.analysts, self.intakes, self.pipeline)
         self.remover = Remover(self.holder, self.ownership)
         self.coordination = Coordination(self.holder, self.pipeline)
 

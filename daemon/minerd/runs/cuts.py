@@ -41,4 +41,5 @@ def report_job(folder: Path, record: RunRecord, cut: Cut) -> ReportJob:
         record.coverage.model_dump(mode="json"),
         cut,
         Pinned.read(cut.folder.parent, record.digests[SELECTION]).unusable,
+        record.usage.model_dump() if record.usage else None,
     )

@@ -14,6 +14,7 @@ from minerd.catalog.pins import pin
 from minerd.catalog.selection import problems
 from minerd.catalog.timeframe import zone
 from minerd.runs import folder, states
+from minerd.runs.analysts import Analysts, Chosen
 from minerd.runs.folder import Pinned
 from minerd.runs.history import History
 from minerd.runs.holder import Holder, failure
@@ -50,7 +51,8 @@ class _Offer:
 
 
 class Intakes:
-    def __init__(self, holder: Holder, history: History) -> None:
+    def __init__(self, holder: Holder, history: History, analysts: Analysts) -> None:
+        self._analysts = analysts
         self._holder = holder
         self._history = history
         self._offers: WeakKeyDictionary[Run, _Offer] = WeakKeyDictionary()
@@ -144,7 +146,11 @@ class Intakes:
             self._check(run, caller, "confirm")
             if objection := _objection(coverage, run.record.selection.skip_unsupported):
                 raise objection
-            record = _confirmed(run, request)
+            # A resumed run has its analyst already.
+            chosen = run.chosen
+            if chosen is None or request.analyst:
+                chosen = await self._analysts.choose(request, caller)
+            record = _confirmed(run, request, chosen)
             await run_sync(check_goal, record.goal, record.options.task_tokens)
             files = {folder.SELECTION: offer.pinned}
             typed = request.workdir and caller.path(request.workdir)
@@ -161,7 +167,12 @@ class Intakes:
                 # First, so that no crash leaves a run where recovery does not look.
                 warnings = await run_sync(self._holder.workdirs.remember, workdir)
                 run.folder, run.lock = await run_sync(folder.create, workdir, record, files)
+            run.chosen = chosen
             run.adopt(record)
+            if request.task_tokens and request.task_tokens > record.options.task_tokens:
+                warnings.append(
+                    f"Tasks are cut to {record.options.task_tokens:,} tokens, to fit the model."
+                )
             return run.info().model_copy(update={"warnings": warnings})
 
     def _check(self, run: Run, caller: Caller, event: states.Event) -> None:
@@ -170,16 +181,21 @@ class Intakes:
         self._holder.check_held(run)
 
 
-def _confirmed(run: Run, request: ConfirmParams) -> RunRecord:
+def _confirmed(run: Run, request: ConfirmParams, chosen: Chosen) -> RunRecord:
     """What the request leaves out stays as it was."""
-    record = run.record
-    given = request.model_dump(include=set(Options.model_fields), exclude_none=True, by_alias=False)
-    return run.moved(
-        "confirm",
-        name=check_name(record.name if request.name is None else request.name),
-        goal=(request.goal or "").strip() or record.goal,
-        analyst=request.analyst or record.analyst,
-        options=record.options.model_copy(update=given),
+    record, options = run.record, run.record.options
+    cutting = {
+        "detail": request.detail or options.detail,
+        "task_tokens": chosen.fit(request.task_tokens or options.task_tokens),
+        "redact": options.redact if request.redact is None else request.redact,
+    }
+    return chosen.apply(
+        run.moved(
+            "confirm",
+            name=check_name(record.name if request.name is None else request.name),
+            goal=(request.goal or "").strip() or record.goal,
+            options=options.model_copy(update=cutting),
+        )
     )
 
 

@@ -151,5 +151,7 @@ class Ownership:
 def _is_orphan(run: Run) -> bool:
     if agent := run.record.lease.agent:
         return bool(agent.process and is_gone(agent.process))
-    waiting = run.record.state in ("intake", "confirmed")
+    waiting = run.record.state in ("intake", "confirmed") or bool(
+        run.record.awaits_approval and run.record.estimate
+    )
     return waiting and bool(run.opener and is_gone(run.opener))

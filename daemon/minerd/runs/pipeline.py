@@ -14,11 +14,11 @@ from minerd.processes.pool import Pool
 from minerd.runs import cuts
 from minerd.runs.history import History
 from minerd.runs.holder import Holder
+from minerd.runs.model_work import analyse_with
 from minerd.runs.preparation import make_cut
 from minerd.runs.record import RunRecord
 from minerd.runs.run import Run
-from minerd_protocol.errors import SourceChanged
-from minerd_protocol.manage import ResumeParams, ReuseParams
+from minerd_protocol.errors import SourceChanged, WrongState
 
 _TASKS_IN_A_JOB = 16
 
@@ -28,18 +28,24 @@ class Pipeline:
         self._holder = holder
         self._history = history
 
-    def with_analyst(self, record: RunRecord, choice: ResumeParams | ReuseParams) -> RunRecord:
-        """Permission and limits are given afresh: none is carried over."""
-        settings = self._holder.settings.current
-        workers = choice.workers if isinstance(choice, ResumeParams) else None
+    def with_limits(
+        self, record: RunRecord, workers: int | None, concurrency: int | None
+    ) -> RunRecord:
         limits = {
-            "delegates": bool(choice.delegates),
-            "concurrency": choice.concurrency or settings.concurrency,
+            "concurrency": concurrency or self._holder.settings.current.concurrency,
             "workers": self._history.pool(workers).size,
         }
-        analyst = choice.analyst or settings.analyst or "signals"
-        options = record.options.model_copy(update=limits)
-        return record.model_copy(update={"analyst": analyst, "options": options})
+        return record.model_copy(update={"options": record.options.model_copy(update=limits)})
+
+    async def approve(self, run: Run, caller: Caller) -> None:
+        async with run.turn:
+            run.check_owner(caller)
+            if run.record.awaits_approval:
+                self._holder.check_held(run)
+                if run.record.estimate is None:
+                    hint = "Wait for it with run.watch, until `prepared`."
+                    raise WrongState(f"Run {run.id} has no estimate to approve yet.", hint)
+                await run.save(awaits_approval=False)
 
     async def prepare(self, run: Run, caller: Caller) -> None:
         async def work() -> None:
@@ -71,7 +77,9 @@ class Pipeline:
         if run.board is None or reload:
             record = run.record
             cut = await run_sync(cuts.load_cut, await self.cut_home(run, caller), record)
-            brief = Brief(record.goal, record.options.task_tokens, caller.environment)
+            tokens = record.options.task_tokens
+            fitting = run.chosen.fit(tokens) if run.chosen else tokens
+            brief = Brief(record.goal, tokens, fitting, caller.environment)
             run.board = await run_sync(Board, run.path, cut, brief)
         return run.board
 
@@ -84,10 +92,15 @@ class Pipeline:
         return replace(self._history.pool(run.record.options.workers), badge=run.badge)
 
     async def _analyse(self, run: Run, caller: Caller) -> None:
-        if run.record.analyst == "signals":
-            board = await self.board(run, caller)
+        if run.record.analyst == "coordinator":
+            return
+        board = await self.board(run, caller)
+        if run.chosen and run.chosen.model:
+            known = await run_sync(self._holder.known_workdirs, caller)
+            await analyse_with(run.chosen.model, run, board, self._holder.settings.current, known)
+        else:
             await self._signals(run, board)
-            await self.publish(run, board)
+        await self.publish(run, board)
 
     async def _signals(self, run: Run, board: Board) -> None:
         tasks, pool = board.cut.tasks, self._pool(run)

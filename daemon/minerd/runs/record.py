@@ -11,7 +11,16 @@ from minerd import disk
 from minerd_protocol.base import Analyst, Model, State
 from minerd_protocol.errors import NewerFormat, RunDamaged
 from minerd_protocol.lease import Assertion, Lease, OpenAttempt, PreviousRuntime
-from minerd_protocol.run import CutSource, CutTotals, Failure, Options, RunInfo, TaskCounts
+from minerd_protocol.run import (
+    CutSource,
+    CutTotals,
+    Estimate,
+    Failure,
+    Options,
+    RunInfo,
+    TaskCounts,
+    Usage,
+)
 from minerd_protocol.selection import Coverage, Selection
 
 FORMAT_VERSION = 1
@@ -39,6 +48,9 @@ class RunRecord(Model):
     previous_runtime: PreviousRuntime | None = None
     assertions: list[Assertion] = []
     open_attempts: list[OpenAttempt] = []
+    estimate: Estimate | None = None
+    awaits_approval: bool = False
+    usage: Usage | None = None
     request_key: str | None = None  # Of the request that last opened or resumed the run.
 
     @property

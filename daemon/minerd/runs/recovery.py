@@ -9,7 +9,7 @@ from pathlib import Path
 import anyio
 from anyio.to_thread import run_sync
 
-from minerd.analysis.outputs import Output
+from minerd.analysis.outputs import Output, spent_in
 from minerd.caller import Caller
 from minerd.faults import as_error
 from minerd.logs import error_fields, log
@@ -23,7 +23,7 @@ from minerd.runs.verdict import Judgement, judge
 from minerd.runs.workdirs import Stored
 from minerd_protocol.errors import MinerError
 from minerd_protocol.lease import PreviousRuntime
-from minerd_protocol.run import Failure, TaskCounts
+from minerd_protocol.run import Failure, TaskCounts, Usage
 
 _POLL_SECONDS = 0.01
 
@@ -139,6 +139,8 @@ def recount(folder: Path, record: RunRecord) -> None:
     """Blocks. The task folders may be ahead of the record, which is written less often."""
     done = sum(1 for _ in folder.glob("analyze/T*/accepted.json"))
     record.tasks = TaskCounts(total=record.tasks.total, done=done)
+    if record.usage:
+        record.usage = Usage.model_validate(spent_in(folder), from_attributes=True)
     record.open_attempts = [
         attempt
         for attempt in record.open_attempts

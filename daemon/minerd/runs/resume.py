@@ -1,10 +1,13 @@
 """Resumes a run with its id, its goal and its valid results."""
 
+from dataclasses import dataclass
+
 from anyio.to_thread import run_sync
 
 from minerd.analysis import review
 from minerd.caller import Caller
 from minerd.runs.agents import Agents
+from minerd.runs.analysts import Analysts
 from minerd.runs.holder import Holder
 from minerd.runs.ownership import Ownership, delegates_may_work, note_assertion, workers_unfinished
 from minerd.runs.pipeline import Pipeline
@@ -14,30 +17,33 @@ from minerd_protocol.errors import InvalidParams, RunActive
 from minerd_protocol.manage import ResumeParams
 
 
+@dataclass
 class Resumer:
-    def __init__(
-        self, holder: Holder, ownership: Ownership, agents: Agents, pipeline: Pipeline
-    ) -> None:
-        self._holder = holder
-        self._ownership = ownership
-        self._agents = agents
-        self._pipeline = pipeline
+    holder: Holder
+    ownership: Ownership
+    agents: Agents
+    analysts: Analysts
+    pipeline: Pipeline
 
     async def resume(self, found: Run, caller: Caller, request: ResumeParams) -> Run:
         """Without a finished cut the run goes back to `intake`, to be selected and confirmed."""
         if found.record.state == "completed" or found.record.answered(request.request_key):
             return found
-        async with self._holder.admission, self._ownership.claimed(found, caller, request) as run:
+        chosen = await self.analysts.choose(request, caller)
+        async with self.holder.admission, self.ownership.claimed(found, caller, request) as run:
             if run.record.state == "completed" or run.record.answered(request.request_key):
                 return run
             self._check_idle(run, caller)
-            await self._holder.check_slot(caller, but=run.id)
+            await self.holder.check_slot(caller, but=run.id)
             if delegates_may_work(run) and not request.workers_finished:
                 raise workers_unfinished(run)
-            record = self._pipeline.with_analyst(run.record, request)
+            record = self.pipeline.with_limits(
+                chosen.apply(run.record), request.workers, request.concurrency
+            )
             if record.cut:
-                board = await self._pipeline.board(run, caller, reload=True)
-                limit = self._holder.settings.current.max_output_bytes
+                board = await self.pipeline.board(run, caller, reload=True)
+                chosen.check_fits(board.cut, record.goal)
+                limit = self.holder.settings.current.max_output_bytes
                 await run_sync(review.settle, board, request.accept, request.set_aside, limit)
                 # `signals` merges in a single round, so its plan and a model's do not mix.
                 if "signals" in {record.analyst} ^ {run.record.analyst} and not board.finished:
@@ -50,27 +56,29 @@ class Resumer:
                 )
             if delegates_may_work(run):
                 note_assertion(run, "workersFinished", caller)
-            await run_sync(self._holder.workdirs.remember, run.path.parent, False)
+            await run_sync(self.holder.workdirs.remember, run.path.parent, False)
             await run.save(
                 "resume" if record.cut else "reopen",
-                lease=self._ownership.next_lease(run, self._agents.owner(caller.agent_id)),
+                lease=self.ownership.next_lease(run, self.agents.owner(caller.agent_id)),
                 analyst=record.analyst,
                 options=record.options,
+                awaits_approval=record.awaits_approval,
+                estimate=None,
                 request_key=request.request_key,
                 open_attempts=[],
                 failure=None,
             )
-            run.opener = caller.process
-            self._holder.hold(run)
+            run.opener, run.chosen = caller.process, chosen
+            self.holder.hold(run)
             if record.cut:
-                self._pipeline.analyse(run, caller)
+                self.pipeline.analyse(run, caller)
             return run
 
     def _check_idle(self, run: Run, caller: Caller) -> None:
         """A held run that only waits for its coordinator may be resumed by that coordinator."""
         if run.folder is None:
             raise InvalidParams("The run was never confirmed.", "Start again with `miner mine`.")
-        if self._holder.is_held(run):
+        if self.holder.is_held(run):
             if run.work or not run.survives_restart:
                 raise RunActive(
                     f"Run {run.id} is {run.record.state}, so there is nothing to resume."

@@ -9,9 +9,9 @@ from minerd.analysis.instructions import check_goal
 from minerd.caller import Caller
 from minerd.evidence.cut import Cut
 from minerd.runs import folder, states
+from minerd.runs.analysts import Analysts
 from minerd.runs.cuts import load_cut
 from minerd.runs.folder import CUT_INDEX, SELECTION
-from minerd.runs.history import History
 from minerd.runs.holder import Holder
 from minerd.runs.intake import Intakes
 from minerd.runs.pipeline import Pipeline
@@ -35,22 +35,24 @@ def check_cut(cut: Cut) -> None:
 class Reuser:
     holder: Holder
     recovery: Recovery
-    history: History
+    analysts: Analysts
     intakes: Intakes
     pipeline: Pipeline
 
     async def reuse(self, caller: Caller, request: ReuseParams) -> RunInfo:
-        holder = self.holder
+        holder, chosen = self.holder, await self.analysts.choose(request, caller)
         async with holder.admission:
             for path, stored in await holder.stored(caller) if request.request_key else ():
                 if isinstance(stored, RunRecord) and stored.answered(request.request_key):
                     return (await self.recovery.find(str(path), caller)).info()
             source = await self.recovery.find(request.run, caller)
             await holder.check_slot(caller)
-            record = self._record(source.record, caller, request)
+            record = chosen.apply(self._record(source.record, caller, request))
             await run_sync(check_goal, record.goal, record.options.task_tokens)
             home = await self.pipeline.cut_home(source, caller)
-            await run_sync(lambda: check_cut(load_cut(home, record)))
+            cut = await run_sync(load_cut, home, record)
+            chosen.check_fits(cut, record.goal)
+            await run_sync(check_cut, cut)
             typed = caller.path(request.workdir) if request.workdir else None
             workdir = await run_sync((typed or holder.default_workdir(caller)).resolve)
             owner = source.record.cut_from.run_id if source.record.cut_from else source.id
@@ -60,6 +62,7 @@ class Reuser:
             await run_sync(holder.workdirs.remember, home.parent, False)
             warnings = await run_sync(holder.workdirs.remember, workdir)
             run = Run(record, *await run_sync(folder.create, workdir, record, {}))
+            run.opener, run.chosen = caller.process, chosen
             holder.hold(run)
             self.pipeline.analyse(run, caller)
         return run.info().model_copy(update={"warnings": warnings})
@@ -84,4 +87,4 @@ class Reuser:
                 "request_key": request.request_key,
             }
         )
-        return self.pipeline.with_analyst(record, request)
+        return self.pipeline.with_limits(record, None, request.concurrency)

@@ -13,6 +13,7 @@ from minerd.caller import Caller
 from minerd.logs import log
 from minerd.processes.children import Badge
 from minerd.runs import states
+from minerd.runs.analysts import Chosen
 from minerd.runs.record import RunRecord
 from minerd_protocol.base import Progress
 from minerd_protocol.errors import LeaseLost, NotOwner
@@ -30,6 +31,7 @@ class Run:
         self.work: anyio.CancelScope | None = None
         self.cancelling = False
         self.board: Board | None = None
+        self.chosen: Chosen | None = None
         self.progress: Progress | None = None
         # The client process that began the intake. It ends an intake that no agent owns.
         self.opener: ProcessIdentity | None = None

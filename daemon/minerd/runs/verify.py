@@ -9,7 +9,7 @@ import orjson
 from minerd.analysis.checks import Snippet, check_analysis, check_synthesis
 from minerd.analysis.outputs import RECORD, Accepted, Output
 from minerd.analysis.report import FINDINGS, SUMMARY, findings_document
-from minerd.analysis.rounds import Standing, inputs_digest, planned_rounds
+from minerd.analysis.rounds import Standing, planned_rounds
 from minerd.evidence.cut import Cut, add_up, read_checked
 from minerd.runs.cuts import cut_home, load_cut, report_job
 from minerd.runs.folder import CUT_INDEX, SELECTION, Pinned
@@ -171,9 +171,11 @@ class _Audit:
             for task_id, ids in planned.tasks.items():
                 output, inputs = Output(self._folder, task_id), standing.inputs(ids)
                 with self.noting(output):
-                    digests = {"findings": inputs_digest(inputs)}
+                    digests = planned.digests(inputs)
                     if accepted := self._accepted(output, digests, complete):
-                        synthesis = check_synthesis(self._text(output, accepted), inputs)
+                        synthesis = check_synthesis(
+                            self._text(output, accepted), inputs, planned.rules
+                        )
                         self._expect_same(output, synthesis == accepted.synthesis)
                         finished += 1
             if self.result.problems or finished < len(planned.tasks):

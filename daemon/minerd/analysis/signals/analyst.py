@@ -9,7 +9,7 @@ from minerd.analysis.checks import Snippet, check_analysis, check_synthesis
 from minerd.analysis.findings import Draft, Finding, Merge, Synthesis
 from minerd.analysis.markdown import write_analysis, write_synthesis
 from minerd.analysis.outputs import Accepted, Output
-from minerd.analysis.rounds import Round, Standing, inputs_digest
+from minerd.analysis.rounds import Round, Standing
 from minerd.analysis.signals import human, machine
 from minerd.evidence.cut import CutTask
 from minerd.evidence.passage import Passage
@@ -56,11 +56,10 @@ def synthesise(job: SignalsJob) -> None:
     standing = Standing.after_analysis(job.run, (task.id for task in job.tasks))
     findings = standing.findings
     output = Output(job.run, "R1/S0001")
-    Round(1, True, {output.task_id: list(findings)}).save(job.run)
+    planned = Round(1, True, {output.task_id: list(findings)})
+    planned.save(job.run)
     text = write_synthesis(_merge(standing))
-    accepted = Accepted(
-        output.next_attempt(), NAME, "proven", {"findings": inputs_digest(findings)}
-    )
+    accepted = Accepted(output.next_attempt(), NAME, "proven", planned.digests(findings))
     accepted.synthesis = check_synthesis(text, findings)
     output.commit(text, accepted)
 
@@ -69,7 +68,7 @@ def _merge(standing: Standing) -> Synthesis:
     whole = Synthesis()
     own: list[Finding] = []
     for f in standing.findings.values():
-        if standing.analysts[f.id.partition("/")[0]][0] == NAME:
+        if standing.analysts[f.id.partition("/")[0]].analyst == NAME:
             own.append(f)
         else:  # Another analyst's finding has no key to be merged by.
             whole.merges.append(Merge(f.title, f.kind, f.prose, f.proposal, f.key, [f.id]))

@@ -51,10 +51,7 @@ async def preview(services: Services, call: Call, params: PreviewParams) -> Cove
 
 @handles(methods.RUN_ANALYSTS)
 async def analysts(services: Services, call: Call, params: NoParams) -> AnalystOffer:
-    settings = services.settings.current
-    return AnalystOffer(
-        available=["signals"], configured=settings.analyst, concurrency=settings.concurrency
-    )
+    return await services.analysts.offer(call.caller)
 
 
 @handles(methods.RUN_OPEN)
@@ -82,6 +79,13 @@ async def prepare(services: Services, call: Call, params: RunParams) -> RunInfo:
     return run.info()
 
 
+@handles(methods.RUN_APPROVE)
+async def approve(services: Services, call: Call, params: RunParams) -> RunInfo:
+    run = await services.find(params.run, call.caller)
+    await services.pipeline.approve(run, call.caller)
+    return run.info()
+
+
 @handles(methods.RUN_WATCH)
 async def watch(services: Services, call: Call, params: WatchParams) -> RunInfo:
     run = await services.find(params.run, call.caller)
@@ -89,8 +93,8 @@ async def watch(services: Services, call: Call, params: WatchParams) -> RunInfo:
     def arrived() -> bool:
         if run.progress:
             call.notify(run.progress)
-        prepared = params.until == "prepared" and run.record.cut is not None
-        return prepared or not services.holder.is_held(run)
+        prepared = run.record.estimate if run.chosen and run.chosen.model else run.record.cut
+        return bool(prepared and params.until == "prepared") or not services.holder.is_held(run)
 
     async with anyio.create_task_group() as waits:
 

@@ -1,0 +1,131 @@
+"""The `pi` analyst: one tool-less Pi child, and so one request, for each attempt."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from anyio.to_thread import run_sync
+
+from minerd.analysis.models.reply import Prices, Reply, Trouble, process_trouble
+from minerd.analysis.outputs import Spent
+from minerd.analysis.pages import render
+from minerd.caller import Caller
+from minerd.processes import pi
+from minerd.processes.children import Badge
+from minerd.processes.oneshot import Launch, run_once
+from minerd.settings import Settings
+from minerd_protocol.errors import AnalystUnavailable
+
+INSTALL_HINT = "Install it with `npm install -g @earendil-works/pi-coding-agent`."
+
+_QUESTIONS = '{"type":"get_state"}\n{"type":"get_available_models"}\n'
+_PROBE_SECONDS = 60
+_PROBE_BYTES = 16 << 20
+_MODEL_HINT = (
+    "`pi --list-models` lists the models that you are logged in to; name one with --model. "
+    "If an extension supplies the provider, add its path to pi_extensions in config.toml."
+)
+
+
+class PiAnalyst:
+    name = "pi"
+
+    def __init__(
+        self, command: list[str], launch: Launch, state: dict[str, Any], max_output_bytes: int
+    ) -> None:
+        model, thinking = state["model"], state.get("thinkingLevel", "off")
+        self.model = _name(model)
+        self.identity = f"{self.model}:{thinking}\n{render('system.md.j2')}"
+        cost = model.get("cost", {})
+        prices = Prices(cost.get("input", 0), cost.get("output", 0))
+        self.prices = prices if prices.input or prices.output else None
+        window = model["contextWindow"]
+        answer = min(model["maxTokens"], window // 5)
+        self.prompt_tokens: int | None = window - answer
+        self.task_tokens: int | None = window - 2 * answer
+        self._command = [*command, "--print", "--mode", "json", "--model", self.model]
+        self._command += ["--thinking", thinking]
+        self._launch = launch
+        self._limit = max_output_bytes
+
+    @classmethod
+    async def probe(
+        cls,
+        wanted: str | None,
+        caller: Caller,
+        settings: Settings,
+        folder: Path,
+        extensions: list[Path],
+    ) -> "PiAnalyst":
+        """Asks Pi which model it would use, which makes no request to any model."""
+        if (program := await run_sync(caller.find_program, "pi")) is None:
+            raise AnalystUnavailable("pi is not on your PATH.", INSTALL_HINT)
+        await run_sync(pi.prepare_folder, folder, render("system.md.j2"))
+        # The child starts in another folder, where a relative path would lead elsewhere.
+        environment = {**caller.environment, "PI_CODING_AGENT_DIR": str(pi.agent_folder(caller))}
+        command, events = pi.toolless(program, extensions), pi.Events(_PROBE_BYTES)
+        asking = [*command, "--mode", "rpc", *(["--model", wanted] if wanted else [])]
+        launch = Launch(environment, folder, _PROBE_SECONDS)
+        ending = await run_once(asking, _QUESTIONS, launch, events.take)
+        state = events.responses.get("get_state")
+        if state is None or "get_available_models" not in events.responses:
+            trouble = Trouble.of("Pi did not say which model it would use", ending.complaint)
+            raise AnalystUnavailable(
+                trouble.message, f"{_MODEL_HINT} Pi needs Node 22.19 or newer."
+            )
+        available = {_name(model) for model in events.responses["get_available_models"]["models"]}
+        if not available:
+            raise AnalystUnavailable(
+                "Pi has no model to use.", "Start `pi` and log in with /login."
+            )
+        # Pi makes up a model for an unknown id, and quietly replaces a default that is missing.
+        expected = None if wanted else await run_sync(pi.default_model, caller)
+        chosen = _name(state.get("model") or {})
+        if chosen not in available or expected not in (None, chosen):
+            raise AnalystUnavailable(f"Pi cannot use {wanted or expected or chosen}.", _MODEL_HINT)
+        launch = replace(launch, silence_seconds=settings.analyst_silence_seconds)
+        return cls(command, launch, state, settings.max_output_bytes)
+
+    async def ask(self, prompt: str, badge: Badge) -> Reply:
+        # One line echoes the prompt and the answer, in JSON, where a character can take six bytes.
+        events = pi.Events(6 * (len(prompt) + self._limit))
+        ending = await run_once(
+            self._command, prompt, replace(self._launch, badge=badge), events.take
+        )
+        reply = Reply(all_read=ending.all_read)
+        answer = events.answers[-1] if events.answers else {}
+        for each in events.answers:
+            reply.spent += _spent(each.get("usage", {}))
+            reply.model = f"{each.get('provider')}/{each.get('responseModel') or each.get('model')}"
+        blocks = (block for block in answer.get("content", ()) if block.get("type") == "text")
+        reply.text = "".join(block["text"] for block in blocks).encode(errors="replace").decode()
+        if events.compacted:
+            reply.trouble = Trouble(
+                "skip", "Pi began to compact the prompt", "Choose a larger --model."
+            )
+        elif answer.get("stopReason") == "error":
+            reply.trouble = Trouble.of("The provider failed", str(answer.get("errorMessage", "")))
+        elif trouble := process_trouble("Pi", ending, self._launch.silence_seconds):
+            reply.trouble = trouble
+        elif answer.get("stopReason") == "length":
+            reply.trouble = Trouble("again", "The answer was cut off at the model's output limit")
+        elif answer.get("stopReason") != "stop" or not events.settled or not reply.text.strip():
+            reply.trouble = Trouble("again", "Pi ended without a whole answer")
+        elif len(reply.text.encode()) > self._limit:
+            reply.trouble = Trouble("again", "The answer is over the limit max_output_bytes")
+        return reply
+
+
+def _name(model: dict[str, Any]) -> str:
+    return f"{model.get('provider')}/{model.get('id')}"
+
+
+def _spent(usage: dict[str, Any]) -> Spent:
+    # Some providers report negative counts.
+    return Spent(
+        input=max(0, usage.get("input", 0)),
+        output=max(0, usage.get("output", 0)),
+        cache_read=max(0, usage.get("cacheRead", 0)),
+        cache_write=max(0, usage.get("cacheWrite", 0)),
+        cost=max(0, usage.get("cost", {}).get("total", 0)),
+    )

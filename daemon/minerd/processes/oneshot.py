@@ -1,0 +1,107 @@
+"""Runs a child that is given all its input at once, and collects what it says until it exits."""
+
+import fcntl
+import os
+import struct
+import termios
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from io import FileIO
+from pathlib import Path
+from typing import Literal
+
+import anyio
+
+from minerd.processes.children import Badge, child
+
+_CHUNK = 1 << 16
+_COMPLAINT_BYTES = 4000
+
+
+@dataclass(frozen=True)
+class Launch:
+    environment: Mapping[str, str] = field(repr=False)
+    cwd: Path
+    silence_seconds: float
+    badge: Badge | None = None
+
+
+@dataclass
+class Ending:
+    # `silent` and `refused` children were ended: one said nothing for too long, the other too much.
+    how: Literal["exited", "silent", "refused"] = "exited"
+    status: int | None = None
+    handed_over: bool = False  # Every byte of the input went into its pipe.
+    all_read: bool = False  # And none was left there.
+    stderr: bytes = b""
+
+    @property
+    def complaint(self) -> str:
+        return self.stderr.decode(errors="replace").strip()
+
+
+async def run_once(
+    command: Sequence[str], text: str, launch: Launch, take: Callable[[bytes], bool]
+) -> Ending:
+    """`take` gets stdout as it comes, and returns False to have the child ended."""
+    ending = Ending()
+    with ExitStack() as pipes:
+        # Pipes of our own: asyncio would wait for any grandchild that keeps its pipes open.
+        stdin, stdout, stderr = (_pipe(pipes) for _ in range(3))
+        streams = stdin[0].fileno(), stdout[1].fileno(), stderr[1].fileno()
+        async with (
+            child(command, launch.badge, launch.environment, launch.cwd, streams) as process,
+            anyio.create_task_group() as pumps,
+        ):
+            scope = pumps.cancel_scope
+
+            def drain(source: FileIO) -> None:
+                while ending.how != "refused" and (data := source.read(_CHUNK)):
+                    scope.deadline = anyio.current_time() + launch.silence_seconds
+                    if source is stderr[0]:
+                        ending.stderr = (ending.stderr + data)[-_COMPLAINT_BYTES:]
+                    elif not take(data):
+                        ending.how = "refused"
+                        scope.cancel()
+                    if len(data) < _CHUNK or process.returncode is None:
+                        return
+
+            async def listen(source: FileIO) -> None:
+                while True:
+                    await anyio.wait_readable(source)
+                    drain(source)
+
+            async def feed() -> None:
+                unsent = memoryview(text.encode())
+                while unsent:
+                    await anyio.wait_writable(stdin[1])
+                    unsent = unsent[stdin[1].write(unsent) or 0 :]
+                stdin[1].close()
+                ending.handed_over = True
+
+            for ours in (stdin[1], stdout[0], stderr[0]):
+                os.set_blocking(ours.fileno(), False)
+            scope.deadline = anyio.current_time() + launch.silence_seconds
+            pumps.start_soon(feed)
+            pumps.start_soon(listen, stdout[0])
+            pumps.start_soon(listen, stderr[0])
+            ending.status = await process.wait()
+            drain(stdout[0])
+            drain(stderr[0])
+            scope.cancel()
+        if ending.status is None and ending.how == "exited":
+            ending.how = "silent"
+        ending.all_read = ending.handed_over and not _unread_bytes(stdin[0])
+    return ending
+
+
+def _pipe(owner: ExitStack) -> tuple[FileIO, FileIO]:
+    reading, writing = os.pipe()
+    return owner.enter_context(FileIO(reading, "r")), owner.enter_context(FileIO(writing, "w"))
+
+
+def _unread_bytes(pipe: FileIO) -> int:
+    with suppress(OSError):
+        return int(struct.unpack("i", fcntl.ioctl(pipe, termios.FIONREAD, b"\0" * 4))[0])
+    return 0
