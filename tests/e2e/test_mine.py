@@ -186,7 +186,7 @@ def test_a_bare_mine_on_a_terminal_asks_one_question_at_a_time_and_confirms_once
         (f"Folder for runs [{home.workdir}]: ", "~/elsewhere"),
         ("Name of this run [", "a/b"),
         ("Name of this run [", "spring"),
-        ("Analyst (", ""),
+        ("Analyst (signals, ", ""),
         ("Analysis tasks at once [4]: ", ""),
         ("Worker processes [", "1"),
         ("Project (a number, a folder or all) [all]: ", "2"),

@@ -15,7 +15,8 @@ from hypothesis.stateful import (
 )
 
 from minerd_protocol import errors
-from support.coordinator import answer_to, report
+from support.answers import answer_to
+from support.coordinator import report
 from support.home import record
 
 agents = st.sampled_from(["ada", "bo"])

@@ -1,8 +1,8 @@
 """A scripted coordinator."""
 
-import re
 from pathlib import Path
 
+from support.answers import answer_to
 from support.home import confirmed
 
 
@@ -10,15 +10,6 @@ def prepared(client, **options):
     run = confirmed(client, goal="What recurs?", analyst="coordinator", **options)
     client.run_prepare(run=run.run_id)
     return client.run_watch(run=run.run_id, until="prepared")
-
-
-def answer_to(text, title="The changelog is forgotten"):
-    """A valid output for a task's input, or for its whole prompt."""
-    if ids := re.findall(r"^## \[(\S+/F\d+)\]", text, re.M):
-        return f"The changelog, above all.\n\n## {title}\nMerges: {', '.join(ids)}\n"
-    cited = re.findall(r"^## \[(E\d+)\] human.*\n\n    (you forgot.*)", text, re.M)
-    lines = "".join(f'- [{label}] "{quote}"\n' for label, quote in cited)
-    return f"## {title}\nKind: correction\n\n{lines}" if cited else "No findings.\n"
 
 
 def write_answer(task):
