@@ -11,8 +11,6 @@ from minerd_protocol.errors import InvalidParams
 
 DEFAULT_GOAL = "What goes wrong again and again, and what does the human keep correcting?"
 END_OF_INPUT = "# End of the input"
-# A guess at the length of one analysis, for estimates of cost.
-ANSWER_TOKENS = 1000
 
 # For the line that ends the input, and for at least a few pointers.
 _SPARE_TOKENS = 80
@@ -26,6 +24,11 @@ def snippet_tokens(task_tokens: int) -> int:
 
 def analysis_instructions(goal: str | None, pointers: dict[str, list[str]] | None = None) -> str:
     return render("analysis.md.j2", goal=goal or DEFAULT_GOAL, pointers=pointers)
+
+
+def answer_tokens(input_tokens: int) -> int:
+    """A guess at the length of an analysis, for estimates of cost."""
+    return 100 + input_tokens // 20
 
 
 def instruction_tokens(goal: str | None) -> int:

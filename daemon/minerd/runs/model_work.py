@@ -8,7 +8,7 @@ import anyio
 from anyio.to_thread import run_sync
 
 from minerd.analysis.board import Board
-from minerd.analysis.instructions import ANSWER_TOKENS, instruction_tokens
+from minerd.analysis.instructions import answer_tokens, instruction_tokens
 from minerd.analysis.models.dispatch import Dispatcher
 from minerd.analysis.models.reply import Analyst
 from minerd.analysis.models.reuse import reuse_analyses
@@ -84,10 +84,10 @@ def _same_goal(record: RunRecord, workdirs: list[Path]) -> Iterator[tuple[Path, 
 def _estimate(board: Board, analyst: Analyst, reused: int) -> Estimate:
     """For what is still to be done. How much the model will write is a guess."""
     tasks = [] if board.round else [task for task in board.cut.tasks if task.id in board.missing]
-    answers = 0 if board.finished else len(board.cut.tasks) * ANSWER_TOKENS
+    answers = 0 if board.finished else sum(answer_tokens(task.tokens) for task in board.cut.tasks)
     read = sum(task.tokens for task in tasks) + len(tasks) * instruction_tokens(board.brief.goal)
     read += int(answers * _SYNTHESIS_INPUT)
-    written = len(tasks) * ANSWER_TOKENS + int(answers * _SYNTHESIS_OUTPUT)
+    written = sum(answer_tokens(task.tokens) for task in tasks) + int(answers * _SYNTHESIS_OUTPUT)
     return Estimate(
         model=analyst.model,
         tasks=len(tasks),

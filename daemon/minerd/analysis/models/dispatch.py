@@ -10,7 +10,7 @@ from anyio.to_thread import run_sync
 
 from minerd import disk
 from minerd.analysis.board import Board, Task
-from minerd.analysis.instructions import ANSWER_TOKENS
+from minerd.analysis.instructions import answer_tokens
 from minerd.analysis.models.reply import Analyst, Reply, Trouble
 from minerd.analysis.models.reuse import reuse_key
 from minerd.analysis.outputs import Accepted, Attempt, Spent, read_output
@@ -137,8 +137,8 @@ class Dispatcher:
         )
 
     async def _call(self, task: Task, prompt: str) -> tuple[int, Reply]:
-        prices = self.analyst.prices
-        expected = prices.of(estimate_tokens(prompt), ANSWER_TOKENS) if prices else 0
+        prices, tokens = self.analyst.prices, estimate_tokens(prompt)
+        expected = prices.of(tokens, answer_tokens(tokens)) if prices else 0
         expected = max(expected, self.spent.cost / max(1, self.spent.calls))
         self._committed += expected
         self._calls_under_way += 1

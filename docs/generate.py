@@ -1,0 +1,82 @@
+"""Rewrites the generated parts of the docs from the code. Run it as `make docs`."""
+
+import json
+import re
+from pathlib import Path
+
+import click
+
+from minerd.runs.states import TRANSITIONS
+from minerd.settings import Settings
+from minerd_client.cli import main
+from minerd_protocol.errors import error_classes
+from minerd_protocol.methods import METHODS
+
+BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.S)
+# Their defaults depend on the machine, and their descriptions say how.
+PER_MACHINE = ("workers", "max_workers")
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def methods():
+    def params(method):
+        fields = sorted(method.params.model_fields.values(), key=lambda f: not f.is_required())
+        return ", ".join(f"**{f.alias}**" if f.is_required() else f.alias for f in fields)
+
+    rows = [(f"`{m.name}`", m.summary, params(m)) for m in METHODS.values()]
+    return table(["Method", "Does", "Params (required in bold)"], rows)
+
+
+def errors():
+    rows = [(e.code, f"`{e.kind}`", f"`{e.__name__}`", e.__doc__) for e in error_classes()]
+    return table(["Code", "Kind", "Class", "Meaning"], rows)
+
+
+def settings():
+    def default(name, field):
+        shown = name not in PER_MACHINE and field.default not in (None, [])
+        return f"`{json.dumps(field.default)}`" if shown else ""
+
+    rows = [(f"`{n}`", default(n, f), f.description) for n, f in Settings.model_fields.items()]
+    return table(["Setting", "Default", "Meaning"], rows)
+
+
+def states():
+    moves = [
+        f"    {state} --> {target}: {event}\n"
+        for state, events in TRANSITIONS.items()
+        for event, target in events.items()
+        if target != state
+    ]
+    return f"```mermaid\nstateDiagram-v2\n    [*] --> intake\n{''.join(moves)}```\n"
+
+
+def commands(group=main, path="miner"):
+    text = ""
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        own = click.Context(command, info_name=f"{path} {name}", terminal_width=100)
+        if not isinstance(command, click.Group) or command.invoke_without_command:
+            shared = re.compile(r"^  --(json|help) .*\n?", re.M)
+            usage = shared.sub("", command.get_help(own)).rstrip().removesuffix("Options:")
+            text += f"### {path} {name}\n\n```text\n{usage.rstrip()}\n```\n\n"
+        if isinstance(command, click.Group):
+            text += commands(command, f"{path} {name}")
+    return text
+
+
+PARTS = {part.__name__: part for part in (methods, errors, settings, states, commands)}
+
+
+def regenerated(page):
+    return BLOCK.sub(lambda block: block[1] + PARTS[block[2]]() + block[3], page.read_text())
+
+
+if __name__ == "__main__":
+    for page in Path(__file__).parent.glob("*.md"):
+        page.write_text(regenerated(page))
