@@ -14,7 +14,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_generated_parts_are_current():
-    regenerated = runpy.run_path(ROOT / "docs/generate.py")["regenerated"]
+    regenerated = runpy.run_path(str(ROOT / "docs/generate.py"))["regenerated"]
     assert [page.name for page in PAGES if regenerated(page) != page.read_text()] == []
 
 
