@@ -1,4 +1,4 @@
-"""Rewrites the generated parts of the docs from the code. Run it as `make docs`."""
+"""Rewrites the generated parts of the docs and the Pi extension's tools.json: `make docs`."""
 
 import json
 import re
@@ -9,9 +9,14 @@ import click
 from minerd.runs.states import TRANSITIONS
 from minerd.settings import Settings
 from minerd_client.cli import main
+from minerd_client.cli.hosts import EXTENSION
+from minerd_protocol import PROTOCOL_VERSION
 from minerd_protocol.errors import error_classes
 from minerd_protocol.methods import METHODS
+from minerd_protocol.tools import tool_list
 
+MANIFEST = EXTENSION / "tools.json"
+PAGES = [*Path(__file__).parent.glob("*.md"), MANIFEST]
 BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.S)
 # Their defaults depend on the machine, and their descriptions say how.
 PER_MACHINE = ("workers", "max_workers")
@@ -70,13 +75,28 @@ def commands(group=main, path="miner"):
     return text
 
 
-PARTS = {part.__name__: part for part in (methods, errors, settings, states, commands)}
+def tools():
+    rows = [(f"`{tool.name}`", tool.description) for tool in tool_list().tools]
+    return table(["Tool", "What the model is told"], rows)
+
+
+def tool_manifest():
+    """The Pi extension registers its tools from this, with no daemon running."""
+    return (
+        json.dumps({"protocolVersion": PROTOCOL_VERSION, **tool_list().model_dump()}, indent=2)
+        + "\n"
+    )
+
+
+PARTS = {part.__name__: part for part in (methods, errors, settings, states, commands, tools)}
 
 
 def regenerated(page):
+    if page == MANIFEST:
+        return tool_manifest()
     return BLOCK.sub(lambda block: block[1] + PARTS[block[2]]() + block[3], page.read_text())
 
 
 if __name__ == "__main__":
-    for page in Path(__file__).parent.glob("*.md"):
+    for page in PAGES:
         page.write_text(regenerated(page))

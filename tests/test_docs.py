@@ -14,8 +14,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_generated_parts_are_current():
-    regenerated = runpy.run_path(str(ROOT / "docs/generate.py"))["regenerated"]
-    assert [page.name for page in PAGES if regenerated(page) != page.read_text()] == []
+    generator = runpy.run_path(str(ROOT / "docs/generate.py"))
+    regenerated, pages = generator["regenerated"], generator["PAGES"]
+    assert [page.name for page in pages if regenerated(page) != page.read_text()] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -37,6 +38,8 @@ def test_the_wheel_holds_the_files_that_are_read_at_run_time(tmp_path):
     assert set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist()) >= {
         "minerd/analysis/templates/summary.md.j2",
         "minerd_client/demo/stories/week1.toml",
+        "minerd_client/pi/index.ts",
+        "minerd_client/pi/tools.json",
         "minerd_client/units/minerd.service",
         "minerd_protocol/py.typed",
     }

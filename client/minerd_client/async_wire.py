@@ -26,21 +26,23 @@ class AsyncConnection:
         self._reading = False
         self._arrival = anyio.Event()
         self._replies: dict[int, Json | None] = {}
+        self._sizes: dict[int, int] = {}
         self._last_id = 0
 
     async def call(self, method: str, params: Mapping[str, object]) -> Json:
         id = self._last_id = self._last_id + 1
-        self._replies[id] = None
+        line = messages.request(id, method, params)
+        self._replies[id], self._sizes[id] = None, len(line)
         try:
             async with self._sending:
                 # Shielded, since half a line would spoil the next request.
                 with anyio.CancelScope(shield=True), suppress(*_BROKEN):
-                    await self._stream.send(messages.request(id, method, params))
+                    await self._stream.send(line)
             while (reply := self._replies[id]) is None:
                 await (self._arrival.wait() if self._reading else self._read_one())
             return messages.result(reply)
         finally:
-            del self._replies[id]
+            del self._replies[id], self._sizes[id]
 
     async def _read_one(self) -> None:
         self._reading = True
@@ -55,8 +57,9 @@ class AsyncConnection:
         if "id" not in message:
             if self._on_progress and message["method"] == "progress":
                 self._on_progress(message["params"])
-        elif message["id"] is None:  # Refused unread, so it can only be the latest request's.
-            self._replies[max(self._replies)] = message
+        elif message["id"] is None:  # Refused unread, which only the longest line can have been.
+            waiting = [id for id, reply in self._replies.items() if reply is None]
+            self._replies[max(waiting, key=self._sizes.__getitem__)] = message
         elif message["id"] in self._replies:
             self._replies[message["id"]] = message
 

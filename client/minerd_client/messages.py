@@ -31,14 +31,15 @@ class Conversation:
         self.greeting = [("daemon.hello", _hello(environment, cwd))]
         if agent:
             self.greeting.append(("agent.attach", agent))
-        self._epochs: dict[object, int] = {}
+        self._epochs: dict[str, int] = {}
 
     def outgoing(self, method: str, params: Mapping[str, object]) -> Json:
-        sent = dict(params)
+        sent: Json = dict(params)
         if method in _KEYED and not sent.get("requestKey"):
             sent["requestKey"] = os.urandom(8).hex()
         if method in _SHOWS_LEASE:
-            sent.setdefault("epoch", self._epochs.get(sent["run"]))
+            named = [epoch for run, epoch in self._epochs.items() if run.startswith(sent["run"])]
+            sent.setdefault("epoch", named[0] if len(named) == 1 else None)
         return sent
 
     def incoming(self, method: str, result: Json) -> Json:

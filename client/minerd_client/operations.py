@@ -44,6 +44,8 @@ class Operations:
     rpc_discover = Operation(methods.RPC_DISCOVER)
     daemon_status = Operation(methods.DAEMON_STATUS)
     daemon_stop = Operation(methods.DAEMON_STOP)
+    agent_tools = Operation(methods.AGENT_TOOLS)
+    agent_call = Operation(methods.AGENT_CALL)
     source_list = Operation(methods.SOURCE_LIST)
     source_add = Operation(methods.SOURCE_ADD)
     source_remove = Operation(methods.SOURCE_REMOVE)

@@ -29,6 +29,7 @@ class Connection:
         self._start = start
         self._conversation = Conversation(self._environment, cwd, agent) if handshake else None
         self._last_id = 0
+        self._closed = False
         try:
             self._open(again=False)
         except Lost:
@@ -39,8 +40,8 @@ class Connection:
         sent = conversation.outgoing(method, params or {}) if conversation else params or {}
         for attempt in range(messages.attempts(method) if conversation else 1):
             with suppress(Lost):
-                if attempt:
-                    self.close()
+                if attempt and not self._closed:
+                    self._hang_up()
                     self._open(again=True)
                 result = self._exchange(method, sent)
                 return conversation.incoming(method, result) if conversation else result
@@ -53,7 +54,7 @@ class Connection:
             for method, params in self._conversation.greeting if self._conversation else ():
                 self._exchange(method, params)
         except BaseException:
-            self.close()
+            self._hang_up()
             raise
 
     def _exchange(self, method: str, params: Mapping[str, object]) -> Json:
@@ -78,6 +79,10 @@ class Connection:
             self._lines.read()
 
     def close(self) -> None:
+        self._closed = True
+        self._hang_up()
+
+    def _hang_up(self) -> None:
         self._lines.close()
         self._socket.close()
 

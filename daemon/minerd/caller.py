@@ -18,6 +18,7 @@ class Caller:
     environment: Mapping[str, str] = field(repr=False)
     agent_id: str | None = None
     process: ProcessIdentity | None = None
+    session_dir: Path | None = None
 
     @property
     def home(self) -> Path:

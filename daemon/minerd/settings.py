@@ -85,12 +85,22 @@ class SettingsFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.problem: BadConfig | None = None
         self._data = self._read()
         self.current = self._parse(self._data)
 
     def refresh(self) -> None:
-        if (data := self._read()) != self._data:
-            self.current, self._data = self._parse(data), data
+        """A bad file leaves the last good settings, so that a run can still be cancelled."""
+        try:
+            if (data := self._read()) != self._data:
+                self.current, self._data = self._parse(data), data
+            self.problem = None
+        except BadConfig as error:
+            self.problem = error
+
+    def check(self) -> None:
+        if self.problem:
+            raise BadConfig(self.problem.message, self.problem.hint)
 
     def _read(self) -> bytes:
         try:

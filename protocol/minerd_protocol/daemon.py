@@ -43,6 +43,8 @@ class AttachParams(Params):
     session_id: str | None = None
     """The session that the agent is writing, which no run selects. By default `agentId`."""
     session_file: Text | None = None
+    session_dir: Text | None = None
+    """Where the agent keeps its sessions. It is searched too, if no source covers it."""
 
 
 class AgentInfo(Model):
@@ -50,7 +52,7 @@ class AgentInfo(Model):
     pid: int | None
     connections: int
     run_id: str | None
-    """The run that the daemon holds for it."""
+    """The run that takes up its slot."""
     lease: Lease | None
 
 
@@ -58,7 +60,7 @@ class Status(Model):
     daemon: DaemonInfo
     agents: list[AgentInfo]
     runs: list[RunInfo]
-    """The runs that this daemon holds."""
+    """Those that this daemon holds, and stopped ones that still take up an agent's slot."""
 
 
 class Document(Model):

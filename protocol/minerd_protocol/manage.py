@@ -20,6 +20,8 @@ class CancelParams(RunParams):
 class ResumeParams(CancelParams, AnalystChoice, Keyed):
     concurrency: Count | None = None
     workers: Count | None = None
+    skip_unsupported: bool = False
+    """For a run without a cut, whose sources are covered afresh."""
     accept: list[str] = []
     """Tasks under review whose file is to be checked and taken as it is."""
     set_aside: list[str] = []

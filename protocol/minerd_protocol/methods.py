@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, ParamSpec, TypeVar, cast
 
-from minerd_protocol import daemon, findings, manage, run, selection, source, task
+from minerd_protocol import daemon, findings, manage, run, selection, source, task, tools
 from minerd_protocol.base import Model, NoParams, Params
 
 P = ParamSpec("P")
@@ -54,6 +54,10 @@ DAEMON_STOP = Method(
 AGENT_ATTACH = Method(
     "agent.attach", daemon.AttachParams, daemon.AgentInfo, "Act as an agent on this connection."
 )
+AGENT_TOOLS = Method(
+    "agent.tools", NoParams, tools.ToolList, "The tools that a host can give its model."
+)
+AGENT_CALL = Method("agent.call", tools.CallParams, tools.ToolResult, "Run one of those tools.")
 SOURCE_LIST = Method(
     "source.list", source.InventoryParams, source.SourceList, "The sources and what they hold."
 )

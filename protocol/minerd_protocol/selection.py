@@ -18,6 +18,8 @@ class Selection(Params):
     until: str | None = None
     """A date includes that day."""
     harnesses: list[str] = []
+    include_ongoing: bool = False
+    """Also the sessions of other connected agents. The caller's own is always left out."""
     skip_unsupported: bool = False
 
 
@@ -60,6 +62,8 @@ class Coverage(Totals):
     damaged: Damaged
     excluded: int
     """Sessions that would match but are excluded."""
+    unmatched: list[str] = []
+    """Exclusions that fit no session in any source, and so may be mistyped."""
     catalogued: int
     """Sessions in all sources, whether selected or not."""
     sources: list[Source]

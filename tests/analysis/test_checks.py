@@ -53,6 +53,9 @@ def test_speaker_time_and_place_come_from_the_ledger():
         ('1. [E2]: "You forgot ... the docs too"', "You forgot … the docs too"),
         ('- [E2] "again, and the\n  docs too"', "again, and the docs too"),
         ('- [E2] "No."', "No."),
+        ('- Human (E2): "You forgot the."', "You forgot the"),
+        ('> "You forgot the" [E2]', "You forgot the"),
+        ('- E2 "You forgot the" (the word "again" follows)', "You forgot the"),
         ('- [E3] "请先更新变更日志。"', "请先更新变更日志。"),
     ],
 )
@@ -73,6 +76,8 @@ def test_style_is_forgiven_and_the_real_words_are_published(citation, published)
         ('- [E2] "` ** `"', "not in E2"),
         ('- [E1] "Tagged v2.1.0 and pushed"', "counts only the human's words"),
         ("- [E2] You forgot the changelog", "Write it as"),
+        ('- [E1, E2] "You forgot the"', "with one label"),
+        ('- **E2**: "an invented quotation"', "not in E2"),
     ],
 )
 def test_a_bad_citation_is_refused_by_line_with_the_way_to_mend_it(citation, message):
@@ -85,6 +90,8 @@ def test_a_bad_citation_is_refused_by_line_with_the_way_to_mend_it(citation, mes
     ("text", "message"),
     [
         (analysis(), "needs a citation"),
+        (analysis('- [E2] "No."', "Kind: habit"), "A second Kind"),
+        ("No findings?\nLet me see", "No findings."),
         (analysis('- [E2] "No." (context)'), "needs a citation"),
         (analysis('- [E2] "No."', kind=""), "Kind"),
         ("I found nothing of note.", "No findings."),
@@ -133,10 +140,45 @@ def test_a_merge_takes_kind_and_proposal_from_its_inputs(inputs):
         ("## A\nMerges: T0007/F1", "Not used: T0007/F2"),
         ("## A\nMerges: T0007/F1, T0007/F2\n## B\nMerges: T0007/F1", "a second time"),
         ("## A\nMerges: T0007/F1, T0007/F2, T0001/F1", "not among this task's inputs"),
-        ("## A\nMerges: T0007/F1, T0007/F2\n## B\nProse.", "Add a `Merges:` line"),
+        ("So: T0007/F2\n## A\nMerges: T0007/F1\n## Dropped\n- T0007/F2: no", "is dropped"),
+        ("## A\nMerges: T0007/F1, T0007/F2\n## B\nKind: habit", "Add a `Merges:` line"),
         ("## A\nMerges: T0007/F1\n## B\nKind: correction\nMerges: T0007/F2", "quotes the human"),
         ("## A\nMerges: T0007/F1\n## Dropped\n- T0007/F2", "Say why"),
     ],
 )
 def test_each_input_must_be_used_exactly_once(inputs, text, message):
     assert [message in said for _, said in faults(check_synthesis, text, inputs)] == [True]
+
+
+def test_a_draft_wrapping_headings_and_a_farewell_are_harmless():
+    plain = analysis('- [E2] "No."', "Proposal: Update it.")
+    styled = plain.replace("## ", "### ").replace("correction", "Corrections (repeated)")
+    wrapped = (
+        f"<think>\n{plain}\n</think>\n## Findings\n{styled}\nAsk me for more!\n## Summary\nBye"
+    )
+    (finding,) = check_analysis(wrapped, SNIPPET)
+    assert (finding.kind, finding.proposal, finding.occurrences) == ("correction", "Update it.", 1)
+    assert check_analysis("No findings. It is only a greeting.", SNIPPET) == []
+    assert (
+        check_analysis(analysis('- [E2] "No."', "Proposal: None needed."), SNIPPET)[0].proposal
+        is None
+    )
+
+
+def test_a_quotation_or_a_count_in_prose_is_marked_unless_it_is_real(inputs):
+    answer = "Sure, here is the result:\n\n"
+    answer += 'You said "never touch prod again" 47 times, and "tagged v2.1.0 and pushed".'
+    text = f"## Answer\n{answer}\n## A\nMerges: T0007/F1, T0007/F2\n### Dropped findings\n(none)"
+    assert check_synthesis(text, inputs).answer == (
+        'You said "never touch prod again" (unverified) 47 times (unverified), '
+        'and "tagged v2.1.0 and pushed".'
+    )
+
+
+@pytest.mark.parametrize(
+    "filler", ["\n", " ", "*", "- ", '"', "T1", "- [E2] '", "(", "Proposal: a\n"]
+)
+def test_a_long_degenerate_answer_is_read_to_its_end(filler, inputs):
+    text = "## A\nKind: x\n## Dropped\n- E2 " + filler * (200_000 // len(filler)) + "x"
+    assert faults(check_analysis, text, SNIPPET)
+    assert faults(check_synthesis, text, inputs)

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -13,6 +14,11 @@ from support.home import findings, marked_processes, record
 from support.waiting import wait_for
 
 INSTANT = shlex.join([sys.executable, "-m", "support.instant_analyst"])
+
+
+@pytest.fixture(autouse=True)
+def _short_pauses(home):
+    home.configure("backoff_seconds = 0.01")
 
 
 @pytest.fixture
@@ -90,10 +96,30 @@ def test_the_answer_of_a_command_that_failed_is_never_accepted(home, script, rea
     assert reason in run["failure"]["message"]
 
 
-def test_input_that_was_left_unread_in_the_pipe_is_not_called_proven(home):
+def test_a_command_that_leaves_even_a_short_prompt_unread_is_not_believed(home):
     home.add_corrections(1)
-    summary = Path(mine(home, "echo No findings.")["path"], "summary.md").read_text()
-    assert "1 task, delivery asserted" in summary
+    assert "before it had read" in mine(home, "echo No findings.", status=1)["failure"]["message"]
+    assert "--analyst command" in home.refusal("resume", "last", status=2)["hint"]
+
+
+def test_tasks_that_keep_failing_do_not_shut_out_the_rest(home, prompts):
+    for number in range(12):
+        home.add(Session(f"/p{number:02}").turn(f"Say {'no' if number < 10 else 'yes'} {number}"))
+    picky = shlex.join(["sh", "-c", "grep 'Say yes' >/dev/null && echo No findings. || echo junk"])
+    run = mine(home, picky, "Goal", "--concurrency", 1, status=1)
+    assert "2 more were not tried" in run["failure"]["message"]
+    resumed = home.json("resume", "last", "--analyst", "command", "--command", picky, status=1)
+    assert resumed["tasks"]["done"] == 2
+
+
+def test_a_bad_config_or_a_deleted_folder_does_not_keep_a_run_from_being_cancelled(home):
+    home.add_corrections(1)
+    run = mine(home, "sh -c 'touch started; sleep 600'", "Goal", "--detach")
+    wait_for((home.path / "started").exists)
+    home.configure("wrokers = 1")
+    shutil.rmtree(run["path"])
+    assert home.json("cancel", run["runId"][:6])["state"] == "cancelled"
+    assert (home.json("status")["runs"], marked_processes(run["runId"])) == ([], [])
 
 
 def test_background_jobs_of_a_command_end_with_the_run(home, prompts):

@@ -189,6 +189,7 @@ def test_a_bare_mine_on_a_terminal_asks_one_question_at_a_time_and_confirms_once
         ("Analyst (signals, ", ""),
         ("Analysis tasks at once [4]: ", ""),
         ("Worker processes [", "1"),
+        ("Project (a number, a folder or all) [all]: ", "/mistyped"),
         ("Project (a number, a folder or all) [all]: ", "2"),
         ("Timeframe (", "03/04/2026"),
         ("Timeframe (", "2026-03-09 to 2026-03-16"),

@@ -120,7 +120,7 @@ def test_an_authentication_error_stops_at_once_with_the_remedy(home, model):
 
 def test_a_silent_child_is_ended_and_its_task_tried_again(home, model):
     home.add_corrections(1)
-    home.configure("analyst_silence_seconds = 8")
+    home.configure("analyst_silence_seconds = 8\nbackoff_seconds = 0.01")
     model.script = lambda prompt, number: HANG if number == 1 else None
     folder = Path(home.json(*MINE)["path"])
     assert "said nothing for 8 seconds" in (folder / "analyze/T0001/attempt-1.json").read_text()
@@ -176,7 +176,9 @@ def test_tasks_are_cut_to_the_models_window_and_a_larger_cut_is_refused(home, mo
 
 def test_max_cost_stops_dispatch_and_leaves_the_run_resumable(home, model):
     home.add_corrections(4)
-    run = home.json(*MINE, "--max-cost", 0.02, status=1)
+    done = home.miner(*MINE, "--max-cost", 0.02, "--json", status=1)
+    assert "--model scripted/large --max-cost 0.02" in done.stderr
+    run = json.loads(done.stdout)
     assert (run["failure"]["kind"], run["tasks"]["done"], len(model.prompts)) == (
         "cost-limit",
         2,

@@ -144,3 +144,12 @@ def test_a_preference_that_can_be_neither_read_nor_saved_only_warns(home):
     assert f"proposing {home.workdir}" in warnings
     assert "was not remembered" in warnings
     assert record(next(home.workdir.iterdir()))["state"] == "completed"
+
+
+def test_an_exclusion_that_fits_nothing_is_pointed_out(home):
+    home.add_corrections()
+    excluded = "--exclude", "week-0", "--exclude", "wek-1", "--exclude-project", "/home/dev/sop"
+    assert (
+        "exclusion of /home/dev/sop, wek-1"
+        in home.miner("preview", "--all-projects", *excluded).stdout
+    )

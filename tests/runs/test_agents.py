@@ -196,3 +196,18 @@ def test_every_request_may_be_repeated(home):
         twice(client.run_finish, run=run, coverage_verified=True, workers_finished=True)
         twice(client.run_reuse, run=run, goal="Again", request_key="reuse")
         assert client.run_list().total == 2
+
+
+def test_a_blocked_run_keeps_the_slot_and_status_shows_it(home):
+    with home.client("owner") as owner:
+        run = prepared(owner).run_id
+        done = owner.task_next(run=run)
+        report(owner, run, done, text="No findings.")
+        with pytest.raises(errors.StaleAttempt, match="another text"):
+            report(owner, run, done, text=write_answer(done))
+        owner.task_fail(run=run, task=owner.task_next(run=run).task_id, attempt=1, reason="Full")
+        home.miner("daemon", "restart")
+        status = owner.daemon_status()
+        assert ([each.state for each in status.runs], status.agents[0].run_id) == (["blocked"], run)
+        owner.run_cancel(run=run)
+        assert owner.daemon_status().runs == []

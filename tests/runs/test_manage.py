@@ -133,3 +133,9 @@ def test_browsing_pages_through_runs_tasks_and_texts_without_the_snippets(home, 
     assert home.miner("show", folder, "summary").stdout == (folder / "summary.md").read_text()
     assert "Kind: correction" in home.miner("show", folder, "T0002").stdout
     assert "no summary yet" in home.refusal("show", "last", "summary")["message"]
+
+
+def test_a_folder_that_only_has_a_name_like_a_runs_is_left_alone(home, folder):
+    (photos := home.workdir / "photos_202612251730").mkdir()
+    assert home.json("runs")["broken"] == []
+    home.miner("repair", photos, "--delete", status=2)

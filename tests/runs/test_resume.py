@@ -39,8 +39,10 @@ def test_signals_can_finish_what_a_coordinator_began_and_the_summary_says_who_di
 ):
     run = prepared(client)
     do_task(client, run.run_id)
-    assert "signals takes over from coordinator" in home.miner("resume", run.run_id).stderr
+    assert home.json("resume", run.run_id)["analyst"] == "coordinator"
+    home.miner("resume", run.run_id, "--analyst", "signals")
     summary = Path(run.path, "summary.md").read_text()
+    assert "used no model" not in summary
     assert "`coordinator`: 1 task" in summary
     assert "`signals`: 2 tasks" in summary
     assert home.json("verify", run.run_id)["ok"]

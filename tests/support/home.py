@@ -51,11 +51,15 @@ class Home:
         return self
 
     def __exit__(self, *_):
+        # First those that could start the daemon again.
+        for process in self._started:
+            process.kill()
+            process.wait()
         with suppress(DaemonUnavailable):
             stop_daemon(self.env)
         for process in self._started:
-            with process:
-                process.kill()
+            with suppress(BrokenPipeError), process:
+                pass
         shutil.rmtree(self.path)
 
     def add(self, session, name=None):

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import threading
+import uuid
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -32,6 +33,11 @@ class Refusal:
 @dataclass
 class CutOff:
     text: str
+
+
+class Use:
+    def __init__(self, tool, **arguments):
+        self.name, self.arguments = tool, arguments
 
 
 class Model:
@@ -95,9 +101,20 @@ class _Handler(BaseHTTPRequestHandler):
                 reply.status, "application/json", json.dumps({"error": {"message": reply.message}})
             )
         elif reply is not HANG:
-            text, reason = (reply.text, "length") if isinstance(reply, CutOff) else (reply, "stop")
+            delta, reason = {"content": reply}, "stop"
+            if isinstance(reply, CutOff):
+                delta, reason = {"content": reply.text}, "length"
+            elif isinstance(reply, Use):
+                function = {"name": reply.name, "arguments": json.dumps(reply.arguments)}
+                call = {
+                    "index": 0,
+                    "id": uuid.uuid4().hex,
+                    "type": "function",
+                    "function": function,
+                }
+                delta, reason = {"tool_calls": [call]}, "tool_calls"
             chunks = [
-                {"choices": [{"index": 0, "delta": {"role": "assistant", "content": text}}]},
+                {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
                 {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": USAGE},
             ]
             events = "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks)

@@ -25,6 +25,8 @@ _MODULES = {
     "task": "task",
     "finish": "task",
     "status": "status",
+    "setup": "hosts",
+    "mcp": "hosts",
     "doctor": "doctor",
     "service": "service",
     "daemon": "daemon",

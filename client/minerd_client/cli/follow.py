@@ -11,6 +11,7 @@ from minerd_client.cli.progress import showing_progress
 from minerd_client.cli.questions import approve
 from minerd_client.messages import Json
 from minerd_client.wire import Connection
+from minerd_protocol import describe
 from minerd_protocol.display import describe_usage, plural
 
 _TOP_FINDINGS = 7
@@ -37,14 +38,14 @@ def carry_through(connection: Connection, run: Json, given: Json) -> None:
     exit_unless_well(run)
     if run["analyst"] == "coordinator" and run["cut"] and run["state"] != "completed":
         if not run["options"]["delegates"]:
-            warn([views.one_context_warning(run)])
+            warn([describe.one_context_warning(run)])
         tell([f"Next: miner task next {run['runId']}"])
 
 
 def _approve_cost(connection: Connection, run_id: str) -> Json:
     run = follow(connection, run_id, "prepared")
     if run["estimate"] and run["state"] in ("analyzing", "synthesizing"):
-        tell([*views.estimate(run), ""])
+        tell([*describe.estimate(run), ""])
         if run["awaitsApproval"]:
             approve("Send the snippets to this analyst?", default=True)
             return connection.call("run.approve", {"run": run_id})
@@ -62,7 +63,8 @@ def show_run(connection: Connection, run: Json, *, brief: bool = False) -> None:
 
 def _describe(run: Json, page: Json | None, brief: bool) -> Iterator[str]:
     if page is None or not brief:
-        yield from views.run_facts(run)
+        # What stopped a run that was being followed is said on stderr.
+        yield from describe.run_facts({**run, "failure": None} if brief else run)
     if page is None:
         return
     yield ""

@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from minerd_client.cli import options, views
+from minerd_client.cli import options
 from minerd_client.cli.output import Command, Group, Heading, emit, table
 from minerd_client.cli.progress import showing_progress
 from minerd_client.messages import Json
+from minerd_protocol import describe
 from minerd_protocol.display import format_size, no_history, no_match, plural
 
 _PROBLEMS_SHOWN = 20
@@ -28,7 +29,7 @@ def preview(**given: Any) -> None:
     """Show what a run would cover, without starting one."""
     coverage = _query("run.preview", options.selection_params(given), given["agent"])
     empty = not coverage["sessions"] and not coverage["unsupported"]["sessions"]
-    emit(coverage, lambda: [*views.coverage(coverage), *(["", *no_match(coverage)] * empty)])
+    emit(coverage, lambda: [*describe.coverage(coverage), *(["", *no_match(coverage)] * empty)])
 
 
 @click.command(cls=Command)
@@ -37,7 +38,7 @@ def projects(workers: int | None) -> None:
     """List the projects that have history."""
     found = _query("project.list", {"workers": workers})
     rows = [
-        (f"{p['sessions']:,}", format_size(p["bytes"]), views.dates(p), p["path"] or "(unknown)")
+        (f"{p['sessions']:,}", format_size(p["bytes"]), describe.dates(p), p["path"] or "(unknown)")
         for p in found["projects"]
     ]
     header = ">Sessions", ">Size", "Dates", "Project"

@@ -4,13 +4,14 @@ from typing import Any
 
 import click
 
-from minerd_client.cli import options, questions, views
+from minerd_client.cli import options, questions
 from minerd_client.cli.completion import run_argument
 from minerd_client.cli.follow import carry_through
 from minerd_client.cli.mine import cancelled_on_failure, confirm_coverage
 from minerd_client.cli.output import FAILED, Command, complain, emit, on_terminal, tell, warn
 from minerd_client.messages import Json
 from minerd_client.wire import Connection
+from minerd_protocol import describe
 from minerd_protocol.errors import InvalidParams
 
 
@@ -36,7 +37,7 @@ def cancel(ctx: click.Context, /, **given: Any) -> None:
     """Stop a run, whoever owns it. What was accepted is kept."""
     with options.connect(given["agent"]) as connection:
         run = connection.call("run.cancel", _assertions(connection, given))
-    emit(run, lambda: views.run_facts(run))
+    emit(run, lambda: describe.run_facts(run))
     if run["state"] == "cancelling":
         complain(
             "Its delegates may still be at work, so the clean-up is not done.",
@@ -49,6 +50,7 @@ def cancel(ctx: click.Context, /, **given: Any) -> None:
 @run_argument
 @options.analyst
 @options.workers
+@click.option("--skip-unsupported", is_flag=True, help="If the sources are read again.")
 @options.assertions
 @click.option("--accept", metavar="TASK", multiple=True, help="Check and take its file as it is.")
 @click.option("--set-aside", metavar="TASK", multiple=True, help="Keep its file, and redo it.")
@@ -69,6 +71,7 @@ def resume(**given: Any) -> None:
             **options.analyst_params(given),
             "concurrency": given["concurrency"],
             "workers": given["workers"],
+            "skipUnsupported": given["skip_unsupported"],
             "accept": given["accept"],
             "setAside": given["set_aside"],
         }
@@ -110,7 +113,7 @@ def delete(reference: str, confirm: str | None) -> None:
         if confirm is None:
             if not on_terminal():
                 raise InvalidParams("Deleting needs confirmation.", "Pass --confirm RUN_ID.")
-            tell(views.run_facts(connection.call("run.show", {"run": reference})))
+            tell(describe.run_facts(connection.call("run.show", {"run": reference})))
             confirm = click.prompt("Type the run's id to delete it", err=True)
         request = {"run": reference, "confirmed": True, "confirmedRunId": confirm}
         deleted = connection.call("run.delete", request)

@@ -1,17 +1,20 @@
 """`miner mine` and `miner prepare`."""
 
+import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
 
-from minerd_client.cli import options, questions, views
+from minerd_client.cli import options, questions
 from minerd_client.cli.follow import carry_through
 from minerd_client.cli.output import Command, on_terminal, tell, warn
 from minerd_client.cli.progress import showing_progress
 from minerd_client.messages import Json
 from minerd_client.wire import Connection
+from minerd_protocol import describe
 from minerd_protocol.errors import InvalidParams, MinerError
 
 
@@ -66,6 +69,9 @@ def run_job(connection: Connection, given: Json) -> None:
 @contextmanager
 def cancelled_on_failure(connection: Connection, run_id: str) -> Iterator[None]:
     """An abandoned intake would go on taking up its agent's slot."""
+    # A closed terminal must get as far as the clean-up, too.
+    for number in (signal.SIGHUP, signal.SIGTERM):
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
     try:
         yield
     except BaseException:
@@ -80,7 +86,7 @@ def confirm_coverage(connection: Connection, selection: Json, settings: Json, ye
         selected = connection.call("run.select", selection)
     coverage, reference = selected["coverage"], {"run": selection["run"]}
     if coverage["sessions"] or coverage["unsupported"]["sessions"]:
-        tell(["", *views.coverage(coverage), ""])
+        tell(["", *describe.coverage(coverage), ""])
     # There is no point in asking where the daemon will refuse and say why.
     if not yes and not selected["refusal"]:
         if not on_terminal():

@@ -86,7 +86,10 @@ cut = group(
         help="How much of each session to keep. [default: standard]",
     ),
     click.option(
-        "--task-tokens", type=POSITIVE, metavar="N", help="The size of a task. [default: 32000]"
+        "--task-tokens",
+        type=click.IntRange(min=2000),
+        metavar="N",
+        help="The size of a task. [default: 32000]",
     ),
     click.option("--no-redact", is_flag=True, help="Keep secrets in the snippets."),
 )

@@ -27,12 +27,25 @@ class Command(click.Command):
             )
         )
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        wanted = "--json" in args
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            if wanted:
+                _print_error(
+                    InvalidParams(error.format_message(), f"See {ctx.command_path} --help.")
+                )
+            raise
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except MinerError as error:
+            if run := ctx.params.get("reference"):
+                error.hint = error.hint.replace(" RUN`", f" {run}`").replace(" RUN ", f" {run} ")
             if wants_json():
-                _print_json({"error": {**error.to_wire(), "kind": error.kind, "hint": error.hint}})
+                _print_error(error)
             complain(error.message, error.hint)
             codes = {DaemonUnavailable: NO_DAEMON, InvalidParams: USAGE}
             ctx.exit(codes.get(type(error), FAILED))
@@ -86,6 +99,10 @@ def _safe(line: str) -> str:
     return click.style(text, bold=True) if isinstance(line, Heading) else text
 
 
+def _print_error(error: MinerError) -> None:
+    _print_json({"error": {**error.to_wire(), "kind": error.kind, "hint": error.hint}})
+
+
 def _print_json(document: object) -> None:
     # ASCII only, so that no control character is written raw.
     click.echo(json.dumps(document, indent=2).replace("\x7f", "\\u007f"))
@@ -104,7 +121,3 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
         for row in cells
     ]
     return [Heading(lines[0]), *lines[1:]]
-
-
-def facts(pairs: Iterable[tuple[str, object]]) -> list[str]:
-    return [f"{name:<13}{value}" for name, value in pairs if value]

@@ -68,14 +68,20 @@ def _name(typed: str) -> str:
 
 
 def _ask_project(connection: Connection, given: Json, projects: list[Json]) -> None:
-    offered = {str(number): p for number, p in enumerate(projects[:_PROJECTS_OFFERED], 1)}
+    largest = sorted(projects, key=lambda project: -project["bytes"])[:_PROJECTS_OFFERED]
+    offered = {str(number): project for number, project in enumerate(largest, 1)}
     tell(f"  {n}  {p['path']} ({plural(p['sessions'], 'session')})" for n, p in offered.items())
     here = connection.call("run.preview", {"workers": given["workers"]})["sessions"]
-    answer = ask("Project (a number, a folder or all)", "." if here else "all").strip()
-    if answer.lower() == "all":
-        given["all_projects"] = True
-    else:
+    while True:
+        answer = ask("Project (a number, a folder or all)", "." if here else "all").strip()
+        if answer.lower() == "all":
+            given["all_projects"] = True
+            return
         given["projects"] = [offered[answer]["path"] if answer in offered else answer]
+        wanted = {"selection": {"projects": given["projects"]}, "workers": given["workers"]}
+        if connection.call("run.preview", wanted)["sessions"]:
+            return
+        tell([f"{answer} has no sessions."])
 
 
 def _ask_timeframe(connection: Connection, given: Json) -> None:

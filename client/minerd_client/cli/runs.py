@@ -9,8 +9,9 @@ import click
 from minerd_client.cli import options, views
 from minerd_client.cli.completion import run_argument
 from minerd_client.cli.follow import exit_unless_well, follow, show_run
-from minerd_client.cli.output import FAILED, Command, emit, table
+from minerd_client.cli.output import FAILED, Command, complain, emit, table
 from minerd_client.messages import Json
+from minerd_protocol import describe
 from minerd_protocol.display import plural
 
 _TASKS_A_PAGE = 50
@@ -33,7 +34,7 @@ def _listing(page: Json) -> Iterator[str]:
     def row(run: Json) -> tuple[object, ...]:
         started = datetime.fromisoformat(run["createdAt"]).astimezone().strftime("%Y-%m-%d %H:%M")
         goal = (run["goal"] or "")[:60]
-        return run["runId"], started, run["state"], views.tasks(run), run["name"], goal
+        return run["runId"], started, run["state"], describe.tasks(run), run["name"], goal
 
     if page["runs"]:
         yield from table(
@@ -98,6 +99,9 @@ def watch(reference: str) -> None:
         run = follow(connection, reference)
         show_run(connection, run)
     exit_unless_well(run)
+    if run["state"] != "completed":
+        complain("The run has not ended, but this daemon does not hold it now.", "Watch it again.")
+        click.get_current_context().exit(FAILED)
 
 
 @click.command(cls=Command)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import click
 
-from minerd_client.cli.output import Command, emit, facts, table
+from minerd_client.cli.output import Command, emit, table
 from minerd_client.messages import Json
 from minerd_client.wire import Connection
+from minerd_protocol import describe
 
 
 @click.command(cls=Command)
@@ -32,20 +33,17 @@ def _describe(state: Json) -> Iterator[str]:
     if not state["runs"]:
         yield "No run is active."
         return
-    # Not needed by the commonest answer, and `textwrap` and `shutil` are slow to load.
-    from minerd_client.cli import views
-
     for run in state["runs"]:
         lease, agent = run["lease"], run["lease"]["agent"]
         waiting = "waiting for --workers-finished" if run["openAttempts"] else "reaping children"
         yield ""
-        yield from facts(
+        yield from describe.facts(
             [
                 ("Run", f"{run['runId']} ({run['state']}), {run['name']}"),
-                ("Analyst", f"{run['analyst']}, {views.tasks(run)} tasks done"),
+                ("Analyst", f"{run['analyst']}, {describe.tasks(run)} tasks done"),
                 ("Owner", agent["id"] if agent else "no agent"),
                 ("Lease", f"epoch {lease['epoch']}, held by pid {lease['daemon']['pid']}"),
                 ("Clean-up", run["state"] == "cancelling" and waiting),
-                ("Open", views.open_attempts(run)),
+                ("Open", describe.open_attempts(run)),
             ]
         )

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 import click
 
-from minerd_client.cli import options, views
+from minerd_client.cli import options
 from minerd_client.cli.completion import run_argument
 from minerd_client.cli.follow import exit_unless_well, show_run
-from minerd_client.cli.output import Command, Group, emit, facts
+from minerd_client.cli.output import Command, Group, emit
 from minerd_client.messages import Json
+from minerd_protocol import describe
 from minerd_protocol.display import plural
 
 _attempt = options.group(
@@ -47,7 +48,7 @@ def _describe(given: Json, reference: str) -> Iterator[str]:
             yield f"  miner finish {reference} --coverage-verified --workers-finished"
         return
     which = f"{reference} {given['taskId']} --attempt {given['attempt']}"
-    yield from facts(
+    yield from describe.facts(
         [
             ("Task", f"{given['taskId']} ({given['kind']}), attempt {given['attempt']}"),
             ("Read", f"miner task read {which} --page 1   ({plural(given['pages'], 'page')})"),
@@ -81,7 +82,7 @@ def report(reference: str, task_id: str, attempt: int, agent: str | None, stdin:
     sent = {"run": reference, "task": task_id, "attempt": attempt, "text": text}
     receipt = _call("task.report", agent, sent)
     found = f"{plural(receipt['findings'], 'finding')}, delivery {receipt['delivery']}"
-    emit(receipt, lambda: [f"Accepted {task_id}: {found}. {views.tasks(receipt)} analysed."])
+    emit(receipt, lambda: [f"Accepted {task_id}: {found}. {describe.tasks(receipt)} analysed."])
 
 
 @task.command()
@@ -91,7 +92,7 @@ def fail(reference: str, task_id: str, attempt: int, agent: str | None, reason: 
     """Give up an attempt. This blocks the run."""
     sent = {"run": reference, "task": task_id, "attempt": attempt, "reason": reason}
     run = _call("task.fail", agent, sent)
-    emit(run, lambda: views.run_facts(run))
+    emit(run, lambda: describe.run_facts(run))
 
 
 @click.command(cls=Command)

@@ -24,6 +24,7 @@ class Brief:
     goal: str | None
     task_tokens: int
     synthesis_tokens: int  # Less than the above where a smaller model has taken over.
+    answer_tokens: int | None
     # The caller's, to find the user's own instruction files. It is never stored.
     environment: Mapping[str, str] = field(repr=False)
 
@@ -88,6 +89,7 @@ class Board:
                 standing.findings,
                 self.round,
                 instructions.snippet_tokens(self.brief.synthesis_tokens),
+                self.brief.answer_tokens,
                 self.brief.environment,
             )
             planned.save(self.run)

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from functools import cache, cached_property
 
 from minerd.analysis import quotes
 from minerd.analysis.findings import Citation, Draft, Evidence, Finding, Merge, Synthesis
-from minerd.analysis.markdown import FINDING_ID, Fault, read_analysis, read_synthesis
+from minerd.analysis.markdown import Fault, read_analysis, read_synthesis
 from minerd.analysis.rules import Rules
+from minerd.analysis.sections import FINDING_ID
 from minerd.evidence.passage import Passage
 from minerd.evidence.text import shorten
 from minerd_protocol.display import plural
@@ -60,6 +62,10 @@ class Snippet:
             _first_line(passage) if passage.kind == "call" else passage.before,
         )
 
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(passage.text for passage in self._passages.values())
+
     def _elsewhere(self, citation: Citation) -> str:
         holders = (
             p.label for p in self._passages.values() if quotes.locate(citation.quote, p.text)
@@ -87,8 +93,11 @@ def _finding(draft: Draft, id: str, snippet: Snippet, faults: list[Fault]) -> Fi
     if all(citation.context for citation in draft.citations):
         message = 'This finding needs a citation that is not (context): - [E1] "exact words"'
         faults.append(Fault(draft.line, message))
-    finding = Finding(draft.title, draft.kind, draft.prose, draft.proposal, draft.key, id)
+    prose = quotes.mark_unverified(draft.prose, lambda quote: quotes.occurs(quote, snippet.text))
+    finding = Finding(draft.title, draft.kind, prose, draft.proposal, draft.key, id)
     for citation in draft.citations:
+        if len(faults) > _FAULTS_LISTED:  # Explaining a fault costs a search of the snippet.
+            break
         checked = snippet.evidence(citation, draft.kind)
         if isinstance(checked, str):
             faults.append(Fault(citation.line, checked))
@@ -103,8 +112,10 @@ def check_synthesis(
     """Each input must be merged or dropped exactly once. `rules` are the last round's."""
     synthesis, faults = read_synthesis(text)
     uses = [(id, merge.line) for merge in synthesis.merges for id in merge.merges]
-    last_line = text.rstrip().count("\n") + 1
-    uses += ((id, last_line) for id, _ in synthesis.dropped)
+    lines = text.rstrip().split("\n")
+    last_line = len(lines)
+    last_seen = {id: n for n, line in enumerate(lines, 1) for id in FINDING_ID.findall(line)}
+    uses += ((id, last_seen[id]) for id, _ in synthesis.dropped)
     seen = set()
     for id, line in uses:
         if id not in inputs:
@@ -118,6 +129,10 @@ def check_synthesis(
     for id in dict.fromkeys(FINDING_ID.findall(synthesis.answer)):
         if id not in inputs:
             faults.append(Fault(1, f"The answer names {id}, which is not among the inputs."))
+        elif id in dict(synthesis.dropped):
+            faults.append(
+                Fault(1, f"The answer rests on {id}, which is dropped. Mend one of the two.")
+            )
     for merge in synthesis.merges:
         members = [inputs[id] for id in merge.merges if id in inputs]
         if not merge.merges:
@@ -126,6 +141,22 @@ def check_synthesis(
             _fill_defaults(merge, members, rules)
             faults += (Fault(merge.line, each) for each in _objections(merge, members, rules))
     _refuse(faults)
+
+    @cache
+    def verified_text() -> str:
+        quoted = (item.quote for finding in inputs.values() for item in finding.evidence)
+        return "\n".join(
+            [*quoted, *(rule.text for rule in (rules.lines.values() if rules else ()))]
+        )
+
+    def marked(prose: str) -> str:
+        return quotes.mark_unverified(prose, lambda quote: quotes.occurs(quote, verified_text()))
+
+    # With no findings there is nothing that an answer could rest on.
+    synthesis.answer = marked(synthesis.answer) if inputs else ""
+    for merge in synthesis.merges:
+        alone = inputs[merge.merges[0]].prose if len(merge.merges) == 1 else ""
+        merge.prose = marked(merge.prose) or alone
     return synthesis
 
 
@@ -134,8 +165,11 @@ def _fill_defaults(merge: Merge, members: list[Finding], rules: Rules | None) ->
     if merge.proposal is None:
         merge.proposal = next((member.proposal for member in members if member.proposal), None)
     merge.proposal = merge.proposal or None
-    if len(members) == 1:
-        merge.prose = merge.prose or members[0].prose
+    if rules and merge.status in ("ignored", "remove") and not merge.rule:
+        # With no label, it holds only if there is any line that it could mean.
+        latest = max(item.time for member in members for item in member.counted)
+        if not any(merge.status == "remove" or r.since <= latest for r in rules.lines.values()):
+            merge.status = "new" if merge.status == "ignored" else None
     if (
         rules is None
         or merge.status in (None, "none")
@@ -167,6 +201,8 @@ def _refuse(faults: list[Fault]) -> None:
     if not faults:
         return
     listed = sorted(faults, key=lambda fault: fault.line)[:_FAULTS_LISTED]
-    lines = [f"The output has {plural(len(faults), 'fault')}:"]
+    lines = [
+        f"The output has {'at least ' * (len(faults) > len(listed))}{plural(len(listed), 'fault')}:"
+    ]
     lines += (f"- line {fault.line}: {fault.message}" for fault in listed)
     raise OutputRefused("\n".join(lines), faults=[asdict(fault) for fault in listed])

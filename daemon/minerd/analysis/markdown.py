@@ -2,28 +2,28 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from minerd.analysis.findings import Citation, Claim, Draft, Merge, Synthesis
+from minerd.analysis.sections import BULLET, FINDING_ID, LABEL, Section, paragraphs, split_sections
 
 NO_FINDINGS = "No findings."
 
-_BULLET = r"(?:[-*+•]|\d+[.)])"
-_HEADING = re.compile(r"(#{2,3}) +(.*)")
-_FENCE = re.compile(r"(`{3,}|~{3,})[\w-]*")
-_FIELD = re.compile(
-    rf"(?:{_BULLET} +)?[*_]*(kind|key|proposal|merges|status)(?::[*_]*(?= |$)|[*_]*:) *(.*)", re.I
-)
-_CITATION = re.compile(rf"({_BULLET} +)?[*_`]*\[(E\d+)\][*_`]*[ :–—-]*(.*)")
-_OPENING_MARKS = "\"“„«「'‘"
+_ITEM = re.compile(rf"{BULLET} +|> *")
+_QUOTE_OPENING = re.compile("[\"“„«「]|(?<!\\w)['‘]")
 _CLOSING_MARKS = {"'": "'’", "‘": "'’", "«": "»", "「": "」"}
-_CONTEXT = re.compile(r"[(\[][*_]*context", re.I)
-FINDING_ID = re.compile(r"(?:T\d+|R\d+/S\d+)/F\d+")
-_DROPPED = re.compile(
-    rf"(?:{_BULLET} +)?((?:[*_`\[\], ]|{FINDING_ID.pattern})+)[ :–—-]*(.*)",
+# What may stand between a bullet and the quote: the label, a speaker, "(context)".
+_LEAD_CHARACTERS = 40
+_LONGEST_QUOTE_LINES = 40
+_REMARK = re.compile(r"[\"”] +[(—–]")
+_CONTEXT = re.compile(r"[(\[][^()\[\]]{0,40}\bcontext\b", re.I)
+_DROPPED = re.compile(rf"(?:{BULLET} +)?((?:[*_`\[\], ]|{FINDING_ID.pattern})+)[ :–—-]*(.*)")
+_NOTHING = re.compile(r"[\W_]{0,10}no (?:relevant )?findings\b(?!\?)", re.I)
+_NO_PROPOSAL = re.compile(
+    r"[\W_]{0,10}(?:$|(?:none|n/a|no proposal)(?: needed| required)?[*_`]* ?(?:$|[.,;(–—-]))", re.I
 )
-_NOTHING = re.compile(r"^[\W_]*no findings[\W_]*$", re.I | re.M)
-_NO_PROPOSAL = re.compile(r"[\W_]*(none|n/a)?[\W_]*", re.I)
+_PLURAL_KINDS = {"corrections": "correction", "preferences": "preference"}
+_PREAMBLE = re.compile(r"\A[^\n]{0,100}\bhere(?: is| are|['’]s)\b[^\n]{0,80}:(?:\n+|\Z)", re.I)
 
 
 @dataclass(slots=True, frozen=True)
@@ -32,126 +32,115 @@ class Fault:
     message: str
 
 
-@dataclass(slots=True)
-class _Section:
-    title: str
-    line: int
-    fields: dict[str, str] = field(default_factory=dict)
-    lines: list[tuple[int, str]] = field(default_factory=list)
-
-
 def read_analysis(text: str) -> tuple[list[Draft], list[Fault]]:
-    preamble, *sections = _sections(text)
-    drafts = []
-    faults = [
-        Fault(number, "This citation stands above the first `## Title`. Move it into a finding.")
-        for number, line in preamble.lines
-        if (stray := _CITATION.match(line)) and stray[1]
-    ]
+    sections, drafts = split_sections(text), []
+    faults: list[Fault] = []
     for section in sections:
-        if _NOTHING.match(section.title) and not any(line for _, line in section.lines):
-            continue
         draft = Draft(section.title, "", line=section.line)
-        prose = []
+        prose, faults_before = [], len(faults)
         lines = iter(section.lines)
         for number, line in lines:
-            cited = _CITATION.match(line)
-            if cited and (cited[1] or cited[3].startswith(tuple(_OPENING_MARKS))):
-                if citation := _citation(cited[2], cited[3], number, lines):
-                    draft.citations.append(citation)
-                else:
-                    faults.append(Fault(number, f'Write it as: - [{cited[2]}] "exact words"'))
-            else:
+            if not _is_citation(line):
                 prose.append(line)
-        _fill(draft, section, prose)
-        drafts.append(draft)
-    if not drafts and not _NOTHING.search(text.replace("#", "")):
-        faults.append(Fault(1, f"Begin each finding with `## Title`, or write `{NO_FINDINGS}`"))
+            elif citation := _citation(line, number, lines):
+                draft.citations.append(citation)
+            else:
+                faults.append(Fault(number, 'Write it as: - [E1] "exact words", with one label.'))
+        _fill(draft, section, prose, faults)
+        if section is sections[0]:
+            message = "This citation stands above the first `## Title`. Move it into a finding."
+            faults += (Fault(citation.line, message) for citation in draft.citations)
+        # A heading with neither fields nor citations is a title, an introduction or a farewell.
+        elif section.fields or draft.citations or len(faults) > faults_before:
+            drafts.append(draft)
+    said = (line for each in sections for line in [each.title, *(line for _, line in each.lines)])
+    if not drafts and not any(map(_NOTHING.match, said)):
+        message = f"Give each finding a `## Title`, a Kind and a citation, or write `{NO_FINDINGS}`"
+        faults.append(Fault(1, message))
     return drafts, faults
 
 
-def _citation(
-    label: str, rest: str, number: int, following: Iterator[tuple[int, str]]
-) -> Citation | None:
-    start = next((at for at, char in enumerate(rest) if char in _OPENING_MARKS), None)
-    if start is None:
+def _is_citation(line: str) -> bool:
+    """Anything that a reader would take for one, so that none goes unchecked."""
+    item = _ITEM.match(line)
+    body = line[item.end() if item else 0 :]
+    if not (label := LABEL.search(body)):
+        return False
+    quote = _QUOTE_OPENING.search(body)
+    if item:
+        return bool(quote) or body.lstrip("*_`").startswith(f"[{label[0]}]")
+    return bool(quote and label.start() < 4 and 0 < quote.start() - label.end() < 6)
+
+
+def _citation(line: str, number: int, following: Iterator[tuple[int, str]]) -> Citation | None:
+    if not (opening := _QUOTE_OPENING.search(line)):
         return None
-    closers = _CLOSING_MARKS.get(rest[start], '"”“')
-    while (end := max(rest.rfind(mark, start + 1) for mark in closers)) < 0:
+    start, closers = opening.start(), _CLOSING_MARKS.get(opening[0], '"”“')
+    for _ in range(_LONGEST_QUOTE_LINES):
+        if (end := max(line.rfind(mark, start + 1) for mark in closers)) >= 0:
+            break
         if not (more := next(following, (0, ""))[1]):
             return None
-        rest += f" {more}"
-    context = bool(_CONTEXT.search(rest[:start] + rest[end + 1 :]))
-    return Citation(label, rest[start + 1 : end], context, number)
+        line += f" {more}"
+    else:
+        return None
+    # A remark after the quote may have quotation marks of its own.
+    remark = _REMARK.search(line, start + 1, end)
+    if remark and line[end + 1 :].strip() and not _CONTEXT.match(line[end + 1 :].strip(" *_")):
+        end = remark.start()
+    labels = LABEL.findall(line[:start]) or LABEL.findall(line[end + 1 :])
+    if len(labels) != 1 or start > _LEAD_CHARACTERS:
+        return None
+    context = bool(_CONTEXT.search(f"{line[:start]} {line[end + 1 :]}"))
+    return Citation(labels[0], line[start + 1 : end], context, number)
 
 
 def read_synthesis(text: str) -> tuple[Synthesis, list[Fault]]:
-    preamble, *sections = _sections(text)
-    synthesis, faults = Synthesis(_paragraphs([line for _, line in preamble.lines])), []
+    sections, synthesis = split_sections(text), Synthesis()
+    faults: list[Fault] = []
+    answer = []
     for section in sections:
-        if section.title.lower() != "dropped":
-            merge = Merge(section.title, "", line=section.line)
-            merge.merges = FINDING_ID.findall(section.fields.get("merges", ""))
-            _fill(merge, section, [line for _, line in section.lines])
-            if "proposal" in section.fields:
-                merge.proposal = merge.proposal or ""
-            status = section.fields.get("status", "")
-            merge.status = next(iter(re.findall("[a-z]+", status.lower())), None)
-            merge.rule = next(iter(re.findall(r"\bL\d+", status)), None)
-            synthesis.merges.append(merge)
-            continue
-        for number, line in section.lines:
-            listed = _DROPPED.match(line)
-            if listed and (ids := FINDING_ID.findall(listed[1])):
-                if not listed[2]:
-                    faults.append(Fault(number, f"Say why it is dropped: - {ids[0]}: reason"))
-                synthesis.dropped += ((id, listed[2]) for id in ids)
+        if "merges" not in section.fields and section.title.lower().startswith("dropped"):
+            _read_dropped(section, synthesis, faults)
+        elif section.fields or (synthesis.merges and FINDING_ID.search(section.text)):
+            synthesis.merges.append(_merge(section, faults))
+        elif not synthesis.merges:
+            answer.append(section.text)
+    synthesis.answer = _PREAMBLE.sub("", "\n\n".join(filter(None, answer)))
     return synthesis, faults
 
 
-def _sections(text: str) -> list[_Section]:
-    """The first is what stands above any heading."""
-    lines = [line.strip() for line in text.removeprefix("\ufeff").split("\n")]
-    # Findings written one level too deep are still findings.
-    level = "##" if any(line.startswith("## ") for line in lines) else "###"
-    sections = [_Section("", 1)]
-    running = None  # The field whose value a following line continues.
-    for number, line in enumerate(lines, 1):
-        section = sections[-1]
-        heading, named = _HEADING.fullmatch(line), _FIELD.fullmatch(line)
-        if heading and heading[1] == level:
-            sections.append(_Section(heading[2].strip("*# "), number))
-        elif named and len(sections) > 1:
-            running = named[1].lower()
-            section.fields[running] = f"{section.fields.get(running, '')} {named[2]}".strip()
-            continue
-        elif _FENCE.fullmatch(line) or line in ("---", "***") or line.startswith("# "):
-            pass
-        elif _continues(running, line):
-            section.fields[running or ""] += f" {line}"
-            continue
-        else:
-            section.lines.append((number, line))
-        running = None
-    return sections
+def _merge(section: Section, faults: list[Fault]) -> Merge:
+    merge = Merge(section.title, "", line=section.line)
+    merge.merges = FINDING_ID.findall(section.fields.get("merges", ""))
+    _fill(merge, section, [line for _, line in section.lines], faults)
+    if "proposal" in section.fields:
+        merge.proposal = merge.proposal or ""
+    if not _NO_PROPOSAL.match(status := section.fields.get("status", "")):
+        merge.status = next(iter(re.findall("[a-z]+", status.lower())), None)
+        merge.rule = next(iter(re.findall(r"\bL\d+", status)), None)
+    return merge
 
 
-def _continues(name: str | None, line: str) -> bool:
-    if name == "merges":
-        return bool(line) and not FINDING_ID.sub("", line).strip("-*+•`_,;. ")
-    return name == "proposal" and bool(line) and not _CITATION.match(line)
+def _read_dropped(section: Section, synthesis: Synthesis, faults: list[Fault]) -> None:
+    for number, line in section.lines:
+        listed = _DROPPED.match(line)
+        if listed and (ids := FINDING_ID.findall(listed[1])):
+            if not listed[2]:
+                faults.append(Fault(number, f"Say why it is dropped: - {ids[0]}: reason"))
+            synthesis.dropped += ((id, listed[2]) for id in ids)
 
 
-def _fill(claim: Claim, section: _Section, prose: list[str]) -> None:
-    claim.kind = "-".join(re.findall(r"[^\W_]+", section.fields.get("kind", "").lower()))
+def _fill(claim: Claim, section: Section, prose: list[str], faults: list[Fault]) -> None:
+    message = "A second Kind. Begin each finding with its own `## Title`."
+    faults += (Fault(number, message) for number, _ in section.repeated)
+    first_kind = re.split("[(,;/]", section.fields.get("kind", "").lower())[0]
+    kind = "-".join(re.findall(r"[^\W_]+", first_kind))
+    claim.kind = _PLURAL_KINDS.get(kind, kind)
     claim.key = section.fields.get("key") or None
-    claim.prose = _paragraphs(prose)
+    claim.prose = paragraphs(prose)
     proposal = section.fields.get("proposal", "").strip()
-    claim.proposal = None if _NO_PROPOSAL.fullmatch(proposal) else proposal
-
-
-def _paragraphs(lines: list[str]) -> str:
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+    claim.proposal = None if _NO_PROPOSAL.match(proposal) else proposal
 
 
 def write_analysis(drafts: Sequence[Draft]) -> str:

@@ -16,6 +16,7 @@ from minerd_protocol.display import plural
 
 # An answer may have to restate every input, and models write far less than they read.
 _MOST_INPUTS = 120
+_ANSWER_TOKENS_FOR_EACH = 60
 _RULES_HEADING_TOKENS = 40
 _WORD = re.compile(r"[^\W\d_]{4,}")
 
@@ -24,33 +25,37 @@ def next_round(
     findings: Mapping[str, Finding],
     previous: Round | None,
     room: int,
+    answer_tokens: int | None,
     environment: Mapping[str, str],
 ) -> Round:
     """Blocks. `room` is the tokens that a task has for its input."""
     number = previous.number + 1 if previous else 1
+    most = min(_MOST_INPUTS, max(8, (answer_tokens or 1 << 20) // _ANSWER_TOKENS_FOR_EACH))
     costs = {id: estimate_tokens(_describe(finding, room)) for id, finding in findings.items()}
     in_order = [finding.id for finding in ranked(findings.values())]
     given = sum(map(len, previous.tasks.values())) if previous else None
     stalled = given is not None and len(findings) > given * 4 / 5
-    if stalled or len(_batches(in_order, costs, room)) == 1:
+    if stalled or len(_batches(in_order, costs, most, room)) == 1:
         projects = Counter(item.project for f in findings.values() for item in f.counted)
         # The rules get what the findings leave, and up to a quarter even if that costs findings.
         share = max(room // 4, room - sum(costs.values())) - _RULES_HEADING_TOKENS
         rules = rules_in_force((name for name, _ in projects.most_common()), environment, share)
-        fitting, *rest = _batches(in_order, costs, room - estimate_tokens(_describe_rules(rules)))
+        fitting, *rest = _batches(
+            in_order, costs, most, room - estimate_tokens(_describe_rules(rules))
+        )
         if stalled or not rest:
             tasks = {f"R{number}/S0001": fitting}
             return Round(number, True, tasks, in_order[len(fitting) :], rules, room)
-    batches = _batches(_by_likeness(findings.values()), costs, room)
+    batches = _batches(_by_likeness(findings.values()), costs, most, room)
     tasks = {f"R{number}/S{n:04}": ids for n, ids in enumerate(batches, 1)}
     return Round(number, False, tasks, input_tokens=room)
 
 
-def _batches(ids: Sequence[str], costs: Mapping[str, int], room: int) -> list[list[str]]:
+def _batches(ids: Sequence[str], costs: Mapping[str, int], most: int, room: int) -> list[list[str]]:
     batches: list[list[str]] = [[]]
     used = 0
     for id in ids:
-        if batches[-1] and (used + costs[id] > room or len(batches[-1]) == _MOST_INPUTS):
+        if batches[-1] and (used + costs[id] > room or len(batches[-1]) == most):
             batches.append([])
             used = 0
         batches[-1].append(id)

@@ -3,6 +3,8 @@
 import difflib
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
 
 SHORTEST = 12
 # Shorter pieces could spell anything out of any long text.
@@ -17,6 +19,11 @@ _ELLIPSIS = re.compile(r"\[?(?:…|\.\.\.)\]?")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[。！？])|\n")
 _END_MARKS = ".!?…。！？"
 _NEAREST_SEARCH = 20_000
+_UNVERIFIED = " (unverified)"
+_CLAIMED = re.compile(
+    r'(?:["“]([^"“”\n]{1,500})["”]|\b\d[\d,]{0,9} (?:times|sessions|occurrences)\b)'
+    r"( \(unverified\))?"
+)
 
 
 def locate(quote: str, text: str) -> str | None:
@@ -28,12 +35,24 @@ def locate(quote: str, text: str) -> str | None:
     text, quote = (unicodedata.normalize("NFC", part) for part in (text, quote))
     folded = text.translate(_FOLD)
     unescaped = quote.replace('\\"', '"')
-    for fragments in ([quote], [unescaped], _ELLIPSIS.split(unescaped)):
+    unstopped = unescaped.removesuffix(".")  # Models end a quote as they would a sentence.
+    for fragments in ([quote], [unescaped], [unstopped], _ELLIPSIS.split(unescaped)):
         if spans := _spans([part.translate(_FOLD) for part in fragments], folded):
             kept = [at for at, char in enumerate(text) if _FOLD.get(ord(char), 0) is not None]
             pieces = (text[kept[start] : kept[end - 1] + 1] for start, end in spans)
             return " ".join(" … ".join(pieces).split())
     return None
+
+
+def occurs(quote: str, text: str) -> bool:
+    return bool(
+        _spans([part.translate(_FOLD) for part in _ELLIPSIS.split(quote.lower())], _folded(text))
+    )
+
+
+@lru_cache(maxsize=4)
+def _folded(text: str) -> str:
+    return text.lower().translate(_FOLD)
 
 
 def _spans(fragments: list[str], folded: str) -> list[tuple[int, int]]:
@@ -63,3 +82,14 @@ def nearest(quote: str, text: str) -> str:
     start = text.rfind(" ", 0, max(0, match.a - match.b) + 1) + 1
     end = text.find(" ", start + len(quote))
     return text[start : end if end > 0 else None][:400]
+
+
+def mark_unverified(prose: str, is_real: Callable[[str], bool]) -> str:
+    """Prose is the analyst's own. A quotation or a count in it must not pass for a checked one."""
+
+    def mark(found: re.Match[str]) -> str:
+        quoted = (found[1] or "").strip(" .,;:!?")
+        harmless = found[1] is not None and (len(quoted.split()) < 3 or is_real(quoted))
+        return found[0] if harmless or found[2] else f"{found[0]}{_UNVERIFIED}"
+
+    return _CLAIMED.sub(mark, prose)

@@ -9,9 +9,9 @@ from typing import Any
 
 from minerd import disk
 from minerd.analysis.findings import Evidence, Finding
-from minerd.analysis.markdown import FINDING_ID
 from minerd.analysis.pages import render
 from minerd.analysis.rounds import Standing, planned_rounds, ranked, telling_quotes
+from minerd.analysis.sections import FINDING_ID
 from minerd.catalog.timeframe import day, zone
 from minerd.evidence.cut import Cut
 from minerd.evidence.passage import INTERRUPTED
@@ -145,11 +145,12 @@ def _summary(job: ReportJob, standing: Standing) -> str:
             "summary.md.j2",
             goal=job.goal,
             rule_based=job.analyst == "signals",
+            partly_by_model=any(by.analyst != "signals" for by in standing.analysts.values()),
             answer=FINDING_ID.sub(lambda id: numbers.get(id[0], id[0]), standing.answer),
             reviewed_rules=[f for f in findings if f.status in ("ignored", "remove")],
             usage=job.usage,
             overview=_overview(recurring),
-            rules=[f"- {rule}" for rule in _rules(recurring)],
+            rules=[f"- {rule}" for rule in _rules(recurring, standing.answer)],
             recurring=recurring[:_FINDINGS_IN_FULL],
             more_recurring=len(recurring[_FINDINGS_IN_FULL:]),
             one_offs=[finding for finding in findings if finding.occurrences == 1],
@@ -171,17 +172,17 @@ def _summary(job: ReportJob, standing: Standing) -> str:
     )
 
 
-def _rules(recurring: list[Finding]) -> list[str]:
-    """The best supported proposals, in rank order. A correction weighs double, but no more: a
-    fault of six sessions deserves a rule before a remark that was made in two."""
+def _rules(recurring: list[Finding], answer: str) -> list[str]:
+    """First those of the findings that the answer names, then the best supported. A correction
+    weighs double, but no more: a fault of six sessions comes before a remark made in two."""
+    proposals = {f.id: f.proposal for f in recurring if f.proposal and f.status in (None, "new")}
     support: Counter[str] = Counter()
-    for finding in recurring:
-        if finding.proposal and finding.status in (None, "new"):
-            support[finding.proposal] += finding.sessions * (
-                2 if finding.kind == "correction" else 1
-            )
+    for finding in (finding for finding in recurring if finding.id in proposals):
+        weight = 2 if finding.kind == "correction" else 1
+        support[proposals[finding.id]] += finding.sessions * weight
+    named = [proposals[id] for id in FINDING_ID.findall(answer) if id in proposals]
     best = dict(support.most_common(_RULES))
-    return [rule for rule in support if rule in best]
+    return list(dict.fromkeys([*named, *(rule for rule in support if rule in best)]))[:_RULES]
 
 
 def _overview(recurring: list[Finding]) -> list[tuple[str, list[Finding]]]:

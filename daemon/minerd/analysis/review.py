@@ -93,3 +93,13 @@ def withdraw_rounds(run: Path, after: int) -> None:
         for task_id in planned.tasks:
             Output(run, task_id).withdraw()
         planned.forget(run)
+
+
+def withdraw_idle_round(board: Board) -> None:
+    """Unless a model has answered in it and not yet been checked, which would be paid for twice."""
+    assert board.round is not None
+    outputs = [Output(board.run, task_id) for task_id in board.round.tasks]
+    if all(
+        output.attempt(output.last_attempt()).failure for output in outputs if output.last_attempt()
+    ):
+        withdraw_rounds(board.run, after=board.round.number - 1)

@@ -12,9 +12,9 @@ from pydantic import TypeAdapter
 
 from minerd import disk
 from minerd.analysis.findings import Finding, Merge
-from minerd.analysis.markdown import FINDING_ID
 from minerd.analysis.outputs import Output, read_record
 from minerd.analysis.rules import Rules
+from minerd.analysis.sections import FINDING_ID
 
 
 @dataclass(slots=True)

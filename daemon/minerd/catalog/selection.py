@@ -134,3 +134,11 @@ def problems(listings: Iterable[Listing]) -> list[Problem]:
             damage = orjson.loads(item.damage)
             found += (Problem(path=item.path, line=line, reason=why) for line, why in damage)
     return found
+
+
+def unmatched(listings: Sequence[Listing], selection: Selection) -> list[str]:
+    ids, folders = {item.session_id for item in listings}, {item.project for item in listings}
+    projects = [
+        p for p in selection.exclude_projects if not any(map(Folders([p]).__contains__, folders))
+    ]
+    return projects + [id for id in selection.exclude_sessions if id not in ids]

@@ -26,6 +26,7 @@ class Sources:
         self._changing = threading.Lock()
 
     def of(self, caller: Caller) -> list[Source]:
+        self._settings.check()
         in_config = Caller(self._settings.path.parent, caller.environment)
         folders = [
             *harness_folders(caller.environment, caller.cwd),
@@ -36,6 +37,10 @@ class Sources:
         for folder, origin in folders:
             source = _source(folder, origin)
             sources.setdefault(source.path, source)
+        if caller.session_dir:
+            own = _source(caller.session_dir, "the agent's session folder")
+            if not any(Path(own.path).is_relative_to(path) for path in sources):
+                sources[own.path] = own
         return list(sources.values())
 
     def add(self, folder: Path) -> Source:

@@ -32,8 +32,7 @@ class Ending:
     # `silent` and `refused` children were ended: one said nothing for too long, the other too much.
     how: Literal["exited", "silent", "refused"] = "exited"
     status: int | None = None
-    handed_over: bool = False  # Every byte of the input went into its pipe.
-    all_read: bool = False  # And none was left there.
+    all_read: bool = False  # Every byte of the input went into its pipe, and out again.
     stderr: bytes = b""
 
     @property
@@ -78,7 +77,6 @@ async def run_once(
                     await anyio.wait_writable(stdin[1])
                     unsent = unsent[stdin[1].write(unsent) or 0 :]
                 stdin[1].close()
-                ending.handed_over = True
 
             for ours in (stdin[1], stdout[0], stderr[0]):
                 os.set_blocking(ours.fileno(), False)
@@ -92,7 +90,7 @@ async def run_once(
             scope.cancel()
         if ending.status is None and ending.how == "exited":
             ending.how = "silent"
-        ending.all_read = ending.handed_over and not _unread_bytes(stdin[0])
+        ending.all_read = stdin[1].closed and not _unread_bytes(stdin[0])
     return ending
 
 

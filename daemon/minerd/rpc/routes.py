@@ -1,7 +1,7 @@
 """Ties handlers to the protocol's methods: params are validated and errors mapped, once."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from jsonrpcserver import Error, Success
 from pydantic import ValidationError
@@ -28,6 +28,10 @@ def handles(method: Method[..., R]) -> Callable[[Handler[R]], Handler[R]]:
     return register
 
 
+def handler_of(method: Method[..., R]) -> Handler[R]:
+    return cast(Handler[R], _HANDLERS[method.name])
+
+
 def bind(services: Services) -> Methods:
     return {name: _bound(method, _HANDLERS[name], services) for name, method in METHODS.items()}
 
@@ -41,7 +45,7 @@ def _bound(
                 raise HandshakeRequired(f"{method.name} needs a handshake.")
             if by_position:
                 raise InvalidParams("Params go by name, in an object.")
-            result = await handler(services, call, _validated(method, by_name))
+            result = await handler(services, call, validated(method.params, by_name))
             return Success(result.model_dump(mode="json"))
         except Exception as exception:
             error = as_error(exception)
@@ -51,9 +55,9 @@ def _bound(
     return serve
 
 
-def _validated(method: Method[..., Model], params: dict[str, object]) -> Model:
+def validated(shape: type[Model], params: dict[str, object]) -> Model:
     try:
-        return method.params.model_validate(params)
+        return shape.model_validate(params)
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()[:5])
         raise InvalidParams(f"Invalid params. {'; '.join(faults)}.") from None

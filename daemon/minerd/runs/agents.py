@@ -44,5 +44,5 @@ class Agents:
             return None
         return self.known[agent_id].owner if agent_id in self.known else Owner(id=agent_id)
 
-    def live_sessions(self) -> list[LiveSession]:
-        return [agent.session for agent in self.known.values() if agent.connections]
+    def live_sessions(self) -> dict[str, LiveSession]:
+        return {id: agent.session for id, agent in self.known.items() if agent.connections}

@@ -79,6 +79,7 @@ class Analysts:
 
     async def choose(self, choice: AnalystChoice, caller: Caller) -> Chosen:
         """Raises before anything is written or sent if the analyst cannot work."""
+        self.settings.check()
         settings = self.settings.current
         name = choice.analyst or settings.analyst or "signals"
         for flag, given, owner in (

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from anyio.to_thread import run_sync
 
+from minerd import disk
 from minerd.analysis import review
 from minerd.analysis.board import Board
 from minerd.analysis.outputs import Accepted, Output, is_task_id, read_output
 from minerd.analysis.paging import paginate
 from minerd.caller import Caller
 from minerd.logs import log
+from minerd.runs import states
 from minerd.runs.holder import Holder
 from minerd.runs.ownership import note_assertion
 from minerd.runs.pipeline import Pipeline
@@ -71,11 +73,12 @@ class Coordination:
     async def next(self, run: Run, caller: Caller, request: NextParams) -> Assignment:
         if run.record.state == "completed":
             return Assignment(next_step="The run is complete.")
+        if run.record.state in states.AT_REST:
+            hint = f"`miner resume {run.id} --analyst coordinator` goes on with it."
+            raise WrongState(f"Run {run.id} is {run.record.state}.", hint, state=run.record.state)
         async with self._board(run, caller) as board:
             run.check_owner(caller, request.epoch)
             options, opened = run.record.options, run.record.open_attempts
-            if run.record.state == "blocked":
-                raise WrongState(f"Run {run.id} is blocked.", f"`miner resume {run.id}` goes on.")
             if request.delegate and not options.delegates:
                 hint = "Ask the user, then `miner resume RUN --analyst coordinator --delegates`."
                 raise ConfirmationNeeded("The user has not allowed delegates for this run.", hint)
@@ -118,6 +121,9 @@ class Coordination:
         if is_task_id(request.task) and run.folder and not _is_open(run, request):
             accepted = await run_sync(Output(run.path, request.task).accepted)
             if accepted and accepted.attempt == request.attempt:  # Its reply was lost.
+                if await run_sync(self._differs, run, request, accepted):
+                    message = f"That attempt at {request.task} was accepted with another text."
+                    raise StaleAttempt(message, "To change it, edit the published file and resume.")
                 return _receipt(run, request, accepted)
         async with self._board(run, caller) as board:
             run.check_owner(caller, request.epoch)
@@ -127,6 +133,12 @@ class Coordination:
             run.count_done(board.analysed)
             await self._close(run, request)
             return _receipt(run, request, accepted)
+
+    def _differs(self, run: Run, request: ReportParams, accepted: Accepted) -> bool:
+        path, text = Output(run.path, request.task).attempt_path(request.attempt), request.text
+        if text is None and path.exists():
+            text = read_output(path, self.holder.settings.current.max_output_bytes)
+        return text is not None and disk.digest(text.encode()) != accepted.output
 
     def _accept(self, board: Board, request: ReportParams) -> Accepted:
         task, settings = board.task(request.task), self.holder.settings.current

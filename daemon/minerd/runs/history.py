@@ -58,7 +58,10 @@ class History:
         pool = self.pool(request.workers)
         sources = await run_sync(self.sources.of, caller)
         listings = await self._listings(sources, pool, on_progress, fingerprints)
-        live = [own_session(caller.environment), *self.agents.live_sessions()]
+        live = [own_session(caller.environment)]
+        for agent_id, session in self.agents.live_sessions().items():
+            if agent_id == caller.agent_id or not selection.include_ongoing:
+                live.append(session)
 
         def add_up() -> Covered:
             chosen = selecting.choose(listings, selection, frame, live)
@@ -71,6 +74,7 @@ class History:
                 unsupported=selecting.totals(chosen.unsupported, frame.time_zone, chosen.window),
                 damaged=chosen.damaged,
                 excluded=chosen.excluded,
+                unmatched=selecting.unmatched(listings, selection),
                 catalogued=sum(1 for item in listings if item.harness),
                 sources=sources,
             )

@@ -38,6 +38,8 @@ class Holder:
         self.settings = settings
         self.workdirs = Workdirs(state)
         self.held: dict[str, Run] = {}
+        # Stopped, but still taking up an agent's slot. Only for showing; the folders decide.
+        self._stopped: dict[str, Run] = {}
         # Held from the check of an agent's slot until the run that takes it is held, and while
         # a cut gains a reference or is deleted.
         self.admission = anyio.Lock()
@@ -75,6 +77,26 @@ class Holder:
     def hold(self, run: Run) -> None:
         self.held[run.id] = run
         log.info("lease.taken", run_id=run.id, epoch=run.record.lease.epoch)
+
+    def note_stopped(self, run: Run) -> None:
+        self.forget(run.id)
+        if (
+            run.folder
+            and run.record.lease.agent
+            and run.record.state in states.AT_REST - states.CLOSED
+        ):
+            self._stopped[run.id] = run
+
+    def forget(self, run_id: str) -> None:
+        self._stopped.pop(run_id, None)
+
+    @property
+    def active(self) -> list[Run]:
+        return list((self._stopped | self.held).values())
+
+    def held_for(self, agent_id: str | None) -> Run | None:
+        runs = self.held.values()
+        return next((r for r in runs if (a := r.record.lease.agent) and a.id == agent_id), None)
 
     def is_held(self, run: Run) -> bool:
         return self.held.get(run.id) is run
@@ -128,6 +150,7 @@ class Holder:
             run.adopt(run.moved(event, **changes))
         run.unlock()
         self.held.pop(run.id, None)
+        self.note_stopped(run)
         run.notify()
         log.info("lease.released", run_id=run.id, epoch=run.record.lease.epoch)
 

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from anyio.to_thread import run_sync
 
+from minerd import disk
 from minerd.analysis.instructions import check_goal
 from minerd.caller import Caller
 from minerd.catalog.index import OnProgress
@@ -76,6 +77,7 @@ class Intakes:
         )
 
     async def open(self, caller: Caller, request_key: str | None) -> Intake:
+        self._holder.settings.check()
         default = self._holder.default_workdir(caller)
         workdir, warnings = await run_sync(self._holder.workdirs.suggestion, default)
         async with self._holder.admission:
@@ -164,6 +166,7 @@ class Intakes:
                 await run_sync(folder.write_front, run.folder, record, files)
             else:
                 workdir = await run_sync((typed or self._holder.default_workdir(caller)).resolve)
+                await run_sync(disk.make_folders, workdir)
                 # First, so that no crash leaves a run where recovery does not look.
                 warnings = await run_sync(self._holder.workdirs.remember, workdir)
                 run.folder, run.lock = await run_sync(folder.create, workdir, record, files)

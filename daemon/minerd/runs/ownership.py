@@ -9,15 +9,22 @@ import anyio
 from anyio.to_thread import run_sync
 
 from minerd.caller import Caller
+from minerd.faults import as_error
 from minerd.logs import log
 from minerd.processes.identity import is_gone
 from minerd.runs import states
 from minerd.runs.agents import Agents
-from minerd.runs.holder import Holder
+from minerd.runs.holder import Holder, failure
 from minerd.runs.recovery import Recovery, recount
 from minerd.runs.run import Run
 from minerd_protocol.display import plural
-from minerd_protocol.errors import AssertionNeeded, InvalidParams, RuntimeAlive
+from minerd_protocol.errors import (
+    AssertionNeeded,
+    InvalidParams,
+    MinerError,
+    RunDamaged,
+    RuntimeAlive,
+)
 from minerd_protocol.lease import Assertion, AssertionName, Lease, Owner
 from minerd_protocol.manage import CancelParams
 
@@ -115,7 +122,17 @@ class Ownership:
             if run.record.state in states.CLOSED:
                 return run
             if self._holder.is_held(run):
-                await run.save("cancel", failure=None)
+                try:
+                    await run.save("cancel", failure=None)
+                except (OSError, MinerError) as exception:
+                    # Its work has ended, so it must not stay held as if it went on.
+                    await self._holder.release(
+                        run, "interrupt", failure=failure(as_error(exception))
+                    )
+                    if not isinstance(exception, RunDamaged):
+                        raise
+                    self._holder.forget(run.id)
+                    return Run(run.record.model_copy(update={"state": "cancelled"}), run.folder)
             elif not was_held:
                 lease = self.next_lease(run, run.record.lease.agent)
                 await run.save("cancel", failure=None, lease=lease)

@@ -79,7 +79,8 @@ class Pipeline:
             cut = await run_sync(cuts.load_cut, await self.cut_home(run, caller), record)
             tokens = record.options.task_tokens
             fitting = run.chosen.fit(tokens) if run.chosen else tokens
-            brief = Brief(record.goal, tokens, fitting, caller.environment)
+            answer = run.chosen.model.answer_tokens if run.chosen and run.chosen.model else None
+            brief = Brief(record.goal, tokens, fitting, answer, caller.environment)
             run.board = await run_sync(Board, run.path, cut, brief)
         return run.board
 

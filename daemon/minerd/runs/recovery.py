@@ -21,7 +21,7 @@ from minerd.runs.record import RunRecord
 from minerd.runs.run import Run
 from minerd.runs.verdict import Judgement, judge
 from minerd.runs.workdirs import Stored
-from minerd_protocol.errors import MinerError
+from minerd_protocol.errors import MinerError, RunDamaged, RunNotFound
 from minerd_protocol.lease import PreviousRuntime
 from minerd_protocol.run import Failure, TaskCounts, Usage
 
@@ -66,8 +66,21 @@ class Recovery:
         held = self._holder.held.get(reference)
         if held and (held.folder is None or await anyio.Path(held.folder).is_dir()):
             return held
-        folder = await self._holder.locate(reference, caller)
-        return await self._settle(folder, await run_sync(RunRecord.read, folder))
+        try:
+            folder = await self._holder.locate(reference, caller)
+            record = await run_sync(RunRecord.read, folder)
+        except (RunNotFound, RunDamaged):
+            # One with no folder yet, or whose folder was harmed, can still be seen and cancelled.
+            path = caller.path(reference)
+            fitting = [
+                run
+                for run in self._holder.held.values()
+                if reference and (run.id.startswith(reference) or run.folder == path)
+            ]
+            if len(fitting) != 1:
+                raise
+            return fitting[0]
+        return await self._settle(folder, record)
 
     async def _held_at(self, folder: Path, record: RunRecord) -> Run | None:
         held = self._holder.held.get(record.run_id)
@@ -81,12 +94,13 @@ class Recovery:
     async def _settle(self, folder: Path, record: RunRecord) -> Run:
         if held := await self._held_at(folder, record):
             return held
-        if not _in_doubt(record):
-            return Run(record, folder)
-        async with self.judged(folder) as (run, judgement):
-            if judgement and _in_doubt(run.record):
-                await self._recover(run, judgement)
-            return run
+        run = Run(record, folder)
+        if _in_doubt(record):
+            async with self.judged(folder) as (run, judgement):
+                if judgement and _in_doubt(run.record):
+                    await self._recover(run, judgement)
+        self._holder.note_stopped(run)
+        return run
 
     @asynccontextmanager
     async def judged(self, folder: Path) -> AsyncIterator[tuple[Run, Judgement | None]]:

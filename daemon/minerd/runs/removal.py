@@ -54,6 +54,7 @@ class Remover:
         except AssertionNeeded as error:
             error.hint = f"Cancel it first. {error.hint}"
             raise
+        self.holder.forget(run.id)
         log.info("run.deleted", run_id=run.id)
         return Deleted(run_id=run.id, path=str(run.path))
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import anyio
 from anyio.to_thread import run_sync
 
 from minerd.analysis import review
@@ -29,6 +30,7 @@ class Resumer:
         """Without a finished cut the run goes back to `intake`, to be selected and confirmed."""
         if found.record.state == "completed" or found.record.answered(request.request_key):
             return found
+        request = await self._with_default_analyst(found, request)
         chosen = await self.analysts.choose(request, caller)
         async with self.holder.admission, self.ownership.claimed(found, caller, request) as run:
             if run.record.state == "completed" or run.record.answered(request.request_key):
@@ -48,6 +50,14 @@ class Resumer:
                 # `signals` merges in a single round, so its plan and a model's do not mix.
                 if "signals" in {record.analyst} ^ {run.record.analyst} and not board.finished:
                     await run_sync(review.withdraw_rounds, run.path, 0)
+                elif (
+                    chosen.model
+                    and board.round
+                    and len(board.missing) == len(board.round.tasks)
+                    and not request.accept
+                ):
+                    # Nothing of it is done, so it can be planned anew to fit this model.
+                    await run_sync(review.withdraw_idle_round, board)
                 await run_sync(recount, run.path, run.record)
                 run.board = None
             elif request.accept or request.set_aside:
@@ -64,6 +74,9 @@ class Resumer:
                 options=record.options,
                 awaits_approval=record.awaits_approval,
                 estimate=None,
+                selection=record.selection.model_copy(update={"skip_unsupported": True})
+                if request.skip_unsupported and not record.cut
+                else record.selection,
                 request_key=request.request_key,
                 open_attempts=[],
                 failure=None,
@@ -73,6 +86,18 @@ class Resumer:
             if record.cut:
                 self.pipeline.analyse(run, caller)
             return run
+
+    async def _with_default_analyst(self, run: Run, request: ResumeParams) -> ResumeParams:
+        """`signals` must not take over unasked: it would complete the run with the goal
+        unanswered, and could not merge what others have found."""
+        before = run.record.analyst
+        if request.analyst or self.holder.settings.current.analyst not in (None, "signals"):
+            return request
+        if before in ("pi", "command"):
+            message = f"Run {run.id} was the {before} analyst's, which needs your permission again."
+            raise InvalidParams(message, f"Pass --analyst {before}, or name another.")
+        begun = run.folder and await anyio.Path(run.folder, "analyze").exists()
+        return request.model_copy(update={"analyst": before}) if begun else request
 
     def _check_idle(self, run: Run, caller: Caller) -> None:
         """A held run that only waits for its coordinator may be resumed by that coordinator."""

@@ -13,6 +13,7 @@ from minerd import disk
 from minerd.caller import Caller
 from minerd.faults import as_error
 from minerd.logs import log
+from minerd.runs.folder import LOCK, SELECTION
 from minerd.runs.record import RECORD, RunRecord
 from minerd_protocol.errors import MinerError, RunNotFound
 
@@ -86,7 +87,8 @@ def is_run_folder(folder: Path) -> bool:
         if folder.is_symlink() or not folder.is_dir() or folder.name.startswith("."):
             return False
         # A renamed run is still a run, but another program's `run.json` makes none.
-        return bool(_RUN_FOLDER.fullmatch(folder.name)) or (
+        has_own_file = any((folder / name).is_file() for name in (RECORD, SELECTION, LOCK))
+        return bool(has_own_file and _RUN_FOLDER.fullmatch(folder.name)) or (
             b'"runId"' in (text := (folder / RECORD).read_bytes()) and b'"lease"' in text
         )
     except OSError:
@@ -110,9 +112,9 @@ def find(reference: str, workdirs: Iterable[Path], caller: Caller) -> Path:
     if not matches:
         raise RunNotFound(f"No run has an id that starts with {reference}.")
     if len(matches) > 1:
-        names = ", ".join(folder.name for folder in matches[:5])
+        names = ", ".join(str(folder) for folder in matches[:5])
         raise RunNotFound(
-            f"{reference} fits several runs: {names}.", "Give the whole id or a path."
+            f"{reference} fits several runs: {names}.", "Give the path of the one that you mean."
         )
     return matches[0]
 

@@ -17,6 +17,7 @@ class CommandAnalyst:
     name = "command"
     prices: Prices | None = None
     prompt_tokens: int | None = None
+    answer_tokens: int | None = None
     task_tokens: int | None = None
 
     def __init__(self, command: str | None, caller: Caller, settings: Settings) -> None:
@@ -51,4 +52,4 @@ class CommandAnalyst:
             ending.stderr = bytes(output[-1000:])
         name = os.path.basename(self._command[0])
         trouble = process_trouble(name, ending, self._launch.silence_seconds)
-        return Reply(output.decode("utf-8-sig", "replace"), trouble, all_read=ending.all_read)
+        return Reply(output.decode("utf-8-sig", "replace"), trouble)

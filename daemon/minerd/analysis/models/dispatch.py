@@ -13,7 +13,7 @@ from minerd.analysis.board import Board, Task
 from minerd.analysis.instructions import answer_tokens
 from minerd.analysis.models.reply import Analyst, Reply, Trouble
 from minerd.analysis.models.reuse import reuse_key
-from minerd.analysis.outputs import Accepted, Attempt, Spent, read_output
+from minerd.analysis.outputs import Accepted, Attempt, Output, Spent, read_output
 from minerd.analysis.pages import render
 from minerd.evidence.tokens import estimate_tokens
 from minerd.faults import as_error
@@ -45,12 +45,17 @@ class Dispatcher:
     _failed_in_a_row: int = 0
     _paused_until: float = 0
     _committed: float = 0  # What the calls under way are expected to cost.
+    _dearest: float = 0
     _calls_under_way: int = 0
     _call_ended: anyio.Event = field(default_factory=anyio.Event)
 
     async def run_stage(self) -> None:
         """Raises, once every child is reaped, unless all were accepted."""
-        queue = deque(self.board.missing)
+        # Those that failed before come last, or enough of them would shut out the rest for good.
+        tried = await run_sync(
+            lambda: {id: Output(self.board.run, id).last_attempt() for id in self.board.missing}
+        )
+        queue = deque(sorted(tried, key=tried.__getitem__))
 
         async def lane() -> None:
             while queue and self._failed_in_a_row < _HOPELESS and not self._out_of_money():
@@ -73,15 +78,17 @@ class Dispatcher:
                 "Resume it with a higher --max-cost, or with none.",
             )
         if self._failed:
-            raise self._failure()
+            raise self._failure(len(queue))
 
-    def _failure(self) -> TasksFailed:
+    def _failure(self, untried: int) -> TasksFailed:
         failed = sorted(self._failed.items())
         lines = "".join(f"\n  {id}: {trouble.message}" for id, trouble in failed[:_NAMED])
+        if untried:
+            lines += f"\nAfter so many failures in a row, {untried:,} more were not tried."
         hint = next((trouble.hint for _, trouble in failed if trouble.hint), "")
         return TasksFailed(
             f"{plural(len(failed), 'task')} could not be done:{lines}",
-            hint or "Resume the run to try again, perhaps with another --model.",
+            hint or "Resume the run to try again, perhaps with another model.",
             tasks=[id for id, _ in failed],
         )
 
@@ -109,9 +116,11 @@ class Dispatcher:
                 raise AnalystUnavailable(trouble.message, trouble.hint)
             if trouble.remedy == "skip" or tries == _TRIES:
                 return trouble
-            if trouble.remedy == "wait":
-                # One limit holds for all calls, so all of them pause.
-                factor = min(2 ** (waits - 1), _LONGEST_WAIT_FACTOR) * random.uniform(1, 1.5)
+            if reply.trouble and not reply.text:
+                # What holds up one call holds up all, so all of them pause.
+                factor = min(2 ** (waits + tries - 1), _LONGEST_WAIT_FACTOR) * random.uniform(
+                    1, 1.5
+                )
                 resume_at = anyio.current_time() + self.settings.backoff_seconds * factor
                 self._paused_until = max(self._paused_until, resume_at)
                 log.info("analyst.paused", task=task.output.task_id, waits=waits)
@@ -133,13 +142,13 @@ class Dispatcher:
     def _could_pass_the_limit(self) -> bool:
         """Until one call has shown what they really cost, no second one starts."""
         return self.max_cost is not None and (
-            not self.spent.calls or self.spent.cost + self._committed >= self.max_cost
+            not self._dearest or self.spent.cost + self._committed >= self.max_cost
         )
 
     async def _call(self, task: Task, prompt: str) -> tuple[int, Reply]:
         prices, tokens = self.analyst.prices, estimate_tokens(prompt)
         expected = prices.of(tokens, answer_tokens(tokens)) if prices else 0
-        expected = max(expected, self.spent.cost / max(1, self.spent.calls))
+        expected = max(expected, self._dearest)
         self._committed += expected
         self._calls_under_way += 1
         try:
@@ -147,6 +156,7 @@ class Dispatcher:
             reply = await self.analyst.ask(prompt, self.badge)
             reply.spent.calls = 1
             self.spent += reply.spent
+            self._dearest = max(self._dearest, reply.spent.cost)
         finally:
             self._committed -= expected
             self._calls_under_way -= 1
@@ -163,7 +173,7 @@ class Dispatcher:
             failure=reply.trouble.message if reply.trouble else None,
             model=reply.model or self.analyst.model,
             spent=reply.spent,
-            delivery="proven" if reply.all_read else "asserted",
+            delivery="proven",
             reuse_key=reuse_key(task, self.analyst.identity),
         )
         task.output.save_attempt(number, attempt)

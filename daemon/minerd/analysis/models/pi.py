@@ -42,6 +42,7 @@ class PiAnalyst:
         window = model["contextWindow"]
         answer = min(model["maxTokens"], window // 5)
         self.prompt_tokens: int | None = window - answer
+        self.answer_tokens: int | None = model["maxTokens"]
         self.task_tokens: int | None = window - 2 * answer
         self._command = [*command, "--print", "--mode", "json", "--model", self.model]
         self._command += ["--thinking", thinking]
@@ -92,7 +93,7 @@ class PiAnalyst:
         ending = await run_once(
             self._command, prompt, replace(self._launch, badge=badge), events.take
         )
-        reply = Reply(all_read=ending.all_read)
+        reply = Reply()
         answer = events.answers[-1] if events.answers else {}
         for each in events.answers:
             reply.spent += _spent(each.get("usage", {}))

@@ -1,5 +1,6 @@
 """What a model analyst is, and what one call to it can come to."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
@@ -15,13 +16,13 @@ Remedy = Literal["again", "wait", "skip", "stop"]
 
 _REMEDIES: dict[str, tuple[Remedy, str]] = {
     "rate limit": ("wait", "Try again later, or with a lower --concurrency."),
-    "overloaded": ("wait", "Try again later, or with another --model."),
+    "overloaded": ("wait", "Try again later, or with another model."),
     "authentication": ("stop", "Log in again (in Pi: /login), or set the provider's API key."),
-    "billing": ("stop", "Add credit with the provider, or choose another --model."),
+    "billing": ("stop", "Add credit with the provider, or choose another model."),
     "unknown model": ("stop", "Choose another --model; `pi --list-models` lists Pi's."),
     "context overflow": (
         "skip",
-        "Choose a larger --model, or start anew with fewer --task-tokens.",
+        "Choose a larger model, or start anew with fewer --task-tokens.",
     ),
 }
 
@@ -36,6 +37,10 @@ class Trouble:
     def of(cls, what: str, said: str) -> "Trouble":
         """`said` is an error text, whose end tells the most."""
         cause = classify(said[-1000:]).cause
+        if "request too large" in said.lower():  # Over a limit that no wait will lift.
+            cause = "context overflow"
+        elif cause == "authentication" and re.search(r": permission denied\W*$", said, re.I):
+            cause = "other"  # A file's, not a provider's.
         remedy, hint = _REMEDIES.get(cause, ("again", ""))
         detail = " ".join(shorten(redact(clean(said)), 400).split())
         return cls(
@@ -49,7 +54,6 @@ class Reply:
     trouble: Trouble | None = None
     model: str | None = None  # The one that answered, where that is known.
     spent: Spent = field(default_factory=Spent)
-    all_read: bool = True
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,7 @@ class Analyst(Protocol):
     identity: str  # All that makes its answers differ from another's.
     prices: Prices | None
     prompt_tokens: int | None  # The most that leave room for an answer.
+    answer_tokens: int | None  # The most that it writes.
     task_tokens: int | None  # The most that also leave room to have an answer mended.
 
     async def ask(self, prompt: str, badge: Badge) -> Reply: ...
@@ -82,6 +87,6 @@ def process_trouble(name: str, ending: Ending, silence_seconds: float) -> Troubl
         return Trouble("again", f"{name} wrote more than max_output_bytes allows")
     if ending.status:
         return Trouble.of(f"{name} exited with status {ending.status}", ending.complaint)
-    if not ending.handed_over:
+    if not ending.all_read:
         return Trouble("again", f"{name} exited before it had read the whole prompt")
     return None

@@ -1,5 +1,5 @@
 """One module for each family of methods. Importing the package registers them all."""
 
-from minerd.rpc.handlers import agent, daemon, project, run, source, task
+from minerd.rpc.handlers import agent, daemon, project, run, source, task, tool
 
-__all__ = ["agent", "daemon", "project", "run", "source", "task"]
+__all__ = ["agent", "daemon", "project", "run", "source", "task", "tool"]

@@ -7,7 +7,6 @@ from minerd.rpc.dispatch import Call
 from minerd.rpc.routes import handles
 from minerd.rpc.services import Services
 from minerd.runs.agents import Agent
-from minerd.runs.run import Run
 from minerd_protocol import methods
 from minerd_protocol.daemon import AgentInfo, AttachParams
 from minerd_protocol.errors import InvalidParams, NotOwner
@@ -21,28 +20,36 @@ async def attach(services: Services, call: Call, params: AttachParams) -> AgentI
         raise InvalidParams(f"No process has pid {params.pid}.", "Give the agent's own pid.")
     if call.caller.agent_id not in (None, params.agent_id):
         raise InvalidParams("This connection is another agent's.", "Open one for each agent.")
-    owned = _run_of(services, params.agent_id)
-    holder = owned and owned.record.lease.agent and owned.record.lease.agent.process
-    if process and holder and holder != process and not is_gone(holder):
-        message = f"Agent {params.agent_id} is another live process (pid {holder.pid}), with a run."
-        raise NotOwner(message, "Attach under an id of your own.")
+    known, owned = (
+        services.agents.known.get(params.agent_id),
+        services.holder.held_for(params.agent_id),
+    )
+    rivals = [
+        known.owner if known and known.connections else None,
+        owned.record.lease.agent if owned else None,
+    ]
+    for rival in (each.process for each in rivals if each and process):
+        if rival and rival != process and not is_gone(rival):
+            message = f"Agent {params.agent_id} is another live process (pid {rival.pid})."
+            raise NotOwner(message, "Attach under an id of your own.")
     session = params.session_id or params.agent_id, params.session_file
     agent = services.agents.attach(Owner(id=params.agent_id, process=process), session)
     if call.caller.agent_id:
         agent.connections -= 1  # This connection was counted before.
     else:
-        call.peer.caller = replace(call.caller, agent_id=params.agent_id)
+        call.peer.caller = replace(
+            call.caller,
+            agent_id=params.agent_id,
+            session_dir=call.caller.path(params.session_dir) if params.session_dir else None,
+        )
         call.peer.on_close.append(lambda: services.agents.detach(params.agent_id))
     return agent_info(services, agent)
 
 
-def _run_of(services: Services, agent_id: str) -> Run | None:
-    runs = services.holder.held.values()
-    return next((r for r in runs if (a := r.record.lease.agent) and a.id == agent_id), None)
-
-
 def agent_info(services: Services, agent: Agent) -> AgentInfo:
-    owner, run = agent.owner, _run_of(services, agent.owner.id)
+    owner = agent.owner
+    owned = (r for r in services.holder.active if (a := r.record.lease.agent) and a.id == owner.id)
+    run = next(owned, None)
     return AgentInfo(
         agent_id=owner.id,
         pid=owner.process.pid if owner.process else None,

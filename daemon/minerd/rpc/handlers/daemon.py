@@ -52,7 +52,7 @@ async def status(services: Services, call: Call, params: NoParams) -> Status:
     return Status(
         daemon=services.info,
         agents=[agent_info(services, agent) for agent in services.agents.known.values()],
-        runs=[run.info() for run in services.holder.held.values()],
+        runs=[run.info() for run in services.holder.active],
     )
 
 
@@ -62,5 +62,8 @@ async def stop(services: Services, call: Call, params: StopParams) -> DaemonInfo
     if live and params.if_idle:
         hint = "Wait for it, cancel it, or interrupt it with `miner daemon stop`."
         raise RunActive(f"The daemon is at work on run {', '.join(live)}.", hint, runIds=live)
+    if params.if_idle:  # Another daemon is to follow, and would not start.
+        await run_sync(services.settings.refresh)
+        services.settings.check()
     services.stopping.set()
     return services.info

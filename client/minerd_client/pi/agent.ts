@@ -1,0 +1,163 @@
+/** One Pi session as a minerd agent: its tool calls, dialogs, status line and tools on demand. */
+
+import { randomUUID } from "node:crypto";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Daemon, type Progress } from "./daemon.ts";
+import manifest from "./tools.json" with { type: "json" };
+
+type Question = {
+  id: string;
+  kind: "confirm" | "input" | "select";
+  title: string;
+  message: string;
+  options: string[];
+};
+export type ToolResult = {
+  text: string;
+  nextStep: string;
+  isError: boolean;
+  question: Question | null;
+  runId: string | null;
+  path: string | null;
+  needsAssistant: boolean;
+};
+
+const POINTER = "minerd-run";
+const ON_DEMAND = manifest.tools.filter((tool) => !tool.always).map((tool) => tool.name);
+const PHASES: Record<string, string> = {
+  catalog: "cataloguing",
+  cut: "cutting",
+  analysis: "analysing",
+  synthesis: "synthesising",
+};
+
+export class Agent {
+  private readonly pi: ExtensionAPI;
+  private readonly ctx: ExtensionContext;
+  private readonly daemon: Daemon;
+  private runId: string | null = null;
+  private watched: string | null = null;
+  private calls = 0;
+  private ended = false;
+
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext) {
+    this.pi = pi;
+    this.ctx = ctx;
+    const session = ctx.sessionManager;
+    const sessionFile = session.getSessionFile();
+    const greeting = {
+      hello: { protocolVersion: manifest.protocolVersion, cwd: ctx.cwd, environment: process.env },
+      attach: {
+        agentId: session.getSessionId(),
+        pid: process.pid,
+        sessionFile,
+        sessionDir: sessionFile && session.getSessionDir(),
+      },
+    };
+    this.daemon = new Daemon(
+      greeting,
+      (progress) => this.showProgress(progress),
+      (runId) => this.noteRun(runId),
+    );
+  }
+
+  /** Tells a daemon that is running that this session is ongoing. It starts none and never waits. */
+  announce(): void {
+    this.daemon.attach(false).catch(() => {});
+  }
+
+  async call(tool: string, args: object, signal?: AbortSignal): Promise<ToolResult> {
+    const answers: Record<string, string | boolean | null> = {};
+    const params = { tool, arguments: args, callId: randomUUID(), dialogs: this.ctx.hasUI, answers };
+    this.calls++;
+    try {
+      for (;;) {
+        const result: ToolResult = await abortable(this.daemon.call("agent.call", params), signal);
+        this.noteRun(result.runId, result.path);
+        if (!result.question) return result;
+        answers[result.question.id] = (await this.ask(result.question, signal)) ?? null;
+      }
+    } finally {
+      this.calls--;
+    }
+  }
+
+  /** The approval was given on the branch that was left, so the run ends with it. */
+  async leaveBranch(): Promise<void> {
+    if (!(await this.daemon.attach(this.runId !== null)) || !this.runId) return;
+    const { text } = await this.call("miner_abort", { run: this.runId });
+    this.ctx.ui.notify(`minerd: the branch changed. ${text}`, "warning");
+    this.rest();
+  }
+
+  loadTools(): void {
+    this.pi.setActiveTools([...new Set([...this.pi.getActiveTools(), ...ON_DEMAND])]);
+  }
+
+  /** With no run, the other tools would only make every prompt longer. */
+  rest(): void {
+    const active = this.pi.getActiveTools();
+    if (this.runId || !active.some((name) => ON_DEMAND.includes(name))) return;
+    this.pi.setActiveTools(active.filter((name) => !ON_DEMAND.includes(name)));
+  }
+
+  async close(): Promise<void> {
+    this.ended = true;
+    await this.daemon.close();
+  }
+
+  private ask(question: Question, signal?: AbortSignal): Promise<string | boolean | undefined> {
+    const { ui } = this.ctx;
+    if (question.kind === "confirm") return ui.confirm(question.title, question.message, { signal });
+    if (question.kind === "select") return ui.select(question.title, question.options, { signal });
+    return ui.input(question.title, undefined, { signal });
+  }
+
+  private noteRun(runId: string | null, path?: string | null): void {
+    if (this.ended) return;
+    const isNew = runId !== this.runId;
+    this.runId = runId;
+    if (isNew || !runId) this.ctx.ui.setStatus("minerd", runId ? `miner: run ${runId}` : undefined);
+    if (!runId) return;
+    this.loadTools();
+    const pointed = this.ctx.sessionManager
+      .getEntries()
+      .some((entry: any) => entry.customType === POINTER && entry.data?.runId === runId);
+    if (path && !pointed) this.pi.appendEntry(POINTER, { runId, path });
+    if (this.watched !== runId) void this.watch(runId);
+  }
+
+  private async watch(runId: string): Promise<void> {
+    this.watched = runId;
+    const connection = await this.daemon.attach(false).catch(() => undefined);
+    const run = await connection?.call("run.watch", { run: runId }, true).catch(() => undefined);
+    if (this.watched === runId) this.watched = null;
+    if (this.ended || this.runId !== runId) return;
+    if (!run || ["analyzing", "synthesizing", "cancelling"].includes(run.state)) {
+      // The run may outlive its daemon; the next call will tell.
+      this.ctx.ui.setStatus("minerd", `miner: run ${runId} (daemon stopped)`);
+      return;
+    }
+    this.noteRun(null);
+    if (this.calls) return; // That call's result says it.
+    this.ctx.ui.notify(`minerd: run ${runId} is ${run.state}. /miner runs shows it.`, "info");
+    if (this.ctx.isIdle()) this.rest();
+  }
+
+  private showProgress({ phase, done, total }: Progress): void {
+    if (this.ended || (!this.runId && !this.calls)) return;
+    const inBytes = phase === "catalog" || phase === "cut";
+    const amount = inBytes ? `${Math.floor((100 * done) / (total || 1))}%` : `${done}/${total}`;
+    this.ctx.ui.setStatus("minerd", `miner: ${PHASES[phase] ?? phase} ${amount}`);
+  }
+}
+
+/** Only the wait ends. The run goes on until it is cancelled. */
+function abortable<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stop = () => reject(new Error("Stopped waiting. Any run goes on; /miner cancel ends it."));
+    if (signal?.aborted) stop();
+    signal?.addEventListener("abort", stop, { once: true });
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", stop));
+  });
+}

@@ -1,0 +1,129 @@
+/** A JSON-RPC client that connects when first used, and again after a dropped connection. */
+
+import type { Socket } from "node:net";
+import { connect, launch } from "./launch.ts";
+
+const ATTEMPTS = 3;
+
+export type Progress = { phase: string; done: number; total: number };
+type Pending = { resolve(result: any): void; reject(error: Error): void };
+
+export class Lost extends Error {}
+
+class Connection {
+  private readonly socket: Socket;
+  private readonly pending = new Map<number, Pending>();
+  private lastId = 0;
+  private unread = "";
+
+  constructor(socket: Socket, onProgress: (progress: Progress) => void) {
+    this.socket = socket.setEncoding("utf8").unref();
+    // Not readline, which also splits at the U+2028 that JSON leaves raw.
+    socket.on("data", (chunk) => {
+      const lines = (this.unread + chunk).split("\n");
+      this.unread = lines.pop() ?? "";
+      for (const line of lines) {
+        const message = JSON.parse(line);
+        if (message.method === "progress") onProgress(message.params);
+        else if ("id" in message) this.settle(message);
+      }
+    });
+    socket.on("close", () => {
+      for (const call of this.pending.values()) call.reject(new Lost("minerd has stopped."));
+    });
+  }
+
+  get closed(): boolean {
+    return this.socket.destroyed;
+  }
+
+  /** A call in the background does not keep Pi from exiting. */
+  async call(method: string, params: object, background = false): Promise<any> {
+    if (this.closed) throw new Lost("minerd has stopped.");
+    const id = ++this.lastId;
+    const keepAlive = background ? undefined : setInterval(() => {}, 2 ** 30);
+    this.socket.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params }, wellFormed)}\n`);
+    try {
+      return await new Promise((resolve, reject) => this.pending.set(id, { resolve, reject }));
+    } finally {
+      clearInterval(keepAlive);
+      this.pending.delete(id);
+    }
+  }
+
+  close(): void {
+    this.socket.destroy();
+  }
+
+  private settle(reply: any): void {
+    // A request that is refused unread has no id, and can only be the latest.
+    const call = this.pending.get(reply.id ?? this.lastId);
+    if (reply.error) call?.reject(new Error(`${reply.error.message}\n${reply.error.data.hint}`));
+    else call?.resolve(reply.result);
+  }
+}
+
+function wellFormed(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? value.toWellFormed() : value;
+}
+
+export type Greeting = { hello: object; attach: object };
+
+export class Daemon {
+  private current: Promise<Connection | undefined> = Promise.resolve(undefined);
+  private ended = false;
+  private readonly greeting: Greeting;
+  private readonly onProgress: (progress: Progress) => void;
+  private readonly onAttached: (runId: string | null) => void;
+
+  constructor(
+    greeting: Greeting,
+    onProgress: (progress: Progress) => void,
+    onAttached: (runId: string | null) => void,
+  ) {
+    this.greeting = greeting;
+    this.onProgress = onProgress;
+    this.onAttached = onAttached;
+  }
+
+  /** Undefined if no daemon runs and `start` is false. */
+  attach(start: boolean): Promise<Connection | undefined> {
+    this.current = this.current
+      .catch(() => undefined)
+      .then((known) => (known && !known.closed ? known : this.open(start)));
+    return this.current;
+  }
+
+  /** Starts the daemon if need be. Every request may be repeated. */
+  async call(method: string, params: object): Promise<any> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const connection = await this.attach(true);
+        if (!connection) throw new Error("The session has ended.");
+        return await connection.call(method, params);
+      } catch (error) {
+        if (!(error instanceof Lost) || attempt === ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    this.ended = true;
+    (await this.current.catch(() => undefined))?.close();
+  }
+
+  private async open(start: boolean): Promise<Connection | undefined> {
+    if (this.ended) return undefined;
+    const socket = (await connect()) ?? (start ? await launch() : undefined);
+    if (!socket) return undefined;
+    const connection = new Connection(socket, this.onProgress);
+    try {
+      await connection.call("daemon.hello", this.greeting.hello, !start);
+      this.onAttached((await connection.call("agent.attach", this.greeting.attach, !start)).runId);
+    } catch (error) {
+      connection.close();
+      throw error;
+    }
+    return connection;
+  }
+}

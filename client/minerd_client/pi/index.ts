@@ -1,0 +1,83 @@
+/** minerd's Pi extension. The daemon runs the tools; this only offers them and shows their dialogs. */
+
+import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { Agent, type ToolResult } from "./agent.ts";
+import manifest from "./tools.json" with { type: "json" };
+
+const COMMANDS: Record<string, { tool: string; description: string }> = {
+  status: { tool: "miner_status", description: "Show the active run" },
+  runs: { tool: "miner_inspect_run", description: "Pick a run and show it" },
+  cancel: { tool: "miner_abort", description: "Cancel a run" },
+  resume: { tool: "miner_resume_run", description: "Go on with a stopped run" },
+  delete: { tool: "miner_delete_run", description: "Delete a run" },
+};
+
+function forModel(result: ToolResult): string {
+  return result.nextStep ? `${result.text}\n\nNext: ${result.nextStep}` : result.text;
+}
+
+export default function (pi: ExtensionAPI) {
+  let agent: Agent;
+
+  pi.on("session_start", (_event, ctx) => {
+    agent = new Agent(pi, ctx);
+    agent.rest();
+    agent.announce();
+  });
+  pi.on("agent_start", () => agent.announce());
+  pi.on("agent_settled", () => agent.rest());
+  pi.on("session_tree", () => agent.leaveBranch());
+  pi.on("session_shutdown", async (event) => {
+    try {
+      if (event.reason === "fork") await agent.leaveBranch();
+    } finally {
+      await agent.close();
+    }
+  });
+
+  for (const tool of manifest.tools) {
+    pi.registerTool({
+      name: tool.name,
+      label: tool.name.replaceAll("_", " "),
+      description: tool.description,
+      parameters: tool.inputSchema as any,
+      annotations: tool.annotations,
+      defaultActive: tool.always,
+      executionMode: "sequential",
+      async execute(_id, args, signal) {
+        const result = await agent.call(tool.name, args as object, signal);
+        agent.loadTools();
+        const content = [{ type: "text" as const, text: forModel(result) }];
+        return { content, details: undefined, isError: result.isError };
+      },
+    });
+  }
+
+  async function run(typed: string, ctx: ExtensionCommandContext): Promise<void> {
+    const [, word, rest] = /^(\S*)\s*(.*)$/s.exec(typed.trim()) ?? ["", "", ""];
+    const command = Object.hasOwn(COMMANDS, word) ? COMMANDS[word] : undefined;
+    const args = command && rest && word !== "status" ? { run: rest } : {};
+    const result = await agent.call(command?.tool ?? "miner_start", args);
+    if (word === "cancel" && !result.runId && !result.isError && !ctx.isIdle()) ctx.abort();
+    if (!result.needsAssistant || word === "status" || word === "runs") {
+      ctx.ui.notify(result.text, result.isError ? "error" : "info");
+      if (ctx.isIdle()) agent.rest();
+      return;
+    }
+    const wish = command || !typed.trim() ? "" : `\n\nThe user typed: ${typed.trim()}`;
+    pi.sendMessage(
+      { customType: "minerd", content: forModel(result) + wish, display: false },
+      { triggerTurn: true, deliverAs: "followUp" },
+    );
+  }
+
+  pi.registerCommand("miner", {
+    description: "Find out what keeps coming up in your past sessions",
+    getArgumentCompletions(prefix) {
+      const fitting = Object.entries(COMMANDS).filter(([word]) => word.startsWith(prefix));
+      const items = fitting.map(([value, { description }]) => ({ value, label: value, description }));
+      return items.length ? items : null;
+    },
+    handler: (typed, ctx) => run(typed, ctx).catch((error) => ctx.ui.notify(error.message, "error")),
+  });
+}

@@ -1,0 +1,72 @@
+/** Finds the daemon's socket, as `minerd_protocol/places.py` does, and starts the daemon. */
+
+import { spawn } from "node:child_process";
+import { readFile, stat } from "node:fs/promises";
+import { createConnection, type Socket } from "node:net";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+// Another window may be starting the daemon, or the last one may still be stopping.
+const STARTS = 20;
+const RETRY_MS = 250;
+
+function places(): { socket: string; state: string } {
+  const own = process.env.MINERD_HOME;
+  if (own) {
+    const home = resolve(own.replace(/^~(?=\/|$)/, homedir()));
+    return { socket: join(home, "minerd.sock"), state: join(home, "state") };
+  }
+  const xdg = (name: string, fallback: string) => {
+    const base = process.env[name] ?? "";
+    return join(isAbsolute(base) ? base : fallback, "minerd");
+  };
+  const state = xdg("XDG_STATE_HOME", join(homedir(), ".local", "state"));
+  return { socket: join(xdg("XDG_RUNTIME_DIR", dirname(state)), "minerd.sock"), state };
+}
+
+async function connectTo(path: string): Promise<Socket> {
+  // The handshake carries the environment, which is for this user's daemon alone.
+  if ((await stat(path)).uid !== process.geteuid?.()) throw new Error(`${path} is not yours.`);
+  return new Promise((connected, failed) => {
+    const socket = createConnection(path, () => connected(socket)).on("error", failed);
+  });
+}
+
+/** Undefined if no daemon runs. */
+export function connect(): Promise<Socket | undefined> {
+  const { socket, state } = places();
+  return connectTo(socket)
+    .catch(async () => connectTo(await readFile(join(state, "minerd.lock"), "utf8")))
+    .catch(() => undefined);
+}
+
+export async function launch(): Promise<Socket> {
+  for (let start = 0; start < STARTS; start++) {
+    if (!(await spawnDaemon())) await sleep(RETRY_MS);
+    const socket = await connect();
+    if (socket) return socket;
+  }
+  throw new Error("minerd does not answer at its socket. Run `miner doctor`.");
+}
+
+/** False if another daemon holds the lock. */
+async function spawnDaemon(): Promise<boolean> {
+  // `miner setup pi` records the command, since Pi's PATH may not have it.
+  const [program, ...words]: string[] = await readFile(join(places().state, "launch.json"), "utf8")
+    .then(JSON.parse)
+    .catch(() => ["minerd"]);
+  const daemon = spawn(program, [...words, "--announce"], {
+    detached: true,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  daemon.on("error", () => {}).unref();
+  let said = "";
+  for await (const chunk of daemon.stdout) said += chunk;
+  if (!said) throw new Error("minerd could not be started. Run `miner setup pi` again.");
+  const { error } = JSON.parse(said);
+  if (error && error.data.kind !== "already-running") {
+    throw new Error(`${error.message}\n${error.data.hint}`);
+  }
+  return !error;
+}

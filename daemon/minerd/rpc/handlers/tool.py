@@ -1,0 +1,47 @@
+"""`agent.tools` and `agent.call`."""
+
+from anyio.to_thread import run_sync
+
+from minerd.rpc.dispatch import Call
+from minerd.rpc.routes import handles, validated
+from minerd.rpc.services import Services
+from minerd.rpc.tools import RUNNERS
+from minerd.rpc.tools.context import Ask, Context, Declined
+from minerd_protocol import methods
+from minerd_protocol.base import NoParams
+from minerd_protocol.display import printable
+from minerd_protocol.errors import AgentBusy, HandshakeRequired, InvalidParams, MinerError
+from minerd_protocol.tools import TOOLS, CallParams, ToolList, ToolResult, tool_list
+
+
+@handles(methods.AGENT_TOOLS)
+async def list_tools(services: Services, call: Call, params: NoParams) -> ToolList:
+    return await run_sync(tool_list)
+
+
+@handles(methods.AGENT_CALL)
+async def call_tool(services: Services, call: Call, params: CallParams) -> ToolResult:
+    if call.caller.agent_id is None:
+        raise HandshakeRequired("Only an agent calls tools.", "Call agent.attach first.")
+    if params.tool not in TOOLS:
+        raise InvalidParams(f"There is no tool {params.tool}.", "agent.tools lists them.")
+    context = Context(services, call, params)
+    try:
+        arguments = validated(TOOLS[params.tool].params, params.arguments)
+        result = await RUNNERS[params.tool](context, arguments)
+    except Ask as ask:
+        result = ToolResult(question=ask.question)
+    except Declined:
+        result = ToolResult(text="Declined.", next_step="Ask the user what they want instead.")
+    except AgentBusy as busy:
+        result = ToolResult(
+            text=f"This session already has run {busy.details['runId']}, and can have only one.",
+            next_step="Go on with it (miner_status), or if the user wishes, end it (miner_abort).",
+            is_error=True,
+        )
+    except MinerError as error:
+        result = ToolResult(text=f"{error.message}\n{error.hint}".strip(), is_error=True)
+    result.text, result.next_step = printable(result.text), printable(result.next_step)
+    if active := context.active:
+        result.run_id, result.path = active.run_id, active.path
+    return result

@@ -1,0 +1,112 @@
+"""The guided entry: start, select, confirm."""
+
+from typing import Any
+
+from anyio.to_thread import run_sync
+
+from minerd import disk
+from minerd.analysis.pages import render
+from minerd.rpc.tools.context import Context, said
+from minerd.rpc.tools.waiting import follow
+from minerd_protocol import describe, methods, tools
+from minerd_protocol.base import NoParams
+from minerd_protocol.display import no_history
+from minerd_protocol.errors import NoSessions, StaleCoverage
+from minerd_protocol.run import RunInfo
+from minerd_protocol.selection import Selection
+from minerd_protocol.tools import ToolResult
+
+_PROJECTS_OFFERED = 8
+_ANALYSTS = {
+    "signals": "signals (built-in rules; nothing leaves the machine)",
+    "pi": "pi (snippets go to your Pi model; you see the cost first)",
+    "command": "command (snippets go to the command in your config.toml)",
+    "coordinator": "coordinator (this assistant reads the snippets)",
+}
+
+
+async def analysts(context: Context) -> dict[str, Any]:
+    """By their descriptions. A model may choose the user's own command, but name none."""
+    offer = await context.do(methods.RUN_ANALYSTS)
+    names = [name for name in offer.available if name != "command" or offer.command]
+    return {_ANALYSTS[name]: name for name in [*names, "coordinator"]}
+
+
+def choice_params(context: Context, choice: tools.Choice) -> dict[str, Any]:
+    analyst = choice.analyst or context.services.settings.current.analyst or "signals"
+    given = choice.model_dump(include={"delegates", "model", "max_cost"}, by_alias=False)
+    return {**given, "analyst": analyst, "ask_approval": True}
+
+
+def choice_facts(params: dict[str, Any]) -> list[str]:
+    return describe.facts(
+        [
+            ("Analyst", _ANALYSTS[params["analyst"]]),
+            ("Model", params["model"]),
+            ("Delegates", params["delegates"] and "allowed"),
+        ]
+    )
+
+
+async def start(context: Context, params: NoParams) -> ToolResult:
+    found = await context.do(methods.PROJECT_LIST)
+    if not found.projects:
+        raise NoSessions(*no_history([source.model_dump() for source in found.sources]))
+    intake = await context.do(methods.RUN_OPEN, request_key=context.request.call_id)
+    values = {
+        "intake": intake,
+        "analysts": await analysts(context),
+        "settings": context.services.settings.current,
+        "cwd": context.call.caller.cwd,
+        "projects": sorted(found.projects, key=lambda project: -project.bytes)[:_PROJECTS_OFFERED],
+    }
+    guide = await run_sync(lambda: render("entry.md.j2", **values))
+    return said([f"Run {intake.run_id} is open.", *intake.warnings], guide.strip(), assistant=True)
+
+
+async def select(context: Context, params: tools.Select) -> ToolResult:
+    limits = {"workers", "concurrency"}
+    selected = await context.do(
+        methods.RUN_SELECT,
+        run=context.active_id(),
+        selection=Selection(**params.model_dump(exclude=limits)),
+        workers=params.workers,
+        concurrency=params.concurrency,
+    )
+    lines = describe.coverage(selected.coverage.model_dump(mode="json"))
+    if refusal := selected.refusal:
+        advice = f"{refusal.hint} Ask the user, then call miner_select again."
+        return said([*lines, "", refusal.message], advice)
+    asks = "It asks the user." if context.request.dialogs else "First get the user's approval."
+    return said(lines, f"Call miner_confirm with coverageId {selected.coverage_id}. {asks}")
+
+
+async def confirm(context: Context, params: tools.Confirm) -> ToolResult:
+    # After a question about the cost, the run is past its confirmation.
+    run = await context.do(methods.RUN_SHOW, run=context.active_id())
+    if run.state in ("intake", "confirmed"):
+        choice = choice_params(context, params)
+        workdir = params.workdir or context.services.holder.default_workdir(context.call.caller)
+        place = f"{workdir}/{params.name or run.name}_{run.run_id}"
+        plan = [*describe.facts([("Goal", params.goal), ("Folder", place)]), *choice_facts(choice)]
+        approve_coverage(context, run, plan, relayed=params.confirmed)
+        confirmed = await context.do(
+            methods.RUN_CONFIRM,
+            run=run.run_id,
+            **params.model_dump(exclude=set(tools.Choice.model_fields), by_alias=False),
+            **choice,
+        )
+        await context.do(methods.RUN_PREPARE, run=run.run_id)
+        run.warnings = confirmed.warnings
+    result = await follow(context, run.run_id)
+    result.text = "\n".join([*run.warnings, result.text])
+    return result
+
+
+def approve_coverage(context: Context, run: RunInfo, plan: list[str], *, relayed: bool) -> None:
+    if run.coverage is None:
+        raise StaleCoverage("Nothing is selected yet.", "Call miner_select first.")
+    lines = [*describe.coverage(run.coverage.model_dump(mode="json")), *plan]
+    # The id is that of what was shown, so an answer approves nothing else.
+    shown = disk.digest("\n".join(lines).encode())[:12]
+    context.approve(f"coverage-{shown}", "Analyse this history?", lines, relayed=relayed)

@@ -1,0 +1,92 @@
+"""`miner mcp`, driven by the SDK's client."""
+
+import re
+from contextlib import asynccontextmanager
+
+import pytest
+from mcp import Client, StdioServerParameters, types
+
+from minerd_protocol.tools import TOOLS
+from support.home import BIN, record
+from support.pi_window import assistant
+from support.waiting import wait_for
+
+pytestmark = pytest.mark.anyio
+
+
+@asynccontextmanager
+async def host(home, **how):
+    bridge = StdioServerParameters(
+        command=str(BIN / "miner"), args=["mcp"], env=home.env, cwd=home.path
+    )
+    async with Client(bridge, **how) as client:
+        yield client
+
+
+async def call(client, tool, **arguments):
+    return (await client.call_tool(tool, arguments)).content[0].text
+
+
+async def play(client, script):
+    said = "start miner"
+    while not isinstance(move := script(said, 0), str):
+        said = await call(client, move.name, **move.arguments)
+    return said
+
+
+async def test_it_offers_the_same_tools_and_the_entry_without_starting_a_daemon(home):
+    async with host(home) as client:
+        tools = (await client.list_tools()).tools
+        assert "miner_start" in (await client.get_prompt("miner")).messages[0].content.text
+    assert [tool.name for tool in tools] == list(TOOLS)
+    fields = {name.lower() for tool in tools for name in tool.input_schema["properties"]}
+    assert not [name for name in fields if "session" in name or "command" in name]
+    assert not home.minerd.exists()
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_a_host_with_dialogs_has_the_user_confirm_a_whole_run(home, mode):
+    home.add_corrections(2)
+    asked = []
+
+    async def user(context, params):
+        asked.append(params.message)
+        return types.ElicitResult(action="accept", content={})
+
+    async with host(home, mode=mode, elicitation_callback=user) as client:
+        assert "The changelog, above all" in await play(client, assistant(analyst="coordinator"))
+        assert "you forgot" in await call(client, "miner_inspect_run", run="last", part="summary")
+    assert ["Sessions     2" in message for message in asked] == [True]
+
+
+async def test_without_dialogs_the_model_must_relay_each_approval(home):
+    home.add_corrections(2)
+    async with host(home) as client:
+        refusal = await play(client, assistant(analyst="signals"))
+        assert "Sessions     2" in refusal
+        assert "confirmed: true" in refusal
+        await call(client, "miner_abort")
+        done = await play(client, assistant(analyst="signals", confirmed=True))
+        run = re.search(r"Run +(\w+) \(completed\)", done)[1]
+        assert "(completed)" in await call(
+            client, "miner_reuse_cut", run=run, goal="More", confirmed=True
+        )
+        assert "2 runs" in await call(client, "miner_browse_workdir")
+        newest = home.json("show", "last")["runId"]
+        assert "not confirmed" in await call(client, "miner_delete_run", run=newest, confirmed=True)
+        typed = {"run": newest, "confirmed": True, "confirmedRunId": newest}
+        assert "Deleted" in await call(client, "miner_delete_run", **typed)
+
+
+async def test_each_bridge_is_one_agent_that_ends_with_its_process(home):
+    home.add_corrections(2)
+    script = assistant("miner_next_task", analyst="coordinator", confirmed=True)
+    async with host(home) as second:
+        async with host(home) as first:
+            await play(first, script)
+            run = home.json("show", "last")
+            assert run["runId"] in await call(first, "miner_start")
+            assert "no active run" in await call(second, "miner_status")
+        wait_for(lambda: record(run["path"])["state"] == "interrupted")
+        resume = {"run": run["runId"], "analyst": "coordinator", "confirmed": True}
+        assert "miner_next_task" in await call(second, "miner_resume_run", **resume)
