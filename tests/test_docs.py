@@ -38,7 +38,7 @@ def test_the_wheel_holds_the_files_that_are_read_at_run_time(tmp_path):
     assert set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist()) >= {
         "minerd/analysis/templates/summary.md.j2",
         "minerd_client/demo/stories/week1.toml",
-        "minerd_client/pi/index.ts",
+        "minerd_client/pi/minerd.ts",
         "minerd_client/pi/tools.json",
         "minerd_client/units/minerd.service",
         "minerd_protocol/py.typed",

@@ -117,7 +117,8 @@ export class Agent {
     if (this.ended) return;
     const isNew = runId !== this.runId;
     this.runId = runId;
-    if (isNew || !runId) this.ctx.ui.setStatus("minerd", runId ? `miner: run ${runId}` : undefined);
+    // A run with no folder yet is doing no work whose progress could be overwritten.
+    if (isNew || !path) this.ctx.ui.setStatus("minerd", runId ? `miner: run ${runId}` : undefined);
     if (!runId) return;
     this.loadTools();
     const pointed = this.ctx.sessionManager

@@ -32,7 +32,10 @@ async def call_tool(services: Services, call: Call, params: CallParams) -> ToolR
     except Ask as ask:
         result = ToolResult(question=ask.question)
     except Declined:
-        result = ToolResult(text="Declined.", next_step="Ask the user what they want instead.")
+        result = ToolResult(
+            text="Declined, so minerd went no further.",
+            next_step="Ask the user what they want instead.",
+        )
     except AgentBusy as busy:
         result = ToolResult(
             text=f"This session already has run {busy.details['runId']}, and can have only one.",

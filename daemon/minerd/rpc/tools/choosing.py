@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from minerd.rpc.tools.context import Context, said
 from minerd_protocol import methods, tools
-from minerd_protocol.errors import RunDamaged, RunNotFound
+from minerd_protocol.errors import RunDamaged
 from minerd_protocol.run import RunInfo
 from minerd_protocol.tools import ToolResult
 
@@ -19,14 +19,14 @@ def run_line(run: RunInfo) -> str:
 async def chosen_run(
     context: Context, named: str | None, title: str, fits: Callable[[RunInfo], bool] = bool
 ) -> RunInfo | ToolResult:
-    """A ToolResult if the user picked a broken folder, and so repaired it."""
+    """A ToolResult if there is none, or if the user picked a broken folder and repaired it."""
     if named or not context.request.dialogs:
         return await context.do(methods.RUN_SHOW, run=named or context.active_id())
     listing = await context.do(methods.RUN_LIST)
     runs = {run.run_id: run for run in filter(None, [context.active, *listing.runs]) if fits(run)}
     broken = [each.path for each in listing.broken if each.kind == RunDamaged.kind]
     if not runs and not broken:
-        raise RunNotFound("There is no run to choose from.", "A new one begins with /miner.")
+        return said(["There is no run that this applies to."])
     options = {run_line(run): run.run_id for run in list(runs.values())[:_OFFERED]}
     options |= {f"{path}  (no usable run.json: repair)": path for path in broken}
     # A run's line changes as it works, so an answer is known by its first word.

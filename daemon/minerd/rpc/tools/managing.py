@@ -173,7 +173,7 @@ async def delete(context: Context, params: tools.Delete) -> ToolResult:
             context.typed("id", f"Type {run.run_id} to delete {run.path} for good"),
         )
     if not confirmed or typed != run.run_id:
-        hint = "Nothing was deleted. The user has to type the run's whole id."
+        hint = "Nothing was deleted. It takes the run's whole id, typed by hand."
         raise ConfirmationNeeded(f"The deletion of run {run.run_id} is not confirmed.", hint)
     try:
         deleted = await context.do(

@@ -48,7 +48,7 @@ async def standing(context: Context, run: RunInfo) -> ToolResult:
     shown = run.model_dump(mode="json")
     lines = describe.run_facts(shown)
     if run.state == "completed":
-        return await _outcome(context, run, lines)
+        return await _outcome(context, run)
     if run.state == "cancelling":
         return said(lines, "Once no subagent works on it, call miner_abort again.")
     if run.state in ("cancelled", "interrupted", "blocked"):
@@ -69,13 +69,17 @@ async def standing(context: Context, run: RunInfo) -> ToolResult:
     return said(lines, step, assistant=True)
 
 
-async def _outcome(context: Context, run: RunInfo, lines: list[str]) -> ToolResult:
+async def _outcome(context: Context, run: RunInfo) -> ToolResult:
     page = await context.do(
         methods.RUN_FINDINGS, run=run.path or "", recurring=True, limit=_TOP_FINDINGS, quotes=1
     )
+    sessions = plural(run.coverage.sessions if run.coverage else 0, "session")
+    lines = [f"Run {run.run_id} (completed) read {sessions}."]
     if run.analyst == "signals":
-        lines += ["", "These findings are rule-based, and take no account of a goal."]
-    lines += ["", page.answer or ("" if page.total else "Nothing was found more than once.")]
+        lines.append("Its findings are rule-based, and take no account of a goal.")
+    if page.answer or not page.total:
+        lines += ["", page.answer or "Nothing was found more than once."]
+    lines.append("")
     for number, finding in enumerate(page.findings, 1):
         lines += [f"{number}. {finding.title}", f"   {describe.spread(finding.model_dump())}"]
         lines += (f'   "{item.quote[:200]}"' for item in finding.evidence)
