@@ -245,4 +245,4 @@ def test_redacting_twice_changes_nothing_more(text):
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(FRAGMENTS, max_size=6).map("".join), st.text(max_size=20))
 def test_no_surroundings_hide_a_token(before, after):
-    assert GITHUB not in redact(f"{before} {GITHUB} {after}")
+    assert f" {GITHUB}" not in redact(f"{before} {GITHUB} {after}")

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from minerd.evidence.tokens import estimate_tokens
+from minerd_client.cli.hosts import EXTENSION
 from support.coordinator import prepared
 from support.home import BIN, edit_lease, findings, is_running, record, suspend_worker
 from support.model import Model
@@ -187,3 +188,17 @@ def test_setup_installs_the_extension_which_then_finds_minerd_off_the_path(home,
     assert "no active run" in Window(home, extension=None).command("/miner status")
     home.miner("setup", "pi", "--remove")
     assert not json.loads(settings.read_text()).get("packages")
+
+
+def test_without_a_ui_pi_waits_for_its_tools_and_then_exits(home, model):
+    home.daemon()
+    model.script = assistant(analyst="signals", confirmed=True)
+
+    def printed(prompt):
+        return "".join(home.spawn("pi", "-e", EXTENSION, "--print", prompt).communicate())
+
+    assert "Noted." in printed("start miner")
+    assert only_run(home)["state"] == "completed"
+    assert "no active run" in printed("/miner status")
+    printed("/miner runs that failed lately")
+    assert [run["state"] for run in home.json("runs")["runs"]] == ["completed"] * 2

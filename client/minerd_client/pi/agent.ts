@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { Daemon, type Progress } from "./daemon.ts";
+import { Daemon, keepingAlive, type Progress } from "./daemon.ts";
 import manifest from "./tools.json" with { type: "json" };
 
 type Question = {
@@ -22,6 +22,7 @@ export type ToolResult = {
   needsAssistant: boolean;
 };
 
+const STOPPED = "Stopped waiting. Any run stays as it is; /miner cancel ends it.";
 const POINTER = "minerd-run";
 const ON_DEMAND = manifest.tools.filter((tool) => !tool.always).map((tool) => tool.name);
 const PHASES: Record<string, string> = {
@@ -61,21 +62,29 @@ export class Agent {
     );
   }
 
-  /** Tells a daemon that is running that this session is ongoing. It starts none and never waits. */
+  get hasRun(): boolean {
+    return this.runId !== null;
+  }
+
+  /** Tells a running daemon that this session is ongoing. It starts none and never waits. */
   announce(): void {
     this.daemon.attach(false).catch(() => {});
   }
 
   async call(tool: string, args: object, signal?: AbortSignal): Promise<ToolResult> {
     const answers: Record<string, string | boolean | null> = {};
-    const params = { tool, arguments: args, callId: randomUUID(), dialogs: this.ctx.hasUI, answers };
+    const dialogs = this.ctx.hasUI;
+    const params = { tool, arguments: args, callId: randomUUID(), dialogs, answers };
     this.calls++;
     try {
       for (;;) {
-        const result: ToolResult = await abortable(this.daemon.call("agent.call", params), signal);
+        const reply = abortable(this.daemon.call("agent.call", params), signal);
+        const result: ToolResult = await keepingAlive(reply);
         this.noteRun(result.runId, result.path);
         if (!result.question) return result;
         answers[result.question.id] = (await this.ask(result.question, signal)) ?? null;
+        // A dialog that was aborted is no answer.
+        if (signal?.aborted) throw new Error(STOPPED);
       }
     } finally {
       this.calls--;
@@ -84,7 +93,7 @@ export class Agent {
 
   /** The approval was given on the branch that was left, so the run ends with it. */
   async leaveBranch(): Promise<void> {
-    if (!(await this.daemon.attach(this.runId !== null)) || !this.runId) return;
+    if (!(await keepingAlive(this.daemon.attach(this.runId !== null))) || !this.runId) return;
     const { text } = await this.call("miner_abort", { run: this.runId });
     this.ctx.ui.notify(`minerd: the branch changed. ${text}`, "warning");
     this.rest();
@@ -103,14 +112,15 @@ export class Agent {
 
   async close(): Promise<void> {
     this.ended = true;
-    await this.daemon.close();
+    await keepingAlive(this.daemon.close());
   }
 
   private ask(question: Question, signal?: AbortSignal): Promise<string | boolean | undefined> {
     const { ui } = this.ctx;
-    if (question.kind === "confirm") return ui.confirm(question.title, question.message, { signal });
-    if (question.kind === "select") return ui.select(question.title, question.options, { signal });
-    return ui.input(question.title, undefined, { signal });
+    const { kind, title } = question;
+    if (kind === "confirm") return ui.confirm(title, question.message, { signal });
+    if (kind === "select") return ui.select(title, question.options, { signal });
+    return ui.input(title, undefined, { signal });
   }
 
   private noteRun(runId: string | null, path?: string | null): void {
@@ -131,7 +141,7 @@ export class Agent {
   private async watch(runId: string): Promise<void> {
     this.watched = runId;
     const connection = await this.daemon.attach(false).catch(() => undefined);
-    const run = await connection?.call("run.watch", { run: runId }, true).catch(() => undefined);
+    const run = await connection?.call("run.watch", { run: runId }).catch(() => undefined);
     if (this.watched === runId) this.watched = null;
     if (this.ended || this.runId !== runId) return;
     if (!run || ["analyzing", "synthesizing", "cancelling"].includes(run.state)) {
@@ -156,7 +166,7 @@ export class Agent {
 /** Only the wait ends. The run goes on until it is cancelled. */
 function abortable<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
-    const stop = () => reject(new Error("Stopped waiting. Any run goes on; /miner cancel ends it."));
+    const stop = () => reject(new Error(STOPPED));
     if (signal?.aborted) stop();
     signal?.addEventListener("abort", stop, { once: true });
     work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", stop));

@@ -10,6 +10,16 @@ type Pending = { resolve(result: any): void; reject(error: Error): void };
 
 export class Lost extends Error {}
 
+/** The socket never keeps Pi from exiting, so whatever Pi waits for has to. */
+export async function keepingAlive<T>(work: Promise<T>): Promise<T> {
+  const timer = setInterval(() => {}, 2 ** 30);
+  try {
+    return await work;
+  } finally {
+    clearInterval(timer);
+  }
+}
+
 class Connection {
   private readonly socket: Socket;
   private readonly pending = new Map<number, Pending>();
@@ -37,16 +47,13 @@ class Connection {
     return this.socket.destroyed;
   }
 
-  /** A call in the background does not keep Pi from exiting. */
-  async call(method: string, params: object, background = false): Promise<any> {
+  async call(method: string, params: object): Promise<any> {
     if (this.closed) throw new Lost("minerd has stopped.");
     const id = ++this.lastId;
-    const keepAlive = background ? undefined : setInterval(() => {}, 2 ** 30);
     this.socket.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params }, wellFormed)}\n`);
     try {
       return await new Promise((resolve, reject) => this.pending.set(id, { resolve, reject }));
     } finally {
-      clearInterval(keepAlive);
       this.pending.delete(id);
     }
   }
@@ -118,8 +125,8 @@ export class Daemon {
     if (!socket) return undefined;
     const connection = new Connection(socket, this.onProgress);
     try {
-      await connection.call("daemon.hello", this.greeting.hello, !start);
-      this.onAttached((await connection.call("agent.attach", this.greeting.attach, !start)).runId);
+      await connection.call("daemon.hello", this.greeting.hello);
+      this.onAttached((await connection.call("agent.attach", this.greeting.attach)).runId);
     } catch (error) {
       connection.close();
       throw error;

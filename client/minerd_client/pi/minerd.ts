@@ -1,4 +1,4 @@
-/** minerd's Pi extension. The daemon runs the tools; this only offers them and shows their dialogs. */
+/** minerd's Pi extension. The daemon runs the tools; this offers them and shows dialogs. */
 
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { Agent, type ToolResult } from "./agent.ts";
@@ -14,6 +14,11 @@ const COMMANDS: Record<string, { tool: string; description: string }> = {
 
 function forModel(result: ToolResult): string {
   return result.nextStep ? `${result.text}\n\nNext: ${result.nextStep}` : result.text;
+}
+
+function tell(ctx: ExtensionCommandContext, text: string, isError: boolean): void {
+  if (ctx.hasUI) ctx.ui.notify(text, isError ? "error" : "info");
+  else console.error(text);
 }
 
 export default function (pi: ExtensionAPI) {
@@ -54,13 +59,15 @@ export default function (pi: ExtensionAPI) {
   }
 
   async function run(typed: string, ctx: ExtensionCommandContext): Promise<void> {
-    const [, word, rest] = /^(\S*)\s*(.*)$/s.exec(typed.trim()) ?? ["", "", ""];
+    // A command is one word, and perhaps an id or a path. Anything else is a wish for the entry.
+    const [, word = "", run] = /^(\w+)(?:\s+(\S+|[~./].*))?$/.exec(typed.trim()) ?? [];
     const command = Object.hasOwn(COMMANDS, word) ? COMMANDS[word] : undefined;
-    const args = command && rest && word !== "status" ? { run: rest } : {};
+    const args = command && run && word !== "status" ? { run } : {};
+    const hadRun = agent.hasRun;
     const result = await agent.call(command?.tool ?? "miner_start", args);
-    if (word === "cancel" && !result.runId && !result.isError && !ctx.isIdle()) ctx.abort();
+    if (word === "cancel" && hadRun && !agent.hasRun && !ctx.isIdle()) ctx.abort();
     if (!result.needsAssistant || word === "status" || word === "runs") {
-      ctx.ui.notify(result.text, result.isError ? "error" : "info");
+      tell(ctx, result.text, result.isError);
       if (ctx.isIdle()) agent.rest();
       return;
     }
@@ -69,15 +76,20 @@ export default function (pi: ExtensionAPI) {
       { customType: "minerd", content: forModel(result) + wish, display: false },
       { triggerTurn: true, deliverAs: "followUp" },
     );
+    if (!ctx.hasUI) await ctx.waitForIdle();
   }
 
   pi.registerCommand("miner", {
     description: "Find out what keeps coming up in your past sessions",
     getArgumentCompletions(prefix) {
       const fitting = Object.entries(COMMANDS).filter(([word]) => word.startsWith(prefix));
-      const items = fitting.map(([value, { description }]) => ({ value, label: value, description }));
+      const items = fitting.map(([value, { description }]) => ({
+        value,
+        label: value,
+        description,
+      }));
       return items.length ? items : null;
     },
-    handler: (typed, ctx) => run(typed, ctx).catch((error) => ctx.ui.notify(error.message, "error")),
+    handler: (typed, ctx) => run(typed, ctx).catch((error) => tell(ctx, error.message, true)),
   });
 }

@@ -7,10 +7,18 @@ from minerd.rpc.routes import handles, validated
 from minerd.rpc.services import Services
 from minerd.rpc.tools import RUNNERS
 from minerd.rpc.tools.context import Ask, Context, Declined
+from minerd.rpc.tools.wording import for_tools
 from minerd_protocol import methods
 from minerd_protocol.base import NoParams
 from minerd_protocol.display import printable
-from minerd_protocol.errors import AgentBusy, HandshakeRequired, InvalidParams, MinerError
+from minerd_protocol.errors import (
+    AgentBusy,
+    ConfirmationNeeded,
+    HandshakeRequired,
+    InvalidParams,
+    MinerError,
+    OutputRefused,
+)
 from minerd_protocol.tools import TOOLS, CallParams, ToolList, ToolResult, tool_list
 
 
@@ -31,19 +39,21 @@ async def call_tool(services: Services, call: Call, params: CallParams) -> ToolR
         result = await RUNNERS[params.tool](context, arguments)
     except Ask as ask:
         result = ToolResult(question=ask.question)
-    except Declined:
-        result = ToolResult(
-            text="Declined, so minerd went no further.",
-            next_step="Ask the user what they want instead.",
-        )
+    except Declined as declined:
+        text = f"Declined, so minerd went no further. {declined}"
+        if run := context.unresolved:
+            text += f"Run {run.run_id} is still in the state {run.state}."
+        result = ToolResult(text=text.strip(), next_step="Ask the user what they want instead.")
     except AgentBusy as busy:
         result = ToolResult(
-            text=f"This session already has run {busy.details['runId']}, and can have only one.",
+            text=f"This session already has run {busy.details['runId']}. Finish or cancel it.",
             next_step="Go on with it (miner_status), or if the user wishes, end it (miner_abort).",
             is_error=True,
         )
     except MinerError as error:
-        result = ToolResult(text=f"{error.message}\n{error.hint}".strip(), is_error=True)
+        quotes_input = isinstance(error, OutputRefused | ConfirmationNeeded)
+        message = error.message if quotes_input else for_tools(error.message)
+        result = ToolResult(text=f"{message}\n{for_tools(error.hint)}".strip(), is_error=True)
     result.text, result.next_step = printable(result.text), printable(result.next_step)
     if active := context.active:
         result.run_id, result.path = active.run_id, active.path

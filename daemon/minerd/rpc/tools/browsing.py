@@ -20,7 +20,7 @@ def _more(page: int, pages: int) -> str:
 
 async def status(context: Context, params: NoParams) -> ToolResult:
     await context.services.ownership.release_orphans()
-    if run := context.active:
+    if run := context.unresolved:
         return await standing(context, run)
     others = [run.info() for run in context.services.holder.held.values()]
     latest = (await context.do(methods.RUN_LIST, limit=1)).runs

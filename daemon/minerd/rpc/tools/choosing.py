@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from minerd.rpc.tools.context import Context, said
+from minerd.rpc.tools.waiting import own_latest
 from minerd_protocol import methods, tools
 from minerd_protocol.errors import RunDamaged
 from minerd_protocol.run import RunInfo
@@ -21,7 +22,7 @@ async def chosen_run(
 ) -> RunInfo | ToolResult:
     """A ToolResult if there is none, or if the user picked a broken folder and repaired it."""
     if named or not context.request.dialogs:
-        return await context.do(methods.RUN_SHOW, run=named or context.active_id())
+        return await context.do(methods.RUN_SHOW, run=named or await own_latest(context))
     listing = await context.do(methods.RUN_LIST)
     runs = {run.run_id: run for run in filter(None, [context.active, *listing.runs]) if fits(run)}
     broken = [each.path for each in listing.broken if each.kind == RunDamaged.kind]

@@ -12,7 +12,7 @@ from minerd.rpc import routes
 from minerd.rpc.dispatch import Call
 from minerd.rpc.services import Services
 from minerd_protocol.display import printable
-from minerd_protocol.errors import ConfirmationNeeded, RunNotFound
+from minerd_protocol.errors import ConfirmationNeeded, RunNotFound, WrongState
 from minerd_protocol.methods import Method, P, R
 from minerd_protocol.run import RunInfo
 from minerd_protocol.tools import CallParams, Question, ToolResult
@@ -26,7 +26,7 @@ class Ask(Exception):
 
 
 class Declined(Exception):
-    """The user said no, or dismissed the dialog."""
+    """The user said no, or dismissed the dialog. The message says what came of that."""
 
 
 def said(lines: Iterable[str], next_step: str = "", *, assistant: bool = False) -> ToolResult:
@@ -49,10 +49,24 @@ class Context:
         run = self.services.holder.held_for(self.call.caller.agent_id)
         return run.info() if run else None
 
+    @property
+    def unresolved(self) -> RunInfo | None:
+        """The run that takes up this agent's slot, even if it has stopped."""
+        return next(
+            (run.info() for run in self.services.holder.active if self.owns(run.info())), None
+        )
+
+    def owns(self, run: RunInfo) -> bool:
+        return run.lease.agent is not None and run.lease.agent.id == self.call.caller.agent_id
+
     def active_id(self) -> str:
-        if self.active is None:
-            raise RunNotFound("You have no active run.", "miner_browse_workdir lists the others.")
-        return self.active.run_id
+        if run := self.active:
+            return run.run_id
+        if run := self.unresolved:
+            hint = "If the user wants to go on, call miner_resume_run with that id."
+            raise WrongState(f"Your run {run.run_id} is {run.state}.", hint)
+        hint = "miner_start begins one; reuse any answers that the user has already given."
+        raise RunNotFound("You have no active run.", hint)
 
     def approve(self, id: str, title: str, lines: Iterable[str], *, relayed: bool) -> None:
         """`relayed` is the model's word that the user agreed. It counts only with no dialogs."""

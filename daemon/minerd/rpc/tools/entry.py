@@ -8,9 +8,10 @@ from minerd import disk
 from minerd.analysis.pages import render
 from minerd.rpc.tools.context import Context, said
 from minerd.rpc.tools.waiting import follow
+from minerd.rpc.tools.wording import for_tools
 from minerd_protocol import describe, methods, tools
 from minerd_protocol.base import NoParams
-from minerd_protocol.display import no_history
+from minerd_protocol.display import format_cost, no_history
 from minerd_protocol.errors import NoSessions, StaleCoverage
 from minerd_protocol.run import RunInfo
 from minerd_protocol.selection import Selection
@@ -32,9 +33,19 @@ async def analysts(context: Context) -> dict[str, Any]:
     return {_ANALYSTS[name]: name for name in [*names, "coordinator"]}
 
 
-def choice_params(context: Context, choice: tools.Choice) -> dict[str, Any]:
-    analyst = choice.analyst or context.services.settings.current.analyst or "signals"
+def choice_params(
+    context: Context, choice: tools.Choice, before: RunInfo | None = None
+) -> dict[str, Any]:
+    """`before` is a run whose analyst stays unless another is named. The user approves it anew."""
+    analyst = (
+        choice.analyst
+        or (before and before.analyst)
+        or context.services.settings.current.analyst
+        or "signals"
+    )
     given = choice.model_dump(include={"delegates", "model", "max_cost"}, by_alias=False)
+    if before and before.analyst == analyst == "pi":
+        given["model"] = choice.model or before.options.model
     return {**given, "analyst": analyst, "ask_approval": True}
 
 
@@ -43,6 +54,7 @@ def choice_facts(params: dict[str, Any]) -> list[str]:
         [
             ("Analyst", _ANALYSTS[params["analyst"]]),
             ("Model", params["model"]),
+            ("Cost limit", params["max_cost"] is not None and format_cost(params["max_cost"])),
             ("Delegates", params["delegates"] and "allowed"),
         ]
     )
@@ -75,7 +87,7 @@ async def select(context: Context, params: tools.Select) -> ToolResult:
     )
     lines = describe.coverage(selected.coverage.model_dump(mode="json"))
     if refusal := selected.refusal:
-        advice = f"{refusal.hint} Ask the user, then call miner_select again."
+        advice = f"{for_tools(refusal.hint)} Ask the user, then call miner_select again."
         return said([*lines, "", refusal.message], advice)
     asks = "It asks the user." if context.request.dialogs else "First get the user's approval."
     return said(lines, f"Call miner_confirm with coverageId {selected.coverage_id}. {asks}")
@@ -85,11 +97,17 @@ async def confirm(context: Context, params: tools.Confirm) -> ToolResult:
     # After a question about the cost, the run is past its confirmation.
     run = await context.do(methods.RUN_SHOW, run=context.active_id())
     if run.state in ("intake", "confirmed"):
-        choice = choice_params(context, params)
+        reopened = run if run.path else None
+        choice = choice_params(context, params, reopened)
+        if reopened and reopened.analyst == choice["analyst"]:  # Its limits came with the resume.
+            choice["delegates"] |= run.options.delegates
+            choice["max_cost"] = (
+                run.options.max_cost if params.max_cost is None else params.max_cost
+            )
         workdir = params.workdir or context.services.holder.default_workdir(context.call.caller)
-        place = f"{workdir}/{params.name or run.name}_{run.run_id}"
-        plan = [*describe.facts([("Goal", params.goal), ("Folder", place)]), *choice_facts(choice)]
-        approve_coverage(context, run, plan, relayed=params.confirmed)
+        run.path = run.path or f"{workdir}/{params.name or run.name}_{run.run_id}"
+        run.goal = params.goal or run.goal
+        approve_coverage(context, run, choice, relayed=params.confirmed)
         confirmed = await context.do(
             methods.RUN_CONFIRM,
             run=run.run_id,
@@ -98,15 +116,20 @@ async def confirm(context: Context, params: tools.Confirm) -> ToolResult:
         )
         await context.do(methods.RUN_PREPARE, run=run.run_id)
         run.warnings = confirmed.warnings
+    elif not context.request.answers:
+        run.warnings = ["The run had started already, so these arguments were not applied."]
     result = await follow(context, run.run_id)
     result.text = "\n".join([*run.warnings, result.text])
     return result
 
 
-def approve_coverage(context: Context, run: RunInfo, plan: list[str], *, relayed: bool) -> None:
+def approve_coverage(
+    context: Context, run: RunInfo, choice: dict[str, Any], *, relayed: bool
+) -> None:
     if run.coverage is None:
         raise StaleCoverage("Nothing is selected yet.", "Call miner_select first.")
-    lines = [*describe.coverage(run.coverage.model_dump(mode="json")), *plan]
+    lines = describe.coverage(run.coverage.model_dump(mode="json"))
+    lines += describe.facts([("Goal", run.goal), ("Folder", run.path)]) + choice_facts(choice)
     # The id is that of what was shown, so an answer approves nothing else.
     shown = disk.digest("\n".join(lines).encode())[:12]
     context.approve(f"coverage-{shown}", "Analyse this history?", lines, relayed=relayed)

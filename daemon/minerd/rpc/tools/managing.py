@@ -35,8 +35,7 @@ async def _asserting(
     vouched = (
         {} if context.request.dialogs else params.model_dump(include=_VOUCHING, by_alias=False)
     )
-    owner = run.lease.agent
-    if owner and owner.id == context.call.caller.agent_id and not run.options.delegates:
+    if context.owns(run) and not run.options.delegates:
         # The caller is the only one who ever worked on an attempt.
         vouched = {**vouched, "workers_finished": True}
         if not vouched.get("previous_runtime_stopped"):
@@ -93,7 +92,7 @@ async def resume(context: Context, params: tools.Resume) -> ToolResult:
         params.analyst = context.pick(
             "analyst", "Who should do the rest?", await entry.analysts(context)
         )
-    choice, reference = entry.choice_params(context, params), run.path or run.run_id
+    choice, reference = entry.choice_params(context, params, run), run.path or run.run_id
     if run.cut and not any(id.startswith("coverage") for id in context.request.answers):
         lines = [choosing.run_line(run), *entry.choice_facts(choice)]
         context.approve("resume", "Resume this run?", lines, relayed=params.confirmed)
@@ -133,14 +132,14 @@ async def _cover_again(context: Context, run: RunInfo, choice: dict[str, Any]) -
     selected = await context.do(methods.RUN_SELECT, run=run.run_id)
     run.coverage = selected.coverage
     if not context.request.dialogs:
-        step = "Get the user's approval, then call miner_confirm with the analyst and coverageId "
+        step = "Get the user's approval, then call miner_confirm with coverageId "
         step += selected.coverage_id
         return said(describe.coverage(selected.coverage.model_dump(mode="json")), step)
     try:
-        entry.approve_coverage(context, run, entry.choice_facts(choice), relayed=False)
+        entry.approve_coverage(context, run, choice, relayed=False)
     except Declined:
         await context.do(methods.RUN_CANCEL, run=run.run_id)
-        raise
+        raise Declined(f"Run {run.run_id} is cancelled, and can be resumed.") from None
     await context.do(methods.RUN_CONFIRM, run=run.run_id, coverage_id=selected.coverage_id)
     await context.do(methods.RUN_PREPARE, run=run.run_id)
     return await follow(context, run.run_id)

@@ -3,6 +3,7 @@
 import anyio
 
 from minerd.rpc.tools.context import Context, Declined, said
+from minerd.rpc.tools.wording import for_tools
 from minerd_protocol import describe, methods, tools
 from minerd_protocol.display import plural
 from minerd_protocol.run import RunInfo
@@ -14,8 +15,13 @@ _TOP_FINDINGS = 5
 
 
 async def wait(context: Context, params: tools.Wait) -> ToolResult:
-    run = params.run or (context.active and context.active_id()) or "last"
-    return await follow(context, run, approved=params.confirmed)
+    return await follow(context, params.run or await own_latest(context), approved=params.confirmed)
+
+
+async def own_latest(context: Context) -> str:
+    """The active run, or the one that has just ended."""
+    earlier = [] if context.active else (await context.do(methods.RUN_LIST)).runs
+    return next((run.run_id for run in earlier if context.owns(run)), None) or context.active_id()
 
 
 async def follow(context: Context, reference: str, *, approved: bool = False) -> ToolResult:
@@ -23,7 +29,7 @@ async def follow(context: Context, reference: str, *, approved: bool = False) ->
         run = await context.do(methods.RUN_SHOW, run=reference)
         if run.state not in ("intake", "confirmed"):
             run = await context.do(methods.RUN_WATCH, run=reference, until="prepared")
-            if _needs_approval(run) and (context.request.dialogs or approved):
+            if _needs_approval(run) and context.owns(run) and (context.request.dialogs or approved):
                 run = await _approve(context, run)
             if run.analyst != "coordinator" and not _needs_approval(run):
                 await context.do(methods.RUN_WATCH, run=reference)
@@ -40,7 +46,7 @@ async def _approve(context: Context, run: RunInfo) -> RunInfo:
         context.approve("cost", "Send the snippets to this analyst?", lines, relayed=True)
     except Declined:
         await context.do(methods.RUN_CANCEL, run=run.run_id)
-        raise
+        raise Declined(f"Run {run.run_id} is cancelled, and can be resumed.") from None
     return await context.do(methods.RUN_APPROVE, run=run.run_id)
 
 
@@ -50,10 +56,15 @@ async def standing(context: Context, run: RunInfo) -> ToolResult:
     if run.state == "completed":
         return await _outcome(context, run)
     if run.state == "cancelling":
-        return said(lines, "Once no subagent works on it, call miner_abort again.")
+        return said(
+            lines,
+            "Once its subagents are done, call miner_abort with workersFinished and its id.",
+        )
     if run.state in ("cancelled", "interrupted", "blocked"):
-        hint = [run.failure.hint] if run.failure else []
+        hint = [for_tools(run.failure.hint)] if run.failure else []
         return said(lines + hint, "Tell the user. If they want to go on, call miner_resume_run.")
+    if run.lease.agent and not context.owns(run):
+        return said(lines, "It belongs to another session. Leave it to that one.")
     if run.state in ("intake", "confirmed"):
         return said(lines, "Go on with the entry: miner_select, then miner_confirm.")
     if _needs_approval(run):
@@ -66,6 +77,7 @@ async def standing(context: Context, run: RunInfo) -> ToolResult:
         step += f" Up to {plural(run.options.concurrency, 'subagent')} may have one task each."
     else:
         lines.append(f"Warning: {describe.one_context_warning(shown)}")
+        step += " But if that is more than your context holds, first ask the user what to do."
     return said(lines, step, assistant=True)
 
 
