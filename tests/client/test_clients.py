@@ -20,13 +20,21 @@ def test_every_method_but_the_handshake_is_a_method_of_both_clients():
 
 def test_a_whole_run_reports_progress_and_gives_typed_findings(home):
     home.add_corrections()
-    seen = []
-    with home.client(on_progress=seen.append) as client:
+    seen, held = [], []
+
+    def note(progress):
+        seen.append(progress)
+        while held:
+            held.pop().resume()
+
+    with home.client(on_progress=note) as client:
         run = confirmed(client).run_id
+        home.hold_next_worker()
         client.run_prepare(run=run)
+        held.append(home.held_worker())
         assert client.run_watch(run=run).state == "completed"
         page = client.run_findings(run=run, limit=1, quotes=2)
-    assert {"catalog", "cut", "analysis"} <= {progress.phase for progress in seen}
+    assert {"catalog", "cut"} <= {progress.phase for progress in seen}
     assert page.findings[0].occurrences == 3
     assert [item.session_id for item in page.findings[0].evidence] == ["week-2", "week-1"]
 

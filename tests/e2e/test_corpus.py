@@ -1,11 +1,15 @@
 """Whole runs on real sessions."""
 
 import json
+import os
+import shlex
+import sys
 from pathlib import Path
 
 import pytest
 
 from benchmarks.corrections import score
+from support.history import Session
 from support.home import findings, record
 
 
@@ -46,3 +50,21 @@ def test_each_odd_source_gives_its_stated_coverage(shared_home, corpus):
         folder = shared_home.mine("--skip-unsupported", env=environment)
         snippets = "".join(path.read_text() for path in folder.glob("plan/T*/snippet.md"))
         assert snippets.count("] assistant") == expected["llmCalls"], name
+
+
+def test_a_correction_planted_in_the_middle_of_the_longest_session_reaches_the_summary(
+    home, corpus
+):
+    longest = max((corpus / "pi-public").rglob("*.jsonl"), key=lambda path: path.stat().st_size)
+    lines = longest.read_bytes().split(b"\n")
+    middle = len(lines) // 2
+    planted = Session().human("you forgot the planted correction").records[1]
+    lines.insert(middle, json.dumps(planted).encode())
+    home.source.mkdir(parents=True)
+    (home.source / "long.jsonl").write_bytes(b"\n".join(lines))
+    analyst = shlex.join([sys.executable, "-m", "support.instant_analyst"])
+    environment = {"PYTHONPATH": str(Path(__file__).parents[1]), "PROMPT_LOG": os.devnull}
+    folder = home.mine("Goal", "--analyst", "command", "--command", analyst, env=environment)
+    summary = (folder / "summary.md").read_text()
+    assert "`you forgot the planted correction`" in summary
+    assert f"long.jsonl:{middle + 1}`" in summary

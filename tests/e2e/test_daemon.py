@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from support.history import Session
-from support.home import confirmed, is_running, record, suspend_worker
+from support.home import confirmed, is_running, record
 
 
 def test_status_and_stop_start_no_daemon(home):
@@ -77,13 +77,14 @@ def test_without_minerd_home_the_xdg_folders_are_used_and_found_from_cron(home):
 
 
 def test_sigterm_reaps_all_children_and_leaves_the_run_interrupted(home):
+    home.hold_next_worker()
     home.add_corrections()
     process = home.spawn("minerd")
     assert "daemon.started" in process.stderr.readline()
     with home.client() as client:
         run = confirmed(client)
         client.run_prepare(run=run.run_id)
-        worker = suspend_worker(psutil.Process(process.pid))
+        worker = home.held_worker()
     process.send_signal(signal.SIGTERM)
     assert process.wait() == 0
     assert not psutil.pid_exists(worker.pid)

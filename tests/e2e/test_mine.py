@@ -11,7 +11,7 @@ import pexpect
 import pytest
 
 from support.history import Session
-from support.home import findings, is_running, record, suspend_worker
+from support.home import findings, is_running, record
 from support.waiting import wait_for
 
 
@@ -136,20 +136,20 @@ def test_damage_is_reported_with_file_and_line_and_costs_only_itself(home):
 
 
 def test_a_killed_worker_blocks_the_run_and_says_so(home):
+    home.hold_next_worker()
     home.add_corrections()
-    daemon = home.daemon()
     client = home.spawn("miner", "mine", "--all-projects", "--yes", "--json")
-    suspend_worker(daemon).kill()
+    home.held_worker().kill()
     printed, complaint = client.communicate()
     assert (client.returncode, json.loads(printed)["state"]) == (1, "blocked")
     assert "killed by signal 9" in complaint
 
 
 def test_ctrl_c_cancels_the_run_and_prints_how_to_resume(home):
+    home.hold_next_worker()
     home.add_corrections()
-    daemon = home.daemon()
     client = home.spawn("miner", "mine", "--all-projects", "--yes")
-    worker = suspend_worker(daemon)
+    worker = home.held_worker()
     wait_for(lambda: "Cutting" in client.stderr.readline())
     client.send_signal(signal.SIGINT)
     (folder,) = home.workdir.iterdir()

@@ -8,7 +8,7 @@ import pytest
 from minerd.evidence.tokens import estimate_tokens
 from minerd_client.cli.hosts import EXTENSION
 from support.coordinator import prepared
-from support.home import BIN, edit_lease, findings, is_running, record, suspend_worker
+from support.home import BIN, edit_lease, findings, is_running, record
 from support.model import Model
 from support.pi_window import Window, assistant
 from support.waiting import wait_for
@@ -104,10 +104,11 @@ def test_two_windows_share_the_daemon_and_leave_out_each_others_sessions(home, m
 
 
 def test_cancel_works_during_preparation_while_the_assistant_is_busy(home, model):
-    window, daemon = Window(home), home.daemon()
+    home.hold_next_worker()
+    window = Window(home)
     window.send(type="prompt", message="start miner")
     window.until(method="confirm")
-    worker = suspend_worker(daemon)
+    worker = home.held_worker()
     assert "is cancelled" in window.command("/miner cancel")
     assert only_run(home)["state"] == "cancelled"
     assert not is_running(worker)

@@ -9,7 +9,7 @@ from minerd_client import AsyncClient
 from minerd_protocol import errors
 from minerd_protocol.daemon import AttachParams
 from support.coordinator import do_task, do_the_rest, prepared, report, write_answer
-from support.home import confirmed, idle_process, is_running, record, suspend_worker
+from support.home import confirmed, idle_process, is_running, record
 from support.waiting import wait_for
 
 
@@ -79,10 +79,11 @@ def test_a_cancellation_keeps_the_slot_until_the_delegates_are_vouched_for(home)
 
 
 def test_cancel_reports_only_after_the_children_are_reaped(home):
+    home.hold_next_worker()
     with home.client() as client:
         run = confirmed(client)
         client.run_prepare(run=run.run_id)
-        worker = suspend_worker(home.daemon())
+        worker = home.held_worker()
         assert client.run_cancel(run=run.run_id).state == "cancelled"
         assert not worker.is_running()
         assert record(run.path)["lease"]["released"]
@@ -90,10 +91,11 @@ def test_cancel_reports_only_after_the_children_are_reaped(home):
 
 
 def test_a_small_run_finishes_while_a_large_one_is_stuck(home):
+    home.hold_next_worker()
     with home.client("slow") as slow:
         run = confirmed(slow).run_id
         slow.run_prepare(run=run)
-        worker = suspend_worker(home.daemon())
+        worker = home.held_worker()
         assert record(home.mine("--agent", "quick"))["state"] == "completed"
         assert is_running(worker)
         assert home.refusal("daemon", "restart")["data"]["runIds"] == [run]

@@ -16,7 +16,6 @@ from support.home import (
     idle_process,
     is_running,
     record,
-    suspend_worker,
 )
 
 
@@ -98,11 +97,12 @@ def test_a_held_lock_means_alive_and_no_assertion_overrides_it(home, crashed):
 
 
 def test_a_suspended_orphan_is_ended_before_the_verdict_is_stopped(home):
+    home.hold_next_worker()
     home.add_corrections(1)
     with home.client() as client:
         run = confirmed(client)
         client.run_prepare(run=run.run_id)
-        worker = suspend_worker(home.daemon())
+        worker = home.held_worker()
         home.kill_daemon()
     assert worker.status() == psutil.STATUS_STOPPED
     assert verdict(home, run)[0] == "stopped"

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -42,6 +41,7 @@ class Home:
             "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
             "HOME": str(self.path),
             "MINERD_HOME": str(self.minerd),
+            "PYTHONPATH": str(Path(__file__).with_name("holding")),
             "TZ": "UTC",
             "LANG": "C.UTF-8",
         }
@@ -135,6 +135,20 @@ class Home:
         with self.client() as client:
             return psutil.Process(client.daemon_status().daemon.pid)
 
+    def hold_next_worker(self):
+        """The next worker of any run suspends itself, which holds that run where it is."""
+        (self.path / "hold-next-worker").touch()
+
+    def held_worker(self):
+        daemon = self.daemon()
+
+        def suspended():
+            with suppress(psutil.Error):
+                return [c for c in daemon.children() if c.status() == psutil.STATUS_STOPPED]
+            return []
+
+        return wait_for(suspended)[0]
+
     def kill_daemon(self):
         daemon = self.daemon()
         daemon.kill()
@@ -149,20 +163,6 @@ def confirmed(client, **options):
     run = client.run_open().run_id
     selected = client.run_select(run=run, selection={"allProjects": True})
     return client.run_confirm(run=run, coverage_id=selected.coverage_id, **options)
-
-
-def suspend_worker(daemon):
-    """Catches the next worker of a run while it starts, which holds that run where it is."""
-
-    def catch():
-        for child in daemon.children():
-            with suppress(psutil.Error):
-                if "MINERD_RUN" in child.environ() and child.status() != psutil.STATUS_STOPPED:
-                    child.send_signal(signal.SIGSTOP)
-                    return child
-        return None
-
-    return wait_for(catch)
 
 
 def findings(folder):

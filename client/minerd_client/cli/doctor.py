@@ -21,7 +21,7 @@ from minerd_protocol.display import no_history, plural
 from minerd_protocol.errors import MinerError, VersionMismatch
 
 _PI_PATIENCE_SECONDS = 20
-_INSTALL_PI = "Only `--analyst pi` needs it: npm install -g @earendil-works/pi-coding-agent"
+_INSTALL_PI = "For `--analyst pi` and /miner: npm install -g @earendil-works/pi-coding-agent"
 
 
 class Check(NamedTuple):
