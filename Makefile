@@ -10,7 +10,7 @@ demo: .venv/installed
 	$(BIN)/miner demo
 
 test: lint
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 lint: .venv/installed-dev .venv/pi/installed
 	$(BIN)/ruff check .

@@ -100,6 +100,8 @@ def test_requests_on_one_connection_overlap_up_to_the_limit(home):
 
 def test_a_connection_past_the_limit_is_told_so(home):
     home.configure("max_connections = 1")
+    daemon = home.spawn("minerd")
+    daemon.stderr.readline()
     with home.client():
         assert home.refusal("status")["data"]["setting"] == "max_connections"
 
