@@ -52,7 +52,9 @@ def test_a_run_killed_anywhere_resumes_to_the_same_findings(undisturbed, home, s
             process.kill()
     assert "Traceback" not in client.communicate()[1]
 
-    wait_for(lambda: not is_running(daemon) or not home.json("status")["runs"])
+    wait_for(lambda: victim != "daemon" or not is_running(daemon))
+    with home.client() as observer:
+        wait_for(lambda: not observer.daemon_status().runs)
     runs = home.json("runs")["runs"]
     run = home.json("resume", runs[0]["runId"], "--yes") if runs else home.json(*MINE)
     assert run["state"] == "completed"

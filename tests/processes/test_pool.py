@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 
 import anyio
 import psutil
@@ -14,7 +15,11 @@ pytestmark = pytest.mark.anyio
 
 
 def workers():
-    return [child for child in psutil.Process().children() if "minerd.worker" in child.cmdline()]
+    def is_worker(child):
+        with suppress(psutil.NoSuchProcess):  # One that has just exited.
+            return "minerd.worker" in child.cmdline()
+
+    return list(filter(is_worker, psutil.Process().children()))
 
 
 async def test_no_more_workers_run_than_the_daemon_has_slots_and_none_is_left():
