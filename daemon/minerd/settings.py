@@ -46,6 +46,12 @@ class Settings(BaseSettings):
     """Worker processes for one run or query. By default one for each core, up to 8."""
     concurrency: Count = 4
     """Analysis tasks in progress at once."""
+    collect_stats: bool = True
+    """Keep content-free usage statistics. Turning it off deletes none."""
+    github_api: Text = "https://api.github.com"
+    """Where shared sessions are fetched. `GITHUB_TOKEN` goes to this host alone."""
+    github_timeout_seconds: float = Field(30, gt=0)
+    """How long GitHub may stay silent."""
     max_workers: Count = max(4, 2 * _CORES)
     """Worker processes in the whole daemon. By default two for each core, and at least 4."""
     max_request_bytes: int = Field(16 * _MIB, ge=1024)
@@ -58,6 +64,14 @@ class Settings(BaseSettings):
     """A longer line of a session is reported as damaged; the rest of the file is read."""
     max_output_bytes: Count = _MIB
     """The longest output of an analyst."""
+    max_share_bytes: Count = 256 * _MIB
+    """The largest shared session or HTML export."""
+    max_research_stdout_bytes: Count = 16 * _MIB
+    """The most that a research child may print."""
+    max_research_stderr_bytes: Count = 8 * _MIB
+    """The most that it may print on stderr."""
+    max_research_line_bytes: Count = 8 * _MIB
+    """The longest line that it may print."""
     client_stall_seconds: float = Field(30, gt=0)
     """A client that takes nothing from its socket for this long is dropped."""
 

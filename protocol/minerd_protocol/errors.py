@@ -194,6 +194,16 @@ class CutInUse(MinerError, code=3012, kind="cut-in-use"):
     """Another run refers to this run's cut."""
 
 
+class FindingNotFound(MinerError, code=3013, kind="finding-not-found"):
+    """The run has no finding with that id."""
+
+    default_hint = "`miner show RUN` lists the findings."
+
+
+class NoSplit(MinerError, code=3014, kind="no-split"):
+    """There is no moment at which to split the run for a comparison."""
+
+
 class StaleAttempt(MinerError, code=4001, kind="stale-attempt"):
     """The attempt is not open: it was closed or replaced, or never made."""
 
@@ -216,3 +226,53 @@ class TasksFailed(MinerError, code=4003, kind="tasks-failed"):
 
 class CostLimit(MinerError, code=4004, kind="cost-limit"):
     """The run reached its `maxCost`, and is blocked."""
+
+
+class BadShareLink(MinerError, code=5000, kind="bad-share-link"):
+    """The text names no gist."""
+
+
+class ShareNotFound(MinerError, code=5001, kind="share-not-found"):
+    """There is no such gist or file."""
+
+
+class RateLimited(MinerError, code=5002, kind="rate-limited"):
+    """GitHub's rate limit was reached."""
+
+
+class Offline(MinerError, code=5003, kind="offline"):
+    """GitHub could not be reached, or did not answer in time."""
+
+
+class GitHubRefused(MinerError, code=5004, kind="github-refused"):
+    """GitHub answered with another error, such as a refused token."""
+
+
+class NoSharedSession(MinerError, code=5005, kind="no-shared-session"):
+    """The gist has no `session.html`."""
+
+
+class BadShareData(MinerError, code=5006, kind="bad-share-data"):
+    """The export holds no readable session."""
+
+
+class ResearchFailed(MinerError, code=6000, kind="research-failed"):
+    """The research child gave no answer."""
+
+
+class ResearchCancelled(MinerError, code=6001, kind="research-cancelled"):
+    """The research was cancelled."""
+
+
+class ResearchTimedOut(MinerError, code=6002, kind="research-timed-out"):
+    """The research passed the caller's timeout."""
+
+
+class StatsRefused(MinerError, code=7000, kind="stats-refused"):
+    """The statistics store is a link, corrupt or newer. It was left untouched."""
+
+
+class StatsOff(MinerError, code=7001, kind="stats-off"):
+    """The setting `collect_stats` is off."""
+
+    default_hint = "Set collect_stats = true in config.toml."

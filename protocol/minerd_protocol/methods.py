@@ -5,7 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, ParamSpec, TypeVar, cast
 
-from minerd_protocol import daemon, findings, manage, run, selection, source, task, tools
+from minerd_protocol import (
+    daemon,
+    findings,
+    followup,
+    manage,
+    research,
+    run,
+    selection,
+    share,
+    source,
+    task,
+    tools,
+)
 from minerd_protocol.base import Model, NoParams, Params
 
 P = ParamSpec("P")
@@ -142,4 +154,51 @@ TASK_FAIL = Method(
 )
 RUN_FINISH = Method(
     "run.finish", task.FinishParams, run.RunInfo, "Write the summary of a coordinator's run."
+)
+RUN_REPORT = Method(
+    "run.report", run.RunParams, followup.ReportFile, "Where a completed run's report.html is."
+)
+RUN_CONTEXT = Method(
+    "run.context",
+    followup.ContextParams,
+    followup.FindingContext,
+    "A finding, with the exchange around its quotes.",
+)
+RUN_MARK = Method(
+    "run.mark", followup.MarkParams, followup.Marked, "Record what the user did about a finding."
+)
+RUN_AGAIN = Method(
+    "run.again", followup.AgainParams, run.RunInfo, "Repeat a run, its timeframe extended to now."
+)
+RUN_COMPARE = Method(
+    "run.compare",
+    followup.CompareParams,
+    followup.Comparison,
+    "Each finding's rate before and after a change.",
+)
+SHARE_LOAD = Method("share.load", share.LoadParams, share.Shared, "Fetch or open a shared session.")
+SHARE_READ = Method("share.read", share.ReadParams, share.Part, "A page of a loaded session.")
+SHARE_SUMMARIZE = Method(
+    "share.summarize",
+    share.SummarizeParams,
+    share.HumanSummary,
+    "What the human did in a shared session.",
+)
+SHARE_IMPORT = Method(
+    "share.import",
+    share.ImportParams,
+    share.Imported,
+    "Add a shared session to minerd's own source.",
+)
+RESEARCH_ASK = Method(
+    "research.ask",
+    research.AskParams,
+    research.Answer,
+    "Have an isolated Pi child research a question.",
+)
+RESEARCH_CANCEL = Method(
+    "research.cancel",
+    research.CancelParams,
+    research.Cancelled,
+    "End a research child and all that it started.",
 )

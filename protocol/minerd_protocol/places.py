@@ -32,3 +32,4 @@ class Places:
         # Names the socket in use, for a client with another runtime folder, such as one in cron.
         self.lock = os.path.join(self.state, "minerd.lock")
         self.log = os.path.join(self.state, "minerd.log")
+        self.imports = os.path.join(self.state, "imports")

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from minerd_protocol import followup, research, share
 from minerd_protocol.base import Analyst, Count, Detail, Model, NoParams, Params, Text
 
 Run = Annotated[Text | None, Field(description="A run's id or folder. By default the active run.")]
@@ -157,6 +158,17 @@ TOOLS = {
         always=True,
         effect="reads",
     ),
+    "miner_share": Tool(
+        share.ShareTool,
+        "Load a shared Pi session. Use it for a pi.dev/session or buildwithpi link, or a gist of one.",
+        always=True,
+    ),
+    "context_get": Tool(
+        research.ContextGet,
+        "Research a repository, library or technical topic in a separate agent, and get only its "
+        "concise answer. It sees nothing of this conversation.",
+        always=True,
+    ),
     "miner_select": Tool(Select, "Choose the history for the run, and get its coverage."),
     "miner_confirm": Tool(Confirm, "Have the user confirm the coverage, and start the run."),
     "miner_wait": Tool(Wait, "Wait a while for the run, or pass on approval of its estimate."),
@@ -170,6 +182,13 @@ TOOLS = {
     "miner_inspect_run": Tool(Inspect, "Read a run's results or its tasks.", effect="reads"),
     "miner_resume_run": Tool(Resume, "Go on with a stopped run, with an analyst chosen anew."),
     "miner_reuse_cut": Tool(Reuse, "Start a run with a new goal on another run's snippets."),
+    "miner_mark_finding": Tool(
+        followup.MarkTool, "Record that the user applied or dismissed a finding."
+    ),
+    "miner_run_again": Tool(followup.AgainTool, "Repeat a run up to now, to see what changed."),
+    "miner_compare_run": Tool(
+        followup.CompareTool, "Compare each finding's rate before and after a change."
+    ),
     "miner_delete_run": Tool(Delete, "Delete a run for good.", effect="destroys"),
     "miner_repair_folder": Tool(
         RepairFolder, "Move aside or delete a folder with no usable run.json.", effect="destroys"

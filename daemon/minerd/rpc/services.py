@@ -10,6 +10,8 @@ from anyio.abc import TaskGroup
 from minerd.caller import Caller
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.sources import Sources
+from minerd.research.service import Researchers
+from minerd.runs.again import Repeater
 from minerd.runs.agents import Agents
 from minerd.runs.analysts import Analysts
 from minerd.runs.coordination import Coordination
@@ -24,6 +26,7 @@ from minerd.runs.resume import Resumer
 from minerd.runs.reuse import Reuser
 from minerd.runs.run import Run
 from minerd.settings import SettingsFile
+from minerd.share.service import Shares
 from minerd_protocol import PROTOCOL_VERSION, VERSION
 from minerd_protocol.daemon import DaemonInfo
 from minerd_protocol.places import Places
@@ -58,6 +61,11 @@ class Services:
         self.reuser = Reuser(self.holder, self.recovery, self.analysts, self.intakes, self.pipeline)
         self.remover = Remover(self.holder, self.ownership)
         self.coordination = Coordination(self.holder, self.pipeline)
+        self.repeater = Repeater(
+            self.holder, self.recovery, self.history, self.analysts, self.intakes, self.pipeline
+        )
+        self.shares = Shares(places, settings, self.slots, self.catalog, self.sources)
+        self.researchers = Researchers(places, settings)
 
     async def find(self, reference: str, caller: Caller) -> Run:
         """No answer may rest on an agent that is already dead."""

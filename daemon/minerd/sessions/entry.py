@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Kind = Literal[
     "human",  # A prompt that a person wrote.
@@ -20,6 +20,16 @@ Outcome = Literal["ok", "error", "aborted", "unanswered"]
 Action = Literal["shell", "read", "edit", "write", "other"]
 
 
+class Usage(NamedTuple):
+    """The four counts do not overlap, and none is negative."""
+
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
+    cost: float | None  # US dollars, as recorded. None where the harness records none.
+
+
 @dataclass(slots=True)
 class ToolCall:
     id: str
@@ -29,6 +39,7 @@ class ToolCall:
     target: str = ""  # The command of a shell call, or the path of a file call.
     extent: str = ""  # The part of the file that a read asked for.
     changes: Sequence[tuple[str, str]] = ()  # Old and new text of an edit or a write.
+    skill: str = ""  # The skill that the call loads, if it succeeds.
 
 
 @dataclass(slots=True)
@@ -47,6 +58,16 @@ class Entry:
     command: str = ""
     exit_code: int | None = None
     queued: bool = False  # A prompt typed while the agent was still at work.
+    skill: str = ""  # The skill that a prompt, or the note that expands it, invokes by name.
+    usage: Usage | None = None  # On any kind of entry that has a fingerprint.
+    # Shared by the entries of one response that is spread over several records, and by their
+    # copies. They are one call, whose usage is the largest that any of them states.
+    generation: int = 0
+    duration: int | None = None  # Of a response or a tool call, in milliseconds.
+    thinking_level: str = ""
+    # How the cycle ends, if nothing follows this entry.
+    settles: Literal["completed", "aborted", "failed"] | None = None
+    id: str = ""  # The harness's own. With the time, it ties a live report to a prompt.
     index: int = 0  # Position in the session. One line can hold several entries.
     line: int = 0
     time: int = 0  # Milliseconds since the epoch, like every time in the daemon.

@@ -1,5 +1,27 @@
 """One module for each family of methods. Importing the package registers them all."""
 
-from minerd.rpc.handlers import agent, daemon, project, run, source, task, tool
+from minerd.rpc.handlers import (
+    agent,
+    daemon,
+    followup,
+    project,
+    research,
+    run,
+    share,
+    source,
+    task,
+    tool,
+)
 
-__all__ = ["agent", "daemon", "project", "run", "source", "task", "tool"]
+__all__ = [
+    "agent",
+    "daemon",
+    "followup",
+    "project",
+    "research",
+    "run",
+    "share",
+    "source",
+    "task",
+    "tool",
+]

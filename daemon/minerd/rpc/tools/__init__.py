@@ -3,13 +3,25 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from minerd.rpc.tools import browsing, choosing, entry, managing, tasks, waiting
+from minerd.rpc.tools import (
+    browsing,
+    choosing,
+    entry,
+    followup,
+    managing,
+    research,
+    share,
+    tasks,
+    waiting,
+)
 from minerd.rpc.tools.context import Context
 from minerd_protocol.tools import ToolResult
 
 RUNNERS: dict[str, Callable[[Context, Any], Awaitable[ToolResult]]] = {
     "miner_start": entry.start,
     "miner_status": browsing.status,
+    "miner_share": share.load,
+    "context_get": research.context_get,
     "miner_select": entry.select,
     "miner_confirm": entry.confirm,
     "miner_wait": waiting.wait,
@@ -23,6 +35,9 @@ RUNNERS: dict[str, Callable[[Context, Any], Awaitable[ToolResult]]] = {
     "miner_inspect_run": browsing.inspect,
     "miner_resume_run": managing.resume,
     "miner_reuse_cut": managing.reuse,
+    "miner_mark_finding": followup.mark,
+    "miner_run_again": followup.again,
+    "miner_compare_run": followup.compare,
     "miner_delete_run": managing.delete,
     "miner_repair_folder": choosing.repair,
 }

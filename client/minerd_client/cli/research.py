@@ -1,0 +1,11 @@
+"""`miner research`."""
+
+import click
+
+from minerd_client.cli.output import Command
+
+
+@click.command(cls=Command)
+def research() -> None:
+    """Not built yet."""
+    raise click.ClickException("Not built yet.")

@@ -1,0 +1,1 @@
+"""Research in an isolated Pi child."""

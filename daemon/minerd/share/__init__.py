@@ -1,0 +1,1 @@
+"""Sessions that someone shared: fetching, reading, summarising and importing them."""

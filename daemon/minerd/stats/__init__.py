@@ -1,0 +1,1 @@
+"""Usage statistics that hold no content."""
