@@ -160,7 +160,7 @@ TOOLS = {
     ),
     "miner_share": Tool(
         share.ShareTool,
-        "Load a shared Pi session. Use it for a pi.dev/session or buildwithpi link, or a gist of one.",
+        "Load a shared Pi session. Use it for a pasted pi.dev/session link, or its gist.",
         always=True,
     ),
     "context_get": Tool(

@@ -35,7 +35,7 @@ const PHASES: Record<string, string> = {
 export class Agent {
   private readonly pi: ExtensionAPI;
   private readonly ctx: ExtensionContext;
-  private readonly daemon: Daemon;
+  readonly daemon: Daemon;
   private runId: string | null = null;
   private watched: string | null = null;
   private calls = 0;

@@ -2,6 +2,7 @@
 
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { Agent, type ToolResult } from "./agent.ts";
+import { registerAnalytics } from "./analytics.ts";
 import manifest from "./tools.json" with { type: "json" };
 
 const COMMANDS: Record<string, { tool: string; description: string }> = {
@@ -24,6 +25,7 @@ function tell(ctx: ExtensionCommandContext, text: string, isError: boolean): voi
 export default function (pi: ExtensionAPI) {
   let agent: Agent;
 
+  registerAnalytics(pi, () => agent.daemon);
   pi.on("session_start", (_event, ctx) => {
     agent = new Agent(pi, ctx);
     agent.rest();

@@ -4,9 +4,8 @@ import re
 from typing import Any
 
 from minerd.sessions.entry import Entry, Outcome, ToolCall
+from minerd.sessions.fields import string
 from minerd.sessions.records import Record
-
-MISSHAPEN = (AttributeError, KeyError, TypeError, ValueError)
 
 _SKILL = re.compile(r'<skill name="([^"]+)" location="[^"]+">\n(.*?)\n</skill>(?:\n\n|\Z)', re.S)
 _EXIT_STATUS = re.compile(r"Command exited with code (-?\d{1,9})")
@@ -27,10 +26,6 @@ def to_entry(record: Record) -> Entry:
     if kind in ("compaction", "branch_summary"):
         return _summary(record)
     return Entry("bookkeeping")
-
-
-def string(value: object) -> str:
-    return value if isinstance(value, str) else ""
 
 
 def _content(entry: Entry, content: Any) -> Entry:

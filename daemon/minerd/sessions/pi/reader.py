@@ -4,21 +4,18 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from pathlib import PureWindowsPath
 
 import orjson
 from xxhash import xxh3_64_intdigest
 
 from minerd.sessions.entry import Entry, Header
-from minerd.sessions.pi.messages import MISSHAPEN, string, to_entry
+from minerd.sessions.fields import MISSHAPEN, milliseconds, string
+from minerd.sessions.pi.messages import to_entry
 from minerd.sessions.records import Parsed, Record
 from minerd.sessions.tree import Tree
 
 _VERSIONS = (1, 2, 3)
-# A smaller number is a time in seconds, by which every prompt would seem queued.
-_YEAR_1973 = 100_000_000_000
-_YEAR_3000 = 32_503_680_000_000
 # Forks and migrations rewrite these, so they are no part of an entry's content.
 _LINKS = frozenset(
     ("id", "parentId", "targetId", "fromId", "firstKeptEntryId", "firstKeptEntryIndex")
@@ -47,7 +44,7 @@ def find_header(opening: Sequence[Record]) -> Header | None:
                 harness="pi",
                 session_id=record["id"],
                 project=string(record.get("cwd")),
-                time=_milliseconds(record.get("timestamp")),
+                time=milliseconds(record.get("timestamp")),
                 parent=PureWindowsPath(parent).name or None,  # Splits at either slash.
                 unsupported=None if version in _VERSIONS else f"Pi format {version!r:.20}",
             )
@@ -89,7 +86,7 @@ class Reader:
             yield entry
 
     def _entry(self, record: Record, fingerprints: bool) -> Entry:
-        self.time = _milliseconds(record.get("timestamp")) or _sent(record) or self.time
+        self.time = milliseconds(record.get("timestamp")) or _sent(record) or self.time
         try:
             entry = to_entry(record)
         except MISSHAPEN:
@@ -128,17 +125,4 @@ def _fingerprint(record: Record, entry: Entry) -> int:
 def _sent(record: Record) -> int:
     """When the message was begun. The record's own time is when it was stored."""
     message = record.get("message")
-    return _milliseconds(message.get("timestamp")) if isinstance(message, dict) else 0
-
-
-def _milliseconds(value: object) -> int:
-    """0 for anything that is not a plausible time."""
-    if isinstance(value, str):
-        try:
-            moment = datetime.fromisoformat(value)
-        except ValueError:
-            return 0
-        value = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000
-    return (
-        round(value) if isinstance(value, (int, float)) and _YEAR_1973 < value < _YEAR_3000 else 0
-    )
+    return milliseconds(message.get("timestamp")) if isinstance(message, dict) else 0

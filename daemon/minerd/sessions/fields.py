@@ -1,0 +1,38 @@
+"""Values from records, which may hold anything."""
+
+from datetime import UTC, datetime
+
+# What a field of the wrong type raises.
+MISSHAPEN = (AttributeError, KeyError, TypeError, ValueError)
+
+# A smaller number is a time in seconds, by which every prompt would seem queued.
+_YEAR_1973 = 100_000_000_000
+_YEAR_3000 = 32_503_680_000_000
+# Sums of counts below this stay within 64 bits.
+_MOST = 10**12
+
+
+def string(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def count(value: object) -> int:
+    """0 for anything that is not a plausible count. Real files have negative ones."""
+    return int(value) if isinstance(value, (int, float)) and 0 < value < _MOST else 0
+
+
+def dollars(value: object) -> float | None:
+    return max(0.0, value) if isinstance(value, (int, float)) and value < _MOST else None
+
+
+def milliseconds(value: object) -> int:
+    """0 for anything that is not a plausible time."""
+    if isinstance(value, str):
+        try:
+            moment = datetime.fromisoformat(value)
+        except ValueError:
+            return 0
+        value = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000
+    return (
+        round(value) if isinstance(value, (int, float)) and _YEAR_1973 < value < _YEAR_3000 else 0
+    )
