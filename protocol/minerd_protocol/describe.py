@@ -9,6 +9,7 @@ from minerd_protocol.display import (
     describe_usage,
     format_cost,
     format_size,
+    harness_name,
     plural,
 )
 
@@ -24,6 +25,11 @@ def dates(totals: Json) -> str:
     return "none" if not first else first if first == last else f"{first} to {last}"
 
 
+def amount(totals: Json) -> str:
+    size = format_size(totals["bytes"])
+    return f"{plural(totals['sessions'], 'session')} ({size}), {dates(totals)}"
+
+
 def coverage(of: Json) -> list[str]:
     unsupported, damaged = of["unsupported"], of["damaged"]
     return facts(
@@ -32,19 +38,14 @@ def coverage(of: Json) -> list[str]:
             ("Timeframe", describe_timeframe(of["timeframe"])),
             ("Dates", dates(of)),
             ("Sessions", f"{of['sessions']:,} ({format_size(of['bytes'])})"),
+            *((harness_name(each["harness"]), amount(each)) for each in of["harnesses"]),
             ("Excluded", of["excluded"] and plural(of["excluded"], "session")),
             (
                 "Warning",
                 of["unmatched"]
                 and f"no session fits the exclusion of {', '.join(of['unmatched'])}",
             ),
-            (
-                "Unsupported",
-                f"{plural(unsupported['sessions'], 'session')} "
-                f"({format_size(unsupported['bytes'])}), {dates(unsupported)}"
-                if unsupported["sessions"]
-                else "none",
-            ),
+            ("Unsupported", amount(unsupported) if unsupported["sessions"] else "none"),
             (
                 "Damaged",
                 f"{plural(damaged['files'], 'file')}, {plural(damaged['records'], 'record')} "

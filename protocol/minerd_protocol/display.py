@@ -8,6 +8,11 @@ from typing import Any
 _UNPRINTABLE = (
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
 )
+_HARNESS_NAMES = {"pi": "Pi", "claude-code": "Claude Code", "codex": "Codex"}
+
+
+def harness_name(harness: str) -> str:
+    return _HARNESS_NAMES.get(harness, harness)
 
 
 def printable(text: str) -> str:

@@ -18,6 +18,7 @@ class Selection(Params):
     until: str | None = None
     """A date includes that day."""
     harnesses: list[str] = []
+    """`pi`, `claude-code` or `codex`. With none, all."""
     include_ongoing: bool = False
     """Also the sessions of other connected agents. The caller's own is always left out."""
     skip_unsupported: bool = False
@@ -35,6 +36,11 @@ class Totals(Model):
     first_date: str | None
     """The day on which the first selected cycle starts, in the caller's time zone."""
     last_date: str | None
+
+
+class HarnessTotals(Totals):
+    harness: str
+    """`pi`, `claude-code` or `codex`."""
 
 
 class Damaged(Model):
@@ -55,6 +61,8 @@ class Timeframe(Model):
 class Coverage(Totals):
     projects: list[str]
     """Empty for all projects."""
+    harnesses: list[HarnessTotals] = []
+    """The totals again, for each harness that has a selected session."""
     timeframe: Timeframe
     workers: int
     concurrency: int

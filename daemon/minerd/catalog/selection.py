@@ -12,7 +12,7 @@ from minerd.catalog.projects import Folders, main_folder
 from minerd.catalog.timeframe import day, zone
 from minerd.sessions.places import HARNESSES
 from minerd_protocol.errors import InvalidParams
-from minerd_protocol.selection import Damaged, Selection, Timeframe, Totals
+from minerd_protocol.selection import Damaged, HarnessTotals, Selection, Timeframe, Totals
 from minerd_protocol.source import Problem, Project
 
 # The id and the file of a session that is being written. The file, where known, is exact.
@@ -107,6 +107,15 @@ def totals(sessions: Sequence[Listing], time_zone: str, window: range = range(1 
         first_date=day(min(starts), where) if starts else None,
         last_date=day(max(starts), where) if starts else None,
     )
+
+
+def by_harness(sessions: Sequence[Listing], time_zone: str, window: range) -> list[HarnessTotals]:
+    groups = {name: [item for item in sessions if item.harness == name] for name in HARNESSES}
+    return [
+        HarnessTotals(harness=name, **dict(totals(group, time_zone, window)))
+        for name, group in groups.items()
+        if group
+    ]
 
 
 def projects(listings: Iterable[Listing], caller: Caller) -> list[Project]:

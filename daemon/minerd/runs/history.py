@@ -68,6 +68,7 @@ class History:
             coverage = Coverage(
                 **dict(selecting.totals(chosen.sessions, frame.time_zone, chosen.window)),
                 projects=selection.projects,
+                harnesses=selecting.by_harness(chosen.sessions, frame.time_zone, chosen.window),
                 timeframe=frame,
                 workers=pool.size,
                 concurrency=request.concurrency or self.settings.current.concurrency,
