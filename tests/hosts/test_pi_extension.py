@@ -10,6 +10,7 @@ from minerd_client.cli.hosts import EXTENSION
 from support.coordinator import prepared
 from support.home import BIN, edit_lease, findings, is_running, record
 from support.model import Model
+from support.offers import ALWAYS, offered
 from support.pi_window import Window, assistant
 from support.waiting import wait_for
 
@@ -21,11 +22,6 @@ def model(home):
         model.serve_to(home)
         model.script = assistant(analyst="coordinator")
         yield model
-
-
-def offered(request):
-    tools = (tool for tool in request["tools"] if tool["function"]["name"].startswith("miner"))
-    return {tool["function"]["name"]: tool for tool in tools}
 
 
 def only_run(home):
@@ -44,7 +40,7 @@ def waiting_coordinator(home, model):
 
 def test_with_no_daemon_pi_starts_none_and_prompts_grow_by_little(home, model):
     Window(home).say("hello")
-    assert offered(model.requests[0]).keys() == {"miner_start", "miner_status"}
+    assert offered(model.requests[0]).keys() == ALWAYS
     assert estimate_tokens(json.dumps(offered(model.requests[0]))) < 600
     assert "miner" not in model.requests[0]["messages"][0]["content"].replace(str(home.path), "")
     assert not home.minerd.exists()
@@ -66,7 +62,7 @@ def test_a_whole_run_from_a_plain_request_to_the_finish(home, model):
     pointers = [entry["data"] for entry in entries if entry["type"] == "custom"]
     assert pointers == [{"runId": run["runId"], "path": run["path"]}]
     window.say("hello")
-    assert offered(model.requests[-1]).keys() == {"miner_start", "miner_status"}
+    assert offered(model.requests[-1]).keys() == ALWAYS
 
 
 def test_the_command_opens_the_same_entry_and_only_the_user_can_confirm(home, model):

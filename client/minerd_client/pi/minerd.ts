@@ -13,6 +13,9 @@ const COMMANDS: Record<string, { tool: string; description: string }> = {
   delete: { tool: "miner_delete_run", description: "Delete a run" },
 };
 
+// These lead to no run, so the mining tools would only make every prompt longer.
+const STANDALONE = ["miner_share", "context_get"];
+
 function forModel(result: ToolResult): string {
   return result.nextStep ? `${result.text}\n\nNext: ${result.nextStep}` : result.text;
 }
@@ -53,7 +56,7 @@ export default function (pi: ExtensionAPI) {
       executionMode: "sequential",
       async execute(_id, args, signal) {
         const result = await agent.call(tool.name, args as object, signal);
-        agent.loadTools();
+        if (!STANDALONE.includes(tool.name)) agent.loadTools();
         const content = [{ type: "text" as const, text: forModel(result) }];
         return { content, details: undefined, isError: result.isError };
       },
