@@ -85,3 +85,8 @@ class Operations:
     share_import = Operation(methods.SHARE_IMPORT)
     research_ask = Operation(methods.RESEARCH_ASK)
     research_cancel = Operation(methods.RESEARCH_CANCEL)
+    stats_query = Operation(methods.STATS_QUERY)
+    stats_privacy = Operation(methods.STATS_PRIVACY)
+    stats_clear = Operation(methods.STATS_CLEAR)
+    stats_rebuild = Operation(methods.STATS_REBUILD)
+    stats_report = Operation(methods.STATS_REPORT)

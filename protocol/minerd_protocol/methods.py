@@ -15,6 +15,7 @@ from minerd_protocol import (
     selection,
     share,
     source,
+    stats,
     task,
     tools,
 )
@@ -201,4 +202,28 @@ RESEARCH_CANCEL = Method(
     research.CancelParams,
     research.Cancelled,
     "End a research child and all that it started.",
+)
+STATS_QUERY = Method(
+    "stats.query", stats.QueryParams, stats.Stats, "Usage statistics, current with the history."
+)
+STATS_PRIVACY = Method(
+    "stats.privacy",
+    stats.PrivacyParams,
+    stats.Privacy,
+    "What the statistics store holds, and where.",
+)
+STATS_CLEAR = Method(
+    "stats.clear",
+    stats.ClearParams,
+    stats.Cleared,
+    "Delete the statistics, for good unless rebuilt.",
+)
+STATS_REBUILD = Method(
+    "stats.rebuild",
+    stats.RebuildParams,
+    stats.Rebuilt,
+    "Read all history again, cleared history too.",
+)
+STATS_REPORT = Method(
+    "stats.report", stats.ReportParams, stats.Reported, "Tell what a Pi session's file cannot show."
 )

@@ -33,3 +33,4 @@ class Places:
         self.lock = os.path.join(self.state, "minerd.lock")
         self.log = os.path.join(self.state, "minerd.log")
         self.imports = os.path.join(self.state, "imports")
+        self.stats = os.path.join(self.state, "stats.sqlite")

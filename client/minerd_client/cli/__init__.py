@@ -21,6 +21,7 @@ _MODULES = {
     "mark": "followup",
     "again": "followup",
     "compare": "followup",
+    "stats": "stats",
     "share": "share",
     "research": "research",
     "cancel": "manage",

@@ -11,6 +11,7 @@ from anyio.to_thread import run_sync
 
 from minerd.catalog.index import OnProgress, SourceIndex
 from minerd.catalog.listing import Listing
+from minerd.catalog.tap import TapOwner
 from minerd.faults import as_error
 from minerd.logs import error_fields, log
 from minerd.processes.pool import Pool
@@ -22,8 +23,14 @@ _MOST_WATCHED = 8
 
 class Catalog:
     def __init__(
-        self, cache: Path, settings: SettingsFile, slots: anyio.CapacityLimiter, tasks: TaskGroup
+        self,
+        cache: Path,
+        settings: SettingsFile,
+        slots: anyio.CapacityLimiter,
+        tasks: TaskGroup,
+        tap_owner: TapOwner | None = None,
     ) -> None:
+        self._tap_owner = tap_owner
         self._cache = cache
         self._settings = settings
         self._background = Pool(slots, 1)
@@ -46,10 +53,19 @@ class Catalog:
             limit = self._settings.current.max_session_line_bytes
             for item in await index.listings(pool, limit, on_progress, fingerprints=fingerprints):
                 unique.setdefault(item.identity or item.path, item)
-            if root not in self._watches and len(self._watches) < _MOST_WATCHED:
-                self._watches[root] = anyio.CancelScope()
-                self._tasks.start_soon(self._watch, index)
+            self._keep_warm(index)
         return list(unique.values())
+
+    async def catch_up(self, roots: Sequence[Path], pool: Pool, on_progress: OnProgress) -> None:
+        """For a caller that wants only what the tap sees."""
+        for index in map(self._index, roots):
+            await index.catch_up(pool, self._settings.current.max_session_line_bytes, on_progress)
+            self._keep_warm(index)
+
+    def _keep_warm(self, index: SourceIndex) -> None:
+        if index.root not in self._watches and len(self._watches) < _MOST_WATCHED:
+            self._watches[index.root] = anyio.CancelScope()
+            self._tasks.start_soon(self._watch, index)
 
     def distrust(self, path: str) -> None:
         for index in self._indexes.values():
@@ -61,7 +77,7 @@ class Catalog:
         await self._index(root).discard()
 
     def _index(self, root: Path) -> SourceIndex:
-        return self._indexes.setdefault(root, SourceIndex(root, self._cache))
+        return self._indexes.setdefault(root, SourceIndex(root, self._cache, self._tap_owner))
 
     async def _watch(self, index: SourceIndex) -> None:
         """Events are only hints, since every query walks the source. So a watch may fail or end,

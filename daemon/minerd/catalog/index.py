@@ -1,8 +1,8 @@
 """Keeps one source's listings level with its files."""
 
 import sqlite3
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -14,6 +14,7 @@ from minerd import disk
 from minerd.catalog.listing import Listing
 from minerd.catalog.scan import ScanJob, scan_files
 from minerd.catalog.store import Store
+from minerd.catalog.tap import Tap, TapOwner
 from minerd.catalog.walk import Found, walk
 from minerd.logs import log
 from minerd.processes.pool import Pool
@@ -28,8 +29,9 @@ _JOB_FILES = 200
 
 
 class SourceIndex:
-    def __init__(self, root: Path, cache: Path) -> None:
+    def __init__(self, root: Path, cache: Path, tap_owner: TapOwner | None = None) -> None:
         self.root = root
+        self._tap_owner = tap_owner
         self._file = cache / "catalog" / f"{disk.digest(bytes(root))[:16]}.sqlite"
         self._lock = anyio.Lock()
         self._listeners: list[OnProgress] = []
@@ -44,13 +46,22 @@ class SourceIndex:
             problems = await self._update(store, pool, max_line_bytes, None)
             return await run_sync(partial(store.all, fingerprints=fingerprints)) + problems
 
+        with self._listening(on_progress):
+            return await self._with_store(max_line_bytes, query)
+
+    async def catch_up(self, pool: Pool, max_line_bytes: int, on_progress: OnProgress) -> None:
+        with self._listening(on_progress):
+            await self.update(pool, max_line_bytes, None)
+
+    @contextmanager
+    def _listening(self, on_progress: OnProgress) -> Iterator[None]:
         self._listeners.append(on_progress)
         try:
-            return await self._with_store(max_line_bytes, query)
+            yield
         finally:
             self._listeners.remove(on_progress)
 
-    async def update(self, pool: Pool, max_line_bytes: int, paths: Collection[str]) -> None:
+    async def update(self, pool: Pool, max_line_bytes: int, paths: Collection[str] | None) -> None:
         await self._with_store(
             max_line_bytes, lambda store: self._update(store, pool, max_line_bytes, paths)
         )
@@ -94,13 +105,20 @@ class SourceIndex:
         """Look at `paths`, or at the whole source. Returns what could not be looked at."""
         distrusted, self._distrusted = self._distrusted, set()
         await run_sync(store.remove, distrusted)
-        jobs, problems = await run_sync(self._plan, store, max_line_bytes, paths)
+        owner = self._tap_owner
+        tap = await owner.tap() if owner else None
+        jobs, problems = await run_sync(self._plan, store, max_line_bytes, paths, tap)
         total, done = sum(job.size for job in jobs), 0
         writing = anyio.Lock()
         failures: list[sqlite3.Error] = []
 
-        async def keep(job: ScanJob, listings: list[Listing]) -> None:
+        async def keep(job: ScanJob, result: tuple[list[Listing], Tap | None]) -> None:
             nonlocal done
+            listings, filled = result
+            # Stored before the listings are, so that a crash can only cause a second reading.
+            tapped = filled.epoch if owner and filled and await owner.take(filled) else ""
+            for listing in listings:
+                listing.tapped = tapped
             vanished = {path for path, _ in job.files} - {listing.path for listing in listings}
             try:
                 async with writing:
@@ -124,9 +142,9 @@ class SourceIndex:
         return problems
 
     def _plan(
-        self, store: Store, max_line_bytes: int, paths: Collection[str] | None
+        self, store: Store, max_line_bytes: int, paths: Collection[str] | None, tap: Tap | None
     ) -> tuple[list[ScanJob], list[Listing]]:
-        known = store.stamps()
+        known = store.stamps(tap.epoch if tap else None)
         seen = [item for path in paths or [str(self.root)] for item in walk(path)]
         files = {item.path: item for item in seen if isinstance(item, Found)}
         if paths is None:
@@ -138,14 +156,16 @@ class SourceIndex:
             if 0 < known.get(file.path, ("", 0))[1] < file.size
         }
         problems = [item for item in seen if isinstance(item, Listing)]
-        return _batch(changed, grown, max_line_bytes), problems
+        return _batch(changed, grown, max_line_bytes, tap), problems
 
 
-def _batch(files: Iterable[Found], grown: dict[str, Listing], max_line_bytes: int) -> list[ScanJob]:
+def _batch(
+    files: Iterable[Found], grown: dict[str, Listing], max_line_bytes: int, tap: Tap | None
+) -> list[ScanJob]:
     jobs: list[ScanJob] = []
     for file in sorted(files, key=lambda file: -file.size):
         if not jobs or jobs[-1].size >= _JOB_BYTES or len(jobs[-1].files) >= _JOB_FILES:
-            jobs.append(ScanJob([], 0, max_line_bytes))
+            jobs.append(ScanJob([], 0, max_line_bytes, tap))
         jobs[-1].files.append((file.path, grown.get(file.path)))
         jobs[-1].size += file.size
     return jobs

@@ -32,9 +32,11 @@ class Listing:
     damage: bytes = b"[]"  # JSON: line and reason of the first damaged records.
     abandoned: bytes = b"[]"  # JSON: stretches of entries.
     cycle_starts: bytes = b""  # Packed 64-bit times.
-    # The two below are large or rarely needed, and are loaded only on request.
+    tapped: str = ""  # The epoch of the tap that saw all of it.
+    # Those below are large or rarely needed, and are loaded only on request.
     fingerprints: bytes = b""  # Packed, one for each entry.
     bookmark: bytes = b""
+    memo: bytes = b""  # The tap's.
 
     @property
     def starts(self) -> memoryview:

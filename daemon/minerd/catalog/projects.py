@@ -11,10 +11,10 @@ class Folders:
     """Some projects, each with its subfolders and git worktrees."""
 
     def __init__(self, projects: Iterable[str]) -> None:
-        self._prefixes = tuple({_prefix(path) for p in projects for path in _spellings(p)})
+        self.prefixes = tuple({_prefix(path) for p in projects for path in _spellings(p)})
 
     def __contains__(self, folder: str) -> bool:
-        return _prefix(folder).startswith(self._prefixes)
+        return _prefix(folder).startswith(self.prefixes)
 
 
 def main_folder(folder: str, home: Path) -> str:
@@ -25,6 +25,12 @@ def main_folder(folder: str, home: Path) -> str:
         return folder
     top, common = found
     return str(common.parent if common.name == ".git" else top)
+
+
+def prefixes_of(folder: str) -> list[str]:
+    """`folder` is in a `Folders` that has any of these."""
+    whole = _prefix(folder)
+    return [whole[: end + 1] for end, character in enumerate(whole) if character == "/"]
 
 
 def _prefix(folder: str) -> str:

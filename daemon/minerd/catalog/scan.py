@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import orjson
 
 from minerd.catalog.listing import Listing
+from minerd.catalog.tap import Tap
 from minerd.catalog.walk import identity_of, stamp_of, unreadable
 from minerd.sessions.file import NotASession, SessionFile, Unusable, open_session
 from minerd.sessions.tree import BranchedEarlier
@@ -22,21 +23,24 @@ class ScanJob:
     files: list[tuple[str, Listing | None]]  # Each with its earlier listing, if it has grown.
     size: int
     max_line_bytes: int
+    tap: Tap | None
 
 
-def scan_files(job: ScanJob) -> list[Listing]:
-    listings = (scan(path, earlier, job.max_line_bytes) for path, earlier in job.files)
-    return [listing for listing in listings if listing]
+def scan_files(job: ScanJob) -> tuple[list[Listing], Tap | None]:
+    listings = (scan(path, earlier, job.max_line_bytes, job.tap) for path, earlier in job.files)
+    return [listing for listing in listings if listing], job.tap
 
 
-def scan(path: str, earlier: Listing | None, max_line_bytes: int) -> Listing | None:
+def scan(
+    path: str, earlier: Listing | None, max_line_bytes: int, tap: Tap | None = None
+) -> Listing | None:
     """None if the file has vanished."""
     try:
         info = os.stat(path)
         with open_session(path, max_line_bytes) as session:
-            return _read(path, session, earlier)
+            return _read(path, session, earlier, tap)
     except BranchedEarlier:
-        return scan(path, None, max_line_bytes)
+        return scan(path, None, max_line_bytes, tap)
     except NotASession:
         return Listing(path, "other", identity_of(info), stamp_of(info))
     except Unusable as error:
@@ -49,7 +53,7 @@ def scan(path: str, earlier: Listing | None, max_line_bytes: int) -> Listing | N
         return Listing(path, "unreadable", reason="there was not enough memory to read it")
 
 
-def _read(path: str, session: SessionFile, earlier: Listing | None) -> Listing:
+def _read(path: str, session: SessionFile, earlier: Listing | None, tap: Tap | None) -> Listing:
     header, identity = session.header, identity_of(session.stat)
     if (
         earlier
@@ -72,7 +76,8 @@ def _read(path: str, session: SessionFile, earlier: Listing | None) -> Listing:
         )
     starts, fingerprints = array("q", listing.cycle_starts), array("Q", listing.fingerprints)
     damage = orjson.loads(listing.damage)
-    for entry in session.entries(fingerprints=True):
+    entries = session.entries(fingerprints=True)
+    for entry in tap.follow(path, header, entries, listing.memo) if tap else entries:
         fingerprints.append(entry.fingerprint)
         if entry.kind == "damaged":
             listing.damaged += 1
@@ -92,4 +97,5 @@ def _read(path: str, session: SessionFile, earlier: Listing | None) -> Listing:
     listing.abandoned = orjson.dumps(orjson.loads(listing.abandoned) + session.abandoned())
     listing.cycle_starts, listing.fingerprints = starts.tobytes(), fingerprints.tobytes()
     listing.bookmark = pickle.dumps(bookmark) if bookmark else b""
+    listing.memo = tap.keep() if tap and listing.status == "session" else b""
     return listing

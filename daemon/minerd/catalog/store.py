@@ -12,7 +12,7 @@ from minerd.catalog.listing import Listing
 from minerd_protocol import VERSION
 
 # Raise it when a reader lists a file differently, or a bookmark changes shape.
-_REVISION = 2
+_REVISION = 3
 _COLUMNS = [field.name for field in fields(Listing)]
 _BRIEF_COLUMNS = _COLUMNS[: _COLUMNS.index("fingerprints")]
 
@@ -36,10 +36,13 @@ class Store:
             self._db.close()
             raise
 
-    def stamps(self) -> dict[str, tuple[str, int]]:
-        """Each file's stamp, and the length that was read."""
-        rows = self._db.execute("SELECT path, stamp, length FROM listings")
-        return {path: (stamp, length) for path, stamp, length in rows}
+    def stamps(self, epoch: str | None) -> dict[str, tuple[str, int]]:
+        """Each file's stamp and the length that was read; neither if this tap has not seen it."""
+        rows = self._db.execute("SELECT path, stamp, length, tapped FROM listings")
+        return {
+            path: (stamp, length) if epoch in (None, tapped) else ("", 0)
+            for path, stamp, length, tapped in rows
+        }
 
     def get(self, path: str) -> Listing:
         return Listing(

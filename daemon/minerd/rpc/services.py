@@ -27,6 +27,8 @@ from minerd.runs.reuse import Reuser
 from minerd.runs.run import Run
 from minerd.settings import SettingsFile
 from minerd.share.service import Shares
+from minerd.stats.collector import Collector
+from minerd.stats.service import Statistics
 from minerd_protocol import PROTOCOL_VERSION, VERSION
 from minerd_protocol.daemon import DaemonInfo
 from minerd_protocol.places import Places
@@ -47,7 +49,9 @@ class Services:
         self.slots = anyio.CapacityLimiter(settings.current.max_workers)
         self.agents = Agents()
         self.sources = Sources(state, settings)
-        self.catalog = Catalog(Path(places.cache), settings, self.slots, tasks)
+        collector = Collector(places, settings)
+        self.catalog = Catalog(Path(places.cache), settings, self.slots, tasks, collector)
+        self.statistics = Statistics(collector, self.catalog, self.sources)
         self.history = History(self.catalog, self.sources, self.agents, settings, self.slots)
         self.holder = Holder(state, settings, tasks)
         self.analysts = Analysts(settings, state)

@@ -67,7 +67,10 @@ class Entry:
     thinking_level: str = ""
     # How the cycle ends, if nothing follows this entry.
     settles: Literal["completed", "aborted", "failed"] | None = None
-    id: str = ""  # The harness's own. With the time, it ties a live report to a prompt.
+    id: str = ""  # The harness's own.
+    # Where copies keep their times: tells the entry from the others of its cycle even after its
+    # text was edited, and lets a live report name it without that text.
+    moment: int = 0
     index: int = 0  # Position in the session. One line can hold several entries.
     line: int = 0
     time: int = 0  # Milliseconds since the epoch, like every time in the daemon.

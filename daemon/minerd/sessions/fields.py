@@ -10,6 +10,7 @@ _YEAR_1973 = 100_000_000_000
 _YEAR_3000 = 32_503_680_000_000
 # Sums of counts below this stay within 64 bits.
 _MOST = 10**12
+_MOST_DOLLARS = 10**6
 
 
 def string(value: object) -> str:
@@ -22,7 +23,7 @@ def count(value: object) -> int:
 
 
 def dollars(value: object) -> float | None:
-    return max(0.0, value) if isinstance(value, (int, float)) and value < _MOST else None
+    return max(0.0, value) if isinstance(value, (int, float)) and value < _MOST_DOLLARS else None
 
 
 def milliseconds(value: object) -> int:

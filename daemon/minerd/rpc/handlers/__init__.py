@@ -9,6 +9,7 @@ from minerd.rpc.handlers import (
     run,
     share,
     source,
+    stats,
     task,
     tool,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "run",
     "share",
     "source",
+    "stats",
     "task",
     "tool",
 ]

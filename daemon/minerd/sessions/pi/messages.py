@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from minerd.sessions.entry import Entry, Outcome, ToolCall
-from minerd.sessions.fields import string
+from minerd.sessions.entry import Entry, Outcome, ToolCall, Usage
+from minerd.sessions.fields import count, dollars, string
 from minerd.sessions.records import Record
 
 _SKILL = re.compile(r'<skill name="([^"]+)" location="[^"]+">\n(.*?)\n</skill>(?:\n\n|\Z)', re.S)
@@ -25,7 +25,32 @@ def to_entry(record: Record) -> Entry:
         return _note(record)
     if kind in ("compaction", "branch_summary"):
         return _summary(record)
+    if kind == "usage":
+        return Entry("bookkeeping", model=_model(record), usage=_usage(record))
     return Entry("bookkeeping")
+
+
+def _model(message: Record) -> str | None:
+    model, provider = message.get("model"), message.get("provider")
+    return (f"{provider}/{model}" if provider else str(model)) if model else None
+
+
+def _usage(message: Record) -> Usage | None:
+    usage = message.get("usage")
+    if not isinstance(usage, dict):
+        return None
+    cost = usage.get("cost")
+    return Usage(
+        count(usage.get("input")),
+        count(usage.get("output")),
+        count(usage.get("cacheRead")),
+        count(usage.get("cacheWrite")),
+        dollars(cost.get("total") if isinstance(cost, dict) else cost),
+    )
+
+
+def _duration(message: Record) -> int | None:
+    return None if (duration := message.get("durationMs")) is None else count(duration)
 
 
 def _content(entry: Entry, content: Any) -> Entry:
@@ -95,7 +120,7 @@ def _user(message: Record) -> Entry:
     ):
         entry.kind = "prompt"
     elif skill := _SKILL.match(entry.text):
-        entry.injected = skill[2]
+        entry.skill, entry.injected = skill[1], skill[2]
         entry.text = f"/skill:{skill[1]} {entry.text[skill.end() :]}".rstrip()
     return entry
 
@@ -103,11 +128,14 @@ def _user(message: Record) -> Entry:
 def _assistant(message: Record) -> Entry:
     entry = _content(Entry("assistant"), message.get("content"))
     entry.outcome = _STOP_OUTCOMES.get(message.get("stopReason", ""), "ok")
-    if model := message.get("model"):
-        provider = message.get("provider")
-        entry.model = f"{provider}/{model}" if provider else str(model)
+    entry.model, entry.usage, entry.duration = _model(message), _usage(message), _duration(message)
+    entry.thinking_level = string(message.get("thinkingLevel"))
     if entry.outcome == "error":
-        entry.error = string(message.get("errorMessage"))
+        entry.error, entry.settles = string(message.get("errorMessage")), "failed"
+    elif entry.outcome == "aborted":
+        entry.settles = "aborted"
+    elif not entry.calls and message.get("stopReason") != "deferred":
+        entry.settles = "completed"
     return entry
 
 
@@ -115,13 +143,14 @@ def _result(message: Record) -> Entry:
     entry = _content(Entry("result", outcome="ok"), message.get("content"))
     entry.call_id = string(message.get("toolCallId"))
     entry.tool = string(message.get("toolName"))
+    entry.usage, entry.duration = _usage(message), _duration(message)
     if message.get("isError"):
         entry.outcome = "error"
         output, _, status = entry.text.rstrip().rpartition("\n")
         if exited := _EXIT_STATUS.fullmatch(status):
             entry.exit_code, entry.text = int(exited[1]), output.rstrip()
         elif status in _ABORT_STATUSES:
-            entry.outcome, entry.text = "aborted", output.rstrip()
+            entry.outcome, entry.settles, entry.text = "aborted", "aborted", output.rstrip()
     if entry.text == "(no output)":
         entry.text = ""
     return entry
@@ -145,7 +174,7 @@ def _note(message: Record) -> Entry:
 
 
 def _summary(message: Record) -> Entry:
-    return Entry("summary", string(message.get("summary")))
+    return Entry("summary", string(message.get("summary")), usage=_usage(message))
 
 
 def _system(message: Record) -> Entry:

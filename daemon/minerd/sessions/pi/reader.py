@@ -11,7 +11,9 @@ from xxhash import xxh3_64_intdigest
 
 from minerd.sessions.entry import Entry, Header
 from minerd.sessions.fields import MISSHAPEN, milliseconds, string
+from minerd.sessions.moments import Moments
 from minerd.sessions.pi.messages import to_entry
+from minerd.sessions.pi.skills import listed_skills, skill_at
 from minerd.sessions.records import Parsed, Record
 from minerd.sessions.tree import Tree
 
@@ -71,9 +73,13 @@ class Reader:
     delegated: bool  # Every prompt comes from a parent agent.
     count: int = 0
     tree: Tree = field(default_factory=Tree)
+    cwd: str = ""
+    skills: dict[str, str] = field(default_factory=dict)
+    thinking_level: str = ""
+    moments: Moments = field(default_factory=Moments)
 
     def tail(self) -> "Reader":
-        return replace(self, tree=self.tree.tail())
+        return replace(self, tree=self.tree.tail(), moments=self.moments.copy())
 
     def entries(self, records: Iterable[tuple[int, Parsed]], fingerprints: bool) -> Iterator[Entry]:
         for line, record in records:
@@ -94,17 +100,30 @@ class Reader:
         entry.index, entry.time = self.count, self.time
         kind = record.get("type")
         if kind == "session":
+            self.cwd = string(record.get("cwd"))
+            self.thinking_level = string(record.get("thinkingLevel"))
             self.tree.restart(entry)
             return entry
         if kind == "session_init":  # oh-my-pi opens a subagent's session with it.
             self.delegated = True
+        elif kind == "thinking_level_change":
+            self.thinking_level = string(record.get("thinkingLevel"))
+        elif entry.kind == "system" and (skills := listed_skills(entry.text)):
+            self.skills = self.skills | skills
+        elif entry.kind == "assistant":
+            entry.thinking_level = entry.thinking_level or self.thinking_level
+            for call in entry.calls:
+                if call.action == "read" and call.target.endswith(".md"):
+                    call.skill = skill_at(call.target, self.cwd, self.skills)
         sent = 0
         if entry.kind == "human" or entry.kind == "prompt":
             sent = _sent(record)
             if self.delegated:
                 entry.kind = "prompt"
-        if fingerprints and entry.kind != "bookkeeping" and entry.kind != "damaged":
+        if fingerprints and (entry.usage or entry.kind not in ("bookkeeping", "damaged")):
             entry.fingerprint = _fingerprint(record, entry)
+            if entry.kind == "assistant" or entry.kind == "result" or entry.usage:
+                entry.moment = self.moments.of(entry.time, entry.fingerprint)
         id = string(record.get("id")) if "parentId" in record else ""
         self.tree.add(entry, id or None, string(record.get("parentId")) or None, sent)
         return entry

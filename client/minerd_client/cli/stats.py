@@ -1,0 +1,122 @@
+"""`miner stats`."""
+
+import csv
+import shutil
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from minerd_client.cli import options
+from minerd_client.cli.output import Command, Heading, emit, on_terminal, wants_json, warn
+from minerd_client.cli.progress import showing_progress
+from minerd_client.messages import Json
+from minerd_protocol import stats_tables, stats_text
+from minerd_protocol.display import plural, printable
+from minerd_protocol.errors import ConfirmationNeeded, InvalidParams
+
+_VIEWS = ("overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily")
+_FILTERS = {
+    "range": "--range",
+    "since": "--since",
+    "until": "--until",
+    "projects": "--project",
+    "harnesses": "--harness",
+    "models": "--model",
+}
+_PIPED_WIDTH = 200
+
+
+@click.command(cls=Command)
+@click.argument(
+    "view",
+    metavar="[VIEW]",
+    type=click.Choice([*_VIEWS, "privacy", "clear", "rebuild"]),
+    default="overview",
+)
+@click.option("--range", type=click.Choice(["today", "7d", "30d", "all"]), help="[default: 7d]")
+@click.option("--since", metavar="T", help="Such as 2 weeks, yesterday or 2026-11.")
+@click.option("--until", metavar="T", help="A date includes that day.")
+@click.option(
+    "--project",
+    "projects",
+    metavar="DIR",
+    multiple=True,
+    help="A project's folder, or its name. Repeatable. [default: all]",
+)
+@click.option("--harness", "harnesses", metavar="NAME", multiple=True, help="Repeatable.")
+@click.option(
+    "--model", "models", metavar="P/ID", multiple=True, help="Or the id alone. Repeatable."
+)
+@click.option("--csv", "as_csv", is_flag=True, help="Print the view's table as CSV.")
+@options.workers
+@click.option("--yes", "-y", is_flag=True, help="For clear: do not ask.")
+def stats(view: str, as_csv: bool, workers: int | None, yes: bool, **filters: Any) -> None:
+    """Show how models, tools, skills and providers behave.
+
+    VIEW is overview, skills, tools, providers, cycles, models, projects, daily or privacy.
+
+    `miner stats clear` deletes the statistics. `miner stats rebuild` reads all history again,
+    cleared history too.
+    """
+    if as_csv and wants_json():
+        raise InvalidParams("--csv and --json were both given.", "Give one of the two.")
+    width = shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns
+    if view in _VIEWS:
+        result = _call("stats.query", {"view": view, "workers": workers, **filters})
+        if as_csv:
+            warn(f"No stored project or model fits {typed}." for typed in result["unmatched"])
+            _write_csv(stats_tables.main_table(result))
+        else:
+            emit(result, lambda: _styled(stats_text.view(result, width)))
+        return
+    # `clear --range today` must not be taken for a wish to clear today alone.
+    if given := [flag for name, flag in _FILTERS.items() if filters[name]] * (view != "privacy"):
+        message = f"`miner stats {view}` is for the whole store, and takes no {given[0]}."
+        raise InvalidParams(message, "Leave it out.")
+    if view == "privacy":
+        store = _call("stats.privacy", {})
+        if as_csv:
+            _write_csv(stats_tables.privacy(store))
+        else:
+            emit(store, lambda: _styled(stats_text.privacy(store, min(width, 100))))
+    elif view == "clear":
+        result = _call("stats.clear", {"confirmed": yes or _confirmed()})
+        emit(result, result["text"].splitlines)
+    else:
+        result = _call("stats.rebuild", {"workers": workers})
+        stored = plural(result["storedCycles"], "response cycle")
+        emit(result, lambda: [f"Read all history again. The store has {stored}."])
+
+
+def _call(method: str, params: Json) -> Json:
+    with options.connect() as connection, showing_progress(connection):
+        return connection.call(method, params)
+
+
+def _confirmed() -> bool:
+    if on_terminal() and not click.confirm(f"{stats_text.CLEAR_WARNING}\nClear them?", err=True):
+        raise ConfirmationNeeded("Nothing was cleared.")
+    return on_terminal()
+
+
+def _styled(lines: Iterable[str]) -> Iterable[str]:
+    return (Heading(line) if isinstance(line, stats_text.Title) else line for line in lines)
+
+
+def _write_csv(table: stats_tables.Table) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(column.field for column in table.columns)
+    writer.writerows([_cell(row[c.field]) for c in table.columns] for row in table.rows)
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet takes a cell that starts with an apostrophe for text."""
+    if not isinstance(value, str):
+        return f"{value:.9f}".rstrip("0").rstrip(".") if isinstance(value, float) else value
+    # Some spreadsheets split at semicolons, whatever the quotes say.
+    parts = printable(" ".join(value.split())).split(";")
+    return ";".join(
+        f"'{p}" if p.lstrip(' "').startswith(tuple("=+-@＝＋－＠")) else p for p in parts
+    )

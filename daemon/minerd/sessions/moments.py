@@ -1,0 +1,21 @@
+"""Numbers for entries that depend on their time alone, and on their order within a millisecond."""
+
+from dataclasses import dataclass, field
+
+_PER_MILLISECOND = 100_000
+
+
+@dataclass(slots=True)
+class Moments:
+    time: int = 0
+    order: dict[int, int] = field(default_factory=dict)
+
+    def of(self, time: int, fingerprint: int) -> int:
+        """An entry that is written twice gets the same number."""
+        if time != self.time:
+            self.time, self.order = time, {fingerprint: 0}
+            return time * _PER_MILLISECOND
+        return time * _PER_MILLISECOND + self.order.setdefault(fingerprint, len(self.order))
+
+    def copy(self) -> "Moments":
+        return Moments(self.time, dict(self.order))

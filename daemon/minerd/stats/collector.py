@@ -1,0 +1,61 @@
+"""Keeps the statistics level with the catalog. Whatever goes wrong here, the catalog goes on."""
+
+import os
+from pathlib import Path
+
+from anyio.to_thread import run_sync
+
+from minerd.faults import as_error
+from minerd.logs import error_fields, log
+from minerd.settings import SettingsFile
+from minerd.stats import store
+from minerd.stats.file import StatsFile
+from minerd.stats.tap import StatsTap
+from minerd_protocol.errors import MinerError
+from minerd_protocol.places import Places
+
+
+class Collector:
+    def __init__(self, places: Places, settings: SettingsFile) -> None:
+        self.file = StatsFile(Path(places.stats))
+        self.failures = 0
+        self.failure: MinerError | None = None
+        self._imports = places.imports
+        self._settings = settings
+
+    @property
+    def on(self) -> bool:
+        return self._settings.current.collect_stats
+
+    async def is_on(self) -> bool:
+        """Turning it off must not wait for the next client's handshake."""
+        await run_sync(self._settings.refresh)
+        return self.on
+
+    async def tap(self) -> StatsTap | None:
+        def make() -> StatsTap:
+            return StatsTap(store.epoch(self.file), os.path.realpath(self._imports) + os.sep)
+
+        try:
+            return await run_sync(make) if await self.is_on() else None
+        except Exception as exception:
+            self._failed(exception)
+            return None
+
+    async def take(self, tap: StatsTap) -> bool:
+        if not self.on:
+            return False
+        try:
+            if tap.batch.cycles:
+                await run_sync(store.add, self.file, tap.batch)
+        except Exception as exception:
+            self._failed(exception)
+            return False
+        return True
+
+    def _failed(self, exception: Exception) -> None:
+        error = as_error(exception)
+        if self.failure is None or self.failure.message != error.message:
+            log.warning("stats.failed", **error_fields(error))
+        self.failure = error
+        self.failures += 1

@@ -1,0 +1,71 @@
+"""Tallies a live report as if it were a stretch of the session's file."""
+
+from minerd.sessions.entry import Entry, Header, Kind, ToolCall, Usage
+from minerd.sessions.fields import count, dollars
+from minerd.sessions.moments import Moments
+from minerd.sessions.tree import Tree
+from minerd.stats.cycle import note
+from minerd.stats.tally import Tally
+from minerd.stats.tap import Batch
+from minerd_protocol.stats import LiveStep, ReportParams
+
+_KINDS: dict[str, Kind] = {
+    "prompt": "human",
+    "response": "assistant",
+    "result": "result",
+    "usage": "bookkeeping",
+}
+
+
+def batch_of(report: ReportParams) -> Batch:
+    """Blocks."""
+    # The session's header is older than any of its steps, so a file remains the cycle's origin.
+    header = Header("pi", report.session_id, report.cwd, report.steps[0].time)
+    tally, tree, moments = Tally(report.session_file or "", header), Tree(), Moments()
+    for index, step in enumerate(report.steps):
+        entry = _entry(step)
+        entry.index = index
+        if step.kind != "prompt":
+            entry.moment = moments.of(step.time, index)
+        tree.add(entry, None, None, step.sent)
+        tally.add(entry)
+        if step.kind == "response":
+            hidden = [status for status in step.statuses if status >= 400]
+            last_is_shown = step.outcome == "error" and hidden and step.statuses[-1] >= 400
+            status = hidden.pop() if last_is_shown else 0
+            requests = tally.sightings[entry.cycle].cycle.requests
+            fuller = requests[entry.moment]._replace(
+                status=status, hidden=" ".join(map(str, hidden))
+            )
+            note(requests, entry.moment, fuller)
+    if report.outcome:
+        ended = max(
+            step.time for step in report.steps if step.kind != "usage" or step is report.steps[0]
+        )
+        tally.add(Entry("bookkeeping", settles=report.outcome, time=ended, cycle=entry.cycle))
+    batch = Batch()
+    # Steps before the first prompt belong to a cycle that the report does not name.
+    batch.add(report.cwd, (seen for number, seen in tally.sightings.items() if number))
+    return batch
+
+
+def _entry(step: LiveStep) -> Entry:
+    entry = Entry(
+        _KINDS[step.kind],
+        outcome=step.outcome,
+        model=step.model,
+        error=step.error,
+        calls=[ToolCall(call.id, call.name, "other", {}, skill=call.skill) for call in step.calls],
+        call_id=step.call_id,
+        tool=step.tool,
+        skill=step.skill,
+        duration=None if step.duration_ms is None else count(step.duration_ms),
+        thinking_level=step.thinking_level,
+        time=step.time,
+    )
+    if step.kind == "response" and step.outcome == "ok" and not step.calls:
+        entry.settles = "completed"
+    if used := step.usage:
+        tokens = used.input, used.output, used.cache_read, used.cache_write
+        entry.usage = Usage._make((*map(count, tokens), dollars(used.cost)))
+    return entry

@@ -1,0 +1,41 @@
+"""The only text that is stored: names. What is typed in the place of a name could be anything."""
+
+import re
+from functools import lru_cache
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+from minerd.catalog.projects import main_folder, prefixes_of
+from minerd.stats.cycle import opaque
+
+NAMELESS = "(unknown)"
+_MALFORMED = "(malformed)"
+_NAME = re.compile(r"[^\s/\\]{1,128}")
+_PATH = re.compile(r"(?:^|(?<=/))(?:[/~]|[A-Za-z]:[/\\]).*[/\\]")
+
+
+@lru_cache(1024)
+def plain_name(name: str) -> str:
+    """Of a tool, a skill or a thinking level. A model may call a tool by a whole command."""
+    return name if not name or _NAME.fullmatch(name) else _MALFORMED
+
+
+@lru_cache(1024)
+def model_name(name: str) -> str:
+    """Local servers name a model by the path of its file."""
+    return _PATH.sub("", name[:1000])[:200]
+
+
+class Folder(NamedTuple):
+    key: int
+    project: int
+    name: str
+    within: list[int]  # The folders that it lies in, for `--project`.
+
+
+def folder_of(cwd: str) -> Folder:
+    """Blocks."""
+    main = main_folder(cwd, Path.home())
+    within = {opaque(prefix) for folder in (cwd, main) for prefix in prefixes_of(folder)}
+    name = PureWindowsPath(main).name[:255] or NAMELESS  # Splits at either slash.
+    return Folder(opaque(cwd), opaque(main), name, sorted(within))

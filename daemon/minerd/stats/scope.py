@@ -1,0 +1,85 @@
+"""Which stored cycles a query is about."""
+
+import sqlite3
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from minerd.caller import Caller
+from minerd.catalog.projects import Folders
+from minerd.stats.cycle import opaque
+from minerd_protocol.stats import QueryParams
+
+_HOUR = 3_600_000
+_ACTIVE = "(outcome IS NULL AND (last > :stale OR session IN (SELECT value FROM json_each(:live))))"
+
+
+@dataclass
+class Scope:
+    db: sqlite3.Connection
+    window: range
+    now: int
+    live_sessions: Collection[str]
+    harnesses: Sequence[str]
+    folders: list[int] | None = None
+    models: list[str] | None = None
+
+    def narrow(self, params: QueryParams, caller: Caller) -> list[str]:
+        """Applies the filters. Returns those that fit nothing."""
+        folders = {typed: self._folders(typed, caller) for typed in params.projects}
+        models = {typed: self._models(typed) for typed in params.models}
+        if folders:
+            self.folders = [key for found in folders.values() for key in found]
+        if models:
+            self.models = [name for found in models.values() for name in found]
+        return [typed for typed, found in (*folders.items(), *models.items()) if not found]
+
+    def _folders(self, typed: str, caller: Caller) -> list[int]:
+        wanted = set(map(opaque, Folders([caller.project(typed)]).prefixes))
+        known = self.db.execute("SELECT key, name, within FROM folders").fetchall()
+        by_path = [key for key, _, within in known if wanted.intersection(orjson.loads(within))]
+        return by_path or [key for key, name, _ in known if name == typed]
+
+    def _models(self, typed: str) -> list[str]:
+        known = (name for (name,) in self.db.execute("SELECT DISTINCT model FROM spend"))
+        return [name for name in known if f"/{name.lower()}".endswith(f"/{typed.lower()}")]
+
+    def select(
+        self,
+        columns: str,
+        table: str,
+        then: str = "",
+        *,
+        by_start: bool = True,
+        active: bool = False,
+    ) -> list[Any]:
+        """Rows of `table`, each joined with its cycle. `then` follows the conditions."""
+        conditions = [_ACTIVE if active else f"NOT {_ACTIVE}"]
+        if by_start:
+            conditions.append("start >= :start AND start < :end")
+        if self.harnesses:
+            conditions.append(f"harness IN {_among('harnesses')}")
+        if self.folders is not None:
+            conditions.append(f"folder IN {_among('folders')}")
+        if self.models is not None:
+            own = f"model IN {_among('models')}"
+            used = f"cycle IN (SELECT cycle FROM spend WHERE {own})"
+            conditions.append(used if table == "cycles" else own)
+        # CROSS JOIN keeps the order: pass over the cycles, and look up the rows of some.
+        source = table if table == "cycles" else f"cycles CROSS JOIN {table} USING (cycle)"
+        lists = {
+            "live": [opaque(id) for id in self.live_sessions],
+            "harnesses": self.harnesses,
+            "folders": self.folders,
+            "models": self.models,
+        }
+        values = {name: orjson.dumps(items).decode() for name, items in lists.items()}
+        times = {"start": self.window.start, "end": self.window.stop, "stale": self.now - _HOUR}
+        query = f"SELECT {columns} FROM {source} WHERE {' AND '.join(conditions)} {then}"
+        return self.db.execute(query, values | times).fetchall()
+
+
+def _among(parameter: str) -> str:
+    return f"(SELECT value FROM json_each(:{parameter}))"

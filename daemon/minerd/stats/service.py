@@ -1,0 +1,161 @@
+"""Answers the `stats.*` methods."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from anyio.to_thread import run_sync
+
+from minerd.caller import Caller
+from minerd.catalog.catalog import Catalog
+from minerd.catalog.index import OnProgress
+from minerd.catalog.selection import window_of
+from minerd.catalog.sources import Sources
+from minerd.catalog.timeframe import resolve, zone
+from minerd.processes.pool import Pool
+from minerd.sessions.places import HARNESSES
+from minerd.stats import live, store, views
+from minerd.stats.collector import Collector
+from minerd.stats.scope import Scope
+from minerd_protocol import stats, stats_text
+from minerd_protocol.errors import ConfirmationNeeded, InvalidParams, StatsOff
+from minerd_protocol.selection import Timeframe
+from minerd_protocol.source import Source
+
+_STORED = [
+    "times, durations, counts and outcomes",
+    "status codes and the categories of errors",
+    "tokens and cost",
+    "harness, provider, model and thinking level",
+    "the names of tools and skills",
+    "the name of each project's folder",
+    "opaque keys",
+]
+_NEVER_STORED = [
+    "prompts, answers and thinking",
+    "arguments and results of tools",
+    "error texts and HTTP headers",
+    "full paths",
+    "session names and ids",
+]
+_COUNT = "SELECT count(*) FROM cycles WHERE prompted"
+
+
+@dataclass
+class Statistics:
+    collector: Collector
+    catalog: Catalog
+    sources: Sources
+
+    async def query(
+        self,
+        caller: Caller,
+        params: stats.QueryParams,
+        live_sessions: Collection[str],
+        pool: Pool,
+        on_progress: OnProgress,
+    ) -> stats.Stats:
+        for harness in set(params.harnesses) - set(HARNESSES):
+            raise InvalidParams(
+                f"{harness!r} is no known harness.", f"Use {' or '.join(HARNESSES)}."
+            )
+        timeframe = await run_sync(_timeframe, params, caller)
+        sources = await self._catch_up(caller, pool, on_progress)
+
+        def add_up() -> stats.Stats:
+            with self.collector.file.open(create=False) as db:
+                scope = Scope(db, window_of(timeframe), _now(), live_sessions, params.harnesses)
+                unmatched = scope.narrow(params, caller)
+                cleared = store.cleared_at(db)
+                result = stats.Stats(
+                    view=params.view,
+                    timeframe=timeframe,
+                    stored_cycles=db.execute(_COUNT).fetchone()[0],
+                    unmatched=unmatched,
+                    cleared_at=_moment(cleared, caller) if cleared else None,
+                    collecting=self.collector.on,
+                    sources=sources,
+                    **views.figures(scope, params.view, timeframe),
+                )
+            if params.width:
+                lines = stats_text.view(result.model_dump(mode="json"), params.width)
+                result.text = stats_text.joined(lines)
+            return result
+
+        return await run_sync(add_up)
+
+    async def _catch_up(self, caller: Caller, pool: Pool, on_progress: OnProgress) -> list[Source]:
+        """Raises whatever kept a session out of the store, rather than answer from half of it."""
+        sources = await run_sync(self.sources.of, caller)
+        if self.collector.on:
+            await run_sync(store.epoch, self.collector.file)  # Refuses before any reading.
+            failures = self.collector.failures
+            roots = [Path(source.path) for source in sources if source.exists]
+            await self.catalog.catch_up(roots, pool, on_progress)
+            if self.collector.failure and self.collector.failures != failures:
+                raise self.collector.failure
+        return sources
+
+    async def privacy(self, params: stats.PrivacyParams) -> stats.Privacy:
+        path, size = self.collector.file.path, 0
+        with suppress(FileNotFoundError):
+            size = (await run_sync(path.lstat)).st_size
+        result = stats.Privacy(
+            path=str(path),
+            bytes=size,
+            collecting=self.collector.on,
+            stored=_STORED,
+            never_stored=_NEVER_STORED,
+        )
+        if params.width:
+            result.text = stats_text.joined(stats_text.privacy(result.model_dump(), params.width))
+        return result
+
+    async def clear(self, caller: Caller, params: stats.ClearParams) -> stats.Cleared:
+        if not params.confirmed:
+            raise ConfirmationNeeded(stats_text.CLEAR_WARNING, "To go ahead, pass --yes.")
+        now = _now()
+        count, left = await run_sync(store.clear, self.collector.file, now)
+        return stats.Cleared(
+            response_cycles=count,
+            cleared_at=await run_sync(_moment, now, caller),
+            left_behind=left,
+            text=stats_text.joined(stats_text.cleared(count, left)),
+        )
+
+    async def rebuild(self, caller: Caller, pool: Pool, on_progress: OnProgress) -> stats.Rebuilt:
+        if not self.collector.on:
+            raise StatsOff("The collection of statistics is off.")
+        await run_sync(store.forget_clearing, self.collector.file)
+        await self._catch_up(caller, pool, on_progress)
+
+        def count() -> int:
+            with self.collector.file.open() as db:
+                return int(db.execute(_COUNT).fetchone()[0])
+
+        return stats.Rebuilt(stored_cycles=await run_sync(count))
+
+    async def report(self, params: stats.ReportParams) -> stats.Reported:
+        if await self.collector.is_on():
+            await run_sync(lambda: store.add(self.collector.file, live.batch_of(params)))
+        return stats.Reported(collecting=self.collector.on)
+
+
+def _timeframe(params: stats.QueryParams, caller: Caller) -> Timeframe:
+    if params.range and (params.since or params.until):
+        raise InvalidParams(
+            "A range was given along with a time.", "Give --range, or --since and --until."
+        )
+    since = params.since if params.since or params.until else params.range or "7d"
+    return resolve(since, params.until, caller.time_zone, datetime.now(UTC))
+
+
+def _now() -> int:
+    return round(datetime.now(UTC).timestamp() * 1000)
+
+
+def _moment(milliseconds: int, caller: Caller) -> datetime:
+    local = datetime.fromtimestamp(milliseconds / 1000, zone(caller.time_zone))
+    return datetime.fromisoformat(local.isoformat())

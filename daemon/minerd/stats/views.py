@@ -1,0 +1,216 @@
+"""The figures of each view. All of it blocks."""
+
+import math
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any
+
+from minerd.catalog.timeframe import day, zone
+from minerd.stats.cycle import NANO, Cycle
+from minerd.stats.names import NAMELESS
+from minerd.stats.rows import QUARTER, spent
+from minerd.stats.scope import Scope
+from minerd_protocol import stats
+from minerd_protocol.selection import Timeframe
+
+Fields = dict[str, Any]
+
+_SPEND = ", ".join(
+    f"total({column})"
+    for column in ("calls", "input", "output", "cache_read", "cache_write", "cost", "unpriced")
+)
+_OUTCOMES = ("completed", "aborted", "failed", "interrupted")
+_BUCKETS = {"1": range(1, 2), "2–3": range(2, 4), "4–6": range(4, 7), "7+": range(7, 1 << 62)}
+
+
+def figures(scope: Scope, view: stats.View, timeframe: Timeframe) -> Fields:
+    harnesses = _grouped(scope, "harness", lambda harness: harness)
+    ((tool_calls, tool_errors),) = scope.select("total(calls), total(errors)", "tools")
+    ((errors, recovered),) = scope.select("total(count), total(count * recovered)", "errors")
+    totals = {
+        **_spend(_added(sums for _, sums in harnesses.values())),
+        "response_cycles": sum(cycles for cycles, _ in harnesses.values()),
+        "active_cycles": scope.select("total(prompted)", "cycles", active=True)[0][0],
+        "tool_calls": tool_calls,
+        "tool_errors": tool_errors,
+        "skill_activations": scope.select("count(*)", "skills")[0][0],
+        "provider_errors": errors,
+        "recovered_errors": recovered,
+        "harnesses": _ranked(
+            stats.HarnessRow(harness=name, response_cycles=cycles, **_spend(sums))
+            for name, (cycles, sums) in sorted(harnesses.items())
+        ),
+    }
+    if view == "daily":
+        return totals | {view: _daily(scope, timeframe.time_zone)}
+    return totals if view == "overview" else totals | {view: _PARTS[view](scope)}
+
+
+def _added(rows: Iterable[Sequence[float]]) -> list[float]:
+    return [math.fsum(column) for column in zip([0.0] * 7, *rows, strict=False)]
+
+
+def _spend(sums: Sequence[float]) -> Fields:
+    calls, input, output, read, write, cost, unpriced = map(int, sums)
+    unknown = unpriced and unpriced == input + output + read + write and not cost
+    return {
+        "llm_calls": calls,
+        "tokens": stats.Tokens(input=input, output=output, cache_read=read, cache_write=write),
+        "cost": None if unknown else cost / NANO,
+        "unpriced_tokens": unpriced,
+    }
+
+
+def _ranked(rows: Iterable[stats.Spend]) -> list[Any]:
+    return sorted(rows, key=lambda row: -sum(dict(row.tokens).values()))
+
+
+def _grouped(
+    scope: Scope, column: str, group_of: Callable[[Any], Hashable]
+) -> dict[Any, tuple[int, list[float]]]:
+    """The cycles and the spending of each group."""
+    cycles: Counter[Hashable] = Counter()
+    spend: dict[Hashable, list[Sequence[float]]] = defaultdict(list)
+    for value, count in scope.select(f"{column}, sum(prompted)", "cycles", "GROUP BY 1"):
+        cycles[group_of(value)] += count
+    for value, *sums in scope.select(f"{column}, {_SPEND}", "spend", "GROUP BY 1"):
+        spend[group_of(value)].append(sums)
+    return {group: (count, _added(spend[group])) for group, count in cycles.items()}
+
+
+def _projects(scope: Scope) -> list[stats.ProjectRow]:
+    folders = scope.db.execute("SELECT key, name, project FROM folders")
+    projects = {key: (name, project) for key, name, project in folders}
+    groups = _grouped(scope, "folder", projects.__getitem__)
+    return _ranked(
+        stats.ProjectRow(project=name, response_cycles=cycles, **_spend(sums))
+        for (name, _), (cycles, sums) in sorted(groups.items())
+    )
+
+
+def _models(scope: Scope) -> list[stats.ModelRow]:
+    columns = f"model, thinking_level, total(duration) / total(timed), {_SPEND}"
+    return _ranked(
+        stats.ModelRow(
+            model=model or NAMELESS,
+            thinking_level=level or None,
+            mean_duration_ms=duration,
+            **_spend(sums),
+        )
+        for model, level, duration, *sums in scope.select(columns, "spend", "GROUP BY 1, 2")
+        if any(sums)
+    )
+
+
+def _daily(scope: Scope, time_zone: str) -> list[stats.DayRow]:
+    """By each request's own time. Where the range cuts a quarter, its requests are looked at."""
+    window, where = scope.window, zone(time_zone)
+    first, last = window.start // QUARTER, window.stop // QUARTER
+    between = f"AND quarter > {first} AND quarter < {last} GROUP BY 1"
+    quarters = scope.select(f"quarter, {_SPEND}", "spend", between, by_start=False)
+    facts = "(SELECT json FROM facts WHERE facts.cycle = cycles.cycle)"
+    edges = f"AND quarter IN ({first}, {last}) GROUP BY cycle"
+    for (data,) in scope.select(facts, "spend", edges, by_start=False):
+        quarters += [
+            (quarter, *sums[:7])
+            for model, _, quarter, *sums in spent(Cycle.decode(data), window)[0]
+            if quarter in (first, last) and (scope.models is None or model in scope.models)
+        ]
+    days = defaultdict(list)
+    for quarter, *sums in quarters:
+        days[day(quarter * QUARTER, where)].append(sums)
+    return [stats.DayRow(date=date, **_spend(_added(rows))) for date, rows in sorted(days.items())]
+
+
+def _skills(scope: Scope) -> list[stats.SkillRow]:
+    rows = scope.select("name, count(*), sum(by_user)", "skills", "GROUP BY 1 ORDER BY 2 DESC, 1")
+    return [
+        stats.SkillRow(skill=name, activations=count, by_user=by_user, by_model=count - by_user)
+        for name, count, by_user in rows
+    ]
+
+
+def _tools(scope: Scope) -> list[stats.ToolRow]:
+    columns = "name, model, sum(calls), sum(errors), sum(timed), total(duration), max(longest)"
+    rows = [
+        stats.ToolRow(
+            tool=name,
+            model=model or NAMELESS,
+            calls=calls,
+            errors=errors,
+            timed_calls=timed,
+            mean_duration_ms=duration / timed if timed else None,
+            max_duration_ms=longest if timed else None,
+        )
+        for name, model, calls, errors, timed, duration, longest in scope.select(
+            columns, "tools", "GROUP BY 1, 2"
+        )
+    ]
+    by_tool: Counter[str] = Counter()
+    for row in rows:
+        by_tool[row.tool] += row.calls
+    return sorted(rows, key=lambda row: (-by_tool[row.tool], row.tool, -row.calls))
+
+
+def _providers(scope: Scope) -> list[stats.ProviderRow]:
+    def provider(model: str) -> str:
+        return model.partition("/")[0] if "/" in model else NAMELESS
+
+    def counts(rows: Sequence[Any]) -> Fields:
+        return {
+            "errors": sum(count for *_, count in rows),
+            "recovered": sum(count for _, _, recovered, count in rows if recovered),
+            "terminal": sum(count for _, _, recovered, count in rows if not recovered),
+            "status_429": sum(count for _, status, _, count in rows if status == 429),
+            "status_5xx": sum(count for _, status, _, count in rows if status >= 500),
+        }
+
+    calls: Counter[str] = Counter()
+    for model, count in scope.select("model, total(calls)", "spend", "GROUP BY 1"):
+        calls[provider(model)] += int(count)
+    errors = defaultdict(list)
+    columns = "model, category, status, recovered, sum(count)"
+    for model, *row in scope.select(columns, "errors", "GROUP BY 1, 2, 3, 4"):
+        errors[provider(model)].append(row)
+    found = []
+    for name, count in calls.most_common():
+        rows = errors[name]
+        categories = [
+            stats.CategoryRow(category=category, **counts([r for r in rows if r[0] == category]))
+            for category in sorted({row[0] for row in rows})
+        ]
+        categories.sort(key=lambda row: -row.errors)
+        if count or rows:
+            found.append(
+                stats.ProviderRow(
+                    provider=name, llm_calls=count, categories=categories, **counts(rows)
+                )
+            )
+    return found
+
+
+def _cycles(scope: Scope) -> stats.Cycles:
+    columns = "coalesce(outcome, 'interrupted'), count(*)"
+    outcomes = scope.select(columns, "cycles", "AND prompted GROUP BY 1")
+    per_cycle = scope.select("total(calls)", "spend", "AND prompted GROUP BY cycle")
+    calls = sorted(int(count) for (count,) in per_cycle if count)
+    return stats.Cycles(
+        outcomes=dict.fromkeys(_OUTCOMES, 0) | dict(outcomes),
+        calls_per_response=stats.CallsPerResponse(
+            mean=statistics.fmean(calls) if calls else None,
+            median=statistics.median(calls) if calls else None,
+            p95=calls[-(-95 * len(calls) // 100) - 1] if calls else None,
+            buckets={name: sum(n in span for n in calls) for name, span in _BUCKETS.items()},
+        ),
+    )
+
+
+_PARTS: dict[str, Callable[[Scope], object]] = {
+    "skills": _skills,
+    "tools": _tools,
+    "providers": _providers,
+    "cycles": _cycles,
+    "models": _models,
+    "projects": _projects,
+}
