@@ -4,6 +4,7 @@ Every sighting of a cycle (an append, a copy in a fork, a live report) is a `Cyc
 gives the same result in any order and however often. That is why nothing is counted twice.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
@@ -73,7 +74,8 @@ def note(events: dict[int, E], key: int, event: E) -> None:
     """Of two sightings of an event, the earlier time holds, and otherwise the larger value."""
     known = events.setdefault(key, event)
     if known != event:
-        larger: list[Any] = [max(pair) for pair in zip(known, event, strict=True)]
+        pairs: Iterable[Any] = zip(known, event, strict=True)
+        larger = list(map(max, pairs))
         events[key] = type(event)(min(known.time, event.time), *larger[1:])
 
 
