@@ -1,9 +1,11 @@
 """`miner stats`."""
 
 import csv
+import json
 import shutil
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -14,7 +16,7 @@ from minerd_client.cli.progress import showing_progress
 from minerd_client.messages import Json
 from minerd_protocol import stats_tables, stats_text
 from minerd_protocol.display import plural, printable
-from minerd_protocol.errors import ConfirmationNeeded, InvalidParams
+from minerd_protocol.errors import ConfirmationNeeded, InvalidParams, LimitExceeded
 
 _VIEWS = ("overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily")
 _FILTERS = {
@@ -32,7 +34,7 @@ _PIPED_WIDTH = 200
 @click.argument(
     "view",
     metavar="[VIEW]",
-    type=click.Choice([*_VIEWS, "privacy", "clear", "rebuild"]),
+    type=click.Choice([*_VIEWS, "privacy", "clear", "rebuild", "report"]),
     default="overview",
 )
 @click.option("--range", type=click.Choice(["today", "7d", "30d", "all"]), help="[default: 7d]")
@@ -58,7 +60,8 @@ def stats(view: str, as_csv: bool, workers: int | None, yes: bool, **filters: An
     VIEW is overview, skills, tools, providers, cycles, models, projects, daily or privacy.
 
     `miner stats clear` deletes the statistics. `miner stats rebuild` reads all history again,
-    cleared history too.
+    cleared history too. `miner stats report` is for the Pi extension: it takes the params of
+    `stats.report` on stdin, one JSON object a line.
     """
     if as_csv and wants_json():
         raise InvalidParams("--csv and --json were both given.", "Give one of the two.")
@@ -84,6 +87,9 @@ def stats(view: str, as_csv: bool, workers: int | None, yes: bool, **filters: An
     elif view == "clear":
         result = _call("stats.clear", {"confirmed": yes or _confirmed()})
         emit(result, result["text"].splitlines)
+    elif view == "report":
+        count = _relay_reports()
+        emit({"reports": count}, lambda: [f"Passed on {plural(count, 'report')}."])
     else:
         result = _call("stats.rebuild", {"workers": workers})
         stored = plural(result["storedCycles"], "response cycle")
@@ -93,6 +99,21 @@ def stats(view: str, as_csv: bool, workers: int | None, yes: bool, **filters: An
 def _call(method: str, params: Json) -> Json:
     with options.connect() as connection, showing_progress(connection):
         return connection.call(method, params)
+
+
+def _relay_reports() -> int:
+    try:
+        reports = [] if on_terminal() else [json.loads(line) for line in sys.stdin.buffer]
+    except ValueError as error:
+        raise InvalidParams(f"stdin is not JSON lines: {error}.") from None
+    if not reports:
+        raise InvalidParams("There is no report on stdin.", "For the figures, run `miner stats`.")
+    with options.connect() as connection:
+        for report in reports[:-1]:
+            with suppress(InvalidParams, LimitExceeded):  # It must not hold up the later ones.
+                connection.call("stats.report", report)
+        connection.call("stats.report", reports[-1])
+    return len(reports)
 
 
 def _confirmed() -> bool:

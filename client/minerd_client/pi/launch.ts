@@ -1,9 +1,11 @@
 /** Finds the daemon's socket, as `minerd_protocol/places.py` does, and starts the daemon. */
 
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { closeSync, openSync, readFileSync, unlinkSync, writeSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { createConnection, type Socket } from "node:net";
-import { homedir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -52,10 +54,7 @@ export async function launch(): Promise<Socket> {
 
 /** False if another daemon holds the lock. */
 async function spawnDaemon(): Promise<boolean> {
-  // `miner setup pi` records the command, since Pi's PATH may not have it.
-  const [program, ...words]: string[] = await readFile(join(places().state, "launch.json"), "utf8")
-    .then(JSON.parse)
-    .catch(() => ["minerd"]);
+  const [program, ...words] = command("minerd", "minerd");
   const daemon = spawn(program, [...words, "--announce"], {
     detached: true,
     stdio: ["ignore", "pipe", "ignore"],
@@ -69,4 +68,36 @@ async function spawnDaemon(): Promise<boolean> {
     throw new Error(`${error.message}\n${error.data.hint}`);
   }
   return !error;
+}
+
+/** `miner setup pi` records its Python, since Pi's PATH may not have the scripts. */
+function command(script: string, module: string): string[] {
+  try {
+    const recorded = JSON.parse(readFileSync(join(places().state, "launch.json"), "utf8"));
+    return [...recorded.slice(0, -1), module];
+  } catch {
+    return [script];
+  }
+}
+
+/** The command has started, with all its input, by the time this returns. Pi may then exit. */
+export async function runMiner(args: string[], input: string): Promise<void> {
+  // A pipe holds too little.
+  const path = join(tmpdir(), `minerd-${randomUUID()}`);
+  const file = openSync(path, "wx+", 0o600);
+  let miner;
+  try {
+    unlinkSync(path);
+    writeSync(file, input, 0);
+    const [program, ...words] = command("miner", "minerd_client");
+    miner = spawn(program, [...words, ...args], {
+      detached: true,
+      stdio: [file, "ignore", "ignore"],
+    });
+  } finally {
+    closeSync(file);
+  }
+  miner.unref();
+  const status = await new Promise((ended) => miner.on("exit", ended).on("error", ended));
+  if (status !== 0) throw new Error("`miner doctor` and `miner stats` may say why.");
 }

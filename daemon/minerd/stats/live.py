@@ -39,13 +39,12 @@ def batch_of(report: ReportParams) -> Batch:
             )
             note(requests, entry.moment, fuller)
     if report.outcome:
-        ended = max(
-            step.time for step in report.steps if step.kind != "usage" or step is report.steps[0]
-        )
+        ended = tally.sightings[entry.cycle].cycle.ending.time
         tally.add(Entry("bookkeeping", settles=report.outcome, time=ended, cycle=entry.cycle))
     batch = Batch()
-    # Steps before the first prompt belong to a cycle that the report does not name.
-    batch.add(report.cwd, (seen for number, seen in tally.sightings.items() if number))
+    if report.session_file:  # Steps before the first prompt belong to a cycle that only it names.
+        tally.sightings.pop(0, None)
+    batch.add(report.cwd, tally.sightings.values())
     return batch
 
 

@@ -1,0 +1,70 @@
+/** Session entries as the steps of `stats.report`: what happened, and none of what was said. */
+
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+
+export type Step = { kind: "prompt" | "response" | "result" | "usage"; [field: string]: any };
+/** What was seen as it happened. */
+export type Observed = {
+  /** By the response's own timestamp. */
+  statuses: Map<number, number[]>;
+  /** By tool call. */
+  durations: Map<string, number>;
+  /** Skills' names by their files. Empty where the session's own file will tell. */
+  skills: Map<string, string>;
+  cwd: string;
+};
+
+const ERROR_CHARACTERS = 2000;
+
+export function stepOf(entry: any, observed: Observed): Step | undefined {
+  const message = entry.type === "message" ? entry.message : entry;
+  const time = Date.parse(entry.timestamp);
+  const { input, output, cacheRead, cacheWrite, cost } = message.usage ?? {};
+  const usage = message.usage && { input, output, cacheRead, cacheWrite, cost: cost?.total };
+  const model = message.model && [message.provider, message.model].filter(Boolean).join("/");
+  if (message.role === "user") {
+    const text = typeof message.content === "string" ? message.content : message.content[0]?.text;
+    const skill = /^<skill name="([^"]+)" location="/.exec(text ?? "")?.[1];
+    return { kind: "prompt", time, sent: message.timestamp, skill };
+  }
+  if (message.role === "assistant") {
+    const calls = message.content.filter((block: any) => block.type === "toolCall");
+    const { stopReason } = message;
+    return {
+      kind: "response",
+      time,
+      model,
+      usage,
+      outcome: stopReason === "error" || stopReason === "aborted" ? stopReason : "ok",
+      error: stopReason === "error" ? message.errorMessage?.slice(0, ERROR_CHARACTERS) : undefined,
+      statuses: observed.statuses.get(message.timestamp),
+      thinkingLevel: message.thinkingLevel,
+      durationMs: message.durationMs,
+      calls: calls.map((call: any) => ({
+        id: call.id,
+        name: call.name,
+        skill: skillOf(call, observed),
+      })),
+    };
+  }
+  if (message.role === "toolResult") {
+    return {
+      kind: "result",
+      time,
+      usage,
+      callId: message.toolCallId,
+      tool: message.toolName,
+      outcome: message.isError ? "error" : "ok",
+      durationMs: message.durationMs ?? observed.durations.get(message.toolCallId),
+    };
+  }
+  const spends = ["usage", "compaction", "branch_summary"].includes(entry.type);
+  return spends && usage ? { kind: "usage", time, model, usage } : undefined;
+}
+
+function skillOf(call: any, { skills, cwd }: Observed): string | undefined {
+  const path = call.name === "read" ? call.arguments?.path : undefined;
+  if (typeof path !== "string") return undefined;
+  return skills.get(resolve(cwd, path.replace(/^@/, "").replace(/^~(?=\/)/, homedir())));
+}

@@ -1,0 +1,8 @@
+import pytest
+
+from support.tallied import Tallied
+
+
+@pytest.fixture
+def tallied(tmp_path):
+    return Tallied(tmp_path)

@@ -1,0 +1,62 @@
+"""The statistics' own code on a real store, without the daemon around it."""
+
+import time
+from pathlib import Path
+
+from minerd.catalog.scan import scan
+from minerd.stats import live, store, views
+from minerd.stats.file import StatsFile
+from minerd.stats.scope import Scope
+from minerd.stats.tap import StatsTap
+from minerd_protocol.selection import Timeframe
+from minerd_protocol.stats import ReportParams, Stats
+
+VIEWS = ("skills", "tools", "providers", "cycles", "models", "projects", "daily")
+
+
+def usage(input=100, output=10, cost=0.25, **more):
+    return {"input": input, "output": output, "cost": {"total": cost}, **more}
+
+
+class Tallied:
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self.file = StatsFile(self.folder / "stats.sqlite")
+        self.listings = {}
+
+    def add(self, session, name="s.jsonl"):
+        return self.read(session.write(self.folder / "history" / name))
+
+    def read(self, *paths):
+        """As the catalog does: of a file that has grown, only the new part."""
+        tap = StatsTap("epoch", "/imports/")
+        for path in paths:
+            earlier = self.listings.get(path)
+            grown = earlier if earlier and earlier.length < path.stat().st_size else None
+            self.listings[path] = scan(str(path), grown, 1 << 24, tap)
+        store.add(self.file, tap.batch)
+        return self
+
+    def report(self, **params):
+        store.add(self.file, live.batch_of(ReportParams(**params)))
+        return self
+
+    def view(self, view="overview", *, now=None, live=(), window=range(1 << 62), zone="UTC"):
+        frame = Timeframe(since=None, until=None, start=None, end=None, time_zone=zone)
+        with self.file.open() as db:
+            scope = Scope(db, window, now or round(time.time() * 1000), live, [])
+            figures = views.figures(scope, view, frame)
+        rest = {"stored_cycles": 0, "unmatched": [], "cleared_at": None}
+        return Stats(view=view, timeframe=frame, **rest, **figures).model_dump(mode="json")
+
+    def part(self, view, **how):
+        return self.view(view, **how)[view]
+
+    def counts(self, *names, **how):
+        overview = self.view(**how)
+        return tuple(overview[name] for name in names)
+
+    def everything(self):
+        with self.file.open() as db:
+            facts = sorted(data for (data,) in db.execute("SELECT json FROM facts"))
+        return facts, [self.view(view) for view in VIEWS]
