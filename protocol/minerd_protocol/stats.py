@@ -60,7 +60,8 @@ class ProjectRow(Spend):
 
 class ModelRow(Spend):
     model: str
-    thinking_level: str | None
+    thinking_levels: dict[str, int]
+    """Calls by thinking level, where it is known."""
     mean_duration_ms: float | None
 
 

@@ -75,7 +75,7 @@ _ERRORS = (
     number("recovered", "Recovered"),
     number("terminal", "Terminal"),
 )
-_CYCLES = number("responseCycles", "Cycles", 4)
+_CYCLES = number("responseCycles", "Cycles", 1)
 _TOTALS = ("toolCalls", "toolErrors", "skillActivations", "providerErrors", "recoveredErrors")
 
 
@@ -99,6 +99,27 @@ def categories(stats: Json) -> Table:
     ]
     columns = Column("provider", "Provider"), Column("category", "Category"), *_ERRORS
     return Table(columns, rows, "errors")
+
+
+def tools(stats: Json) -> Table:
+    """Each tool's total, and below it each model's part."""
+    by_tool: dict[str, list[Json]] = {}
+    for row in (flat := main_table(stats)).rows:
+        by_tool.setdefault(row["tool"], []).append(row)
+    rows: list[Json] = []
+    for tool, parts in by_tool.items():
+        if len(parts) == 1:
+            rows += parts
+            continue
+        calls, errors, timed = (sum(p[f] for p in parts) for f in ("calls", "errors", "timedCalls"))
+        time = sum((part["meanDurationMs"] or 0) * part["timedCalls"] for part in parts)
+        total = {"tool": tool, "model": "(all)", "calls": calls, "errors": errors}
+        times = {
+            "meanDurationMs": time / timed if timed else None,
+            "maxDurationMs": max(part["maxDurationMs"] or 0 for part in parts) if timed else None,
+        }
+        rows += [total | times | {"errorRate": errors / calls}, *({**p, "tool": ""} for p in parts)]
+    return flat._replace(rows=rows)
 
 
 def shares(title: str, counts: Mapping[str, int]) -> Table:
@@ -151,9 +172,11 @@ def main_table(stats: Json) -> Table:
             rows = [{"metric": name, "value": value} for name, value in metrics.items()]
             return Table((_for_csv("metric"), _for_csv("value")), rows)
         case "models":
-            level = Column("thinkingLevel", "Thinking")
-            table = _spending(stats["models"], Column("model", "Model"), level)
-            return table._replace(columns=(*table.columns, _duration("meanDurationMs", "Mean", 5)))
+            rows = [{**row, "thinking": " ".join(row["thinkingLevels"])} for row in stats["models"]]
+            table = _spending(
+                rows, Column("model", "Model"), Column("thinking", "Thinking", spare=5)
+            )
+            return table._replace(columns=(*table.columns, _duration("meanDurationMs", "Mean", 4)))
         case "projects":
             return _spending(stats["projects"], Column("project", "Project"), _CYCLES)
         case "daily":

@@ -53,7 +53,7 @@ def view(stats: Json, width: int) -> Iterator[str]:
 def _nothing(stats: Json) -> Iterable[str]:
     if stats["storedCycles"] > stats["activeCycles"]:
         stored = plural(stats["storedCycles"], "response cycle")
-        return [f"Nothing falls in this range and these filters. The store has {stored} in all."]
+        return ["Nothing falls in this range and these filters.", f"The store has {stored} in all."]
     if stats["storedCycles"] or stats["clearedAt"] or not stats["collecting"]:
         return ["There is nothing to show yet."]
     return no_history(stats["sources"])
@@ -64,6 +64,8 @@ def _notes(stats: Json) -> Iterator[str]:
         yield f"No stored project or model fits: {', '.join(stats['unmatched'])}."
     if stats["unpricedTokens"] and stats["view"] in ("overview", "models", "projects", "daily"):
         yield f"The cost leaves out {short(stats['unpricedTokens'])} tokens with none recorded."
+    if stats["view"] == "providers" and stats["providerErrors"]:
+        yield "Many errors state no status code, so 429 and 5xx are lower bounds."
     if stats["activeCycles"]:
         yield f"Left out as still active: {plural(stats['activeCycles'], 'cycle')}."
     if cleared := stats["clearedAt"]:
@@ -81,6 +83,8 @@ def _body(stats: Json, width: int) -> Iterator[str]:
         yield from _overview(stats, width)
         parts = [tables.harnesses(stats)] * (len(stats["harnesses"]) > 1)
         yield from [""] * len(parts)
+    elif stats["view"] == "tools":
+        parts = [tables.tools(stats)]
     elif stats["view"] == "providers":
         parts = [tables.providers(stats), tables.categories(stats)]
     elif stats["view"] == "cycles":
@@ -132,7 +136,12 @@ def _overview(stats: Json, width: int) -> Iterator[str]:
 
 def laid_out(table: Table, width: int) -> Iterator[str]:
     """Where room is short, spare columns go and then names are shortened. Figures stay whole."""
-    columns = [column for column in table.columns if column.title]
+    columns = [
+        column
+        for column in table.columns
+        if column.title
+        and not (column.spare and all(row[column.field] in (None, "") for row in table.rows))
+    ]
     cells = {
         column: [
             column.title,
@@ -158,8 +167,8 @@ def laid_out(table: Table, width: int) -> Iterator[str]:
         yield line if number else Title(line)
 
 
-def _name(value: str | None) -> str:
-    return printable(" ".join((value or "-").split()))
+def _name(value: str) -> str:
+    return printable(" ".join(value.split()))
 
 
 def _columns(text: str) -> int:

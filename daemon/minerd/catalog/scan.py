@@ -10,6 +10,7 @@ import orjson
 from minerd.catalog.listing import Listing
 from minerd.catalog.tap import Tap
 from minerd.catalog.walk import identity_of, stamp_of, unreadable
+from minerd.sessions.digest import BLOCK_BYTES
 from minerd.sessions.file import NotASession, SessionFile, Unusable, open_session
 from minerd.sessions.tree import BranchedEarlier
 from minerd_protocol import PROMPT_MARK
@@ -89,7 +90,8 @@ def _read(path: str, session: SessionFile, earlier: Listing | None, tap: Tap | N
             starts.append(entry.cycle_start)
         if entry.cycle == 1 and entry.kind in _PROMPTS and entry.text.startswith(PROMPT_MARK):
             listing.status = "own"
-    bookmark = session.bookmark()
+    # To resume, the last block is read again anyway.
+    bookmark = session.bookmark() if session.length > BLOCK_BYTES else None
     listing.stamp = stamp_of(session.stat)
     listing.length, listing.digest = session.length, session.digest
     listing.entries = len(fingerprints)
@@ -97,5 +99,7 @@ def _read(path: str, session: SessionFile, earlier: Listing | None, tap: Tap | N
     listing.abandoned = orjson.dumps(orjson.loads(listing.abandoned) + session.abandoned())
     listing.cycle_starts, listing.fingerprints = starts.tobytes(), fingerprints.tobytes()
     listing.bookmark = pickle.dumps(bookmark) if bookmark else b""
-    listing.memo = tap.keep() if tap and listing.status == "session" else b""
+    listing.memo = (
+        tap.keep(resumable=bool(bookmark)) if tap and listing.status == "session" else b""
+    )
     return listing

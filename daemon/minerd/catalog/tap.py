@@ -17,7 +17,7 @@ class Tap(Protocol):
     ) -> Iterator[Entry]:
         """Passes the entries on. `memo` is empty, or from the read that this one continues."""
 
-    def keep(self) -> bytes:
+    def keep(self, *, resumable: bool) -> bytes:
         """The file just followed counts. Returns the memo for the next read."""
 
 

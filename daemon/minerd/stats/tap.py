@@ -50,9 +50,9 @@ class StatsTap:
             yield entry
         self._following = header.project, tally
 
-    def keep(self) -> bytes:
+    def keep(self, *, resumable: bool) -> bytes:
         if self._following is None:
             return b""
         (cwd, tally), self._following = self._following, None
         self.batch.add(cwd, tally.sightings.values())
-        return pickle.dumps(tally.tail())
+        return pickle.dumps(tally.tail()) if resumable else b""

@@ -90,15 +90,19 @@ def _projects(scope: Scope) -> list[stats.ProjectRow]:
 
 
 def _models(scope: Scope) -> list[stats.ModelRow]:
-    columns = f"model, thinking_level, total(duration) / total(timed), {_SPEND}"
+    levels: dict[str, dict[str, int]] = defaultdict(dict)
+    known = "AND calls AND thinking_level != '' GROUP BY 1, 2 ORDER BY 3 DESC, 2"
+    for model, level, calls in scope.select("model, thinking_level, total(calls)", "spend", known):
+        levels[model][level] = int(calls)
+    columns = f"model, total(duration) / total(timed), {_SPEND}"
     return _ranked(
         stats.ModelRow(
             model=model or NAMELESS,
-            thinking_level=level or None,
+            thinking_levels=levels[model],
             mean_duration_ms=duration,
             **_spend(sums),
         )
-        for model, level, duration, *sums in scope.select(columns, "spend", "GROUP BY 1, 2")
+        for model, duration, *sums in scope.select(columns, "spend", "GROUP BY 1")
         if any(sums)
     )
 
