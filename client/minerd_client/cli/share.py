@@ -1,11 +1,134 @@
 """`miner share`."""
 
+import json
+import shlex
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterator
+
 import click
 
-from minerd_client.cli.output import Command
+from minerd_client.cli import options
+from minerd_client.cli.output import Command, emit, tell, wants_json, warn
+from minerd_client.cli.progress import showing_progress
+from minerd_client.messages import Json
+from minerd_client.wire import Connection
+from minerd_protocol import describe_share
+from minerd_protocol.display import plural, printable
+from minerd_protocol.errors import InvalidParams
+
+_PROBLEMS_SHOWN = 5
+_PROSE_COLUMNS = 100
+_PLAIN = bytes(range(0x20, 0x7F)) + b"\n"
 
 
 @click.command(cls=Command)
-def share() -> None:
-    """Not built yet."""
-    raise click.ClickException("Not built yet.")
+@click.argument("source", metavar="URL|ID|FILE")
+@click.option("--header", is_flag=True, help="Print the session's header.")
+@click.option("--entries", is_flag=True, help="Print its entries, as JSON lines.")
+@click.option("--system", is_flag=True, help="Print its system prompt.")
+@click.option("--tools", is_flag=True, help="Print its tools.")
+@click.option("--human-summary", is_flag=True, help="Have a model tell what the human did.")
+@click.option("--import", is_flag=True, help="Add it to minerd's own source, to be mined.")
+@click.option(
+    "--model",
+    metavar="P/ID",
+    help="The model for --human-summary. [default: claude-haiku-4-5, else Pi's default]",
+)
+@click.option("--no-cache", is_flag=True, help="Fetch it again.")
+def share(source: str, model: str | None, no_cache: bool, **flags: bool) -> None:
+    """Load a session that was shared from Pi, or an HTML or JSONL export.
+
+    With no flag, it prints the header, entries, leafId, systemPrompt and tools as one JSON object.
+    Put a link in quotes, since a shell acts on #, ? and &.
+    """
+    chosen = [name.replace("_", "-") for name, given in flags.items() if given]
+    if len(chosen) > 1:
+        named = " and ".join(f"--{name}" for name in chosen)
+        raise InvalidParams(f"{named} cannot be combined.", "Run the command once for each.")
+    if model is not None and chosen != ["human-summary"]:
+        raise InvalidParams("--model is for --human-summary.", "Add that, or leave out --model.")
+    with options.connect() as connection:
+        wanted = {"source": source, "allowFile": True, "noCache": no_cache}
+        shared = connection.call("share.load", wanted)
+        warn(_damage(shared))
+        named_share = {"shareId": shared["shareId"]}
+        match chosen:
+            case ["human-summary"]:
+                with showing_progress(connection):
+                    summary = connection.call("share.summarize", {**named_share, "model": model})
+                emit(summary, lambda: _summary(summary))
+                if missing := summary["missing"]:
+                    reason = f"Only the counts are given, with no summary. {missing['message']}"
+                    tell(filter(None, [reason, missing["hint"]]))
+            case ["import"]:
+                with showing_progress(connection):
+                    result = connection.call("share.import", named_share)
+                emit(result, lambda: _imported(result))
+            case ["entries"]:
+                _stream(connection, shared, "entries" if wants_json() else "entryLines")
+            case [name]:
+                _member(connection, shared, "systemPrompt" if name == "system" else name)
+            case _:
+                _stream(connection, shared, "document")
+
+
+def _pages(connection: Connection, shared: Json, part: str) -> Iterator[str]:
+    page: Json = {"nextOffset": 0}
+    while page["nextOffset"] is not None:
+        wanted = {"shareId": shared["shareId"], "part": part, "offset": page["nextOffset"]}
+        page = connection.call("share.read", wanted)
+        yield page["text"]
+
+
+def _stream(connection: Connection, shared: Json, part: str) -> None:
+    for text in _pages(connection, shared, part):
+        click.echo(_harmless(text), nl=False)
+    if part != "entryLines":
+        click.echo()
+
+
+def _harmless(text: str) -> bytes:
+    """The same JSON, in UTF-8, with an escape for each character that a terminal would obey."""
+    for character in set(text.encode().translate(None, _PLAIN).decode()):
+        if printable(character) != character:
+            text = text.replace(character, json.dumps(character)[1:-1].replace("\x7f", "\\u007f"))
+    return text.encode()
+
+
+def _member(connection: Connection, shared: Json, part: str) -> None:
+    if shared.get(part) == "missing":
+        lacking = "tools" if part == "tools" else "system prompt"
+        warn([f"The export records no {lacking}, and has no system message to replay."])
+    value = json.loads("".join(_pages(connection, shared, part)))
+    if part == "systemPrompt":
+        emit(value, lambda: [value.replace("\r\n", "\n")] if value else [])
+    else:
+        text = json.dumps(value, indent=2, ensure_ascii=False)
+        click.echo(_harmless(text.encode(errors="backslashreplace").decode()))
+
+
+def _damage(shared: Json) -> Iterator[str]:
+    for problem in shared["problems"][:_PROBLEMS_SHOWN]:
+        yield f"{problem['path']}:{problem['line']}: {problem['reason']}"
+    if (more := shared["damaged"] - _PROBLEMS_SHOWN) > 0:
+        yield f"and {plural(more, 'more damaged record')}"
+
+
+def _summary(summary: Json) -> Iterator[str]:
+    yield from describe_share.overview(summary)
+    if summary["text"]:
+        yield ""
+        width = min(shutil.get_terminal_size().columns, _PROSE_COLUMNS)
+        for line in summary["text"].split("\n"):
+            yield textwrap.fill(line, width) if sys.stdout.isatty() else line
+        yield from ("", describe_share.authorship(summary))
+
+
+def _imported(result: Json) -> Iterator[str]:
+    yield describe_share.imported(result)
+    project = result["project"]
+    usable = project.isprintable() and project[:1] not in ("", "-")
+    selection = f"--project {shlex.quote(project)}" if usable else "--all-projects"
+    yield f"To mine it: miner mine {selection}"

@@ -1,4 +1,4 @@
-"""Which folders are searched for a caller: its harnesses' own, and those that the user added."""
+"""Which folders are searched for a caller: its harnesses' own, added ones, and the imports."""
 
 import os
 import threading
@@ -22,6 +22,7 @@ class Sources:
 
     def __init__(self, state: Path, settings: SettingsFile) -> None:
         self._file = state / "sources.json"
+        self._imports = state / "imports"
         self._settings = settings
         self._changing = threading.Lock()
 
@@ -33,6 +34,8 @@ class Sources:
             *((in_config.path(p), "named in config.toml") for p in self._settings.current.sources),
             *((Path(path), _ADDED) for path in self._added()),
         ]
+        if self._imports.is_dir():
+            folders.append((self._imports, "imported with `miner share --import`"))
         sources: dict[str, Source] = {}
         for folder, origin in folders:
             source = _source(folder, origin)

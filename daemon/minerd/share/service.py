@@ -1,19 +1,121 @@
 """The daemon's shared sessions."""
 
-from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 import anyio
+from anyio.to_thread import run_sync
 
+from minerd.analysis.models.pi import PiAnalyst
+from minerd.caller import Caller
 from minerd.catalog.catalog import Catalog
+from minerd.catalog.index import OnProgress
 from minerd.catalog.sources import Sources
+from minerd.processes.pool import Pool
 from minerd.settings import SettingsFile
+from minerd.share import conversation, imports, links, loading, views
+from minerd.share.access import Access
+from minerd.share.cache import Cache
+from minerd.share.conversation import Stored
+from minerd.share.summary import Summariser, room_in
+from minerd_protocol.errors import AnalystUnavailable
 from minerd_protocol.places import Places
+from minerd_protocol.share import (
+    HumanSummary,
+    Imported,
+    LoadParams,
+    Missing,
+    Overview,
+    Part,
+    ReadParams,
+    Shared,
+)
+
+_PREFERRED_MODEL = "claude-haiku-4-5"
 
 
-@dataclass
 class Shares:
-    places: Places
-    settings: SettingsFile
-    slots: anyio.CapacityLimiter
-    catalog: Catalog
-    sources: Sources
+    def __init__(
+        self,
+        places: Places,
+        settings: SettingsFile,
+        slots: anyio.CapacityLimiter,
+        catalog: Catalog,
+        sources: Sources,
+    ) -> None:
+        self._places = places
+        self._settings = settings
+        self._slots = slots
+        self._catalog = catalog
+        self._sources = sources
+        self._cache = Cache(Path(places.cache, "shares"))
+        self._worker = Pool(slots, 1)
+        self._importing = anyio.Lock()
+
+    async def load(self, params: LoadParams, caller: Caller) -> Shared:
+        self._settings.check()
+        access = Access.of(caller.environment, self._settings.current)
+        source = await run_sync(
+            partial(links.resolve, params.source, caller, allow_file=params.allow_file)
+        )
+        job = loading.LoadJob(source, access, self._cache)
+        known = None
+        if job.url and not params.no_cache:
+            known = await run_sync(self._cache.latest, job.url)
+        await run_sync(self._cache.prune)
+        if known and known.source_bytes <= access.max_bytes:
+            return known.shared.model_copy(update={"cached": True})
+        return await self._worker.call(loading.load, job)
+
+    async def read(self, params: ReadParams) -> Part:
+        return await run_sync(
+            self._cache.read, params.share_id, params.part, params.offset, params.limit
+        )
+
+    async def overview(self, share_id: str) -> Overview:
+        return await self._worker.call(conversation.overview_of, await self._stored(share_id))
+
+    async def page(self, share_id: str, view: views.View, number: int) -> tuple[str, int]:
+        job = views.PageJob(self._cache, share_id, await self._stored(share_id), view, number)
+        return await self._worker.call(views.page_of, job)
+
+    async def plan_summary(
+        self, share_id: str, model: str | None, caller: Caller
+    ) -> Summariser | HumanSummary:
+        """Sends nothing. Where no model can or need write, it gives the counted part at once."""
+        self._settings.check()
+        stored, settings = await self._stored(share_id), self._settings.current
+        in_config = Caller(self._settings.path.parent, caller.environment)
+        extensions = [in_config.path(path) for path in settings.pi_extensions]
+        folder = Path(self._places.state, "pi-child")
+        try:
+            analyst = await PiAnalyst.probe(
+                model, caller, settings, folder, extensions, _PREFERRED_MODEL
+            )
+        except AnalystUnavailable as error:
+            if model and await run_sync(caller.find_program, "pi"):
+                raise
+            missing = Missing(message=error.message, hint=error.hint)
+            return HumanSummary(**dict(await self.overview(share_id)), missing=missing)
+        job = stored, room_in(analyst)
+        overview, snippets = await self._worker.call(conversation.dialogue_of, job)
+        if not overview.counts.prompts:
+            missing = Missing(message="The session holds no prompt by a human.")
+            return HumanSummary(**dict(overview), missing=missing)
+        return Summariser(analyst, overview, snippets, settings)
+
+    async def add(self, share_id: str, caller: Caller, on_progress: OnProgress) -> Imported:
+        stored, settings = await self._stored(share_id), self._settings.current
+        gist_id = (await run_sync(self._cache.open, share_id)).shared.gist_id
+        target = Path(self._places.imports, f"{gist_id or 'file'}_{share_id}.jsonl")
+        contents = await self._worker.call(imports.contents_of, stored)
+        async with self._importing:
+            sources = await run_sync(self._sources.of, caller)
+            roots = [Path(source.path) for source in sources if source.exists]
+            pool = Pool(self._slots, min(settings.workers, settings.max_workers))
+            known = await self._catalog.listings(roots, pool, on_progress, fingerprints=True)
+            return await run_sync(imports.add, stored, contents, target, known)
+
+    async def _stored(self, share_id: str) -> Stored:
+        path = await run_sync(self._cache.session_file, share_id)
+        return Stored(path, self._settings.current.max_session_line_bytes)

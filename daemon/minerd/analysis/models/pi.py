@@ -57,8 +57,12 @@ class PiAnalyst:
         settings: Settings,
         folder: Path,
         extensions: list[Path],
+        preferred: str | None = None,
     ) -> "PiAnalyst":
-        """Asks Pi which model it would use, which makes no request to any model."""
+        """Asks Pi which model it would use, which makes no request to any model.
+
+        With none `wanted`, the id `preferred` comes before Pi's default if any provider has it.
+        """
         if (program := await run_sync(caller.find_program, "pi")) is None:
             raise AnalystUnavailable("pi is not on your PATH.", INSTALL_HINT)
         await run_sync(pi.prepare_folder, folder, render("system.md.j2"))
@@ -74,20 +78,23 @@ class PiAnalyst:
             raise AnalystUnavailable(
                 trouble.message, f"{_MODEL_HINT} Pi needs Node 22.19 or newer."
             )
-        available = {_name(model) for model in events.responses["get_available_models"]["models"]}
+        models = events.responses["get_available_models"]["models"]
+        available = {_name(model) for model in models}
         if not available:
             raise AnalystUnavailable(
                 "Pi has no model to use.", "Start `pi` and log in with /login."
             )
         # Pi makes up a model for an unknown id, and quietly replaces a default that is missing.
         expected = None if wanted else await run_sync(pi.default_model, caller)
+        if not wanted and (found := _find(preferred, models, state.get("model") or {})):
+            state, expected = {"model": found}, None
         chosen = _name(state.get("model") or {})
         if chosen not in available or expected not in (None, chosen):
             raise AnalystUnavailable(f"Pi cannot use {wanted or expected or chosen}.", _MODEL_HINT)
         launch = replace(launch, silence_seconds=settings.analyst_silence_seconds)
         return cls(command, launch, state, settings.max_output_bytes)
 
-    async def ask(self, prompt: str, badge: Badge) -> Reply:
+    async def ask(self, prompt: str, badge: Badge | None) -> Reply:
         # One line echoes the prompt and the answer, in JSON, where a character can take six bytes.
         events = pi.Events(6 * (len(prompt) + self._limit))
         ending = await run_once(
@@ -119,6 +126,14 @@ class PiAnalyst:
 
 def _name(model: dict[str, Any]) -> str:
     return f"{model.get('provider')}/{model.get('id')}"
+
+
+def _find(
+    id: str | None, models: list[dict[str, Any]], default: dict[str, Any]
+) -> dict[str, Any] | None:
+    """Resellers write `maker/name-4.5` for `name-4-5`. The default's provider comes first."""
+    same = [each for each in models if each["id"].rpartition("/")[2].replace(".", "-") == id]
+    return min(same, key=lambda each: each["provider"] != default.get("provider"), default=None)
 
 
 def _spent(usage: dict[str, Any]) -> Spent:

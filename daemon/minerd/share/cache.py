@@ -1,0 +1,164 @@
+"""Loaded sessions, one folder each, named after their origin and content. All of it blocks.
+
+A folder appears whole and never changes, so pages that are read minutes apart still fit together.
+"""
+
+import codecs
+import json
+import os
+import shutil
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from minerd import disk
+from minerd.sessions.shared import SharedSession
+from minerd_protocol.base import Model
+from minerd_protocol.errors import InvalidParams, ShareNotFound
+from minerd_protocol.share import Part, PartName, Shared
+
+_DOCUMENT, _SESSION, _MANIFEST = "document.json", "session.jsonl", "manifest.json"
+
+_HOUR = 3600
+_GIST_SECONDS = 30 * 24 * _HOUR
+# So long, a folder may have a reader. A local file is kept no longer, since it can be read again.
+_IN_USE_SECONDS = _HOUR
+_MOST_BYTES = 1 << 30
+
+
+class Manifest(Model):
+    shared: Shared
+    source_bytes: int
+    parts: dict[PartName, tuple[str, int, int]]  # File, start and length.
+
+
+@dataclass(frozen=True)
+class Cache:
+    root: Path
+
+    def open(self, share_id: str) -> Manifest:
+        if manifest := self._manifest(share_id):
+            os.utime(self.root / share_id)
+            return manifest
+        raise ShareNotFound(f"The share {share_id} is not in the cache.", "Load it again.")
+
+    def session_file(self, share_id: str) -> Path:
+        self.open(share_id)
+        return self.root / share_id / _SESSION
+
+    def latest(self, url: str) -> Manifest | None:
+        with suppress(OSError, ShareNotFound):
+            return self.open(os.readlink(self._pointer(url)))
+        return None
+
+    def read(self, share_id: str, part: PartName, offset: int, limit: int) -> Part:
+        name, start, length = self.open(share_id).parts[part]
+        with open(self.root / share_id / name, "rb") as file:
+            file.seek(start + min(offset, length))
+            data = file.read(max(0, min(limit, length - offset)))
+        with suppress(UnicodeDecodeError):
+            text, used = codecs.utf_8_decode(data)  # It leaves a character that the limit split.
+            if offset <= length:
+                end = offset + used
+                return Part(
+                    text=text, next_offset=end if end < length else None, total_bytes=length
+                )
+        hint = "Start at 0, and go on with each page's nextOffset."
+        raise InvalidParams(f"No page of {part} starts at {offset}.", hint)
+
+    def put(self, shared: Shared, session: SharedSession, size: int, url: str | None) -> Shared:
+        """`url` is that of the gist, by which `latest` finds it."""
+        disk.make_folders(self.root)
+        stage, folder = Path(tempfile.mkdtemp(dir=self.root)), self.root / shared.share_id
+        try:
+            parts = _write_parts(stage, session)
+            shared.bytes = parts["document"][2]
+            manifest = Manifest(shared=shared, source_bytes=size, parts=parts)
+            disk.write_staged(stage / _MANIFEST, manifest.model_dump_json().encode())
+            for file in stage.iterdir():
+                disk.flush(file)
+            if url:
+                (stage / "pointer").symlink_to(shared.share_id)
+                os.replace(stage / "pointer", self._pointer(url))
+            if not self._manifest(shared.share_id):
+                shutil.rmtree(folder, ignore_errors=True)
+                with suppress(OSError):  # Another load of the same session may have won.
+                    stage.rename(folder)
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+        return self.open(shared.share_id).shared
+
+    def prune(self) -> None:
+        """Drops what has gone unused, then the least recently used until the rest fits."""
+        found = []
+        for path in self.root.glob("*"):
+            with suppress(OSError):
+                if not path.is_symlink():
+                    size = sum(file.lstat().st_size for file in path.iterdir())
+                    found.append((time.time() - path.stat().st_mtime, size, path))
+        kept = 0
+        for age, size, path in sorted(found):
+            manifest = self._manifest(path.name)
+            wanted = manifest and manifest.shared.gist_id and age < _GIST_SECONDS
+            if age < _IN_USE_SECONDS or (wanted and kept + size <= _MOST_BYTES):
+                kept += size
+                continue
+            shutil.rmtree(path, ignore_errors=True)
+            for pointer in self.root.glob("*.gist"):
+                with suppress(OSError):
+                    if os.readlink(pointer) == path.name:
+                        pointer.unlink()
+
+    def _pointer(self, url: str) -> Path:
+        return self.root / f"{disk.digest(url.encode())[:32]}.gist"
+
+    def _manifest(self, share_id: str) -> Manifest | None:
+        """None if anything is missing or cut short: a cache may be cleaned at any time."""
+        folder = self.root / share_id
+        with suppress(OSError, ValidationError):
+            manifest = Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
+            parts = manifest.parts.values()
+            if all((folder / name).stat().st_size >= at + length for name, at, length in parts):
+                return manifest
+        return None
+
+
+def _write_parts(folder: Path, session: SharedSession) -> dict[PartName, tuple[str, int, int]]:
+    lines = b"\n".join([session.header, *session.entries, b""])
+    disk.write_staged(folder / _SESSION, lines)
+    start = len(session.header) + 1
+    parts: dict[PartName, tuple[str, int, int]] = {
+        "entryLines": (_SESSION, start, len(lines) - start)
+    }
+    del lines
+    members: list[tuple[str, PartName | None, bytes]] = [
+        ("header", "header", session.header),
+        ("entries", "entries", _array(session.entries)),
+        ("leafId", None, _json(session.leaf_id)),
+        ("systemPrompt", "systemPrompt", _json(session.system_prompt)),
+        ("tools", "tools", _array([_json(tool) for tool in session.tools or ()])),
+    ]
+    pieces: list[bytes] = []
+    for name, part, value in members:
+        pieces.append(f'{"," if pieces else "{"}\n"{name}": '.encode())
+        if part:
+            parts[part] = (_DOCUMENT, sum(map(len, pieces)), len(value))
+        pieces.append(value)
+    document = b"".join([*pieces, b"\n}"])
+    disk.write_staged(folder / _DOCUMENT, document)
+    parts["document"] = (_DOCUMENT, 0, len(document))
+    return parts
+
+
+def _array(items: list[bytes]) -> bytes:
+    return b"[\n%b\n]" % b",\n".join(items) if items else b"[]"
+
+
+def _json(value: object) -> bytes:
+    # The handler writes a lone surrogate just as JSON escapes it.
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text.encode(errors="backslashreplace")

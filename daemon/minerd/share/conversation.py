@@ -1,0 +1,132 @@
+"""Reads a loaded session as redacted passages, and counts what its human did. For workers."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from statistics import median_low
+
+from minerd.analysis.signals import human
+from minerd.analysis.signals.human import corrections
+from minerd.catalog.pins import mask
+from minerd.evidence.pack import Packer
+from minerd.evidence.passage import Passage, SessionRef
+from minerd.evidence.render import Detail, Renderer, scrubber
+from minerd.evidence.text import shorten
+from minerd.sessions.entry import Entry
+from minerd.sessions.file import NotASession, SessionFile, Unusable, open_session
+from minerd_protocol.errors import BadShareData
+from minerd_protocol.share import HumanCounts, Overview
+
+_FIRST_PROMPT_CHARACTERS = 400
+_NAME_CHARACTERS = 200
+_MODELS_NAMED = 8
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A session file in the cache."""
+
+    path: Path
+    max_line_bytes: int
+
+    @contextmanager
+    def open(self) -> Iterator[SessionFile]:
+        hint = "miner share can still print its entries."
+        with ExitStack() as stack:
+            try:
+                session = stack.enter_context(open_session(str(self.path), self.max_line_bytes))
+            except (NotASession, Unusable):
+                raise BadShareData("The session's header is not one of Pi's.", hint) from None
+            if session.header.unsupported:
+                raise BadShareData(f"{session.header.unsupported} is not supported.", hint)
+            yield session
+
+
+class Conversation:
+    def __init__(self, stored: Stored, detail: Detail) -> None:
+        with stored.open() as session:
+            entries = list(session.entries(fingerprints=True))
+            self._header, stretches = session.header, session.abandoned()
+        abandoned = mask(stretches, len(entries))
+        # An entry that was written twice counts once.
+        distinct: dict[int, Entry] = {}
+        for entry in entries:
+            if entry.fingerprint:
+                distinct.setdefault(entry.fingerprint, entry)
+        self._entries = list(distinct.values())
+        self._rewinds = sum(
+            any(entry.kind in ("human", "assistant") for entry in entries[first : last + 1])
+            for first, last in stretches
+        )
+        self.project = _name(self._header.project)
+        reference = SessionRef("", self._header.session_id, self.project, self._header.harness)
+        renderer = Renderer(reference, detail, redacting=True)
+        for entry in self._entries:
+            renderer.add(entry, bool(abandoned[entry.index]))
+        self.passages = renderer.take(finished=True)
+
+    def overview(self) -> Overview:
+        entries = self._entries
+        humans = [passage for passage in self.passages if passage.speaker == "human"]
+        prompts = [passage.text for passage in humans if passage.kind == "message"]
+        words = [len(prompt.split()) for prompt in prompts] or [0]
+        counts = HumanCounts(
+            prompts=len(prompts),
+            re_prompts=len(prompts[1:]),
+            likely_corrections=sum(d.kind == corrections.KIND for d in human.detect(self.passages)),
+            queued_prompts=sum(entry.kind == "human" and entry.queued for entry in entries),
+            interruptions=sum(passage.kind == "interruption" for passage in humans),
+            rewinds=self._rewinds,
+            shell_commands=sum(passage.kind == "shell" for passage in humans),
+            first_prompt_words=words[0],
+            median_prompt_words=median_low(words),
+            assistant_messages=sum(entry.kind == "assistant" for entry in entries),
+            tool_calls=sum(len(entry.calls) for entry in entries),
+            failed_tool_calls=sum(e.kind == "result" and e.outcome == "error" for e in entries),
+        )
+        times = [entry.time for entry in entries if entry.time]
+        models = dict.fromkeys(entry.model for entry in entries if entry.model)
+        return Overview(
+            session_id=_name(self._header.session_id),
+            project=self.project,
+            started_at=_moment(min(times, default=self._header.time)),
+            ended_at=_moment(max(times, default=self._header.time)),
+            session_models=[_name(model) for model in list(models)[:_MODELS_NAMED]],
+            first_prompt=shorten(prompts[0], _FIRST_PROMPT_CHARACTERS) if prompts else None,
+            counts=counts,
+        )
+
+    def packed(self, passages: list[Passage], tokens: int) -> list[str]:
+        """All of the passages, as snippets of at most that many tokens."""
+        snippets: list[str] = []
+        packer = Packer(tokens, lambda text, _passages, _tokens: snippets.append(text))
+        packer.add_session(self.project, passages)
+        packer.finish()
+        return snippets
+
+
+def _name(text: str) -> str:
+    return shorten(" ".join(scrubber(True)(text).split()), _NAME_CHARACTERS)
+
+
+def _moment(milliseconds: int) -> datetime | None:
+    return datetime.fromtimestamp(milliseconds / 1000, UTC) if milliseconds else None
+
+
+def overview_of(stored: Stored) -> Overview:
+    return Conversation(stored, "standard").overview()
+
+
+def dialogue_of(job: tuple[Stored, int]) -> tuple[Overview, list[str]]:
+    """What was said, without tool calls and their output, in snippets of so many tokens."""
+    stored, tokens = job
+    conversation = Conversation(stored, "standard")
+    spoken = [
+        passage
+        for passage in conversation.passages
+        # A provider's error tells why the human had to say "continue".
+        if passage.speaker == "human" or passage.kind in ("message", "provider-error")
+    ]
+    return conversation.overview(), conversation.packed(spoken, tokens)

@@ -1,0 +1,38 @@
+"""What the model is asked when it writes the human summary."""
+
+import textwrap
+from collections.abc import Sequence
+from functools import cache
+
+import jinja2
+
+from minerd_protocol import PROMPT_MARK
+from minerd_protocol.share import HumanCounts
+
+
+def prompt(
+    material: Sequence[str], *, from_notes: bool, counts: HumanCounts | None, place: str = ""
+) -> str:
+    """With `counts` it asks for the summary, else for notes on the stretch at `place`. Blocks."""
+    if from_notes:
+        # Indented like the session's own text, so that no note can pose as an instruction.
+        material = [
+            f"## Notes {number}\n\n{textwrap.indent(note, '    ')}\n\n"
+            for number, note in enumerate(material, 1)
+        ]
+    return _template().render(
+        prompt_mark=PROMPT_MARK,
+        material="".join(material).rstrip(),
+        from_notes=from_notes,
+        counts=counts,
+        place=place,
+    )
+
+
+@cache
+def _template() -> jinja2.Template:
+    loader = jinja2.PackageLoader("minerd.share")
+    environment = jinja2.Environment(
+        loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    return environment.get_template("summary.md.j2")

@@ -1,0 +1,155 @@
+"""Has a model write the human summary: in one call, or from notes that are merged in rounds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import partial
+
+import anyio
+from anyio.to_thread import run_sync
+
+from minerd.analysis.models.pi import PiAnalyst
+from minerd.analysis.models.reply import Trouble
+from minerd.analysis.outputs import Spent
+from minerd.evidence.text import clean
+from minerd.evidence.tokens import estimate_tokens
+from minerd.faults import as_error
+from minerd.settings import Settings
+from minerd.share.prompts import prompt
+from minerd_protocol.base import Progress
+from minerd_protocol.errors import AnalystUnavailable
+from minerd_protocol.run import Usage
+from minerd_protocol.share import HumanCounts, HumanSummary, Overview
+
+_INSTRUCTION_TOKENS = 800
+_LEAST_ROOM = 2000
+_ANSWER_TOKENS = 500
+_NOTE_HEADING_TOKENS = 20
+_TRIES = 3
+_LARGER_MODEL = "Choose a larger --model."
+
+
+def room_in(analyst: PiAnalyst) -> int:
+    """The tokens of conversation or notes that one call can take."""
+    room = (analyst.task_tokens or 0) - _INSTRUCTION_TOKENS
+    if room < _LEAST_ROOM:
+        message = f"The context window of {analyst.model} is too small for a summary."
+        raise AnalystUnavailable(message, _LARGER_MODEL)
+    return room
+
+
+@dataclass
+class Summariser:
+    analyst: PiAnalyst
+    overview: Overview
+    snippets: list[str]
+    settings: Settings
+    _spent: Spent = field(default_factory=Spent)
+    _answered_by: str | None = None
+
+    def estimate(self) -> tuple[int, float | None]:
+        """The tokens that will be sent, and what the calls will cost. Blocks."""
+        notes = len(self.snippets) if len(self.snippets) > 1 else 0
+        sent = sum(map(estimate_tokens, self.snippets)) + notes * _ANSWER_TOKENS
+        sent += (notes + 1) * _INSTRUCTION_TOKENS
+        prices = self.analyst.prices
+        return sent, prices.of(sent, (notes + 1) * _ANSWER_TOKENS) if prices else None
+
+    async def write(self, notify: Callable[[Progress], None]) -> HumanSummary:
+        groups: Sequence[Sequence[str]] = [[snippet] for snippet in self.snippets]
+        rounds, done = 1, 0
+
+        def advance(total: int, calls: int = 1) -> None:
+            nonlocal done
+            done += calls
+            notify(Progress(phase="analysis", done=done, total=total))
+
+        while len(groups) > 1:
+            total = done + len(groups) + 1
+            advance(total, 0)
+            notes = await self._notes(groups, rounds > 1, partial(advance, total))
+            groups, rounds = _grouped(notes, room_in(self.analyst)), rounds + 1
+        advance(done + 1, 0)
+        text = await self._ask(groups[0], from_notes=rounds > 1, counts=self.overview.counts)
+        advance(done + 1)
+        return HumanSummary(
+            **dict(self.overview),
+            text=text,
+            model=self._answered_by or self.analyst.model,
+            rounds=rounds,
+            usage=Usage(**asdict(self._spent)),
+        )
+
+    async def _notes(
+        self, groups: Sequence[Sequence[str]], from_notes: bool, on_done: Callable[[], None]
+    ) -> list[str]:
+        notes = [""] * len(groups)
+        waiting = enumerate(groups)
+
+        async def lane() -> None:
+            for position, group in waiting:
+                place = f"{position + 1} of {len(groups)}"
+                notes[position] = await self._ask(group, from_notes=from_notes, place=place)
+                on_done()
+
+        try:
+            async with anyio.create_task_group() as lanes:
+                for _ in range(min(self.settings.concurrency, len(groups))):
+                    lanes.start_soon(lane)
+        except ExceptionGroup as group:
+            raise as_error(group) from None
+        return notes
+
+    async def _ask(
+        self,
+        material: Sequence[str],
+        *,
+        from_notes: bool,
+        counts: HumanCounts | None = None,
+        place: str = "",
+    ) -> str:
+        question = await run_sync(
+            partial(prompt, material, from_notes=from_notes, counts=counts, place=place)
+        )
+        tries, demand = 0, ""
+        while True:
+            reply = await self.analyst.ask(question + demand, None)
+            reply.spent.calls = 1
+            self._spent += reply.spent
+            text, trouble = clean(reply.text).strip(), reply.trouble
+            # Any two notes must fit into one call, or the rounds might never end.
+            if not trouble and not counts and 2 * _cost(text) > room_in(self.analyst):
+                trouble = Trouble("again", "The model's notes are too long to be merged")
+            if not trouble:
+                self._answered_by = reply.model
+                return text
+            tries += 1
+            if trouble.remedy in ("stop", "skip") or tries == _TRIES:
+                raise self._failure(trouble)
+            if text:
+                demand = "\n\nAn earlier answer was far too long. Keep to the limit."
+            else:
+                await anyio.sleep(self.settings.backoff_seconds * 2 ** (tries - 1))
+
+    def _failure(self, trouble: Trouble) -> AnalystUnavailable:
+        # The hints for these two name flags of a run.
+        hints = {"skip": _LARGER_MODEL, "wait": "Try again later, or with another --model."}
+        return AnalystUnavailable(
+            f"{self.analyst.model} wrote no summary. {trouble.message}",
+            hints.get(trouble.remedy) or trouble.hint or "Try again, perhaps with another --model.",
+        )
+
+
+def _cost(note: str) -> int:
+    return estimate_tokens(note) + 2 * note.count("\n") + _NOTE_HEADING_TOKENS
+
+
+def _grouped(notes: Sequence[str], room: int) -> list[list[str]]:
+    groups: list[list[str]] = [[]]
+    filled = 0
+    for note in notes:
+        if filled + _cost(note) > room:
+            groups.append([])
+            filled = 0
+        groups[-1].append(note)
+        filled += _cost(note)
+    return groups

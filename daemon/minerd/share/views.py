@@ -1,0 +1,68 @@
+"""A loaded session as pages of redacted text, for an agent to read. For workers."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from minerd.analysis.paging import paginate
+from minerd.evidence import snippet
+from minerd.evidence.render import scrubber
+from minerd.share.cache import Cache
+from minerd.share.conversation import Conversation, Stored
+from minerd_protocol.errors import InvalidParams
+from minerd_protocol.share import PartName
+
+View = Literal["conversation", "full", "system", "tools"]
+
+
+@dataclass(frozen=True)
+class PageJob:
+    cache: Cache
+    share_id: str
+    stored: Stored
+    view: View
+    page: int
+
+
+def page_of(job: PageJob) -> tuple[str, int]:
+    """The page, and how many there are. All of the session's own text is indented."""
+    if job.view == "system":
+        text = _indented(_member(job, "systemPrompt") or "")
+    elif job.view == "tools":
+        text = _indented("\n".join(_scrubbed_json(tool) for tool in _member(job, "tools")))
+    else:
+        passages = Conversation(job.stored, "full" if job.view == "full" else "standard").passages
+        text = "".join(f"## {snippet.block(passage)}" for passage in passages)
+    pages = paginate(text)
+    if job.page > len(pages):
+        raise InvalidParams(f"There is no page {job.page}.", f"The last is {len(pages)}.")
+    page = pages[job.page - 1]
+    # A page that starts within a long line must not start like a heading.
+    continues = job.page > 1 and not pages[job.page - 2].endswith("\n")
+    return f"{'    ' * continues}{page}".rstrip(), len(pages)
+
+
+def _member(job: PageJob, part: PartName) -> Any:
+    length = job.cache.open(job.share_id).parts[part][2]
+    return json.loads(job.cache.read(job.share_id, part, 0, length).text)
+
+
+def _scrubbed_json(value: Any) -> str:
+    """Each string is scrubbed before it is escaped, which would hide a secret's edges."""
+
+    def scrubbed(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {key: scrubbed(member) for key, member in item.items()}
+        if isinstance(item, list):
+            return [scrubbed(member) for member in item]
+        return _scrub(item) if isinstance(item, str) else item
+
+    return json.dumps(scrubbed(value), ensure_ascii=False)
+
+
+def _scrub(text: str) -> str:
+    return scrubber(True)(text.encode(errors="replace").decode())
+
+
+def _indented(text: str) -> str:
+    return "".join(f"    {line}\n" for line in _scrub(text).splitlines())

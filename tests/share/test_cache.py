@@ -1,0 +1,79 @@
+import json
+import os
+import time
+
+import pytest
+
+from minerd.sessions.shared import take_apart
+from minerd.share import cache as caching
+from minerd_protocol.errors import InvalidParams, ShareNotFound
+from minerd_protocol.share import Shared
+
+DAY = 86_400
+
+
+@pytest.fixture
+def cache(tmp_path):
+    return caching.Cache(tmp_path / "shares")
+
+
+@pytest.fixture
+def put(cache, release):
+    def put(name, *, gist=True, unused=0):
+        shared = Shared(
+            share_id=name,
+            gist_id=name if gist else None,
+            path=None,
+            cached=False,
+            entries=0,
+            bytes=0,
+            system_prompt="missing",
+            tools="missing",
+            damaged=0,
+            problems=[],
+        )
+        cache.put(shared, take_apart(release.encode()), 0, f"url of {name}" if gist else None)
+        os.utime(cache.root / name, (time.time() - unused,) * 2)
+
+    return put
+
+
+def test_pages_of_any_size_add_up_to_the_part(cache, put, release):
+    put("a")
+    for limit in (4, 7, 10_000):
+        text, offset = "", 0
+        while offset is not None:
+            page = cache.read("a", "entries", offset, limit)
+            text, offset = text + page.text, page.next_offset
+        assert json.loads(text) == release.records[1:]
+    for wrong in (text.encode().index("🚀".encode()) + 1, page.total_bytes + 1):
+        with pytest.raises(InvalidParams):
+            cache.read("a", "entries", wrong, 100)
+
+
+def test_a_half_cleaned_folder_counts_as_absent_and_is_made_again(cache, put):
+    put("a")
+    (cache.root / "a/session.jsonl").write_text("")
+    assert cache.latest("url of a") is None
+    with pytest.raises(ShareNotFound):
+        cache.read("a", "header", 0, 100)
+    put("a")
+    assert cache.latest("url of a").shared.share_id == "a"
+
+
+def test_what_went_unused_is_dropped_and_then_the_oldest_until_the_rest_fits(
+    cache, put, monkeypatch
+):
+    def kept():
+        cache.prune()
+        return {path.name for path in cache.root.iterdir() if not path.is_symlink()}
+
+    put("file-in-use", gist=False)
+    put("file", gist=False, unused=DAY)
+    for days in (1, 2, 31):
+        put(f"gist-{days}", unused=days * DAY)
+    assert kept() == {"file-in-use", "gist-1", "gist-2"}
+    one = sum(path.stat().st_size for path in (cache.root / "gist-1").iterdir())
+    monkeypatch.setattr(caching, "_MOST_BYTES", 2.5 * one)
+    assert kept() == {"file-in-use", "gist-1"}
+    assert len(list(cache.root.glob("*.gist"))) == 1
