@@ -108,7 +108,7 @@ class Missing(Model):
 
 class HumanSummary(Overview):
     text: str | None = None
-    """The model's account. It is not checked against the session."""
+    """The model's account. `(unverified)` follows a quote that the session does not hold."""
     model: str | None = None
     """The one that wrote `text`."""
     rounds: int = 0

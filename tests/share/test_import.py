@@ -19,6 +19,7 @@ def corrected(cwd):
 def test_an_import_can_be_mined_and_counts_once_however_it_arrives(user, github, page, client):
     session = corrected("/home/them/it's theirs")
     id = github.publish(refilled(page, session))
+    cycles = user.json("stats", "--range", "all")["responseCycles"]
     said = user.miner("share", id, "--import").stdout
     assert "miner mine --project '/home/them/it'\"'\"'s theirs'" in said
     again = user.json("share", session.write(user.path / "same.jsonl"), "--import")
@@ -30,6 +31,7 @@ def test_an_import_can_be_mined_and_counts_once_however_it_arrives(user, github,
     (finding,) = findings(run["path"])
     assert (finding["occurrences"], finding["evidence"][0]["source"]) == (1, again["path"])
     assert Path(again["path"]).parent == Path(imports)
+    assert user.json("stats", "--range", "all")["responseCycles"] == cycles
 
 
 def test_pis_export_of_a_format_1_session_in_ones_own_history_is_not_added(

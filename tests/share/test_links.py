@@ -21,6 +21,7 @@ def caller(tmp_path):
         f"#{ID}",
         f" {ID.upper()}\n",
         f"pi.dev/session#{ID}",
+        f"https://pi.dev/session/\\#{ID}",
         f"<https://www.pi.dev/session/#{ID}>.",
         f"https://pi.dev/session/#{ID}&leafId=aaaa1111&targetId=bbbb2222",
         f"https://pi.dev/session/?leafId=aaaa1111&{ID}=",

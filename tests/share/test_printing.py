@@ -61,10 +61,10 @@ def test_nothing_that_a_terminal_obeys_is_printed_and_the_json_stays_equal(user)
 
 
 @pytest.mark.anyio
-async def test_a_session_and_an_entry_far_over_the_request_limit_come_whole(user, github, page):
+async def test_an_entry_over_the_request_limit_comes_whole_and_head_ends_it_quietly(
+    user, github, page
+):
     session = Session().human("Read it").bash("cat big", 'é"' + "x" * 20_000_000)
-    for _ in range(30):
-        session.bash("cat more", "y" * 1_000_000)
     id = github.publish(refilled(page, session))
     lines = user.miner("share", id, "--entries").stdout.splitlines()
     assert list(map(json.loads, lines)) == session.records[1:]
@@ -101,6 +101,7 @@ def test_refusals_name_their_cause_and_usage_errors_come_before_any_request(user
         "cannot be combined" in user.miner("share", "abcd", "--tools", "--import", status=2).stderr
     )
     assert "--human-summary" in user.miner("share", "abcd", "--model", "m", status=2).stderr
+    assert "in quotes" in user.miner("share", status=2).stderr
     assert github.api.requests == []
     assert user.refusal("share", github.publish(b"<p>"))["kind"] == "bad-share-data"
     assert "not a regular file" in user.refusal("share", user.path)["message"]

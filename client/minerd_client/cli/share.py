@@ -24,7 +24,7 @@ _PLAIN = bytes(range(0x20, 0x7F)) + b"\n"
 
 
 @click.command(cls=Command)
-@click.argument("source", metavar="URL|ID|FILE")
+@click.argument("source", metavar="URL|ID|FILE", required=False)
 @click.option("--header", is_flag=True, help="Print the session's header.")
 @click.option("--entries", is_flag=True, help="Print its entries, as JSON lines.")
 @click.option("--system", is_flag=True, help="Print its system prompt.")
@@ -37,12 +37,17 @@ _PLAIN = bytes(range(0x20, 0x7F)) + b"\n"
     help="The model for --human-summary. [default: claude-haiku-4-5, else Pi's default]",
 )
 @click.option("--no-cache", is_flag=True, help="Fetch it again.")
-def share(source: str, model: str | None, no_cache: bool, **flags: bool) -> None:
+def share(source: str | None, model: str | None, no_cache: bool, **flags: bool) -> None:
     """Load a session that was shared from Pi, or an HTML or JSONL export.
 
     With no flag, it prints the header, entries, leafId, systemPrompt and tools as one JSON object.
     Put a link in quotes, since a shell acts on #, ? and &.
     """
+    if source is None:
+        hint = (
+            "Name a link, an id or a file. Put '#ID' in quotes, or a shell drops it as a comment."
+        )
+        raise InvalidParams("No session is named.", hint)
     chosen = [name.replace("_", "-") for name, given in flags.items() if given]
     if len(chosen) > 1:
         named = " and ".join(f"--{name}" for name in chosen)

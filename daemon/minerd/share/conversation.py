@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from statistics import median_low
@@ -120,13 +120,19 @@ def overview_of(stored: Stored) -> Overview:
 
 
 def dialogue_of(job: tuple[Stored, int]) -> tuple[Overview, list[str]]:
-    """What was said, without tool calls and their output, in snippets of so many tokens."""
+    """What was said, with no tool's output, in snippets of so many tokens."""
     stored, tokens = job
     conversation = Conversation(stored, "standard")
-    spoken = [
-        passage
-        for passage in conversation.passages
+    spoken: list[Passage] = []
+    last_call = None
+    for passage in conversation.passages:
+        if passage.kind == "call":
+            last_call = passage
         # A provider's error tells why the human had to say "continue".
-        if passage.speaker == "human" or passage.kind in ("message", "provider-error")
-    ]
+        elif passage.speaker == "human" or passage.kind in ("message", "provider-error"):
+            # Without the call that it stopped, an interruption cannot be explained.
+            if last_call and (passage.kind == "interruption" or passage.follows == "work"):
+                spoken.append(replace(last_call, text=last_call.text.partition("\n")[0]))
+            spoken.append(passage)
+            last_call = None if passage.speaker == "human" else last_call
     return conversation.overview(), conversation.packed(spoken, tokens)

@@ -16,17 +16,17 @@ _FULL_ID = re.compile(r"[0-9a-f]{32}")
 # What a chat message or a sentence puts around a link.
 _WRAPPING = " \t\r\n<>()[]\"'`“”‘’.,;!"
 _FORMS = "Pass a link like https://pi.dev/session/#ID, a gist's URL, or its id."
-_EXPORT = "open it in a browser and save its JSONL, or ask for an export (/export in Pi)"
+_EXPORT = "for a file made with /export in Pi, or to set Pi's sessionShareDestination to gist"
 
 
 def resolve(source: str, caller: Caller, *, allow_file: bool) -> str | Path:
     """A gist's id, or a file. Blocks."""
-    typed = source.strip(_WRAPPING).lower()
+    typed = source.strip(_WRAPPING).lower().replace("\\", "")  # zsh escapes a pasted link.
     # After `miner share ID > ID`, a file has the name of the gist.
     may_be_file = allow_file and bool(typed) and not _FULL_ID.fullmatch(typed)
     if may_be_file and _exists(caller.path(source)):
         return caller.path(source)
-    if _ID.fullmatch(bare := re.split(r"&", typed.lstrip("#?"))[0]):
+    if _ID.fullmatch(bare := typed.lstrip("#?").partition("&")[0]):
         return bare
     link = _split(typed)
     host = (link.hostname or "").removeprefix("www.")
@@ -34,11 +34,11 @@ def resolve(source: str, caller: Caller, *, allow_file: bool) -> str | Path:
         return gist_id
     if host == _RADIUS or host.endswith(f".{_RADIUS}"):
         message = "This session was shared through Radius, and minerd loads only gists."
-        raise BadShareLink(message, f"To read it, {_EXPORT}, and give that file to miner share.")
+        raise BadShareLink(message, f"Ask its owner {_EXPORT}.")
     if host in (*_VIEWERS, *_GIST_HOSTS):
         raise BadShareLink(f"This link to {host} holds no gist id.", f"{_FORMS} Was it cut short?")
     if "://" in typed:
-        hint = f"{_FORMS} If Pi shared the session through Radius, {_EXPORT}."
+        hint = f"{_FORMS} If Pi shared the session through Radius, ask {_EXPORT}."
         raise BadShareLink("This link is not to a gist or to Pi's session viewer.", hint)
     if may_be_file and not typed.startswith("#"):
         raise ShareNotFound(f"There is no file {caller.path(source)}, and it is no link.", _FORMS)

@@ -1,5 +1,6 @@
 """The worker's job that brings a gist or a file into the cache."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from minerd import disk
 from minerd.sessions.shared import BadExport, take_apart
 from minerd.share.access import Access
 from minerd.share.cache import Cache
-from minerd_protocol.errors import BadShareData
+from minerd_protocol.errors import BadShareData, ShareNotFound
 from minerd_protocol.share import Shared
 from minerd_protocol.source import Problem
 
@@ -37,12 +38,16 @@ def load(job: LoadJob) -> Shared:
         hint = "Ask its owner to share it again with /share in Pi."
     if (size := len(data)) > job.access.max_bytes:
         raise job.access.too_large()
+    share_id = disk.digest(f"{job.url or source}\n{disk.digest(data)}".encode())[:16]
+    if not job.url:
+        with suppress(ShareNotFound):
+            return job.cache.open(share_id).shared
     try:
         session = take_apart(data)
     except BadExport as error:
         raise BadShareData(f"{name} holds no readable session: {error}.", hint) from None
     shared = Shared(
-        share_id=disk.digest(f"{job.url or source}\n{disk.digest(data)}".encode())[:16],
+        share_id=share_id,
         gist_id=source if isinstance(source, str) else None,
         path=str(source) if isinstance(source, Path) else None,
         cached=False,

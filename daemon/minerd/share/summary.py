@@ -10,6 +10,7 @@ from anyio.to_thread import run_sync
 from minerd.analysis.models.pi import PiAnalyst
 from minerd.analysis.models.reply import Trouble
 from minerd.analysis.outputs import Spent
+from minerd.analysis.quotes import mark_unverified, occurs
 from minerd.evidence.text import clean
 from minerd.evidence.tokens import estimate_tokens
 from minerd.faults import as_error
@@ -73,11 +74,15 @@ class Summariser:
         advance(done + 1)
         return HumanSummary(
             **dict(self.overview),
-            text=text,
+            text=await run_sync(self._checked, text),
             model=self._answered_by or self.analyst.model,
             rounds=rounds,
             usage=Usage(**asdict(self._spent)),
         )
+
+    def _checked(self, text: str) -> str:
+        conversation = "".join(self.snippets)
+        return mark_unverified(text, lambda quote: occurs(quote, conversation))
 
     async def _notes(
         self, groups: Sequence[Sequence[str]], from_notes: bool, on_done: Callable[[], None]
