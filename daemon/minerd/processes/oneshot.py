@@ -1,6 +1,7 @@
 """Runs a child that is given all its input at once, and collects what it says until it exits."""
 
 import fcntl
+import math
 import os
 import struct
 import termios
@@ -25,6 +26,7 @@ class Launch:
     cwd: Path
     silence_seconds: float
     badge: Badge | None = None
+    max_stderr_bytes: float = math.inf
 
 
 @dataclass
@@ -33,7 +35,8 @@ class Ending:
     how: Literal["exited", "silent", "refused"] = "exited"
     status: int | None = None
     all_read: bool = False  # Every byte of the input went into its pipe, and out again.
-    stderr: bytes = b""
+    stderr: bytes = b""  # Its end.
+    stderr_bytes: int = 0
 
     @property
     def complaint(self) -> str:
@@ -60,7 +63,11 @@ async def run_once(
                     scope.deadline = anyio.current_time() + launch.silence_seconds
                     if source is stderr[0]:
                         ending.stderr = (ending.stderr + data)[-_COMPLAINT_BYTES:]
-                    elif not take(data):
+                        ending.stderr_bytes += len(data)
+                        welcome = ending.stderr_bytes <= launch.max_stderr_bytes
+                    else:
+                        welcome = take(data)
+                    if not welcome:
                         ending.how = "refused"
                         scope.cancel()
                     if len(data) < _CHUNK or process.returncode is None:

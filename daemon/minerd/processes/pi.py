@@ -60,16 +60,19 @@ class Events:
     answers: list[dict[str, Any]] = field(default_factory=list)
     compacted: bool = False
     settled: bool = False
+    overlong: bool = False
     _pending: bytearray = field(default_factory=bytearray)
 
     def take(self, data: bytes) -> bool:
         *whole, rest = data.split(b"\n")
         for end in whole:
+            self.overlong |= len(self._pending) + len(end) > self.max_line_bytes
             with suppress(ValueError, KeyError, TypeError):  # An extension may print anything.
                 self._note(json.loads(self._pending + end))
             self._pending = bytearray()
         self._pending += rest
-        return len(self._pending) <= self.max_line_bytes and not self.compacted
+        self.overlong |= len(self._pending) > self.max_line_bytes
+        return not self.overlong and not self.compacted
 
     def _note(self, event: dict[str, Any]) -> None:
         match event["type"]:

@@ -42,10 +42,13 @@ class Call:
     def notify(self, progress: Progress) -> None:
         """Never waits. Progress that comes too fast for the client is skipped."""
         now = anyio.current_time()
-        if not self.peer.backed_up and (
-            now >= self._quiet_until or progress.done == progress.total
-        ):
+        if now >= self._quiet_until or progress.done == progress.total:
             self._quiet_until = now + _PROGRESS_INTERVAL
+            self.announce(progress)
+
+    def announce(self, progress: Progress) -> None:
+        """For news that no later count makes up for. Only a client that is behind misses it."""
+        if not self.peer.backed_up:
             params = {**progress.model_dump(), "requestId": self.request_id}
             message = {"jsonrpc": "2.0", "method": "progress", "params": params}
             self.peer.tasks.start_soon(self.peer.send, message)

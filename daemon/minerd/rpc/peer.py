@@ -14,6 +14,7 @@ from minerd.processes.identity import peer_credentials
 from minerd.settings import Settings
 
 _CHUNK = 1 << 16
+_HANG_UP_POLL_SECONDS = 0.2
 
 
 class Peer:
@@ -51,6 +52,12 @@ class Peer:
             self.gone.set()
         elif pending:
             yield bytes(pending)
+
+    async def await_hang_up(self) -> None:
+        """After the last line. The socket then stays readable, so the event loop cannot tell."""
+        while not self._hung_up():  # noqa: ASYNC110
+            await anyio.sleep(_HANG_UP_POLL_SECONDS)
+        self.gone.set()
 
     @property
     def pid(self) -> int:

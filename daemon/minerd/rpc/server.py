@@ -84,10 +84,13 @@ class Server:
         peer = Peer(stream, self._settings.current, requests)
         self._peers.add(peer)
         try:
-            async with requests:
-                with peer.reading:
-                    if not self._accepting.cancel_called:
-                        await self._read(peer)
+            async with anyio.create_task_group() as watching:
+                async with requests:
+                    with peer.reading:
+                        if not self._accepting.cancel_called:
+                            await self._read(peer)
+                    watching.start_soon(peer.await_hang_up)
+                watching.cancel_scope.cancel()
         finally:
             self._peers.remove(peer)
             for action in peer.on_close:
