@@ -12,12 +12,17 @@ from anyio.to_thread import run_sync
 
 from minerd_client import messages
 from minerd_client.async_wire import AsyncConnection
+from minerd_client.client import read_progress
 from minerd_client.dial import dial
 from minerd_client.messages import Conversation, Json, Lost
 from minerd_client.operations import Operations
 from minerd_protocol.base import Params, Progress
 from minerd_protocol.daemon import AttachParams
+from minerd_protocol.errors import MinerError
 from minerd_protocol.methods import Method, R
+
+# How long a cancelled call waits to hear that its research child is gone.
+_WITHDRAWAL_SECONDS = 15
 
 
 class AsyncClient(Operations):
@@ -44,6 +49,19 @@ class AsyncClient(Operations):
     async def invoke(self, method: Method[..., R], params: Params) -> R:
         name, conversation = method.name, self._conversation
         sent = conversation.outgoing(name, params.model_dump(mode="json", exclude_unset=True))
+        try:
+            result = await self._deliver(name, sent)
+        except anyio.get_cancelled_exc_class():
+            if withdrawal := messages.withdrawal(name, sent):
+                with (
+                    anyio.move_on_after(_WITHDRAWAL_SECONDS, shield=True),
+                    suppress(Lost, MinerError),
+                ):
+                    await self._connection.call("research.cancel", withdrawal)
+            raise
+        return method.result.model_validate(conversation.incoming(name, result))
+
+    async def _deliver(self, name: str, sent: Json) -> Json:
         lost = None
         for _ in range(messages.attempts(name)):
             with suppress(Lost):
@@ -53,8 +71,7 @@ class AsyncClient(Operations):
                         await self._connection.aclose()
                         self._connection = await self._open(again=True)
                 lost = self._connection
-                result = conversation.incoming(name, await lost.call(name, sent))
-                return method.result.model_validate(result)
+                return await lost.call(name, sent)
         raise messages.connection_lost()
 
     async def _open(self, *, again: bool) -> AsyncConnection:
@@ -71,7 +88,7 @@ class AsyncClient(Operations):
 
     def _progress(self, sent: Json) -> None:
         if self._on_progress:
-            self._on_progress(Progress.model_validate(sent))
+            self._on_progress(read_progress(sent))
 
     async def __aenter__(self) -> Self:
         try:

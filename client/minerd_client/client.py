@@ -4,11 +4,17 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import Self
 
+from minerd_client.messages import Json
 from minerd_client.operations import Operations
 from minerd_client.wire import Connection
 from minerd_protocol.base import Params, Progress
 from minerd_protocol.daemon import AttachParams
 from minerd_protocol.methods import Method, R
+from minerd_protocol.research import Activity
+
+
+def read_progress(sent: Json) -> Progress:
+    return (Activity if sent["phase"] == "research" else Progress).model_validate(sent)
 
 
 class Client(Operations):
@@ -33,7 +39,7 @@ class Client(Operations):
             environment, cwd, start=start, agent=agent.model_dump() if agent else None
         )
         if on_progress:
-            self._connection.on_progress = lambda sent: on_progress(Progress.model_validate(sent))
+            self._connection.on_progress = lambda sent: on_progress(read_progress(sent))
 
     def invoke(self, method: Method[..., R], params: Params) -> R:
         with self._turn:

@@ -1,33 +1,42 @@
 """The agent tools over MCP, on stdio. Each bridge is one agent, and the daemon runs the tools."""
 
+import itertools
 import json
+import math
 import os
 import secrets
 from contextlib import AsyncExitStack
 from typing import Any
 
 import anyio
+from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from minerd_client.async_client import AsyncClient
+from minerd_client.messages import Json
 from minerd_protocol import VERSION
+from minerd_protocol.base import Progress
 from minerd_protocol.daemon import AttachParams
 from minerd_protocol.errors import MinerError
+from minerd_protocol.research import Activity
 from minerd_protocol.tools import Question, tool_list
 
 Context = ServerRequestContext[Any, Any]
+Result = types.CallToolResult | types.InputRequiredResult
 
 _PROMPT = types.Prompt(name="miner", description="Find out what keeps coming up in past sessions")
 # From this revision on, a server asks by returning the question, not by a request of its own.
 _ASKS_BY_RESULT = "2026-07-28"
+_HEARTBEAT_SECONDS = 10
 
 
 class Bridge:
-    def __init__(self, client: AsyncClient, stack: AsyncExitStack) -> None:
-        self._client = client
+    def __init__(self, agent: AttachParams, stack: AsyncExitStack) -> None:
+        self._client = AsyncClient(agent=agent, on_progress=self._note)
+        self._activity: dict[str | None, MemoryObjectSendStream[str]] = {}  # By call id.
         self._stack = stack
         self._connecting = anyio.Lock()
         self._connected = False
@@ -40,10 +49,28 @@ class Bridge:
                 self._connected = True
         return self._client
 
-    async def call_tool(
-        self, context: Context, params: types.CallToolRequestParams
-    ) -> types.CallToolResult | types.InputRequiredResult:
+    def _note(self, progress: Progress) -> None:
+        if isinstance(progress, Activity) and progress.request_key in self._activity:
+            self._activity[progress.request_key].send_nowait(progress.activity)
+
+    async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> Result:
         call_id, answers = json.loads(params.request_state or f'["{secrets.token_hex(8)}", {{}}]')
+        self._activity[call_id], activity = anyio.create_memory_object_stream[str](math.inf)
+        try:
+            async with anyio.create_task_group() as relaying:
+                relaying.start_soon(_relay, activity, context)
+                result = await self._converse(context, params, call_id, answers)
+                relaying.cancel_scope.cancel()
+        except ExceptionGroup as group:  # The SDK knows its own errors only by their class.
+            raise group.exceptions[0] from None
+        finally:
+            self._activity.pop(call_id).close()
+            activity.close()
+        return result
+
+    async def _converse(
+        self, context: Context, params: types.CallToolRequestParams, call_id: str, answers: Json
+    ) -> Result:
         for id, response in (params.input_responses or {}).items():
             answers[id] = _answer(response) if isinstance(response, types.ElicitResult) else None
         capabilities = context.session.client_capabilities
@@ -71,6 +98,15 @@ class Bridge:
                 form.message, form.requested_schema, context.request_id
             )
             answers[result.question.id] = _answer(response)
+
+
+async def _relay(activity: MemoryObjectReceiveStream[str], context: Context) -> None:
+    """Repeats itself in a silence, for hosts that renew their timeout at each sign of progress."""
+    line = await activity.receive()
+    for count in itertools.count(1):
+        await context.session.report_progress(count, message=line)
+        with anyio.move_on_after(_HEARTBEAT_SECONDS):
+            line = await activity.receive()
 
 
 def _text(text: str, *, is_error: bool) -> types.CallToolResult:
@@ -115,7 +151,7 @@ async def serve() -> None:
             "minerd",
             version=VERSION,
             on_list_tools=_list_tools,
-            on_call_tool=Bridge(AsyncClient(agent=agent), stack).call_tool,
+            on_call_tool=Bridge(agent, stack).call_tool,
             on_list_prompts=_list_prompts,
             on_get_prompt=_get_prompt,
         )

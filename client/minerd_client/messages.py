@@ -11,7 +11,7 @@ from minerd_protocol.errors import DaemonUnavailable, InvalidParams, MinerError
 Json = dict[str, Any]
 
 # Repeating these would start a second thing, unless a key marks the repeat.
-_KEYED = ("run.open", "run.resume", "run.reuse", "task.next")
+_KEYED = ("run.open", "run.resume", "run.reuse", "task.next", "research.ask")
 _GRANTS_LEASE = ("run.confirm", "run.resume", "run.reuse")
 _SHOWS_LEASE = ("task.next", "task.report", "task.fail", "run.finish")
 
@@ -22,6 +22,15 @@ class Lost(Exception):
 
 def attempts(method: str) -> int:
     return 1 if method == "daemon.stop" else 4
+
+
+def withdrawal(method: str, sent: Json) -> Json | None:
+    """The params of the `research.cancel` to send when the wait for this request is given up."""
+    if method == "research.ask":
+        return {"requestKey": sent["requestKey"]}
+    if method == "agent.call" and sent["tool"] == "context_get":
+        return {"requestKey": sent["callId"]}
+    return None
 
 
 class Conversation:
@@ -37,6 +46,8 @@ class Conversation:
         sent: Json = dict(params)
         if method in _KEYED and not sent.get("requestKey"):
             sent["requestKey"] = os.urandom(8).hex()
+        if method == "agent.call" and not sent.get("callId"):
+            sent["callId"] = os.urandom(8).hex()
         if method in _SHOWS_LEASE:
             named = [epoch for run, epoch in self._epochs.items() if run.startswith(sent["run"])]
             sent.setdefault("epoch", named[0] if len(named) == 1 else None)

@@ -9,6 +9,7 @@ from typing import Self
 from minerd_client import messages
 from minerd_client.dial import dial
 from minerd_client.messages import Conversation, Json, Lost
+from minerd_protocol.errors import MinerError
 
 
 class Connection:
@@ -36,15 +37,27 @@ class Connection:
             raise messages.connection_lost() from None
 
     def call(self, method: str, params: Mapping[str, object] | None = None) -> Json:
-        conversation = self._conversation
-        sent = conversation.outgoing(method, params or {}) if conversation else params or {}
-        for attempt in range(messages.attempts(method) if conversation else 1):
+        if self._conversation is None:
+            return self._deliver(method, params or {})
+        sent = self._conversation.outgoing(method, params or {})
+        try:
+            return self._conversation.incoming(method, self._deliver(method, sent))
+        except MinerError:
+            raise
+        except BaseException:  # Such as Ctrl-C.
+            if withdrawal := messages.withdrawal(method, sent):
+                self._hang_up()  # Part of a line may have been read or sent.
+                with suppress(MinerError):
+                    self._deliver("research.cancel", withdrawal)
+            raise
+
+    def _deliver(self, method: str, sent: Mapping[str, object]) -> Json:
+        for attempt in range(messages.attempts(method) if self._conversation else 1):
             with suppress(Lost):
                 if attempt and not self._closed:
                     self._hang_up()
                     self._open(again=True)
-                result = self._exchange(method, sent)
-                return conversation.incoming(method, result) if conversation else result
+                return self._exchange(method, sent)
         raise messages.connection_lost()
 
     def _open(self, *, again: bool) -> None:

@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field
 
 from minerd_protocol.base import Count, Model, Params, Text
 from minerd_protocol.lease import Lease
+from minerd_protocol.research import ResearchInfo
 from minerd_protocol.run import RunInfo
 
 
@@ -25,7 +26,7 @@ class StopParams(Params):
     model_config = ConfigDict(extra="ignore")
 
     if_idle: bool = False
-    """Refuse if a run would be interrupted."""
+    """Refuse if a run or a research would be interrupted."""
 
 
 class DaemonInfo(Model):
@@ -61,6 +62,7 @@ class Status(Model):
     agents: list[AgentInfo]
     runs: list[RunInfo]
     """Those that this daemon holds, and stopped ones that still take up an agent's slot."""
+    research: list[ResearchInfo] = []
 
 
 class Document(Model):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from minerd_client.cli.output import tell
 from minerd_client.messages import Json
 from minerd_client.wire import Connection
-from minerd_protocol.display import format_size
+from minerd_protocol.display import format_size, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -18,6 +18,7 @@ _PHASES = {
     "cut": "Cutting",
     "analysis": "Analysing",
     "synthesis": "Synthesising",
+    "research": "Researching",
 }
 
 
@@ -44,7 +45,7 @@ class _Display:
         amount = format_size if phase in ("catalog", "cut") else "{:,}".format
         if phase not in self._phases:
             if sys.stderr.isatty():
-                self.bars = self.bars or _start_bars()
+                self.bars = self.bars or _start_bars(in_words="activity" in progress)
                 for finished in self.bars.tasks:
                     self.bars.update(finished.id, visible=False)
                 self._phases[phase] = self.bars.add_task(title, amount="")
@@ -52,16 +53,20 @@ class _Display:
                 self._phases[phase] = None
                 tell([f"{title}..."])
         if self.bars and (bar := self._phases[phase]) is not None:
-            shown = f"{amount(done)} of {amount(total)}"
+            shown = printable(progress.get("activity") or f"{amount(done)} of {amount(total)}")
             self.bars.update(bar, completed=done, total=total, amount=shown)
 
 
-def _start_bars() -> "Progress":
+def _start_bars(*, in_words: bool) -> "Progress":
     # rich takes longer to load than a quick command takes to run.
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+    from rich.table import Column
 
-    columns = "{task.description:<12}", BarColumn(), "{task.fields[amount]}", TimeElapsedColumn()
-    bars = Progress(*columns, console=Console(stderr=True), transient=True)
+    title, elapsed = "{task.description:<12}", TimeElapsedColumn()
+    fitted = Column(no_wrap=True, ratio=1 if in_words else None)
+    amount = TextColumn("{task.fields[amount]}", markup=False, table_column=fitted)
+    columns = (title, elapsed, amount) if in_words else (title, BarColumn(), amount, elapsed)
+    bars = Progress(*columns, console=Console(stderr=True), transient=True, expand=in_words)
     bars.start()
     return bars

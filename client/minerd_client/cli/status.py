@@ -8,11 +8,12 @@ from minerd_client.cli.output import Command, emit, table
 from minerd_client.messages import Json
 from minerd_client.wire import Connection
 from minerd_protocol import describe
+from minerd_protocol.display import plural
 
 
 @click.command(cls=Command)
 def status() -> None:
-    """Show the daemon, its agents and its active runs."""
+    """Show the daemon, its agents, its active runs and any research at work."""
     with Connection(start=False, handshake=False) as connection:
         state = connection.call("daemon.status")
     emit(state, lambda: _describe(state))
@@ -30,7 +31,11 @@ def _describe(state: Json) -> Iterator[str]:
                 for agent in state["agents"]
             ),
         )
+    for research in state.get("research", ()):  # An older daemon has none.
+        yield ""
+        yield from describe.facts(_research_facts(research))
     if not state["runs"]:
+        yield from [""] if state.get("research") else []
         yield "No run is active."
         return
     for run in state["runs"]:
@@ -47,3 +52,17 @@ def _describe(state: Json) -> Iterator[str]:
                 ("Open", describe.open_attempts(run)),
             ]
         )
+
+
+def _research_facts(research: Json) -> list[tuple[str, object]]:
+    from datetime import UTC, datetime
+
+    seconds = (datetime.now(UTC) - datetime.fromisoformat(research["startedAt"])).total_seconds()
+    calls = plural(research["toolCalls"], "tool call")
+    return [
+        ("Research", f"{research['researchId']}, {seconds:.0f} s and {calls} so far"),
+        ("Query", research["query"]),
+        ("Folder", research["cwd"]),
+        ("Agent", research["agentId"]),
+        ("Activity", research["activity"]),
+    ]

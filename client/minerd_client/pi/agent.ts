@@ -2,7 +2,8 @@
 
 import { randomUUID } from "node:crypto";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { Daemon, keepingAlive, type Progress } from "./daemon.ts";
+import { abortable, Daemon, keepingAlive, type Progress } from "./daemon.ts";
+import { Research } from "./research.ts";
 import manifest from "./tools.json" with { type: "json" };
 
 type Question = {
@@ -36,6 +37,7 @@ export class Agent {
   private readonly pi: ExtensionAPI;
   private readonly ctx: ExtensionContext;
   readonly daemon: Daemon;
+  readonly research: Research;
   private runId: string | null = null;
   private watched: string | null = null;
   private calls = 0;
@@ -57,9 +59,11 @@ export class Agent {
     };
     this.daemon = new Daemon(
       greeting,
-      (progress) => this.showProgress(progress),
+      (progress) =>
+        progress.phase === "research" ? this.research.note(progress) : this.showProgress(progress),
       (runId) => this.noteRun(runId),
     );
+    this.research = new Research(this.daemon, ctx);
   }
 
   get hasRun(): boolean {
@@ -78,7 +82,7 @@ export class Agent {
     this.calls++;
     try {
       for (;;) {
-        const reply = abortable(this.daemon.call("agent.call", params), signal);
+        const reply = abortable(this.daemon.call("agent.call", params), STOPPED, signal);
         const result: ToolResult = await keepingAlive(reply);
         this.noteRun(result.runId, result.path);
         if (!result.question) return result;
@@ -112,6 +116,7 @@ export class Agent {
 
   async close(): Promise<void> {
     this.ended = true;
+    this.research.close();
     await keepingAlive(this.daemon.close());
   }
 
@@ -161,14 +166,4 @@ export class Agent {
     const amount = inBytes ? `${Math.floor((100 * done) / (total || 1))}%` : `${done}/${total}`;
     this.ctx.ui.setStatus("minerd", `miner: ${PHASES[phase] ?? phase} ${amount}`);
   }
-}
-
-/** Only the wait ends. The run goes on until it is cancelled. */
-function abortable<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const stop = () => reject(new Error(STOPPED));
-    if (signal?.aborted) stop();
-    signal?.addEventListener("abort", stop, { once: true });
-    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", stop));
-  });
 }

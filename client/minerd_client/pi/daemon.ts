@@ -5,7 +5,14 @@ import { connect, launch } from "./launch.ts";
 
 const ATTEMPTS = 3;
 
-export type Progress = { phase: string; done: number; total: number };
+export type Progress = {
+  phase: string;
+  done: number;
+  total: number;
+  // Only in the phase `research`.
+  requestKey?: string;
+  activity?: string;
+};
 type Pending = { resolve(result: any): void; reject(error: Error): void };
 
 export class Lost extends Error {}
@@ -18,6 +25,16 @@ export async function keepingAlive<T>(work: Promise<T>): Promise<T> {
   } finally {
     clearInterval(timer);
   }
+}
+
+/** Only the wait ends. The work goes on until it is cancelled. */
+export function abortable<T>(work: Promise<T>, message: string, signal?: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stop = () => reject(new Error(message));
+    if (signal?.aborted) stop();
+    signal?.addEventListener("abort", stop, { once: true });
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", stop));
+  });
 }
 
 class Connection {

@@ -3,6 +3,7 @@
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { Agent, type ToolResult } from "./agent.ts";
 import { registerAnalytics } from "./analytics.ts";
+import { researchTool } from "./research.ts";
 import manifest from "./tools.json" with { type: "json" };
 
 const COMMANDS: Record<string, { tool: string; description: string }> = {
@@ -12,9 +13,6 @@ const COMMANDS: Record<string, { tool: string; description: string }> = {
   resume: { tool: "miner_resume_run", description: "Go on with a stopped run" },
   delete: { tool: "miner_delete_run", description: "Delete a run" },
 };
-
-// These lead to no run, so the mining tools would only make every prompt longer.
-const STANDALONE = ["miner_share", "context_get"];
 
 function forModel(result: ToolResult): string {
   return result.nextStep ? `${result.text}\n\nNext: ${result.nextStep}` : result.text;
@@ -56,10 +54,12 @@ export default function (pi: ExtensionAPI) {
       executionMode: "sequential",
       async execute(_id, args, signal) {
         const result = await agent.call(tool.name, args as object, signal);
-        if (!STANDALONE.includes(tool.name)) agent.loadTools();
+        // A shared session leads to no run, so the other tools would only make prompts longer.
+        if (tool.name !== "miner_share") agent.loadTools();
         const content = [{ type: "text" as const, text: forModel(result) }];
         return { content, details: undefined, isError: result.isError };
       },
+      ...(tool.name === "context_get" && researchTool(() => agent.research)),
     });
   }
 

@@ -39,6 +39,7 @@ async def serve(
                 answered.set()
 
             tasks.start_soon(stop_on_signal)
+            await services.researchers.recover()
             await services.recovery.at_start(Caller(Path.home(), os.environ))
             tasks.start_soon(services.ownership.watch_agents)
             tasks.start_soon(answer)
@@ -46,7 +47,9 @@ async def serve(
             on_ready()
             await services.stopping.wait()
             server.close()
-            await services.holder.shut_down()
+            async with anyio.create_task_group() as stopping:
+                stopping.start_soon(services.holder.shut_down)
+                stopping.start_soon(services.researchers.shut_down)
             with anyio.move_on_after(_FAREWELL_SECONDS):
                 await answered.wait()
             tasks.cancel_scope.cancel()

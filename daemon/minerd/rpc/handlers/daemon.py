@@ -53,6 +53,7 @@ async def status(services: Services, call: Call, params: NoParams) -> Status:
         daemon=services.info,
         agents=[agent_info(services, agent) for agent in services.agents.known.values()],
         runs=[run.info() for run in services.holder.active],
+        research=[research.info for research in services.researchers.at_work.values()],
     )
 
 
@@ -62,6 +63,10 @@ async def stop(services: Services, call: Call, params: StopParams) -> DaemonInfo
     if live and params.if_idle:
         hint = "Wait for it, cancel it, or interrupt it with `miner daemon stop`."
         raise RunActive(f"The daemon is at work on run {', '.join(live)}.", hint, runIds=live)
+    if (asked := list(services.researchers.at_work)) and params.if_idle:
+        hint = "Wait for it, or end it with `miner research --cancel ID` or `miner daemon stop`."
+        message = f"The daemon is at work on research {', '.join(asked)}."
+        raise RunActive(message, hint, runIds=[], researchIds=asked)
     if params.if_idle:  # Another daemon is to follow, and would not start.
         await run_sync(services.settings.refresh)
         services.settings.check()

@@ -3,19 +3,15 @@
 from minerd.rpc.dispatch import Call
 from minerd.rpc.routes import handles
 from minerd.rpc.services import Services
-from minerd_protocol import methods, research
-from minerd_protocol.errors import MethodNotFound
+from minerd_protocol import methods
+from minerd_protocol.research import Answer, AskParams, Cancelled, CancelParams
 
 
 @handles(methods.RESEARCH_ASK)
-async def research_ask(
-    services: Services, call: Call, params: research.AskParams
-) -> research.Answer:
-    raise MethodNotFound("research.ask is not built yet.")
+async def ask(services: Services, call: Call, params: AskParams) -> Answer:
+    return await services.researchers.ask(call.caller, params, call.peer.gone, call.announce)
 
 
 @handles(methods.RESEARCH_CANCEL)
-async def research_cancel(
-    services: Services, call: Call, params: research.CancelParams
-) -> research.Cancelled:
-    raise MethodNotFound("research.cancel is not built yet.")
+async def cancel(services: Services, call: Call, params: CancelParams) -> Cancelled:
+    return await services.researchers.cancel(call.caller, params)

@@ -1,0 +1,124 @@
+"""One Pi child: its command line, its prompt, and what its ending comes to."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import jinja2
+from anyio.to_thread import run_sync
+
+from minerd.analysis.models.pi import INSTALL_HINT
+from minerd.analysis.models.reply import Trouble
+from minerd.caller import Caller
+from minerd.processes import pi
+from minerd.processes.children import Badge
+from minerd.processes.keeper import kept
+from minerd.processes.oneshot import Ending, Launch, run_once
+from minerd.research.scratch import Scratch
+from minerd.research.transcript import Transcript
+from minerd.settings import Settings, SettingsFile
+from minerd_protocol import PROMPT_MARK
+from minerd_protocol.errors import LimitExceeded, ResearchFailed
+
+_NARROWER = "Ask a shorter or narrower question."
+_CHECK_PI = "Check that `pi` answers a prompt in that folder."
+# An analyst's hints for these remedies name options that research does not have.
+_HINTS = {"wait": "Try again later.", "skip": _NARROWER, "again": _CHECK_PI}
+
+
+@dataclass(frozen=True)
+class Researcher:
+    command: list[str]
+    caller: Caller
+    settings: Settings
+    expected_model: str | None  # Pi's default, unless the caller chose a model.
+
+    @classmethod
+    def find(cls, caller: Caller, model: str | None, settings: SettingsFile) -> Self:
+        """Blocks."""
+        if (program := caller.find_program("pi")) is None:
+            raise ResearchFailed("Research needs pi, which is not on your PATH.", INSTALL_HINT)
+        if not caller.cwd.is_dir():
+            raise ResearchFailed(f"There is no folder {caller.cwd}.", "Ask from another folder.")
+        # No -a: whether the folder's own Pi settings count stays the user's decision.
+        command = [program, "--print", "--mode", "json", *pi.ISOLATED, "--tools", "read,bash"]
+        in_config = Caller(settings.path.parent, caller.environment)
+        for extension in settings.current.pi_extensions:
+            command += ["-e", str(in_config.path(extension))]
+        if model:
+            return cls([*command, "--model", model], caller, settings.current, None)
+        return cls(command, caller, settings.current, pi.default_model(caller))
+
+    async def ask(
+        self, query: str, scratch: Scratch, on_activity: Callable[[str, bool], None], *, retry: bool
+    ) -> Transcript:
+        """Returns only if the child ended well, though its answer may be empty."""
+        settings = self.settings
+        prompt = await run_sync(_prompt, query, self.caller.cwd, scratch.path, retry)
+        transcript = Transcript(
+            settings.max_research_line_bytes,
+            max_bytes=settings.max_research_stdout_bytes,
+            on_activity=on_activity,
+        )
+        launch = Launch(
+            self.caller.environment,
+            self.caller.cwd,
+            silence_seconds=math.inf,
+            badge=Badge(None, scratch.marker),
+            max_stderr_bytes=settings.max_research_stderr_bytes,
+        )
+        # On stdin, a prompt has no limit to its length, and none of it is an option or an @file.
+        ending = await run_once(kept(self.command), prompt, launch, transcript.take)
+        _check_limits(transcript, ending, settings)
+        _check_ending(transcript, ending)
+        return transcript
+
+
+def _prompt(query: str, folder: Path, scratch: Path, retry: bool) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("minerd.research", "."),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    return templates.get_template("prompt.md.j2").render(
+        prompt_mark=PROMPT_MARK, query=query, folder=folder, scratch=scratch, retry=retry
+    )
+
+
+def _check_limits(transcript: Transcript, ending: Ending, settings: Settings) -> None:
+    for passed, setting, what in (
+        (transcript.byte_count > transcript.max_bytes, "max_research_stdout_bytes", "stdout"),
+        (transcript.overlong, "max_research_line_bytes", "longest line"),
+        (
+            ending.stderr_bytes > settings.max_research_stderr_bytes,
+            "max_research_stderr_bytes",
+            "stderr",
+        ),
+    ):
+        if passed:
+            message = settings.exceeded(setting, f"The research child's {what}").message
+            hint = f"Ask a narrower question, or raise {setting} in config.toml."
+            raise LimitExceeded(message, hint, setting=setting)
+
+
+def _check_ending(transcript: Transcript, ending: Ending) -> None:
+    """Pi exits with 0 whatever the provider did, so the last message decides."""
+    reason = transcript.last.get("stopReason")
+    if transcript.query_overflowed:
+        raise ResearchFailed("The query does not fit the model's context.", _NARROWER)
+    if reason == "error":
+        raise _failure("The provider failed", str(transcript.last.get("errorMessage", "")))
+    if ending.status:
+        raise _failure(f"Pi exited with status {ending.status}", ending.complaint)
+    if reason == "length":
+        message = "The answer was cut off at the model's output limit."
+        raise ResearchFailed(message, _NARROWER, partialAnswer=transcript.text)
+    if reason != "stop" or not transcript.settled:
+        raise _failure("Pi ended before it had answered", ending.complaint)
+
+
+def _failure(what: str, said: str) -> ResearchFailed:
+    trouble = Trouble.of(what, said)
+    return ResearchFailed(trouble.message, _HINTS.get(trouble.remedy, trouble.hint))

@@ -1,0 +1,120 @@
+"""One question, from its first child to the removal of its scratch folder."""
+
+import math
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+import anyio
+from anyio.to_thread import run_sync
+
+from minerd.caller import Caller
+from minerd.research.child import Researcher
+from minerd.research.scratch import Scratch
+from minerd.research.transcript import Transcript, one_line
+from minerd.settings import SettingsFile
+from minerd_protocol.errors import MinerError, ResearchCancelled, ResearchFailed, ResearchTimedOut
+from minerd_protocol.research import Activity, Answer, AskParams, ResearchInfo
+from minerd_protocol.run import Usage
+
+
+class Research:
+    outcome: Answer | MinerError  # Known once it has ended.
+
+    def __init__(
+        self, id: str, caller: Caller, params: AskParams, notify: Callable[[Activity], None]
+    ) -> None:
+        self.params = params
+        self.info = ResearchInfo(
+            research_id=id,
+            query=one_line(params.query),
+            cwd=str(caller.cwd),
+            agent_id=caller.agent_id,
+            started_at=datetime.now(UTC),
+            tool_calls=0,
+            activity="",
+        )
+        self.ended = anyio.Event()
+        self._caller = caller
+        self._notify = notify
+        self._began = anyio.current_time()
+        self._scope = anyio.CancelScope(deadline=self._began + (params.timeout_seconds or math.inf))
+        self._cancellation: ResearchCancelled | None = None
+
+    def cancel(self, why: ResearchCancelled) -> None:
+        self._cancellation = self._cancellation or why
+        self._scope.cancel()
+
+    async def carry_out(self, root: Path, settings: SettingsFile) -> Answer:
+        """However it ends, its processes and its scratch folder are gone by then."""
+        self._note("starting", False)
+        with self._scope:
+            researcher = await run_sync(Researcher.find, self._caller, self.params.model, settings)
+            scratch = await run_sync(Scratch.make, root, self.info.research_id)
+            try:
+                return await self._answer(researcher, scratch)
+            finally:
+                with anyio.CancelScope(shield=True):
+                    await run_sync(scratch.clear_away)
+        raise self._cancellation or ResearchTimedOut(
+            f"The research had no answer after {self.params.timeout_seconds:g} seconds.",
+            "Allow it more time, or ask a narrower question.",
+        )
+
+    async def _answer(self, researcher: Researcher, scratch: Scratch) -> Answer:
+        query = self.params.query.strip()
+        transcripts = [await researcher.ask(query, scratch, self._note, retry=False)]
+        if not transcripts[0].text.strip():
+            self._note("the answer was empty; asking once more", False)
+            transcripts.append(await researcher.ask(query, scratch, self._note, retry=True))
+        final = transcripts[-1]
+        if not final.text.strip():
+            hint = "Reword the question, or use another model."
+            raise ResearchFailed("The model's answer was empty, twice.", hint)
+        provider, asked = final.last.get("provider"), final.last.get("model")
+        return Answer(
+            research_id=self.info.research_id,
+            answer=final.text,
+            model=f"{provider}/{final.last.get('responseModel') or asked}",
+            attempts=len(transcripts),
+            tool_calls=self.info.tool_calls,
+            seconds=round(anyio.current_time() - self._began, 3),
+            usage=_usage(transcripts),
+            warnings=list(_warnings(final, f"{provider}/{asked}", researcher.expected_model)),
+        )
+
+    def _note(self, activity: str, is_tool_call: bool) -> None:
+        self.info.activity = activity
+        self.info.tool_calls += is_tool_call
+        self._notify(
+            Activity(
+                phase="research",
+                done=self.info.tool_calls,
+                total=0,
+                research_id=self.info.research_id,
+                request_key=self.params.request_key,
+                activity=activity,
+            )
+        )
+
+
+def _usage(transcripts: list[Transcript]) -> Usage:
+    used = [answer.get("usage", {}) for each in transcripts for answer in each.answers]
+    # Some providers report negative counts.
+    tokens = {
+        name: sum(max(0, each.get(name, 0)) for each in used)
+        for name in ("input", "output", "cacheRead", "cacheWrite")
+    }
+    cost = sum(max(0, each.get("cost", {}).get("total", 0)) for each in used)
+    return Usage(calls=len(used), cost=cost, **tokens)
+
+
+def _warnings(final: Transcript, model: str, expected: str | None) -> Iterator[str]:
+    # Pi quietly replaces a default whose provider it does not have.
+    if expected not in (None, model):
+        yield (
+            f"{model} answered, not Pi's default, {expected}. If an extension supplies that "
+            "provider, add its path to pi_extensions in config.toml."
+        )
+    if final.compacted_after is not None and final.compacted_after < len(final.answers):
+        yield "The child's context filled up, so it went on from a summary of what it had read."
