@@ -11,7 +11,7 @@ from minerd_protocol.errors import DaemonUnavailable, InvalidParams, MinerError
 Json = dict[str, Any]
 
 # Repeating these would start a second thing, unless a key marks the repeat.
-_KEYED = ("run.open", "run.resume", "run.reuse", "task.next", "research.ask")
+_KEYED = ("run.open", "run.resume", "run.reuse", "run.again", "task.next", "research.ask")
 _GRANTS_LEASE = ("run.confirm", "run.resume", "run.reuse")
 _SHOWS_LEASE = ("task.next", "task.report", "task.fail", "run.finish")
 

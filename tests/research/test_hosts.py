@@ -17,9 +17,10 @@ from support.research import LEAVES_JOBS, all_started, in_turn, nothing_is_left,
 from support.waiting import wait_for
 
 
-def test_pi_runs_calls_side_by_side_and_gets_only_their_answers(home, model):
+def test_pi_runs_calls_side_by_side_and_neither_they_nor_sharing_load_the_mining_tools(home, model):
     both_asking = threading.Barrier(2, timeout=30)
-    host = in_turn(Use("context_get", each=[{"query": "north"}, {"query": "south"}]), "Noted.")
+    both = Use("context_get", each=[{"query": "north"}, {"query": "south"}])
+    host = in_turn(Use("miner_share", link="not a link"), both, "Noted.")
 
     def script(prompt, number):
         if not prompt.startswith(PROMPT_MARK):
@@ -36,7 +37,7 @@ def test_pi_runs_calls_side_by_side_and_gets_only_their_answers(home, model):
     widgets = [event.get("widgetLines") or [] for event in window.shown("setWidget")]
     assert max(sum("Researching" in line for line in lines) for lines in widgets) == 2
     assert widgets[-1] == []
-    assert window.request("get_session_stats")["data"]["cost"] == pytest.approx(4 * 0.012)
+    assert window.request("get_session_stats")["data"]["cost"] == pytest.approx(5 * 0.012)
     window.process.kill()
 
 
