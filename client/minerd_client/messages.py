@@ -12,7 +12,7 @@ Json = dict[str, Any]
 
 # Repeating these would start a second thing, unless a key marks the repeat.
 _KEYED = ("run.open", "run.resume", "run.reuse", "run.again", "task.next", "research.ask")
-_GRANTS_LEASE = ("run.confirm", "run.resume", "run.reuse")
+_GRANTS_LEASE = ("run.confirm", "run.resume", "run.reuse", "run.again")
 _SHOWS_LEASE = ("task.next", "task.report", "task.fail", "run.finish")
 
 
@@ -54,7 +54,7 @@ class Conversation:
         return sent
 
     def incoming(self, method: str, result: Json) -> Json:
-        if method in _GRANTS_LEASE:
+        if method in _GRANTS_LEASE and result["path"]:  # With no folder yet, it awaits run.confirm.
             self._epochs[result["runId"]] = self._epochs[result["path"]] = result["lease"]["epoch"]
         return result
 

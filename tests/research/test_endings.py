@@ -114,7 +114,8 @@ async def test_a_cancelled_task_takes_its_child_along_and_the_client_goes_on(hom
             group.cancel_scope.cancel()
         assert nothing_is_left(home, started)
         assert (await client.daemon_status()).research == []
-    assert [(each.done, each.activity[:8]) for each in seen] == [(0, "starting"), (1, "$ sleep ")]
+    said = [(each.done, each.activity.split()[0]) for each in seen]
+    assert said == [(0, "starting"), (0, "waiting"), (1, "$")]
 
 
 def test_stopping_the_daemon_ends_it_and_the_caller_starts_no_other(home):

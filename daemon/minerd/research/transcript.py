@@ -49,6 +49,8 @@ class Transcript(pi.Events):
     def _note(self, event: dict[str, Any]) -> None:
         super()._note(event)
         match event["type"]:
+            case "agent_start":
+                self.on_activity("waiting for the model", False)
             case "tool_execution_start":
                 self.on_activity(one_line(_call(event["toolName"], event["args"])), True)
             case "message_update":
