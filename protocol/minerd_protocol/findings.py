@@ -36,6 +36,16 @@ class Rule(Model):
     occurrences_since: int
 
 
+class Mark(Model):
+    """What the user did about a finding."""
+
+    status: Literal["applied", "dismissed"]
+    at: datetime
+
+
+Trend = Literal["new", "continuing", "not-seen-since"]
+
+
 class Finding(Model):
     id: str
     title: str
@@ -51,6 +61,29 @@ class Finding(Model):
     first_date: str
     last_date: str
     evidence: list[Evidence]
+    mark: Mark | None = None
+    trend: Trend | None = None
+    """In a run made by `run.again`, how the finding stands to the earlier run."""
+    earlier_ids: list[str] = []
+    """The findings of that run that this one follows."""
+
+
+class LapsedFinding(Model):
+    """A finding of the earlier run that none of this run follows. It is not seen since."""
+
+    id: str
+    title: str
+    kind: str
+    occurrences: int
+    last_date: str
+    mark: Mark | None
+
+
+class EarlierRun(Model):
+    run_id: str
+    last_date: str | None
+    """The last day that it covered."""
+    lapsed: list[LapsedFinding]
 
 
 class FindingsParams(RunParams):
@@ -58,6 +91,8 @@ class FindingsParams(RunParams):
     """The id of one finding. With none, a page of all, in rank order."""
     recurring: bool = False
     """Leave out the one-offs."""
+    dismissed: bool = False
+    """Also list those that the user dismissed."""
     offset: Annotated[int, Field(ge=0)] = 0
     limit: Count = 20
     quotes: Count | None = None
@@ -68,3 +103,8 @@ class FindingPage(Model):
     answer: str
     findings: list[Finding]
     total: int
+    hidden: int = 0
+    """Dismissed findings that would otherwise be in `total`."""
+    trends: dict[Trend, int] = {}
+    """How many of `total` have each."""
+    earlier: EarlierRun | None = None

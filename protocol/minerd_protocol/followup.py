@@ -1,47 +1,195 @@
 """What follows a completed run: its report, marks, repeats and comparisons."""
 
-from minerd_protocol.base import Model, Params
+from datetime import datetime
+from typing import Annotated, Literal
 
+from pydantic import Field
 
-class ContextParams(Params):
-    pass
+from minerd_protocol.base import Analyst, Count, Model, Params, Text
+from minerd_protocol.findings import Evidence, Finding, Mark
+from minerd_protocol.run import AnalystChoice, Keyed, Place, RunParams
 
-
-class MarkParams(Params):
-    pass
-
-
-class AgainParams(Params):
-    pass
-
-
-class CompareParams(Params):
-    pass
-
-
-class MarkTool(Params):
-    pass
-
-
-class AgainTool(Params):
-    pass
-
-
-class CompareTool(Params):
-    pass
+Verdict = Literal["improved", "worse", "no-clear-change", "too-little-data"]
+Moment = Annotated[Text, Field(min_length=1, max_length=300)]
 
 
 class ReportFile(Model):
-    pass
+    run_id: str
+    path: str
+    bytes: int
 
 
-class FindingContext(Model):
-    pass
+class ContextParams(RunParams):
+    finding: str
+    """The id of a published finding, or of one that a task reported."""
+    page: Count = 1
+
+
+class Span(Model):
+    text: str
+    quoted: bool = False
+
+
+class Turn(Model):
+    """An entry as the snippet has it. A long one is shortened, with a mark in place."""
+
+    speaker: Literal["human", "assistant", "tool", "harness"]
+    timestamp: datetime
+    line: int
+    failed: bool
+    cited: bool
+    skipped: int
+    """How many entries of the snippet lie between the turn before and this one."""
+    spans: list[Span]
+
+
+class Exchange(Model):
+    evidence: Evidence
+    turns: list[Turn]
+
+
+class FindingContext(Finding):
+    merged_into: str | None = None
+    """For a task's finding, the published one that it became."""
+    dropped: str | None = None
+    """Or why synthesis left it out."""
+    exchanges: list[Exchange]
+    """One page of them. Those of different sessions come first, and context last."""
+    page: int
+    pages: int
+
+
+class MarkParams(RunParams):
+    finding: str
+    """A task's finding stands for the published one that it was merged into."""
+    status: Literal["applied", "dismissed", "open"]
+    """`open` takes a mark back."""
+    at: Moment | None = None
+    """When, as a date, a time or a git revision. By default now."""
 
 
 class Marked(Model):
-    pass
+    run_id: str
+    finding: str
+    title: str
+    mark: Mark | None
+    warnings: list[str] = []
+
+
+class AgainParams(RunParams, Place, AnalystChoice, Keyed):
+    """What is left out is as in the earlier run."""
+
+    concurrency: Count | None = None
+    skip_unsupported: bool = False
+    ask_confirmation: bool = False
+    """Stop in `intake`, for `run.select` without a selection, `run.confirm` and `run.prepare`."""
+
+
+class CompareParams(RunParams):
+    at: Moment | None = None
+    """A date, a time or a git revision. By default each finding's applied date, else the latest
+    change in git to its project's instruction files."""
+
+
+class Split(Model):
+    at: datetime
+    """Cycles that start from this moment on are after it."""
+    basis: Literal["date", "revision", "applied", "instructions"]
+    commit: str | None = None
+    path: str | None = None
+    """The repository's folder, or the instruction file."""
+
+
+class Side(Model):
+    sessions: int
+    cycles: int
+
+
+class Shift(Model):
+    aspect: Literal["model", "project", "harness"]
+    name: str
+    before: float
+    """Its percentage of the cycles."""
+    after: float
+
+
+class SplitFacts(Split):
+    before: Side
+    after: Side
+    straddling: int
+    """Sessions with cycles on both sides. The test takes each once, on its larger side."""
+    shifts: list[Shift]
+    """What else changed there by ten points or more, the largest first."""
+
+
+class Interval(Model):
+    """Of the ratio of the rate after to the rate before."""
+
+    low: float
+    high: float | None
+    """None where there is no upper limit."""
+    confidence: float
+    """The higher the more are tested, so that all the intervals hold together at 0.95 or more."""
+
+
+class ComparedFinding(Model):
+    id: str
+    title: str
+    kind: str
+    split: int
+    """Its index in `splits`."""
+    before: float | None
+    """Occurrences per 100 cycles. None where there are no cycles."""
+    after: float | None
+    occurrences_before: int
+    occurrences_after: int
+    interval: Interval | None = None
+    """None for a finding that was not tested."""
+    verdict: Verdict = "too-little-data"
+    lower_bound: bool
+    """A model found it and may have missed occurrences, so both rates are lower bounds."""
 
 
 class Comparison(Model):
-    pass
+    run_id: str
+    findings: list[ComparedFinding]
+    """In rank order."""
+    splits: list[SplitFacts]
+    tested: int
+    dismissed: int
+    """Left out because the user dismissed them."""
+    unsplit: int
+    """Left out because they have neither an applied date nor a change in git."""
+    notes: list[str]
+    """What a reader must know before relying on a verdict."""
+    warnings: list[str] = []
+
+
+class MarkTool(Params):
+    run: Text
+    finding: str
+    status: Literal["applied", "dismissed", "open"]
+    """What the user said they did. `open` takes a mark back."""
+    at: Moment | None = None
+    """A date or a git revision, if not now."""
+
+
+class AgainTool(Params):
+    run: Text
+    analyst: Analyst | None = None
+    """By default the earlier run's."""
+    delegates: bool = False
+    """For coordinator: the user allows you to hand tasks to subagents."""
+    model: Text | None = None
+    """For pi: provider/id."""
+    max_cost: Annotated[float, Field(ge=0)] | None = None
+    """For pi: US dollars."""
+    skip_unsupported: bool = False
+    confirmed: bool = False
+    """The user has explicitly approved this."""
+
+
+class CompareTool(Params):
+    run: Text
+    at: Moment | None = None
+    """A date or a git revision. By default when each finding was applied, or AGENTS.md changed."""

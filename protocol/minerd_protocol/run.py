@@ -178,6 +178,8 @@ class RunInfo(Model):
     open_attempts: list[OpenAttempt] = []
     """While there are any, a cancellation's clean-up waits for `workersFinished`."""
     cut_from: CutSource | None = None
+    again_of: str | None = None
+    """The id of the run that this one repeats."""
     estimate: Estimate | None = None
     awaits_approval: bool = False
     usage: Usage | None = None

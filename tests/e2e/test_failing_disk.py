@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-import support
 from minerd.runs.verify import verify
 from minerd_protocol.errors import SystemFailure
 from support.home import findings
+from support.warm_workers import warm_workers
 
 SHARDS = 4
 NEVER = 10**6
@@ -37,10 +37,8 @@ def carry_out(client, run):
 )
 def test_every_operation_of_a_small_run_may_fail(home, shard, code, lasting):
     plan = home.path / "plan.json"
-    home.env |= {
-        "FAILING_DISK": str(plan),
-        "PYTHONPATH": str(Path(support.__file__).with_name("failing_disk")),
-    }
+    home.env["FAILING_DISK"] = str(plan)
+    warm_workers(home)
 
     def fail_at(n):
         plan.write_text(json.dumps({"left": n, "errno": code, "lasting": lasting}))

@@ -1,23 +1,117 @@
-"""`miner mark`."""
+"""`miner mark`, `again` and `compare`."""
+
+import shutil
+from collections.abc import Iterator
+from typing import Any
 
 import click
 
-from minerd_client.cli.output import Command
+from minerd_client.cli import options, views
+from minerd_client.cli.completion import run_argument
+from minerd_client.cli.follow import carry_through
+from minerd_client.cli.mine import cancelled_on_failure, confirm_coverage
+from minerd_client.cli.output import Command, Heading, emit, table, tell, wants_json, warn
+from minerd_client.messages import Json
+from minerd_protocol import comparing, describe
+
+_ROWS = 25
+_NARROWEST_TITLE = 30
+_COLUMNS = ("Id", ">Before", ">After", "Change", "Verdict", "Finding")
 
 
 @click.command(cls=Command)
-def mark() -> None:
-    """Not built yet."""
-    raise click.ClickException("Not built yet.")
+@run_argument
+@click.argument("finding")
+@click.argument("status", type=click.Choice(["applied", "dismissed", "open"], case_sensitive=False))
+@click.option("--at", metavar="DATE|GIT_REV", help="When you did it. [default: now]")
+def mark(reference: str, finding: str, status: str, at: str | None) -> None:
+    """Record what you did about a finding.
+
+    `open` takes a mark back.
+    """
+    with options.connect() as connection:
+        request = {"run": reference, "finding": finding, "status": status, "at": at}
+        marked = connection.call("run.mark", request)
+    state = comparing.follow_up(marked) or "open"
+    emit(marked, lambda: [f"{marked['finding']} ({state}): {marked['title']}"])
+    warn(marked["warnings"])
+    if status == "applied" and not wants_json():
+        tell([f"In some weeks: miner again {marked['runId']}, then miner compare last"])
 
 
 @click.command(cls=Command)
-def again() -> None:
-    """Not built yet."""
-    raise click.ClickException("Not built yet.")
+@run_argument
+@options.analyst
+@click.option("--skip-unsupported", is_flag=True, help="Go on without unknown formats.")
+@options.agent
+def again(**given: Any) -> None:
+    """Repeat a run up to now, and follow its findings.
+
+    The goal, settings and analyst are the earlier run's. A model reads only what is new.
+    """
+    with options.connect(given["agent"]) as connection:
+        request = {
+            "run": given["reference"],
+            **options.analyst_params(given),
+            "concurrency": given["concurrency"],
+            "skipUnsupported": given["skip_unsupported"],
+            "askConfirmation": True,
+        }
+        run = connection.call("run.again", request)
+        with cancelled_on_failure(connection, run["runId"]):
+            kept = ("Repeats", f"run {run['againOf']}"), ("Goal", run["goal"])
+            tell(describe.facts([*kept, ("Analyst", describe.analyst(run))]))
+            run = confirm_coverage(connection, {"run": run["runId"]}, {}, given["yes"])
+        carry_through(connection, run, given)
 
 
 @click.command(cls=Command)
-def compare() -> None:
-    """Not built yet."""
-    raise click.ClickException("Not built yet.")
+@run_argument
+@click.option(
+    "--at",
+    metavar="DATE|GIT_REV",
+    help="Where to split. [default: each finding's applied date, else the latest change in git to "
+    "AGENTS.md or CLAUDE.md]",
+)
+def compare(reference: str, at: str | None) -> None:
+    """Compare each finding's rate before and after a change."""
+    with options.connect() as connection:
+        comparison = connection.call("run.compare", {"run": reference, "at": at})
+    emit(comparison, lambda: _comparison(comparison))
+    warn(comparison["warnings"])
+
+
+def _comparison(comparison: Json) -> Iterator[str]:
+    listed = 0
+    for split, rows in comparing.listing(comparison, _ROWS):
+        heading, *facts = comparing.split_facts(split)
+        yield Heading(heading)
+        yield from facts
+        yield ""
+        yield from _rates(rows)
+        yield ""
+        listed += len(rows)
+    if listed:
+        yield "Rates are per 100 cycles. Change is the interval for after ÷ before."
+    else:
+        yield "The run has no recurring finding to compare."
+    for note in comparing.left_out(comparison, len(comparison["findings"]) - listed):
+        yield from views.wrapped(f"{note} --json lists all that were compared.", 0)
+    for note in comparison["notes"]:
+        yield from views.wrapped(note, 0)
+
+
+def _rates(rows: list[Json]) -> list[str]:
+    cells = [
+        [
+            row["id"],
+            *(comparing.rate(row, side) for side in ("before", "after")),
+            comparing.interval(row),
+            row["verdict"],
+        ]
+        for row in rows
+    ]
+    taken = len(table(_COLUMNS, ([*row, ""] for row in cells))[0]) - len(_COLUMNS[-1])
+    room = max(_NARROWEST_TITLE, shutil.get_terminal_size((160, 0)).columns - taken)
+    titles = (views.clipped(row["title"], room - 1) for row in rows)
+    return table(_COLUMNS, ([*row, title] for row, title in zip(cells, titles, strict=True)))

@@ -52,10 +52,10 @@ def _listing(page: Json) -> Iterator[str]:
 @run_argument
 @click.argument("part", metavar="[FINDING|TASK|summary|tasks]", required=False)
 @click.option(
-    "--page", type=options.POSITIVE, default=1, metavar="N", help="Of a text or of the tasks."
+    "--page", type=options.POSITIVE, default=1, metavar="N", help="Of quotes, text or tasks."
 )
 def show(reference: str, part: str | None, page: int) -> None:
-    """Show a run, a finding, a task's output, the summary or the tasks.
+    """Show a run, a finding in context, a task's output, the summary or the tasks.
 
     RUN is an id, a unique prefix of one, a folder, or `last`.
     """
@@ -75,10 +75,9 @@ def show(reference: str, part: str | None, page: int) -> None:
             text = connection.call("run.text", wanted)
             emit(text, lambda: [text["text"].removesuffix("\n"), *_footer(page, text["pages"])])
         else:
-            (finding,) = connection.call("run.findings", {"run": reference, "finding": part})[
-                "findings"
-            ]
-            emit(finding, lambda: views.whole_finding(finding))
+            wanted = {"run": reference, "finding": part, "page": page}
+            finding = connection.call("run.context", wanted)
+            emit(finding, lambda: [*views.whole_finding(finding), *_footer(page, finding["pages"])])
 
 
 def _task_table(tasks: Json, page: int) -> list[str]:

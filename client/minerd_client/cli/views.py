@@ -5,15 +5,17 @@ import shlex
 import shutil
 import textwrap
 from collections.abc import Iterator
+from datetime import datetime
 
 from minerd_client.cli.output import Heading
 from minerd_client.messages import Json
+from minerd_protocol import comparing
 from minerd_protocol.describe import dates, spread
-from minerd_protocol.display import (
-    plural,
-)
+from minerd_protocol.display import plural
 
 _QUOTE_CHARACTERS = 300
+_LAPSED = 5
+_TURN_INDENT = 13
 
 
 def resume_command(run: Json) -> str:
@@ -40,7 +42,18 @@ def wrapped(text: str, indent: int) -> Iterator[str]:
         )
 
 
+def clipped(text: str, characters: int) -> str:
+    return text if len(text) <= characters else f"{text[:characters]}…"
+
+
+def _standing(finding: Json) -> str:
+    return "; ".join(filter(None, [spread(finding), comparing.follow_up(finding)]))
+
+
 def top_findings(run: Json, page: Json) -> Iterator[str]:
+    if lines := comparing.standing(page):
+        yield from wrapped("\n".join(lines), 0)
+        yield ""
     if page["answer"]:
         yield from wrapped(page["answer"], 0)
         yield ""
@@ -49,32 +62,48 @@ def top_findings(run: Json, page: Json) -> Iterator[str]:
         yield ""
     for number, finding in enumerate(page["findings"], 1):
         yield Heading(f"{number:>2}. {finding['title']}")
-        yield f"    {spread(finding)}"
+        yield f"    {_standing(finding)}"
         for item in finding["evidence"]:
-            quote = item["quote"]
-            shown = quote if len(quote) <= _QUOTE_CHARACTERS else f"{quote[:_QUOTE_CHARACTERS]}…"
-            yield from wrapped(f'"{shown}"', 4)
+            yield from wrapped(f'"{clipped(item["quote"], _QUOTE_CHARACTERS)}"', 4)
         if finding["proposal"]:
             status = f" ({finding['status']})" if finding["status"] else ""
             yield from wrapped(f"Proposal{status}: {finding['proposal']}", 4)
         yield ""
+    for finding in comparing.lapsed(page["earlier"])[:_LAPSED] if page["earlier"] else ():
+        yield from wrapped(f"Not seen since {finding['lastDate']}: {finding['title']}", 0)
     more = page["total"] - len(page["findings"])
     rest = f"{plural(more, 'more recurring finding')}, and all" if more else "All"
     yield f"{rest} the evidence: {os.path.join(run['path'], 'summary.md')}"
+    yield f"To click through it: {shlex.join(['miner', 'report', run['path']])}"
 
 
 def whole_finding(finding: Json) -> Iterator[str]:
     yield Heading(finding["title"])
-    yield f"{spread(finding)}, {dates(finding)}"
+    yield f"{_standing(finding)}, {dates(finding)}"
+    if finding["mergedInto"]:
+        yield f"Merged into {finding['mergedInto']}."
+    if finding["dropped"]:
+        yield from wrapped(f"Dropped in synthesis: {finding['dropped']}", 0)
     for text in (finding["prose"], finding["proposal"] and f"Proposal: {finding['proposal']}"):
         if text:
             yield ""
             yield from wrapped(text, 0)
-    for item in finding["evidence"]:
+    for exchange in finding["exchanges"]:
+        item = exchange["evidence"]
+        when = datetime.fromisoformat(item["timestamp"]).astimezone().strftime("%Y-%m-%d %H:%M")
         yield ""
-        context = ", context" if item["context"] else ""
-        yield Heading(f"{item['speaker']}, {item['timestamp'][:16].replace('T', ' ')}Z{context}")
-        yield from wrapped(f'"{item["quote"]}"', 2)
-        if item["before"] and not item["context"] and item["quote"] not in item["before"]:
-            yield from wrapped(f"After: {item['before']}", 2)
-        yield f"  {item['source']}:{item['line']}"
+        yield Heading(f"{when}, {item['project']}{' (context)' * item['context']}")
+        yield f"{item['source']}:{item['line']}"
+        for turn in exchange["turns"]:
+            yield from _turn(turn)
+
+
+def _turn(turn: Json) -> Iterator[str]:
+    """History's text is always indented, so none of it can pass for a speaker."""
+    if turn["skipped"]:
+        yield f"  {'…':<10} {plural(turn['skipped'], 'entry', 'entries')}"
+    text = "".join(f"»{s['text']}«" if s["quoted"] else s["text"] for s in turn["spans"])
+    label = f"{'>' if turn['cited'] else ' '} {turn['speaker']}{' ✗' * turn['failed']}"
+    first, *rest = "\n".join(wrapped(text.strip(), _TURN_INDENT)).split("\n")
+    for line in [f"{label:<{_TURN_INDENT}}{first.lstrip()}", *rest]:
+        yield Heading(line) if turn["cited"] else line

@@ -1,12 +1,15 @@
 """Renders the Markdown templates. Untrusted text goes through `code`, `inline` or `prose`."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 
 import jinja2
 
 from minerd_protocol import PROMPT_MARK
-from minerd_protocol.display import describe_usage, format_size, plural, printable
+from minerd_protocol.comparing import words
+from minerd_protocol.describe import amount
+from minerd_protocol.display import describe_usage, format_size, harness_name, plural, printable
 
 _SPECIAL = re.compile(r"[\\`*<\[\]|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 # What a viewer would turn into a link, and spans that are code already.
@@ -15,6 +18,16 @@ _VERBATIM = re.compile(
     re.I,
 )
 _BLOCK_OPENING = re.compile(r"^(\d*)([#>+=:-]|(?<=\d)[.)])")
+
+SHARED_FILTERS: dict[str, Callable[..., str]] = {
+    "plural": plural,
+    "size": format_size,
+    "spending": describe_usage,
+    "number": "{:,}".format,
+    "amount": amount,
+    "harness": harness_name,
+    "words": words,
+}
 
 
 def render(template: str, **values: object) -> str:
@@ -80,14 +93,5 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.globals["prompt_mark"] = PROMPT_MARK
-    environment.filters.update(
-        code=code,
-        inline=inline,
-        prose=prose,
-        fenced=fenced,
-        plural=plural,
-        size=format_size,
-        spending=describe_usage,
-        number="{:,}".format,
-    )
+    environment.filters.update(SHARED_FILTERS, code=code, inline=inline, prose=prose, fenced=fenced)
     return environment

@@ -38,10 +38,26 @@ def locate(quote: str, text: str) -> str | None:
     unstopped = unescaped.removesuffix(".")  # Models end a quote as they would a sentence.
     for fragments in ([quote], [unescaped], [unstopped], _ELLIPSIS.split(unescaped)):
         if spans := _spans([part.translate(_FOLD) for part in fragments], folded):
-            kept = [at for at, char in enumerate(text) if _FOLD.get(ord(char), 0) is not None]
+            kept = _kept(text)
             pieces = (text[kept[start] : kept[end - 1] + 1] for start, end in spans)
             return " ".join(" … ".join(pieces).split())
     return None
+
+
+def places(quote: str, text: str) -> tuple[str, list[tuple[int, int]]]:
+    """Where a quote that `locate` gave stands in the text, which may have to be normalised."""
+    if (start := text.find(quote)) >= 0:
+        return text, [(start, start + len(quote))]
+    text, quote = (unicodedata.normalize("NFC", part) for part in (text, quote))
+    folded, kept = text.translate(_FOLD), _kept(text)
+    whole, fragments = [quote.translate(_FOLD)], [f.translate(_FOLD) for f in quote.split(" … ")]
+    spans = _spans(whole, folded) or _spans(fragments, folded)
+    return text, [(kept[start], kept[end - 1] + 1) for start, end in spans]
+
+
+def _kept(text: str) -> list[int]:
+    """The position in the text of each character that folding keeps."""
+    return [at for at, char in enumerate(text) if _FOLD.get(ord(char), 0) is not None]
 
 
 def occurs(quote: str, text: str) -> bool:

@@ -1,6 +1,7 @@
 """Writes `findings.json` and `summary.md`. Every count in them is made here, from the evidence."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from functools import partial
@@ -8,18 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from minerd import disk
+from minerd.analysis import advice
 from minerd.analysis.findings import Evidence, Finding
+from minerd.analysis.followup.lineage import Heritage, follow
+from minerd.analysis.followup.published import FINDINGS
 from minerd.analysis.pages import render
-from minerd.analysis.rounds import Standing, planned_rounds, ranked, telling_quotes
+from minerd.analysis.rounds import Provenance, Standing, planned_rounds, ranked, telling_quotes
 from minerd.analysis.sections import FINDING_ID
 from minerd.catalog.timeframe import day, zone
 from minerd.evidence.cut import Cut
 from minerd.evidence.passage import INTERRUPTED
+from minerd_protocol import comparing
 from minerd_protocol.display import describe_timeframe
 
-SUMMARY, FINDINGS = "summary.md", "findings.json"
+SUMMARY = "summary.md"
 
-_RULES = 7
 _QUOTES = 3
 # Beyond these, a summary is no longer read. findings.json has all.
 _FINDINGS_IN_FULL = 100
@@ -38,6 +42,7 @@ class ReportJob:
     cut: Cut
     unusable: list[dict[str, Any]]
     usage: dict[str, Any] | None
+    heritage: Heritage | None
 
 
 def final_standing(run: Path, cut: Cut) -> Standing:
@@ -50,21 +55,20 @@ def final_standing(run: Path, cut: Cut) -> Standing:
 def write_report(job: ReportJob) -> dict[str, str]:
     """Returns the digest of each file."""
     standing = final_standing(job.run, job.cut)
-    files = {
-        FINDINGS: disk.as_json(findings_document(job, standing)),
-        SUMMARY: _summary(job, standing).encode(),
-    }
+    document = findings_document(job, standing)
+    files = {FINDINGS: disk.as_json(document), SUMMARY: _summary(job, standing, document).encode()}
     return {name: disk.write(job.run / name, data) for name, data in files.items()}
 
 
 def findings_document(job: ReportJob, standing: Standing) -> dict[str, Any]:
     where = zone(job.coverage["timeframe"]["timeZone"])
-    return {
+    findings = ranked(standing.findings.values())
+    document: dict[str, Any] = {
         "runId": job.run_id,
         "goal": job.goal,
         "analyst": job.analyst,
         "answer": standing.answer,
-        "findings": [publish(finding, where) for finding in ranked(standing.findings.values())],
+        "findings": [publish(finding, where) for finding in findings],
         "dropped": [
             {"id": finding.id, "title": finding.title, "reason": reason}
             for finding, reason in standing.dropped
@@ -73,6 +77,12 @@ def findings_document(job: ReportJob, standing: Standing) -> dict[str, Any]:
         "coverage": job.coverage,
         "cut": job.cut.totals,
     }
+    if job.heritage:
+        descents, earlier = follow(job.heritage, findings)
+        document["earlier"] = earlier.model_dump(mode="json")
+        for finding in document["findings"]:
+            finding.update(descents[finding["id"]].model_dump(mode="json"))
+    return document
 
 
 def publish(finding: Finding, where: tzinfo) -> dict[str, Any]:
@@ -127,42 +137,57 @@ def _span(finding: Finding, where: tzinfo) -> tuple[str, str]:
     return day(min(times), where), day(max(times), where)
 
 
-def _summary(job: ReportJob, standing: Standing) -> str:
-    where = zone(job.coverage["timeframe"]["timeZone"])
-    findings = ranked(standing.findings.values())
-    recurring = [finding for finding in findings if finding.occurrences > 1]
-    numbers = {f.id: f"finding {n}" for n, f in enumerate(recurring[:_FINDINGS_IN_FULL], 1)}
-    dropped: dict[str, list[str]] = {}
-    for finding, reason in standing.dropped:
-        dropped.setdefault(reason, []).append(finding.id)
+def coverage_values(job: ReportJob, analysts: Mapping[str, Provenance]) -> dict[str, Any]:
+    """What the summary and the report both say of how the run was made."""
     damage = [
         {"path": session["source"], **record}
         for session in job.cut.sessions()
         for record in session["damage"]
     ]
+    return {
+        "goal": job.goal,
+        "rule_based": job.analyst == "signals",
+        "partly_by_model": any(by.analyst != "signals" for by in analysts.values()),
+        "usage": job.usage,
+        "analysts": Counter(analysts.values()),
+        "coverage": job.coverage,
+        "timeframe": describe_timeframe(job.coverage["timeframe"]),
+        "cut": job.cut.totals,
+        "detail": job.detail,
+        "redacted": job.redacted,
+        "problems": job.unusable + damage,
+    }
+
+
+def _summary(job: ReportJob, standing: Standing, document: dict[str, Any]) -> str:
+    where = zone(job.coverage["timeframe"]["timeZone"])
+    published = {finding["id"]: finding for finding in document["findings"]}
+    marks = {id: (finding.get("mark") or {}).get("status") for id, finding in published.items()}
+    findings = [standing.findings[id] for id in published if marks[id] != "dismissed"]
+    recurring = [finding for finding in findings if finding.occurrences > 1]
+    numbers = {f.id: f"finding {n}" for n, f in enumerate(recurring[:_FINDINGS_IN_FULL], 1)}
+    dropped: dict[str, list[str]] = {}
+    for finding, reason in standing.dropped:
+        dropped.setdefault(reason, []).append(finding.id)
+    earlier = document.get("earlier")
+    trends = Counter(published[finding.id].get("trend") for finding in recurring)
     return (
         render(
             "summary.md.j2",
-            goal=job.goal,
-            rule_based=job.analyst == "signals",
-            partly_by_model=any(by.analyst != "signals" for by in standing.analysts.values()),
+            **coverage_values(job, standing.analysts),
             answer=FINDING_ID.sub(lambda id: numbers.get(id[0], id[0]), standing.answer),
             reviewed_rules=[f for f in findings if f.status in ("ignored", "remove")],
-            usage=job.usage,
-            overview=_overview(recurring),
-            rules=[f"- {rule}" for rule in _rules(recurring, standing.answer)],
+            overview=advice.overview(recurring),
+            rules=advice.proposed_rules([f for f in recurring if not marks[f.id]], standing.answer),
             recurring=recurring[:_FINDINGS_IN_FULL],
             more_recurring=len(recurring[_FINDINGS_IN_FULL:]),
             one_offs=[finding for finding in findings if finding.occurrences == 1],
+            dismissed=[standing.findings[id] for id in published if marks[id] == "dismissed"],
+            since_earlier=earlier and comparing.since_earlier(earlier, trends),
+            lapsed=comparing.lapsed(earlier) if earlier else [],
+            follow_up=lambda finding: comparing.follow_up(published[finding.id]),
             dropped=dropped,
-            analysts=Counter(standing.analysts.values()),
             unsynthesised=set(standing.unsynthesised),
-            coverage=job.coverage,
-            timeframe=describe_timeframe(job.coverage["timeframe"]),
-            cut=job.cut.totals,
-            detail=job.detail,
-            redacted=job.redacted,
-            problems=job.unusable + damage,
             listed=_LISTED,
             quotes=_quotes,
             span=partial(_span, where=where),
@@ -170,31 +195,6 @@ def _summary(job: ReportJob, standing: Standing) -> str:
         ).rstrip()
         + "\n"
     )
-
-
-def _rules(recurring: list[Finding], answer: str) -> list[str]:
-    """First those of the findings that the answer names, then the best supported. A correction
-    weighs double, but no more: a fault of six sessions comes before a remark made in two."""
-    proposals = {f.id: f.proposal for f in recurring if f.proposal and f.status in (None, "new")}
-    support: Counter[str] = Counter()
-    for finding in (finding for finding in recurring if finding.id in proposals):
-        weight = 2 if finding.kind == "correction" else 1
-        support[proposals[finding.id]] += finding.sessions * weight
-    named = [proposals[id] for id in FINDING_ID.findall(answer) if id in proposals]
-    best = dict(support.most_common(_RULES))
-    return list(dict.fromkeys([*named, *(rule for rule in support if rule in best)]))[:_RULES]
-
-
-def _overview(recurring: list[Finding]) -> list[tuple[str, list[Finding]]]:
-    """Stands in for the answer where the analyst gave none."""
-    faults = [f for f in recurring if all(item.speaker != "human" for item in f.counted)]
-    interruptions = [f for f in recurring if f.kind == "interruption" and f.sessions > 1]
-    return [
-        ("You keep correcting", [f for f in recurring if f.kind == "correction"][:4]),
-        ("You keep repeating", [f for f in recurring if f.kind == "repeated-instruction"][:3]),
-        ("You keep interrupting", interruptions[:1]),
-        ("What keeps failing", faults[:3]),
-    ]
 
 
 def _quotes(finding: Finding) -> list[tuple[Evidence, Evidence | None]]:

@@ -2,12 +2,12 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from minerd.analysis.git import blame
 from minerd.evidence.render import scrubber
 from minerd.evidence.text import shorten
 from minerd.evidence.tokens import estimate_tokens
@@ -17,7 +17,6 @@ _NAMES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
 _FILE_BYTES = 256_000
 _MOST_PROJECTS = 20
 _RULE_CHARACTERS = 600
-_GIT_SECONDS = 20
 _BLAMED = re.compile(r"^committer-time (\d+)$.*?^\t(.*?)$", re.M | re.S)
 _LINE_TOKENS = estimate_tokens("    L100 2026-01-01 \n")
 
@@ -44,7 +43,7 @@ def rules_in_force(projects: Iterable[str], environment: Mapping[str, str], toke
     # The user's own file counts for every project, so it does not come last.
     ordered = [*folders[:1], *user_instruction_folders(environment), *folders[1:], *parents]
     rules = Rules()
-    for path in dict.fromkeys(_files(dict.fromkeys(ordered))):
+    for path in dict.fromkeys(instruction_files(dict.fromkeys(ordered))):
         tokens -= estimate_tokens(f"## {path}\n\n\n")
         for rule in _read(path, environment):
             tokens -= estimate_tokens(rule.text) + _LINE_TOKENS
@@ -55,7 +54,7 @@ def rules_in_force(projects: Iterable[str], environment: Mapping[str, str], toke
     return rules
 
 
-def _files(folders: Iterable[Path]) -> Iterator[Path]:
+def instruction_files(folders: Iterable[Path]) -> Iterator[Path]:
     for path in (folder / name for folder in folders for name in _NAMES):
         with suppress(OSError, ValueError, RuntimeError):
             real = path.resolve()
@@ -86,18 +85,5 @@ def _read(path: Path, environment: Mapping[str, str]) -> list[Rule]:
 
 
 def _blame(path: Path, environment: Mapping[str, str]) -> list[tuple[str, int]]:
-    # Blaming HEAD, not the work tree, runs none of the repository's filters or hooks.
-    command = ["git", "-c", "core.fsmonitor=false", "blame", "--no-textconv", "--line-porcelain"]
-    own = {name: environment[name] for name in ("PATH", "HOME") if name in environment}
-    try:
-        blamed = subprocess.run(
-            [*command, "HEAD", "--", path.name],
-            cwd=path.parent,
-            env=own | {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_GIT_SECONDS,
-        ).stdout.decode(errors="replace")
-    except (OSError, subprocess.SubprocessError):
-        return []
-    return [(line.removeprefix("\ufeff"), int(time)) for time, line in _BLAMED.findall(blamed)]
+    blamed = _BLAMED.findall(blame(path, environment))
+    return [(line.removeprefix("\ufeff"), int(time)) for time, line in blamed]

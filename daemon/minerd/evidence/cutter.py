@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
@@ -62,12 +62,22 @@ class CutPart:
     secrets: Counter[str] = field(default_factory=Counter)
 
 
-def plan_jobs(pins: Iterable[Pin], options: CutOptions, stage: Path) -> list[CutJob]:
-    """In order of time. Where jobs begin and end has no effect on any snippet."""
+def plan_jobs(
+    pins: Iterable[Pin], options: CutOptions, stage: Path, earlier: Mapping[str, int] | None = None
+) -> list[CutJob]:
+    """In order of time. Where jobs begin and end has no effect on any snippet.
+
+    `earlier` numbers the sessions of an earlier cut by their first task. They keep that company,
+    so that a new session changes no snippet that was paid for.
+    """
     weeks: dict[tuple[int, str], list[list[Pin]]] = {}
     filled: Counter[tuple[int, str]] = Counter()
+    kept: dict[tuple[int, str], dict[int, list[Pin]]] = {}
     for pin in sorted(pins, key=lambda pin: (pin.start, pin.path)):
         key = (pin.start - _FIRST_MONDAY) // _WEEK, pin.project
+        if earlier and pin.path in earlier:
+            kept.setdefault(key, {}).setdefault(earlier[pin.path], []).append(pin)
+            continue
         if key not in weeks or filled[key] + pin.length > _GROUP_BYTES:
             weeks.setdefault(key, []).append([])
             filled[key] = 0
@@ -75,8 +85,8 @@ def plan_jobs(pins: Iterable[Pin], options: CutOptions, stage: Path) -> list[Cut
         filled[key] += pin.length
     jobs: list[CutJob] = []
     size = _JOB_BYTES
-    for key in sorted(weeks):
-        for group in weeks[key]:
+    for key in sorted(weeks.keys() | kept.keys()):
+        for group in [*kept.get(key, {}).values(), *weeks.get(key, [])]:
             if size >= _JOB_BYTES:
                 jobs.append(CutJob(len(jobs), [], options, stage))
                 size = 0

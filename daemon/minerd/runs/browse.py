@@ -1,19 +1,22 @@
 """Reads what runs have produced. Nothing here starts work or loads a snippet. All of it blocks."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 import orjson
 
+from minerd.analysis.followup.marks import FollowUp
+from minerd.analysis.followup.published import FINDINGS
 from minerd.analysis.outputs import Output, is_task_id
 from minerd.analysis.paging import paginate
-from minerd.analysis.report import FINDINGS, SUMMARY
+from minerd.analysis.report import SUMMARY
 from minerd.analysis.rounds import planned_rounds, telling_quotes
 from minerd.evidence.cut import read_checked
 from minerd.runs.record import RunRecord
 from minerd.runs.workdirs import Stored
 from minerd_protocol.display import plural
-from minerd_protocol.errors import InvalidParams, WrongState
+from minerd_protocol.errors import FindingNotFound, InvalidParams, WrongState
 from minerd_protocol.findings import Finding, FindingPage, FindingsParams
 from minerd_protocol.manage import TaskPage, TasksParams, TaskStatus, TextPage, TextParams
 from minerd_protocol.run import BrokenFolder, ListParams, RunList
@@ -44,13 +47,24 @@ def findings_page(folder: Path | None, record: RunRecord, page: FindingsParams) 
         if page.finding in (None, finding["id"]) and finding["occurrences"] > page.recurring
     ]
     if page.finding and not matching:
-        hint = f"`miner show {record.run_id}` lists the findings with their ids."
-        raise InvalidParams(f"Run {record.run_id} has no finding {page.finding}.", hint)
-    findings = [Finding.model_validate(each) for each in matching[page.offset :][: page.limit]]
+        raise FindingNotFound(f"Run {record.run_id} has no finding {page.finding}.")
+    marks = FollowUp.read(folder).model_dump(mode="json")["marks"]
+    for finding in matching:
+        finding["mark"] = marks.get(finding["id"], finding.get("mark"))
+    hidden = None if page.dismissed or page.finding else "dismissed"
+    listed = [f for f in matching if not f["mark"] or f["mark"]["status"] != hidden]
+    findings = [Finding.model_validate(each) for each in listed[page.offset :][: page.limit]]
     if page.quotes:
         for finding in findings:
             finding.evidence = telling_quotes(finding.evidence, page.quotes)
-    return FindingPage(answer=document["answer"], findings=findings, total=len(matching))
+    return FindingPage(
+        answer=document["answer"],
+        findings=findings,
+        total=len(listed),
+        hidden=len(matching) - len(listed),
+        trends=Counter(finding["trend"] for finding in listed if "trend" in finding),
+        earlier=document.get("earlier"),
+    )
 
 
 def task_page(folder: Path | None, record: RunRecord, page: TasksParams) -> TaskPage:

@@ -1,14 +1,16 @@
 """Finds a run's cut, which lies in another run's folder if it was reused. All of it blocks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from minerd.analysis.followup.lineage import EARLIER, Heritage
 from minerd.analysis.report import ReportJob
 from minerd.evidence.cut import Cut
 from minerd.runs.folder import CUT_INDEX, PLAN, SELECTION, Pinned
 from minerd.runs.record import RunRecord
 from minerd.runs.workdirs import stored_in
-from minerd_protocol.errors import RunDamaged
+from minerd_protocol.errors import MinerError, RunDamaged
 
 
 def cut_home(folder: Path, record: RunRecord, workdirs: Iterable[Path]) -> Path:
@@ -29,6 +31,25 @@ def load_cut(home: Path, record: RunRecord) -> Cut:
     return Cut.load(home / PLAN, record.digests[CUT_INDEX])
 
 
+def earlier_cuts(record: RunRecord, workdirs: list[Path]) -> Iterator[tuple[Path, Cut]]:
+    """The folder and the cut of the run that this one repeats, if they are still there and
+    it put the same goal to the same analyst."""
+    for folder, other in stored_in(workdirs if record.again_of else ()):
+        if not isinstance(other, RunRecord) or other.run_id != record.again_of:
+            continue
+        if _commission(other) == _commission(record):
+            with suppress(MinerError, OSError):
+                yield folder, load_cut(cut_home(folder, other, workdirs), other)
+
+
+def _commission(record: RunRecord) -> tuple[str | None, ...]:
+    return record.goal, record.analyst, record.options.model, record.options.command
+
+
+def heritage_of(folder: Path, record: RunRecord) -> Heritage | None:
+    return Heritage.read(folder, record.digests[EARLIER]) if EARLIER in record.digests else None
+
+
 def report_job(folder: Path, record: RunRecord, cut: Cut) -> ReportJob:
     assert record.coverage is not None
     return ReportJob(
@@ -42,4 +63,5 @@ def report_job(folder: Path, record: RunRecord, cut: Cut) -> ReportJob:
         cut,
         Pinned.read(cut.folder.parent, record.digests[SELECTION]).unusable,
         record.usage.model_dump() if record.usage else None,
+        heritage_of(folder, record),
     )

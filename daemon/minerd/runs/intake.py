@@ -148,13 +148,13 @@ class Intakes:
             self._check(run, caller, "confirm")
             if objection := _objection(coverage, run.record.selection.skip_unsupported):
                 raise objection
-            # A resumed run has its analyst already.
+            # A resumed or repeated run has its analyst already.
             chosen = run.chosen
             if chosen is None or request.analyst:
                 chosen = await self._analysts.choose(request, caller)
             record = _confirmed(run, request, chosen)
             await run_sync(check_goal, record.goal, record.options.task_tokens)
-            files = {folder.SELECTION: offer.pinned}
+            files = {folder.SELECTION: offer.pinned, **run.inherited}
             typed = request.workdir and caller.path(request.workdir)
             warnings = []
             if run.folder:
@@ -165,12 +165,13 @@ class Intakes:
                     raise InvalidParams(message, "Leave out the name and the workdir.")
                 await run_sync(folder.write_front, run.folder, record, files)
             else:
-                workdir = await run_sync((typed or self._holder.default_workdir(caller)).resolve)
+                wanted = typed or run.workdir or self._holder.default_workdir(caller)
+                workdir = await run_sync(wanted.resolve)
                 await run_sync(disk.make_folders, workdir)
                 # First, so that no crash leaves a run where recovery does not look.
                 warnings = await run_sync(self._holder.workdirs.remember, workdir)
                 run.folder, run.lock = await run_sync(folder.create, workdir, record, files)
-            run.chosen = chosen
+            run.chosen, run.inherited = chosen, {}
             run.adopt(record)
             if request.task_tokens and request.task_tokens > record.options.task_tokens:
                 warnings.append(

@@ -11,7 +11,7 @@ from minerd.analysis.board import Board
 from minerd.analysis.instructions import answer_tokens, instruction_tokens
 from minerd.analysis.models.dispatch import Dispatcher
 from minerd.analysis.models.reply import Analyst
-from minerd.analysis.models.reuse import reuse_analyses
+from minerd.analysis.models.reuse import inherit_analyses, reuse_analyses, reuse_syntheses
 from minerd.analysis.outputs import Spent, spent_in
 from minerd.evidence.cut import Cut
 from minerd.processes.marked import end_marked
@@ -31,7 +31,9 @@ async def analyse_with(
     analyst: Analyst, run: Run, board: Board, settings: Settings, workdirs: list[Path]
 ) -> None:
     waiting = 0 if board.round else len(board.missing)
+    earlier = await run_sync(lambda: list(cuts.earlier_cuts(run.record, workdirs)))
     if waiting:
+        await run_sync(inherit_analyses, board, earlier)
         await run_sync(reuse_analyses, board, analyst.identity, _same_goal(run.record, workdirs))
     run.count_done(board.analysed)
     reused = waiting - (0 if board.round else len(board.missing))
@@ -55,6 +57,7 @@ async def analyse_with(
     try:
         while not board.finished:
             await run_sync(board.advance)
+            await run_sync(reuse_syntheses, board, analyst.identity, dict(earlier))
             if board.round and run.record.state == "analyzing":
                 await run.save("analysed")
             on_change()

@@ -6,12 +6,15 @@ from pathlib import Path
 from anyio.to_thread import run_sync
 
 from minerd.analysis.board import Board, Brief
-from minerd.analysis.report import write_report
+from minerd.analysis.followup.seal import REPORT
+from minerd.analysis.git import git_environment
+from minerd.analysis.models.reuse import inherit_analyses
 from minerd.analysis.signals import analyst as signals
 from minerd.caller import Caller
 from minerd.logs import log
 from minerd.processes.pool import Pool
 from minerd.runs import cuts
+from minerd.runs.followup_jobs import Subject, publish
 from minerd.runs.history import History
 from minerd.runs.holder import Holder
 from minerd.runs.model_work import analyse_with
@@ -81,13 +84,20 @@ class Pipeline:
             fitting = run.chosen.fit(tokens) if run.chosen else tokens
             answer = run.chosen.model.answer_tokens if run.chosen and run.chosen.model else None
             brief = Brief(record.goal, tokens, fitting, answer, caller.environment)
-            run.board = await run_sync(Board, run.path, cut, brief)
+            board = await run_sync(Board, run.path, cut, brief)
+            if record.again_of and record.analyst == "coordinator" and not reload:
+                known = await run_sync(self._holder.known_workdirs, caller)
+                earlier = cuts.earlier_cuts(record, known)
+                await run_sync(inherit_analyses, board, earlier)
+                run.count_done(board.analysed)
+            run.board = board
         return run.board
 
     async def publish(self, run: Run, board: Board) -> None:
-        job = await run_sync(cuts.report_job, run.path, run.record, board.cut)
-        digests = await self._pool(run).call(write_report, job)
-        await run.save("finish", digests=run.record.digests | digests)
+        homes = [board.cut.folder.parent.parent]
+        subject = Subject(run.path, run.record, homes, git_environment(board.brief.environment))
+        digests = await self._pool(run).call(publish, subject)
+        await run.save("finish", digests=run.record.digests | digests, sealed=[REPORT])
 
     def _pool(self, run: Run) -> Pool:
         return replace(self._history.pool(run.record.options.workers), badge=run.badge)

@@ -12,6 +12,7 @@ from minerd.catalog.selection import window_of
 from minerd.evidence import cut as cuts
 from minerd.evidence.cutter import CutJob, CutOptions, CutPart, cut_sessions, plan_jobs
 from minerd.processes.pool import Pool
+from minerd.runs.cuts import heritage_of
 from minerd.runs.folder import CUT_INDEX, PLAN, SELECTION, Pinned
 from minerd.runs.record import RunRecord
 from minerd.runs.run import Run
@@ -57,4 +58,6 @@ def _stage(record: RunRecord, stage: Path, plan: Path, max_line_bytes: int) -> l
         max_line_bytes,
         analysis_instructions(record.goal),
     )
-    return plan_jobs(Pinned.read(plan.parent, record.digests[SELECTION]).files, options, stage)
+    pins = Pinned.read(plan.parent, record.digests[SELECTION]).files
+    heritage = heritage_of(plan.parent, record)
+    return plan_jobs(pins, options, stage, heritage.groups if heritage else None)

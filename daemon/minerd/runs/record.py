@@ -44,6 +44,8 @@ class RunRecord(Model):
     cut: CutTotals | None = None
     # By path within the folder. Each of these files holds the digests of those below it.
     digests: dict[str, str] = {}
+    sealed: list[str] = []  # Files that may be rewritten, and so hold their own digest.
+    again_of: str | None = None
     cut_from: CutSource | None = None
     previous_runtime: PreviousRuntime | None = None
     assertions: list[Assertion] = []

@@ -82,6 +82,16 @@ class Recovery:
             return fitting[0]
         return await self._settle(folder, record)
 
+    async def answered(self, request_key: str | None, caller: Caller) -> Run | None:
+        """The run that a request with this key has made already."""
+        for run in self._holder.held.values():
+            if run.record.answered(request_key):
+                return run
+        for path, stored in await self._holder.stored(caller) if request_key else ():
+            if isinstance(stored, RunRecord) and stored.answered(request_key):
+                return await self.find(str(path), caller)
+        return None
+
     async def _held_at(self, folder: Path, record: RunRecord) -> Run | None:
         held = self._holder.held.get(record.run_id)
         if held and held.folder and held.folder != folder:
@@ -106,7 +116,7 @@ class Recovery:
     async def judged(self, folder: Path) -> AsyncIterator[tuple[Run, Judgement | None]]:
         """The run with its lock, if that was free, or the held run and no judgement. Unless the
         block has made the daemon hold it, the lock is let go at the end."""
-        async with _alone_in(folder):
+        async with alone_in(folder):
             record = await run_sync(RunRecord.read, folder)
             if held := await self._held_at(folder, record):
                 yield held, None
@@ -163,9 +173,9 @@ def recount(folder: Path, record: RunRecord) -> None:
 
 
 @asynccontextmanager
-async def _alone_in(folder: Path) -> AsyncIterator[None]:
-    """Keeps other daemons and requests from judging the run meanwhile. Without it, one that only
-    probes the run's lock would look like a live runtime to the other."""
+async def alone_in(folder: Path) -> AsyncIterator[None]:
+    """Keeps other daemons and requests from judging, deleting or marking the run meanwhile.
+    Without it, one that only probes the run's lock would look like a live runtime to the other."""
     descriptor = await run_sync(os.open, folder, os.O_RDONLY | os.O_DIRECTORY)
     try:
         with suppress(OSError):  # Where there are no locks, the verdict says so.

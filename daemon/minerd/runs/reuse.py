@@ -42,9 +42,8 @@ class Reuser:
     async def reuse(self, caller: Caller, request: ReuseParams) -> RunInfo:
         holder, chosen = self.holder, await self.analysts.choose(request, caller)
         async with holder.admission:
-            for path, stored in await holder.stored(caller) if request.request_key else ():
-                if isinstance(stored, RunRecord) and stored.answered(request.request_key):
-                    return (await self.recovery.find(str(path), caller)).info()
+            if repeated := await self.recovery.answered(request.request_key, caller):
+                return repeated.info()
             source = await self.recovery.find(request.run, caller)
             await holder.check_slot(caller)
             record = chosen.apply(self._record(source.record, caller, request))

@@ -32,6 +32,9 @@ class Run:
         self.cancelling = False
         self.board: Board | None = None
         self.chosen: Chosen | None = None
+        # What an intake that repeats a run brings to its confirmation.
+        self.workdir: Path | None = None
+        self.inherited: dict[str, bytes] = {}
         self.progress: Progress | None = None
         # The client process that began the intake. It ends an intake that no agent owns.
         self.opener: ProcessIdentity | None = None

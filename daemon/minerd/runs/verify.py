@@ -7,8 +7,11 @@ from pathlib import Path
 import orjson
 
 from minerd.analysis.checks import Snippet, check_analysis, check_synthesis
+from minerd.analysis.followup.marks import FOLLOW_UP, FollowUp
+from minerd.analysis.followup.published import FINDINGS
+from minerd.analysis.followup.seal import REPORT, sealed_origin
 from minerd.analysis.outputs import RECORD, Accepted, Output
-from minerd.analysis.report import FINDINGS, SUMMARY, findings_document
+from minerd.analysis.report import SUMMARY, findings_document
 from minerd.analysis.rounds import Standing, planned_rounds
 from minerd.evidence.cut import Cut, add_up, read_checked
 from minerd.runs.cuts import cut_home, load_cut, report_job
@@ -60,6 +63,10 @@ class _Audit:
         for name in sorted(record.digests.keys() - {CUT_INDEX, SELECTION}):
             with self.noting():
                 self._read(self._folder / name, record.digests[name])
+        if REPORT in record.sealed:
+            self.result.files += 1
+            with self.noting():
+                sealed_origin(self._folder)
         needed = {SELECTION, *([CUT_INDEX] * bool(record.cut)), *([SUMMARY, FINDINGS] * complete)}
         if unvouched := needed - record.digests.keys():
             raise RunDamaged(f"run.json has no digest of {', '.join(sorted(unvouched))}.")
@@ -83,6 +90,8 @@ class _Audit:
                     published.get(part) == value,
                     f"`{part}` in {FINDINGS} is not what run.json and the accepted outputs give.",
                 )
+            for id in sorted(FollowUp.read(self._folder).marks.keys() - standing.findings.keys()):
+                self.result.problems.append(f"{FOLLOW_UP} marks {id}, which is no finding.")
 
     def _check_tasks(self, cut: Cut, complete: bool) -> dict[str, int] | None:
         """Returns how many entries of each session the labels stand for, if all could be read."""

@@ -1,17 +1,21 @@
 """Tools that only look."""
 
+from collections.abc import Iterator
+
 from minerd.analysis.outputs import is_task_id
+from minerd.evidence.text import shorten
 from minerd.rpc.tools.choosing import chosen_run, run_line
 from minerd.rpc.tools.context import Context, said
 from minerd.rpc.tools.waiting import standing
-from minerd_protocol import describe, methods, tools
+from minerd_protocol import comparing, describe, methods, tools
 from minerd_protocol.base import NoParams
 from minerd_protocol.display import plural
+from minerd_protocol.followup import FindingContext
 from minerd_protocol.tools import ToolResult
 
 _RUNS_A_PAGE = 10
 _TASKS_A_PAGE = 50
-_QUOTES = 20
+_CHARACTERS = 300
 
 
 def _more(page: int, pages: int) -> str:
@@ -61,8 +65,19 @@ async def inspect(context: Context, params: tools.Inspect) -> ToolResult:
         task = None if part == "summary" else part
         text = await context.do(methods.RUN_TEXT, run=reference, task=task, page=params.page)
         return said([text.text], _more(text.page, text.pages))
-    page = await context.do(methods.RUN_FINDINGS, run=reference, finding=part, quotes=_QUOTES)
-    (finding,) = page.findings
-    lines = [finding.title, describe.spread(finding.model_dump()), finding.prose]
-    lines += (f'"{item.quote[:300]}" ({item.source}:{item.line})' for item in finding.evidence)
-    return said(lines)
+    finding = await context.do(methods.RUN_CONTEXT, run=reference, finding=part, page=params.page)
+    return said(_in_context(finding), _more(finding.page, finding.pages))
+
+
+def _in_context(finding: FindingContext) -> Iterator[str]:
+    shown = finding.model_dump(mode="json")
+    fate = finding.merged_into and f"Merged into {finding.merged_into}."
+    proposal = finding.proposal and f"Proposal: {finding.proposal}"
+    about = finding.title, describe.spread(shown), comparing.follow_up(shown), fate, finding.prose
+    yield from filter(None, [*about, proposal])
+    for exchange in finding.exchanges:
+        item = exchange.evidence
+        yield f'\n"{item.quote[:_CHARACTERS]}" ({item.source}:{item.line})'
+        for turn in exchange.turns:
+            text = " ".join("".join(span.text for span in turn.spans).split())
+            yield f"  {turn.speaker}: {shorten(text, _CHARACTERS)}"

@@ -14,12 +14,16 @@ _TOOLS = {
     "runs": "miner_browse_workdir",
     "repair": "miner_repair_folder",
     "delete": "miner_delete_run",
+    "mark": "miner_mark_finding",
+    "again": "miner_run_again",
     "mine": "miner_start",
     "projects": "The list from miner_start",
 }
 _COMMAND = re.compile(rf"`miner ({'|'.join(_TOOLS)})\b[^`]*`")
 _FLAG = re.compile(r"(?<=\s)--([a-z-]+)|^--([a-z-]+)")
 _WHOLE = {
+    "with --at DATE or --at GIT_REV": "in `at`, as a date or a git revision",
+    "Name it with --command, or choose": "Choose",
     "Act as its owner with --agent ID": "Go back to the session that owns it",
     "Pass one with --command, such as 'claude -p'": "The user can name one in config.toml",
     "rpc.discover describes each method's parameters": "See the tool's schema",

@@ -1,0 +1,63 @@
+"""A completed run as its follow-ups see it. Each part is read when it is first needed."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import tzinfo
+from functools import cached_property
+
+from minerd.analysis.followup.activity import Activity
+from minerd.analysis.followup.comparison import compare
+from minerd.analysis.followup.marks import FollowUp, is_dismissed
+from minerd.analysis.followup.published import Published
+from minerd.analysis.followup.splits import default_splits
+from minerd.analysis.report import ReportJob
+from minerd.analysis.rounds import Provenance, Standing
+from minerd.catalog.timeframe import zone
+from minerd_protocol.findings import Finding
+from minerd_protocol.followup import Comparison
+
+
+@dataclass
+class Completed:
+    job: ReportJob
+    digest: str  # Of findings.json.
+    follow_up: FollowUp
+    environment: Mapping[str, str]  # For git.
+
+    @cached_property
+    def published(self) -> Published:
+        return Published.read(self.job.run, self.digest, self.follow_up)
+
+    @cached_property
+    def activity(self) -> Activity:
+        return Activity(self.job.cut)
+
+    @cached_property
+    def analysts(self) -> dict[str, Provenance]:
+        return Standing.after_analysis(self.job.run, (t.id for t in self.job.cut.tasks)).analysts
+
+    def is_lower_bound(self, finding: Finding) -> bool:
+        """A rule cites all that it finds. A model may cite only some."""
+        return any(self.analysts[item.task].analyst != "signals" for item in finding.evidence)
+
+    @property
+    def zone(self) -> tzinfo:
+        return zone(self.job.coverage["timeframe"]["timeZone"])
+
+    @property
+    def projects(self) -> list[str]:
+        """Those that the run named, then the folders of its sessions, the busiest first."""
+        worked_in = Counter(cycle.project for cycle in self.activity.cycles).most_common()
+        return list(dict.fromkeys([*self.job.coverage["projects"], *dict(worked_in)]))
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        findings = self.published.findings
+        if split := self.follow_up.split:
+            splits = {finding.id: split for finding in findings}
+        else:
+            wanted = (finding for finding in findings if not is_dismissed(finding.mark))
+            named = self.job.coverage["projects"]
+            splits = default_splits(wanted, named, self.environment, self.zone)
+        return compare(self.job.run_id, findings, splits, self.activity, self.is_lower_bound)

@@ -1,0 +1,81 @@
+"""Renders HTML templates. Every value is escaped, and nothing in one is ever parsed as markup."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Collection
+from functools import cache
+from importlib.resources import files
+
+import jinja2
+from markupsafe import Markup, escape
+
+from minerd.analysis.pages import SHARED_FILTERS
+from minerd.analysis.sections import FINDING_ID
+from minerd.evidence.text import shorten
+from minerd_protocol import comparing
+from minerd_protocol.display import printable
+
+_CODE = re.compile(r"`([^`\n]+)`")
+
+
+def render_html(template: str, **values: object) -> str:
+    style, script = _asset("report.css"), _asset("report.js")
+    # Even markup that slipped through could load nothing, run nothing and send nothing.
+    policy = (
+        f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    own = {"style": Markup(style), "script": Markup(script), "policy": Markup(policy)}
+    return _environment().get_template(f"report/{template}").render(values | own)
+
+
+def anchor(finding_id: str) -> str:
+    return finding_id.replace("/", "-")
+
+
+def _asset(name: str) -> str:
+    return files("minerd.analysis").joinpath("templates", "report", name).read_text("utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _worded(text: str, limit: int = 2000) -> Markup:
+    """An analyst's words. Code spans are set as code."""
+    escaped = str(escape(printable(shorten(text, limit))))
+    return Markup(_CODE.sub(r"<code>\1</code>", escaped))
+
+
+def _linked(text: str, numbered: Collection[str]) -> Markup:
+    """The answer, in which the id of a finding leads to its place on the page."""
+    numbers = {id: number for number, id in enumerate(numbered, 1)}
+
+    def link(id: re.Match[str]) -> str:
+        number = numbers.get(id[0])
+        return f'<a href="#{anchor(id[0])}">finding&nbsp;{number}</a>' if number else id[0]
+
+    return Markup(FINDING_ID.sub(link, _worded(text.replace("**", ""), 20_000)))
+
+
+def _shown(value: object) -> object:
+    return printable(value) if type(value) is str else value
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("minerd.analysis"),
+        undefined=jinja2.StrictUndefined,
+        autoescape=True,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals["comparing"] = comparing
+    environment.filters.update(
+        SHARED_FILTERS, anchor=anchor, worded=_worded, linked=_linked, shorten=shorten
+    )
+    return environment

@@ -1,0 +1,134 @@
+"""Tells whether a rate differs between two groups of sessions. Nothing here knows of runs.
+
+Occurrences come in bursts, so the unit is the session. Each gets a score: its occurrences less
+those that one common rate predicts, damped for a long session, whose cycles repeat each other. If
+nothing changed, it is chance which scores fall after the split. The tail of their sum comes from a
+saddlepoint approximation, which unlike a normal one holds for rare problems and uneven sides.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import exp, log, sqrt
+from statistics import NormalDist
+
+from minerd_protocol.followup import Verdict
+
+# How often a comparison may call any finding changed when none has. The promise is 5%, and the test
+# is approximate, so it aims lower.
+FALSE_ALARMS = 0.04
+FEWEST_SESSIONS = 5
+
+# How many sessions there are with each number of occurrences and of cycles.
+Sessions = Counter[tuple[int, int]]
+
+# The logarithm of a ratio beyond which an interval counts as open.
+_WIDEST = 7.0
+_HALVINGS = 10
+_NEWTON_STEPS = 50
+
+
+@dataclass(slots=True, frozen=True)
+class Judgement:
+    verdict: Verdict
+    low: float  # Of the ratio of the rate after to the rate before.
+    high: float | None
+
+
+def is_testable(before: Sessions, after: Sessions) -> bool:
+    """Blind to the side on which occurrences fall, so the untested need no correction."""
+    affected = sum(count for (hits, _), count in (before + after).items() if hits)
+    return min(before.total(), after.total(), affected) >= FEWEST_SESSIONS
+
+
+def error_rates(foreseen: Sequence[bool]) -> list[float]:
+    """Bonferroni's shares of FALSE_ALARMS. The findings that the user acted on divide half among
+    themselves, so that a long tail of others does not drown the question that was asked."""
+    sizes = Counter(foreseen)
+    return [FALSE_ALARMS / len(sizes) / sizes[each] for each in foreseen]
+
+
+def verdict(before: Sessions, after: Sessions, error_rate: float) -> Verdict:
+    limit = NormalDist().inv_cdf(1 - error_rate / 2)
+    deviate, rise = _deviate(before, after, 1), _rate(after) - _rate(before)
+    # One huge session can turn the plain rates against the scores. That is no clear change.
+    if abs(deviate) > limit and deviate * rise > 0:
+        return "worse" if rise > 0 else "improved"
+    vanished: Sessions = Counter()
+    for (_, cycles), count in after.items():
+        vanished[0, cycles] += count
+    could_tell = _rate(before) and _deviate(before, vanished, 1) < -limit
+    return "no-clear-change" if could_tell else "too-little-data"
+
+
+def judge(before: Sessions, after: Sessions, error_rate: float) -> Judgement:
+    """The interval holds the ratios that the test does not reject, and the plain ratio. So it
+    leaves out 1 just when the verdict is a change."""
+    limit = NormalDist().inv_cdf(1 - error_rate / 2)
+    low = _edge(lambda ratio: _deviate(before, after, ratio) > limit)
+    inverse = _edge(lambda ratio: _deviate(before, after, 1 / ratio) < -limit)
+    first, second = _rate(before), _rate(after)
+    return Judgement(
+        verdict(before, after, error_rate),
+        min(low, second / first) if first else low,
+        max(1 / inverse, second / first) if inverse and first else None,
+    )
+
+
+def _edge(is_rejected: Callable[[float], bool]) -> float:
+    """The ratio below which all are rejected, or 0. It lies above 1 only if 1 is rejected."""
+    outside, inside = (0.0, _WIDEST) if is_rejected(1) else (-_WIDEST, 0.0)
+    for _ in range(_HALVINGS):
+        middle = (outside + inside) / 2
+        outside, inside = (middle, inside) if is_rejected(exp(middle)) else (outside, middle)
+    return 0 if outside == -_WIDEST else exp((outside + inside) / 2)
+
+
+def _rate(sessions: Sessions) -> float:
+    occurrences = sum(hits * count for (hits, _), count in sessions.items())
+    return occurrences / sum(cycles * count for (_, cycles), count in sessions.items())
+
+
+def _deviate(before: Sessions, after: Sessions, ratio: float) -> float:
+    """The normal deviate of the sessions, if the rate after is `ratio` times the rate before."""
+    rows = [(hits, float(cycles), count) for (hits, cycles), count in before.items()]
+    rows += ((hits, cycles * ratio, count) for (hits, cycles), count in after.items())
+    rate = sum(hits * n for hits, _, n in rows) / sum(size * n for _, size, n in rows)
+    # The weights of a negative binomial model. Any would be valid; these give power.
+    rows_damped = [(h / (1 + rate * s), s / (1 + rate * s), n) for h, s, n in rows]
+    exposure = sum(size * n for _, size, n in rows_damped)
+    rate = sum(hits * n for hits, _, n in rows_damped) / exposure
+    scores = [(hits - rate * size, n) for hits, size, n in rows_damped]
+    share = sum(size * n for _, size, n in rows_damped[len(before) :]) / exposure
+    total = sum(score * n for score, n in scores[len(before) :])
+    # The sum moves in steps of one affected session, so half a step is given away.
+    steps = [(score, n) for score, n in scores if score > 0]
+    step = sum(score * n for score, n in steps) / max(1, sum(n for _, n in steps))
+    # The scores were centred on themselves, which costs one session's worth of variance.
+    excess = (abs(total) - step / 2) * sqrt(1 - 1 / (before.total() + after.total()))
+    if excess < 1e-6:
+        return 0
+    if total > 0:
+        return _upper_tail(scores, share, excess)
+    return -_upper_tail(scores, 1 - share, excess)
+
+
+def _upper_tail(scores: list[tuple[float, int]], share: float, total: float) -> float:
+    """Barndorff-Nielsen's deviate for a sum of scores, each taken with probability `share`."""
+    odds = (1 - share) / share
+    tilt, low, high = 0.0, 0.0, 200 / max(abs(score) for score, _ in scores)
+    for _ in range(_NEWTON_STEPS):
+        mean = variance = 0.0
+        for score, count in scores:
+            chance = 1 / (1 + odds * exp(-tilt * score))
+            mean += count * score * chance
+            variance += count * score * score * chance * (1 - chance)
+        if abs(total - mean) < 1e-7 * total:
+            break
+        low, high = (tilt, high) if mean < total else (low, tilt)
+        newton = tilt + (total - mean) / (variance or 1e-300)
+        tilt = newton if low < newton < high else (low + high) / 2
+    cumulant = sum(count * log(1 - share + share * exp(tilt * score)) for score, count in scores)
+    root = sqrt(max(0, 2 * (tilt * total - cumulant)))
+    # Near the centre the correction is 0/0, and no verdict hangs on it.
+    return root + log(tilt * sqrt(variance) / root) / root if root > 0.1 else root
