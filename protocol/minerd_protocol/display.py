@@ -15,6 +15,12 @@ def harness_name(harness: str) -> str:
     return _HARNESS_NAMES.get(harness, harness)
 
 
+def describe_harnesses(sessions: Mapping[str, int]) -> str:
+    if len(sessions) == 1:
+        return harness_name(*sessions)
+    return ", ".join(f"{harness_name(name)} {count:,}" for name, count in sessions.items())
+
+
 def printable(text: str) -> str:
     """Replace each character that a terminal would obey with its escape, such as `\\x1b`."""
     if text.isprintable():
@@ -61,6 +67,8 @@ def no_match(coverage: Mapping[str, Any]) -> tuple[str, str]:
     if not coverage["catalogued"]:
         return no_history(coverage["sources"])
     projects = ", ".join(coverage["projects"]) or "any project"
+    if only := coverage["onlyHarnesses"]:
+        projects += f" in {' or '.join(map(harness_name, only))}"
     excluded = f" ({coverage['excluded']} excluded)" if coverage["excluded"] else ""
     return (
         f"None of the {plural(coverage['catalogued'], 'session')} found is left for {projects}, "

@@ -63,6 +63,8 @@ class Coverage(Totals):
     """Empty for all projects."""
     harnesses: list[HarnessTotals] = []
     """The totals again, for each harness that has a selected session."""
+    only_harnesses: list[str] = []
+    """Those that the selection named. Empty for all."""
     timeframe: Timeframe
     workers: int
     concurrency: int

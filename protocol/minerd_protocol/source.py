@@ -28,6 +28,10 @@ class Source(Model):
 class SourceDetail(Source):
     sessions: int
     bytes: int
+    harnesses: dict[str, int] = {}
+    """How many of the sessions each harness wrote."""
+    optional: bool = False
+    """A harness's default folder, which is missing if that harness is not used."""
     other_files: int
     problems: list[Problem]
     """Files and records that cannot be used: at most 100 for each file."""
@@ -41,6 +45,8 @@ class Project(Model):
     path: str
     sessions: int
     bytes: int
+    harnesses: dict[str, int] = {}
+    """How many of the sessions each harness wrote."""
     first_date: str | None
     last_date: str | None
 

@@ -125,6 +125,8 @@ def test_sources_are_the_harnesss_the_configured_and_the_added(sources, caller, 
 
     assert [(source.path, source.exists) for source in sources.of(caller)] == [
         (f"{tmp_path}/.pi/agent/sessions", False),
+        (f"{tmp_path}/.claude/projects", False),
+        (f"{tmp_path}/.codex/sessions", False),
         (f"{tmp_path}/configured", False),
         (str(tmp_path), True),
     ]

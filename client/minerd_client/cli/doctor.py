@@ -22,6 +22,9 @@ from minerd_protocol.errors import MinerError, VersionMismatch
 
 _PI_PATIENCE_SECONDS = 20
 _INSTALL_PI = "For `--analyst pi` and /miner: npm install -g @earendil-works/pi-coding-agent"
+_KEEP_CLAUDE_CODE = (
+    "Claude Code deletes sessions after 30 days, unless its settings.json raises cleanupPeriodDays."
+)
 
 
 class Check(NamedTuple):
@@ -87,8 +90,9 @@ def _sources(sources: list[Json]) -> Iterator[Check]:
             detail += f", {plural(len(source['problems']), 'problem')}"
             yield Check("sources", "warning", detail, "`miner sources` names each file and line.")
         elif source["exists"]:
-            yield Check("sources", "ok", detail)
-        else:
+            expires = "claude-code" in source["harnesses"]
+            yield Check("sources", "ok", detail, _KEEP_CLAUDE_CODE if expires else "")
+        elif not source["optional"]:
             detail = f"{source['path']} does not exist ({source['origin']})"
             yield Check("sources", "warning", detail, "Create it, or remove what names it.")
 

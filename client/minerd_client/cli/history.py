@@ -10,7 +10,7 @@ from minerd_client.cli.output import Command, Group, Heading, emit, table
 from minerd_client.cli.progress import showing_progress
 from minerd_client.messages import Json
 from minerd_protocol import describe
-from minerd_protocol.display import format_size, no_history, no_match, plural
+from minerd_protocol.display import describe_harnesses, format_size, no_history, no_match, plural
 
 _PROBLEMS_SHOWN = 20
 
@@ -38,10 +38,16 @@ def projects(workers: int | None) -> None:
     """List the projects that have history."""
     found = _query("project.list", {"workers": workers})
     rows = [
-        (f"{p['sessions']:,}", format_size(p["bytes"]), describe.dates(p), p["path"] or "(unknown)")
+        (
+            f"{p['sessions']:,}",
+            format_size(p["bytes"]),
+            describe.dates(p),
+            describe_harnesses(p["harnesses"]),
+            p["path"] or "(unknown)",
+        )
         for p in found["projects"]
     ]
-    header = ">Sessions", ">Size", "Dates", "Project"
+    header = ">Sessions", ">Size", "Dates", "Harness", "Project"
     emit(found, lambda: table(header, rows) if rows else no_history(found["sources"]))
 
 
@@ -75,6 +81,8 @@ def _describe(found: list[Json]) -> Iterator[str]:
     for source in found:
         yield Heading(f"{source['path']} ({source['origin']})")
         holds = f"{plural(source['sessions'], 'session')}, {format_size(source['bytes'])}"
+        if source["harnesses"]:
+            holds += f" ({describe_harnesses(source['harnesses'])})"
         if source["otherFiles"]:
             holds += f"; {plural(source['otherFiles'], 'other file')} passed over"
         yield f"  {holds if source['exists'] else 'does not exist'}"

@@ -1,6 +1,7 @@
 """Chooses sessions by project and timeframe, and adds them up."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -40,8 +41,9 @@ def absolute(selection: Selection, caller: Caller) -> Selection:
     """The selection with its defaults filled in and its paths made absolute."""
     if selection.all_projects and selection.projects:
         raise InvalidParams("Projects were named along with all projects.", "Give one of the two.")
+    names = f"{', '.join(HARNESSES[:-1])} or {HARNESSES[-1]}"
     for harness in set(selection.harnesses) - set(HARNESSES):
-        raise InvalidParams(f"{harness!r} is no known harness.", f"Use {' or '.join(HARNESSES)}.")
+        raise InvalidParams(f"{harness!r} is no known harness.", f"Use {names}.")
     projects = [] if selection.all_projects else selection.projects or ["."]
     return selection.model_copy(
         update={
@@ -83,6 +85,7 @@ def choose(
         elif (
             item.status == "own"
             or item.session_id in ids
+            or _stem(item) in ids
             or item.project in unwanted
             or (os.path.basename(item.path) in names and os.path.realpath(item.path) in files)
         ):
@@ -90,6 +93,11 @@ def choose(
         else:
             (chosen.sessions if item.status == "session" else chosen.unsupported).append(item)
     return chosen
+
+
+def _stem(item: Listing) -> str:
+    """A fork that is named after its id may still open with records that bear its parent's."""
+    return os.path.basename(item.path).removesuffix(".jsonl")
 
 
 def _starts(item: Listing, window: range) -> list[int]:
@@ -109,6 +117,11 @@ def totals(sessions: Sequence[Listing], time_zone: str, window: range = range(1 
     )
 
 
+def counts(sessions: Iterable[Listing]) -> dict[str, int]:
+    found = Counter(item.harness for item in sessions)
+    return {name: found[name] for name in HARNESSES if name in found}
+
+
 def by_harness(sessions: Sequence[Listing], time_zone: str, window: range) -> list[HarnessTotals]:
     groups = {name: [item for item in sessions if item.harness == name] for name in HARNESSES}
     return [
@@ -126,7 +139,7 @@ def projects(listings: Iterable[Listing], caller: Caller) -> list[Project]:
     for item in sessions:
         groups.setdefault(mains[item.project], []).append(item)
     found = [
-        Project(path=path, **dict(totals(group, caller.time_zone)))
+        Project(path=path, harnesses=counts(group), **dict(totals(group, caller.time_zone)))
         for path, group in sorted(groups.items())
     ]
     return sorted(found, key=lambda project: project.last_date or "", reverse=True)
@@ -146,7 +159,8 @@ def problems(listings: Iterable[Listing]) -> list[Problem]:
 
 
 def unmatched(listings: Sequence[Listing], selection: Selection) -> list[str]:
-    ids, folders = {item.session_id for item in listings}, {item.project for item in listings}
+    ids = {id for item in listings if item.harness for id in (item.session_id, _stem(item))}
+    folders = {item.project for item in listings}
     projects = [
         p for p in selection.exclude_projects if not any(map(Folders([p]).__contains__, folders))
     ]

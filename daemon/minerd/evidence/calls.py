@@ -18,6 +18,8 @@ from minerd_protocol.display import format_size
 # Cleans and redacts. It runs before any shortening, which could leave half a secret unrecognised.
 Scrub = Callable[[str], str]
 
+WAITED = "waiting for the command that was started earlier"
+
 _EXCERPT_LINES = 8
 _HUNKS_COMPARED = 8
 
@@ -33,7 +35,8 @@ def call_line(call: ToolCall, scrub: Scrub, limit: int | None) -> str:
         removed = sum(_line_count(old) for old, _ in call.changes)
         added = sum(_line_count(new) for _, new in call.changes)
         change = f"-{removed} +{added}" if call.action == "edit" else f"+{added}"
-        line = f"{call.action} {call.target} ({change} lines)"
+        others = f", with {call.extent}" if call.extent else ""
+        line = f"{call.action} {call.target} ({change} lines{others})"
     line = scrub(line).strip()
     return (shorten(line, limit) if limit else line).replace("\n", " ⏎ ")
 

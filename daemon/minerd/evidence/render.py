@@ -1,6 +1,7 @@
 """Turns a session's entries into passages, at a level of detail."""
 
 from collections import deque
+from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
@@ -17,6 +18,7 @@ _CALL_CHARACTERS = 200
 _FAILED_CALL_CHARACTERS = 800
 _NOTE_CHARACTERS = 600
 _MOST_HELD_BACK = 2000
+_MOST_WAITING = 200
 _EDITS_COMPARED = 4
 
 
@@ -37,6 +39,7 @@ class Renderer:
         self._last_edit: tuple[Passage, ToolCall] | None = None
         self._ready = 0
         self._waiting: list[tuple[ToolCall, Entry, bool]] = []
+        self._running: dict[str, ToolCall] = {}  # By the handle that later calls wait on.
         self._follows: Follows = "start"
         self._prompter: Speaker = "human"
         self._model: str | None = None
@@ -62,8 +65,7 @@ class Renderer:
         if entry.kind == "assistant":
             self._follows = _state_after(entry)
         elif entry.kind == "human" or entry.kind == "prompt":
-            self._close_calls()
-            self._prompter = "human" if entry.kind == "human" else "harness"
+            self._hear(entry)
             self._last_edit = None
             self._last_call = self._last_words = ""
 
@@ -116,9 +118,15 @@ class Renderer:
         text = self._scrub(text).strip()
         return text if self._detail == "full" else shorten(text, _NOTE_CHARACTERS)
 
+    def _hear(self, prompt: Entry) -> Speaker:
+        speaker: Speaker = "human" if prompt.kind == "human" else "harness"
+        self._close_calls(spread=not prompt.queued)
+        if not prompt.call_id:  # A reply in a tool's dialog does not take the session over.
+            self._prompter = speaker
+        return speaker
+
     def _prompt(self, entry: Entry) -> None:
-        self._close_calls()
-        self._prompter = "human" if entry.kind == "human" else "harness"
+        speaker = self._hear(entry)
         if entry.kind == "human":
             self._add_excerpt()
             text = self._scrub(entry.text).strip("\n")
@@ -126,7 +134,7 @@ class Renderer:
             self._last_edit = None
             text = self._brief(entry.text)
         interrupted = self._follows == "interruption"
-        passage = self._emit(entry, self._prompter, "message", text)
+        passage = self._emit(entry, speaker, "message", text)
         passage.follows = "work" if entry.queued and not interrupted else self._follows
         self._follows = "work"
         if not entry.queued:
@@ -135,7 +143,7 @@ class Renderer:
             self._emit(entry, "harness", "note", self._brief(entry.injected))
 
     def _assistant(self, entry: Entry) -> None:
-        self._close_calls()
+        self._close_calls(spread=False)
         self._model = entry.model and self._scrub_name(entry.model)
         self._follows = _state_after(entry)
         if self._detail == "full" and entry.thinking.strip():
@@ -143,13 +151,14 @@ class Renderer:
         if text := entry.text.strip():
             self._last_words = self._emit(entry, "assistant", "message", self._scrub(text)).text
         if self._detail != "conversation":
-            self._waiting = [(call, entry, self._abandoned) for call in entry.calls]
+            self._waiting += [(call, entry, self._abandoned) for call in entry.calls]
         if entry.outcome == "aborted":
-            self._close_calls()
+            # After one call is rejected, the results of the others are still to come.
+            self._close_calls(spread=not entry.call_id)
             text = INTERRUPTED if self._prompter == "human" else "[interrupted]"
             self._emit(entry, self._prompter, "interruption", text).outcome = "aborted"
         elif entry.outcome == "error" and self._detail != "conversation":
-            self._close_calls()
+            self._close_calls(spread=False)
             text = self._brief(entry.error) or "[the provider failed without a message]"
             self._emit(entry, "harness", "provider-error", text).outcome = "error"
 
@@ -159,9 +168,18 @@ class Renderer:
         for position, (call, caller, _) in enumerate(self._waiting):
             if call.id == entry.call_id:
                 del self._waiting[position]
-                self._call(call, entry).call_entry = caller.index
+                self._call(self._awaited(call, entry), entry).call_entry = caller.index
                 return
         self._call(ToolCall(entry.call_id, entry.tool or "tool", "other", {}), entry)
+
+    def _awaited(self, call: ToolCall, result: Entry) -> ToolCall:
+        """A call that only waits for a command is shown as that command, whose outcome it holds."""
+        started = self._running.pop(call.target, None) if call.action == "other" else None
+        if result.command:
+            self._running.setdefault(result.command, started or call)
+        if started is None or started.action != "shell":
+            return call
+        return replace(started, target=f"{started.target}\n# {calls.WAITED}")
 
     def _call(self, call: ToolCall, result: Entry) -> Passage:
         if self._detail == "full":
@@ -194,18 +212,24 @@ class Renderer:
             self._ready = len(self._passages) - 1
         return passage
 
-    def _close_calls(self) -> None:
-        for call, caller, abandoned in self._waiting:
+    def _close_calls(self, *, spread: bool = True) -> None:
+        """`spread` includes the calls of a response that is spread over several entries. Its later
+        entries, and a subagent's, can come before their results."""
+        waiting, self._waiting = self._waiting, []
+        for call, caller, abandoned in waiting:
+            if caller.generation and not spread and len(waiting) < _MOST_WAITING:
+                self._waiting.append((call, caller, abandoned))
+                continue
             absent = Entry("result", outcome="unanswered", index=caller.index, line=caller.line)
             absent.cycle, absent.time = caller.cycle, caller.time
             passage = self._call(call, absent)
             passage.speaker, passage.abandoned = "assistant", abandoned
-        self._waiting = []
 
     def _aside(self, entry: Entry) -> None:
         full = self._detail == "full"
         if entry.kind == "shell":
-            self._emit(entry, "human", "shell", f"$ {self._scrub(entry.command)}")
+            if entry.command:  # The output can be an entry of its own.
+                self._emit(entry, "human", "shell", f"$ {self._scrub(entry.command)}")
             call = ToolCall("", "shell", "shell", {})
             output = (
                 self._scrub(entry.text) if full else calls.brief_result(call, entry, self._scrub)
@@ -213,9 +237,11 @@ class Renderer:
             if output:
                 passage = self._emit(entry, "tool", "shell", output.rstrip())
                 passage.outcome, passage.exit_code = entry.outcome, entry.exit_code
-        elif entry.kind == "summary" and not full:
-            text = f"Earlier context was replaced by a summary. {left_out(size(entry.text))}"
-            self._emit(entry, "harness", "note", text)
+        elif entry.kind == "summary" and not (full and entry.text):
+            mark = f" {left_out(size(entry.text))}" if entry.text else ""
+            self._emit(
+                entry, "harness", "note", f"Earlier context was replaced by a summary.{mark}"
+            )
         elif (entry.kind != "system" or full) and (text := self._brief(entry.text)):
             self._emit(entry, "harness", "note", text)
 

@@ -17,7 +17,7 @@ from minerd.catalog.sources import Sources
 from minerd.catalog.timeframe import resolve
 from minerd.processes.pool import Pool
 from minerd.runs.agents import Agents
-from minerd.sessions.places import own_session
+from minerd.sessions.places import DEFAULT_ORIGINS, own_session
 from minerd.settings import SettingsFile
 from minerd_protocol.selection import Coverage, PreviewParams, Selection, Timeframe
 from minerd_protocol.source import ProjectList, Source, SourceDetail, SourceList
@@ -69,6 +69,7 @@ class History:
                 **dict(selecting.totals(chosen.sessions, frame.time_zone, chosen.window)),
                 projects=selection.projects,
                 harnesses=selecting.by_harness(chosen.sessions, frame.time_zone, chosen.window),
+                only_harnesses=selection.harnesses,
                 timeframe=frame,
                 workers=pool.size,
                 concurrency=request.concurrency or self.settings.current.concurrency,
@@ -113,6 +114,8 @@ def _detail(source: Source, listings: list[Listing]) -> SourceDetail:
         **dict(source),
         sessions=len(sessions),
         bytes=sum(item.length for item in sessions),
+        harnesses=selecting.counts(sessions),
+        optional=source.origin in DEFAULT_ORIGINS,
         other_files=sum(1 for item in listings if item.status == "other"),
         problems=selecting.problems(listings),
     )

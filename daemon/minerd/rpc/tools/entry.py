@@ -1,5 +1,6 @@
 """The guided entry: start, select, confirm."""
 
+from collections import Counter
 from typing import Any
 
 from anyio.to_thread import run_sync
@@ -11,7 +12,7 @@ from minerd.rpc.tools.waiting import follow
 from minerd.rpc.tools.wording import for_tools
 from minerd_protocol import describe, methods, tools
 from minerd_protocol.base import NoParams
-from minerd_protocol.display import format_cost, no_history
+from minerd_protocol.display import describe_harnesses, format_cost, no_history, plural
 from minerd_protocol.errors import NoSessions, StaleCoverage
 from minerd_protocol.run import RunInfo
 from minerd_protocol.selection import Selection
@@ -73,7 +74,10 @@ async def start(context: Context, params: NoParams) -> ToolResult:
         "projects": sorted(found.projects, key=lambda project: -project.bytes)[:_PROJECTS_OFFERED],
     }
     guide = await run_sync(lambda: render("entry.md.j2", **values))
-    return said([f"Run {intake.run_id} is open.", *intake.warnings], guide.strip(), assistant=True)
+    sessions = sum((Counter(project.harnesses) for project in found.projects), Counter[str]())
+    history = f"History: {plural(sessions.total(), 'session')} ({describe_harnesses(sessions)})."
+    lines = [f"Run {intake.run_id} is open.", history, *intake.warnings]
+    return said(lines, guide.strip(), assistant=True)
 
 
 async def select(context: Context, params: tools.Select) -> ToolResult:

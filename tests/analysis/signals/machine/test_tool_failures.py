@@ -47,6 +47,9 @@ def test_a_command_is_filed_under_its_cause_and_the_telling_line_is_quoted(
     [
         ("edit", "Could not find the exact text in a.py.", "edit-not-found"),
         ("edit", "String to replace not found in file.", "edit-not-found"),
+        ("edit", "apply_patch verification failed: invalid hunk at line 3", "edit-malformed"),
+        ("edit", "PreToolUse:Edit hook error: [guard.sh]: generated file", "hook-blocked:edit"),
+        ("read", "Permission to use Read has been denied.", "not-permitted:read"),
         ("edit", "+ must be unique\nFailed to find expected lines in a.py", "edit-not-found"),
         ("edit", "Found 2 matches of the string to replace", "edit-not-unique"),
         ("write", "File has not been read yet.", "edit-unread"),

@@ -25,6 +25,7 @@ from minerd.analysis.signals.machine.tool_causes import (
     EDIT_CAUSES,
     MISSING_FILE,
     MISSING_PATH,
+    REFUSALS,
     TOOL_CAUSES,
 )
 
@@ -56,7 +57,7 @@ class _Table:
 
 _OF_EDITS = _Table((*EDIT_CAUSES, *TOOL_CAUSES))
 _OF_TOOLS = _Table(TOOL_CAUSES)
-_OF_MISUSED_SHELL = _Table([cause for cause in TOOL_CAUSES if cause.key == "invalid-arguments"])
+_OF_MISUSED_SHELL = _Table(REFUSALS)
 _OF_CHECKS = _Table((*OBSTACLES, *DIAGNOSTICS, *SHELL_CAUSES))
 _OF_COMMANDS = _Table((*OBSTACLES, *SHELL_CAUSES, *COMPILER_DIAGNOSTICS))
 _OF_MASKED_CHECKS = _Table(DIAGNOSTICS)

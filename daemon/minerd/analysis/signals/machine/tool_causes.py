@@ -43,6 +43,12 @@ EDIT_CAUSES = (
         "read them again after any edit or formatter has changed the file.",
     ),
     Cause(
+        "edit-malformed",
+        r"(?i)\binvalid (?:patch|hunk)\b",
+        "Edits fail because the patch is malformed",
+        "The patch did not follow the format that the tool expects.",
+    ),
+    Cause(
         "edit-unread",
         r"(?i)has not been read yet|must read (?:the )?file|modified since (?:it was last )?read",
         "Changes are refused because the file's current content was not read",
@@ -64,7 +70,22 @@ EDIT_CAUSES = (
     ),
 )
 
-TOOL_CAUSES = (
+# Any tool's call can be refused like this before it runs, the shell's too.
+REFUSALS = (
+    Cause(
+        "hook-blocked",
+        r"^PreToolUse:.{0,200}hook (?:blocking )?error|[Bb]locked by (?:a )?(?:PreToolUse )?hook",
+        "A hook blocks calls of `{actor}`",
+        "The agent learns the hook's rule only by breaking it. State the rule in its instructions.",
+    ),
+    Cause(
+        "not-permitted",
+        r"^Permission (?:to use|for this) .*denied|requested permissions to .* haven't granted"
+        r"|^(?:This command|The following parts?) requires? approval|^approval policy is "
+        r"|rejected by user approval settings",
+        "The permission settings refuse calls of `{actor}`",
+        "Allow these calls in the harness's settings, or tell the agent not to make them.",
+    ),
     Cause(
         "invalid-arguments",
         r"(?i)validation failed for tool|InputValidationError|tool input is invalid"
@@ -73,6 +94,10 @@ TOOL_CAUSES = (
         "The `{actor}` tool is called with invalid arguments",
         "The call did not fit the tool's schema. If one model does this often, try another.",
     ),
+)
+
+TOOL_CAUSES = (
+    *REFUSALS,
     Cause(
         "unknown-tool",
         r"(?i)^tool \S+ not found|no such tool|unknown tool|unsupported call",

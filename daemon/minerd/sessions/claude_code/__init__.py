@@ -1,0 +1,1 @@
+"""The history format of Claude Code."""

@@ -1,0 +1,1 @@
+"""The history format of Codex, which calls a session a rollout."""
