@@ -1,121 +1,156 @@
-"""Times minerd on a history, against the floor: one core running `orjson.loads` on every line.
+"""Times minerd beside the floor, ccusage and agentsview: `make bench HISTORY=DIR`.
 
-    python tests/benchmarks/speed.py HISTORY_FOLDER [--repeats N]
-
-Each figure is the median of the repeats. Every repeat has a fresh daemon and an empty catalog, with
-the files in the page cache.
+HISTORY is a folder of Pi sessions; the targets are meant for about 300 MB. The other histories are
+made in the temporary folder, which needs room for twenty times as much. Each time is the median of
+the repeats, with the files in the page cache.
 """
 
 import argparse
 import os
+import socket
 import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections import defaultdict
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import orjson
-import psutil
+import anyio
+import histories
+from measure import MINER, daemon, floor, peer, timed
 
-MINER = str(Path(sys.executable).with_name("miner"))
-TARGETS = {"cold catalog": 3, "prepare": 4}
-MEMORY_TARGET_MB = 200
-STATUS_TARGET = 5
-
-
-def floor(history):
-    started = time.perf_counter()
-    for path in history.rglob("*.jsonl"):
-        with path.open("rb", buffering=1 << 20) as file:
-            for line in file:
-                try:  # noqa: SIM105 - a context manager would raise the floor.
-                    orjson.loads(line)
-                except orjson.JSONDecodeError:
-                    pass
-    return time.perf_counter() - started
+STATS = "stats", "--range", "all"
+PREVIEW = "preview", "--all-projects"
+PREPARE = "prepare", "What recurs?", "--all-projects", "--yes"
+MINE = "mine", "--all-projects", "--yes"
+PARTS = "base", "tenfold", "small", "images", "clients"
+# Each work's yardstick, and the most that their ratio should be.
+TARGETS = {
+    "cold catalog with statistics": {"floor": 2.5, "ccusage": 2.5, "agentsview": 0.1},
+    "prepare": {"floor": 3},
+    "mine, from cold": {"floor": 8},
+    "warm preview": {"ccusage": None},
+    "warm stats": {"ccusage": None},
+}
 
 
-def timed(command, environment):
-    started = time.perf_counter()
-    subprocess.run(command, env=environment, check=True, capture_output=True)
-    return time.perf_counter() - started
+def times_on(history, repeats, peers):
+    times = defaultdict(list)
+    floor(history)
+    for repeat in range(repeats):
+        times["floor"].append(floor(history))
+        for name in peers:
+            if not (name == "agentsview" and repeat) and (seconds := peer(name, history)):
+                times[name].append(seconds)
+        with daemon(history) as running:
+            times["cold catalog with statistics"].append(running.time(*STATS))
+            for _ in range(3):
+                times["warm preview"].append(running.time(*PREVIEW))
+                times["warm stats"].append(running.time(*STATS))
+            times["prepare"].append(running.time(*PREPARE))
+        with daemon(history) as running:
+            times["mine, from cold"].append(running.time(*MINE))
+    return {name: statistics.median(seconds) for name, seconds in times.items()}
 
 
-@contextmanager
-def daemon(history):
-    with tempfile.TemporaryDirectory(prefix="minerd-") as home:
-        environment = {
-            "PATH": os.environ["PATH"],
-            "HOME": home,
-            "MINERD_HOME": home,
-            "PI_CODING_AGENT_SESSION_DIR": str(history),
-        }
-        start = [MINER, "daemon", "start", "--json"]
-        pid = orjson.loads(subprocess.check_output(start, env=environment))["daemon"]["pid"]
-        os.sync()  # Or the flush of the cut would pay for what the last repeat wrote.
-        try:
-            yield environment, psutil.Process(pid)
-        finally:
-            timed([MINER, "daemon", "stop"], environment)
+def report(title, history, arguments, base=None):
+    files = list(history.rglob("*.jsonl"))
+    print(f"\n{title}: {sum(f.stat().st_size for f in files) / 1e6:,.0f} MB, {len(files):,} files")
+    times = times_on(history, arguments.repeats, arguments.peers)
+    for name, seconds in times.items():
+        notes = [
+            f"{seconds / times[other]:.2f} x {other} (target {most})"
+            if most
+            else f"{times[other] / seconds:.1f} times as fast as {other}"
+            for other, most in TARGETS.get(name, {}).items()
+            if other in times
+        ]
+        notes += [f"{seconds / base[name]:.1f} x the base"] if base and name in base else []
+        print(f"  {name:<30}{seconds:8.2f} s  {'; '.join(notes)}")
+    with daemon(history) as running:
+        with running.sampled():
+            running.time(*MINE)
+            running.time(*STATS)
+        print(f"  {'largest process':<30}{running.peak_mb:8.0f} MB (target 300)")
+        idle(running)
+    return times
 
 
-def peak_memory(history):
-    """The kernel's high-water mark, in MB, of the largest process in a whole run."""
-    peak, finished = 0, threading.Event()
-    with daemon(history) as (environment, process):
+def idle(running, seconds=10):
+    time.sleep(2)
+    before = sum(running.process.cpu_times()[:2])
+    time.sleep(seconds)
+    share = (sum(running.process.cpu_times()[:2]) - before) / seconds
+    print(
+        f"  {'idle afterwards':<30}{running.process.memory_info().rss / 1e6:8.0f} MB (target 80), "
+        f"{len(running.process.children())} workers, {share:.2%} CPU (target 0.5%)"
+    )
 
-        def sample():
-            nonlocal peak
-            while not finished.wait(0.01):
-                with suppress(psutil.Error, OSError, IndexError):
-                    for each in [process, *process.children()]:
-                        status = Path(f"/proc/{each.pid}/status").read_text()
-                        peak = max(peak, int(status.split("VmHWM:")[1].split()[0]))
 
-        sampler = threading.Thread(target=sample)
-        sampler.start()
-        timed([MINER, "mine", "--all-projects", "--yes"], environment)
-        finished.set()
-        sampler.join()
-    return peak * 1024 / 1e6
+def clients(history, count=100, pause=0.2):
+    """Each client asks for the status five times a second, while a run is prepared."""
+    latencies = []
+
+    async def keep_asking(path, preparing, number):
+        await anyio.sleep(pause * number / count)
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.connect(path)
+            while preparing.poll() is None:
+                started, reply = time.perf_counter(), b""
+                connection.sendall(b'{"jsonrpc":"2.0","id":1,"method":"daemon.status"}\n')
+                while not reply.endswith(b"\n"):
+                    await anyio.wait_readable(connection)
+                    reply += connection.recv(1 << 16)
+                latencies.append(time.perf_counter() - started)
+                await anyio.sleep(pause)
+
+    async def all_clients(path, preparing):
+        async with anyio.create_task_group() as tasks:
+            for number in range(count):
+                tasks.start_soon(keep_asking, path, preparing, number)
+
+    with daemon(history) as running:
+        print("\nA fresh daemon")
+        idle(running)
+        status = statistics.median(running.time("status") for _ in range(10))
+        python = statistics.median(timed([sys.executable, "-c", "pass"], {}) for _ in range(10))
+        print(f"  {'miner status':<30}{status:8.3f} s  {status / python:.1f} x python -c pass")
+        running.time(*PREVIEW)
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen([MINER, *PREPARE], env=running.environment, **quiet) as preparing:
+            anyio.run(all_clients, str(running.home / "minerd.sock"), preparing)
+    cuts = statistics.quantiles(latencies, n=100)
+    print(
+        f"  daemon.status while preparing, {count} clients, {len(latencies):,} requests: "
+        f"median {cuts[49] * 1000:.1f} ms, p99 {cuts[98] * 1000:.1f} ms (target 20)"
+    )
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("history", type=lambda path: Path(path).resolve(strict=True))
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--peers", nargs="*", default=["ccusage", "agentsview"])
     arguments = parser.parse_args()
-    history, times = arguments.history, defaultdict(list)
-    floor(history)
-    for _ in range(arguments.repeats):
-        times["floor"].append(floor(history))
-        with daemon(history) as (environment, _):
-            for name, command in {
-                "cold catalog": ["preview", "--all-projects"],
-                "warm preview": ["preview", "--all-projects"],
-                "prepare": ["prepare", "What recurs?", "--all-projects", "--yes"],
-            }.items():
-                times[name].append(timed([MINER, *command], environment))
-            for _ in range(10):
-                times["status"].append(timed([MINER, "status"], environment))
-                times["python -c pass"].append(timed([sys.executable, "-c", "pass"], environment))
-        with daemon(history) as (environment, _):
-            whole = [MINER, "mine", "--all-projects", "--yes"]
-            times["mine, from cold"].append(timed(whole, environment))
-
-    medians = {name: statistics.median(seconds) for name, seconds in times.items()}
-    size = sum(path.stat().st_size for path in history.rglob("*.jsonl"))
-    print(f"{size / 1e6:.0f} MB, {os.cpu_count()} cores, Python {sys.version.split()[0]}")
-    for name, seconds in medians.items():
-        base = "python -c pass" if name in ("status", "python -c pass") else "floor"
-        target = STATUS_TARGET if name == "status" else TARGETS.get(name)
-        note = f" (target {target})" if target else ""
-        print(f"{name:<16}{seconds:8.3f} s {seconds / medians[base]:6.2f} x {base}{note}")
-    print(f"{'largest process':<16}{peak_memory(history):8.0f} MB (target {MEMORY_TARGET_MB})")
+    print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
+    base = report("Base", arguments.history, arguments) if "base" in arguments.only else None
+    if "clients" in arguments.only:
+        clients(arguments.history)
+    made = {
+        "tenfold": (
+            "Ten times as much",
+            lambda out: histories.multiplied(arguments.history, out, 10),
+        ),
+        "small": ("Small sessions", lambda out: histories.small_sessions(out, 50_000)),
+        "images": ("One session of images", lambda out: histories.one_session_of_images(out, 2e9)),
+    }
+    for part, (title, make) in made.items():
+        if part in arguments.only:
+            with tempfile.TemporaryDirectory(prefix="minerd-history-") as folder:
+                make(history := Path(folder, "history"))
+                report(title, history, arguments, base if part == "tenfold" else None)
 
 
 if __name__ == "__main__":
