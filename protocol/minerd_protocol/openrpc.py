@@ -8,10 +8,11 @@ from minerd_protocol import PROTOCOL_VERSION
 from minerd_protocol.base import Model, Progress
 from minerd_protocol.errors import error_classes
 from minerd_protocol.methods import METHODS
+from minerd_protocol.research import Activity
 
 
 def document() -> dict[str, Any]:
-    models: list[type[Model]] = [Progress]
+    models: list[type[Model]] = [Progress, Activity]
     for method in METHODS.values():
         models += [method.params, method.result]
     references, definitions = models_json_schema(

@@ -231,6 +231,7 @@ class ReportParams(Params):
 
     session_id: str
     session_file: Text | None = None
+    """With one, the report only adds to what is read from that file."""
     cwd: Text
     steps: Annotated[list[LiveStep], Field(min_length=1)]
     """From a prompt on."""

@@ -38,7 +38,7 @@ def joined(lines: Iterable[str]) -> str:
 
 def view(stats: Json, width: int) -> Iterator[str]:
     frame = stats["timeframe"]
-    period = None if frame["until"] else _RANGES.get(frame["since"])
+    period = _RANGES.get(frame["since"]) if frame["until"] == "today" else None
     yield Title(f"{_TITLES[stats['view']]}, {period or describe_timeframe(frame)}")
     yield ""
     empty = not (stats["harnesses"] or stats["daily"])

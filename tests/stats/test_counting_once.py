@@ -84,7 +84,9 @@ def live_report(session, file):
 def test_a_live_report_a_file_and_a_fork_merge_in_any_order(tmp_path):
     session = worked()
     arrivals = [
-        lambda tallied: tallied.report(**live_report(session, "/any/where/s.jsonl")),
+        lambda tallied: tallied.report(
+            **live_report(session, str(tallied.folder / "history/s.jsonl"))
+        ),
         lambda tallied: tallied.add(session, "s.jsonl"),
         lambda tallied: tallied.add(session.fork(id="fork"), "fork.jsonl"),
     ]
@@ -114,7 +116,7 @@ def test_a_reported_status_completes_an_error_that_the_file_shows(tallied):
     failed = {"kind": "response", "time": response, "outcome": "error", "statuses": [500, 429]}
     tallied.add(session).report(
         session_id=session.records[0]["id"],
-        session_file="s.jsonl",
+        session_file=str(tallied.folder / "history/s.jsonl"),
         cwd="/home/dev/shop",
         steps=[{"kind": "prompt", "time": prompt}, failed],
         outcome="failed",
@@ -184,3 +186,8 @@ def test_a_store_kept_up_over_appends_migrations_and_restarts_equals_a_fresh_one
     fresh = Tallied(tmp_path / "fresh").read(*reversed(paths))
     assert kept.read(*paths).everything() == fresh.everything()
     assert fresh.view()["llmCalls"] > 1
+
+
+def test_a_report_on_a_file_that_is_not_read_counts_nothing(tallied):
+    tallied.report(**live_report(worked(), "/in/no/source.jsonl"))
+    assert tallied.counts(*FIGURES, "providerErrors", "harnesses") == (0, 0, 0, 0, [])

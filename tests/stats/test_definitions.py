@@ -5,6 +5,7 @@ from datetime import datetime
 
 import pytest
 
+from minerd.stats.names import model_name
 from minerd_protocol import PROMPT_MARK
 from support.history import Session
 from support.tallied import Tallied, usage
@@ -191,3 +192,25 @@ def test_a_cycle_belongs_where_it_starts_and_daily_tokens_where_they_were_spent(
 
 def test_minerds_own_sessions_are_left_out(tallied):
     assert tallied.add(Session().turn(f"{PROMPT_MARK}\nAnalyse")).counts("llmCalls") == (0,)
+
+
+@pytest.mark.parametrize(
+    ("recorded", "stored"),
+    [
+        ("openrouter/vendor/model:free", "openrouter/vendor/model:free"),
+        ("local//home/me/q", "local/q"),
+        ("local/../../home/me/q", "local/q"),
+        ("local/models/mine/q.gguf", "local/q.gguf"),
+        ("local/\\\\nas\\share\\me\\q", "local/q"),
+        ("~/models/q", "q"),
+        ("C:\\Users\\me\\q", "q"),
+        ("llama=http://me:secret@127.0.0.1:8080/q", "llama=127.0.0.1:8080/q"),
+    ],
+)
+def test_a_models_name_keeps_no_path(recorded, stored):
+    assert model_name(recorded) == stored
+
+
+def test_what_is_spent_outside_any_cycle_is_never_held_back_as_active(tallied):
+    session = Session().entry("branch_summary", summary="s", usage=usage(input=7))
+    assert tallied.add(session).view(now=ms("2026-03-10T12:01Z"))["tokens"]["input"] == 7

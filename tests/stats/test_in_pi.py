@@ -106,3 +106,13 @@ def test_with_no_ui_the_command_refuses_before_reading_anything(home, model):
     pi = home.spawn("pi", "--print", "-e", EXTENSION, "/analytics")
     assert "needs a UI" in pi.communicate()[1]
     assert not home.minerd.exists()
+
+
+def test_a_stalled_daemon_does_not_hold_pi_up(home, model):
+    daemon = home.daemon()
+    daemon.suspend()
+    try:
+        pi = home.spawn("pi", "--print", "-e", EXTENSION, "go")
+        assert pi.communicate(timeout=60) == ("Done.\n", "")
+    finally:
+        daemon.resume()

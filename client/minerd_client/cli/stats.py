@@ -75,7 +75,7 @@ def stats(view: str, as_csv: bool, workers: int | None, yes: bool, **filters: An
             emit(result, lambda: _styled(stats_text.view(result, width)))
         return
     # `clear --range today` must not be taken for a wish to clear today alone.
-    if given := [flag for name, flag in _FILTERS.items() if filters[name]] * (view != "privacy"):
+    if given := [flag for name, flag in _FILTERS.items() if filters[name]]:
         message = f"`miner stats {view}` is for the whole store, and takes no {given[0]}."
         raise InvalidParams(message, "Leave it out.")
     if view == "privacy":

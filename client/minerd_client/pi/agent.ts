@@ -114,10 +114,10 @@ export class Agent {
     this.pi.setActiveTools(active.filter((name) => !ON_DEMAND.includes(name)));
   }
 
-  async close(): Promise<void> {
+  close(): void {
     this.ended = true;
     this.research.close();
-    await keepingAlive(this.daemon.close());
+    this.daemon.close();
   }
 
   private ask(question: Question, signal?: AbortSignal): Promise<string | boolean | undefined> {

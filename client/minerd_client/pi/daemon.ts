@@ -87,7 +87,7 @@ class Connection {
   }
 }
 
-function wellFormed(_key: string, value: unknown): unknown {
+export function wellFormed(_key: string, value: unknown): unknown {
   return typeof value === "string" ? value.toWellFormed() : value;
 }
 
@@ -95,6 +95,7 @@ export type Greeting = { hello: object; attach: object };
 
 export class Daemon {
   private current: Promise<Connection | undefined> = Promise.resolve(undefined);
+  private latest: Connection | undefined;
   private ended = false;
   private readonly greeting: Greeting;
   private readonly onProgress: (progress: Progress) => void;
@@ -131,16 +132,18 @@ export class Daemon {
     }
   }
 
-  async close(): Promise<void> {
+  /** It waits for nothing, since a daemon that is stalled must not keep Pi from exiting. */
+  close(): void {
     this.ended = true;
-    (await this.current.catch(() => undefined))?.close();
+    this.latest?.close();
   }
 
   private async open(start: boolean): Promise<Connection | undefined> {
     if (this.ended) return undefined;
     const socket = (await connect()) ?? (start ? await launch() : undefined);
     if (!socket) return undefined;
-    const connection = new Connection(socket, this.onProgress);
+    const connection = (this.latest = new Connection(socket, this.onProgress));
+    if (this.ended) connection.close();
     try {
       await connection.call("daemon.hello", this.greeting.hello);
       this.onAttached((await connection.call("agent.attach", this.greeting.attach)).runId);

@@ -99,5 +99,5 @@ export async function runMiner(args: string[], input: string): Promise<void> {
   }
   miner.unref();
   const status = await new Promise((ended) => miner.on("exit", ended).on("error", ended));
-  if (status !== 0) throw new Error("`miner doctor` and `miner stats` may say why.");
+  if (status !== 0) throw new Error("`miner stats` may say why.");
 }

@@ -21,6 +21,7 @@ class Stretch {
 }
 
 export function reportLive(pi: ExtensionAPI, daemon: () => Daemon): void {
+  if (process.env.MINERD_RUN) return; // This Pi does a task of minerd's.
   let outbox: Outbox;
   let stretch: Stretch;
   let statuses: number[] = [];
@@ -34,10 +35,11 @@ export function reportLive(pi: ExtensionAPI, daemon: () => Daemon): void {
     if (sessionFile && !stretch.beyondFile) return;
     const commands = sessionFile ? [] : pi.getCommands().filter(({ source }) => source === "skill");
     const skills = new Map(commands.map((c) => [c.sourceInfo.path, c.name.replace("skill:", "")]));
+    const model = sessionFile || !ctx.model ? undefined : `${ctx.model.provider}/${ctx.model.id}`;
     const steps = session
       .getEntries()
       .slice(stretch.first)
-      .map((entry) => stepOf(entry, { ...stretch, skills, cwd: ctx.cwd }))
+      .map((entry) => stepOf(entry, { ...stretch, skills, model, cwd: ctx.cwd }))
       .filter((step): step is Step => step !== undefined);
     const { outcome } = stretch;
     const state = `${steps.length} ${outcome}`;

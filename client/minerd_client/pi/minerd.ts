@@ -39,7 +39,7 @@ export default function (pi: ExtensionAPI) {
     try {
       if (event.reason === "fork") await agent.leaveBranch();
     } finally {
-      await agent.close();
+      agent.close();
     }
   });
 

@@ -1,6 +1,6 @@
 /** Gets live reports to the daemon in the background. A report that arrives twice does no harm. */
 
-import type { Daemon } from "./daemon.ts";
+import { type Daemon, wellFormed } from "./daemon.ts";
 import { runMiner } from "./launch.ts";
 
 const MOST_KEPT = 200;
@@ -64,9 +64,6 @@ async function inTurn(reports: object[], send: (report: object) => Promise<unkno
 }
 
 function byCourier(reports: object[]): Promise<void> {
-  return runMiner(["stats", "report"], reports.map((r) => `${JSON.stringify(r, wellFormed)}\n`).join(""));
-}
-
-function wellFormed(_key: string, value: unknown): unknown {
-  return typeof value === "string" ? value.toWellFormed() : value;
+  const lines = reports.map((report) => `${JSON.stringify(report, wellFormed)}\n`);
+  return runMiner(["stats", "report"], lines.join(""));
 }

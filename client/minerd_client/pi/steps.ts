@@ -13,9 +13,12 @@ export type Observed = {
   /** Skills' names by their files. Empty where the session's own file will tell. */
   skills: Map<string, string>;
   cwd: string;
+  /** The one in use, where there is no file to tell who wrote a summary. */
+  model?: string;
 };
 
 const ERROR_CHARACTERS = 2000;
+const ABORTED = /(^|\n)(Command|Operation) aborted\s*$/;
 
 export function stepOf(entry: any, observed: Observed): Step | undefined {
   const message = entry.type === "message" ? entry.message : entry;
@@ -49,18 +52,20 @@ export function stepOf(entry: any, observed: Observed): Step | undefined {
     };
   }
   if (message.role === "toolResult") {
+    const aborted = ABORTED.test(message.content.at(-1)?.text?.slice(-40) ?? "");
     return {
       kind: "result",
       time,
       usage,
       callId: message.toolCallId,
       tool: message.toolName,
-      outcome: message.isError ? "error" : "ok",
+      outcome: message.isError ? (aborted ? "aborted" : "error") : "ok",
       durationMs: message.durationMs ?? observed.durations.get(message.toolCallId),
     };
   }
   const spends = ["usage", "compaction", "branch_summary"].includes(entry.type);
-  return spends && usage ? { kind: "usage", time, model, usage } : undefined;
+  if (!spends || !usage) return undefined;
+  return { kind: "usage", time, model: model ?? observed.model, usage };
 }
 
 function skillOf(call: any, { skills, cwd }: Observed): string | undefined {

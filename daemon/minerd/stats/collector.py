@@ -34,7 +34,8 @@ class Collector:
 
     async def tap(self) -> StatsTap | None:
         def make() -> StatsTap:
-            return StatsTap(store.epoch(self.file), os.path.realpath(self._imports) + os.sep)
+            imports = os.path.realpath(self._imports) + os.sep
+            return StatsTap(store.epoch(self.file), imports, self.failures)
 
         try:
             return await run_sync(make) if await self.is_on() else None
@@ -43,7 +44,8 @@ class Collector:
             return None
 
     async def take(self, tap: StatsTap) -> bool:
-        if not self.on:
+        # After one failure, the rest of an inventory does not wait to fail too.
+        if not self.on or tap.failures != self.failures:
             return False
         try:
             if tap.batch.cycles:

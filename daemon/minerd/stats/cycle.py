@@ -86,6 +86,8 @@ class Cycle:
     origin: Origin
     ending: Ending
     followed: bool = False  # A later cycle has started.
+    # Only a report on a file that was not read. Alone, those would be the troubled cycles.
+    dormant: bool = False
     requests: dict[int, Request] = field(default_factory=dict)
     tools: dict[int, ToolUse] = field(default_factory=dict)
     skills: set[str] = field(default_factory=set)  # Those that the user invoked.
@@ -96,6 +98,7 @@ class Cycle:
         self.origin = min(self.origin, other.origin)
         self.ending = max(self.ending, other.ending)
         self.followed |= other.followed
+        self.dormant &= other.dormant
         self.skills |= other.skills
         for key, request in other.requests.items():
             note(self.requests, key, request)
@@ -110,6 +113,7 @@ class Cycle:
                 (*self.origin,),
                 (*self.ending,),
                 self.followed,
+                self.dormant,
                 sorted([(key, *request) for key, request in self.requests.items()]),
                 sorted([(key, *tool) for key, tool in self.tools.items()]),
                 sorted(self.skills),
@@ -118,13 +122,15 @@ class Cycle:
 
     @staticmethod
     def decode(data: bytes) -> "Cycle":
-        start, prompted, origin, ending, followed, requests, tools, skills = orjson.loads(data)
+        start, prompted, origin, ending, *flags, requests, tools, skills = orjson.loads(data)
+        followed, dormant = flags
         return Cycle(
             start,
             prompted,
             Origin(*origin),
             Ending(*ending),
             followed,
+            dormant,
             {key: Request(*rest) for key, *rest in requests},
             {key: ToolUse(*rest) for key, *rest in tools},
             set(skills),

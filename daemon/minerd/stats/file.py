@@ -21,6 +21,7 @@ from minerd_protocol.errors import StatsRefused, SystemFailure
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"mnrd")
 _HEADER = struct.Struct(">16s44xI4xI")  # The magic text, user_version and application_id.
+_PATIENCE_SECONDS = 2  # With another program that has the file open.
 _SIDE_FILES = ("-journal", "-wal", "-shm")
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
@@ -58,7 +59,7 @@ class StatsFile:
                     self.replace(empty)
             unchanged = self._inspect() == self._sound
             try:
-                with closing(sqlite3.connect(self.path)) as db:
+                with closing(sqlite3.connect(self.path, _PATIENCE_SECONDS)) as db:
                     if not unchanged and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                         raise self._refusal("is corrupt")
                     with db:

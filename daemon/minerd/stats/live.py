@@ -44,6 +44,8 @@ def batch_of(report: ReportParams) -> Batch:
     batch = Batch()
     if report.session_file:  # Steps before the first prompt belong to a cycle that only it names.
         tally.sightings.pop(0, None)
+        for seen in tally.sightings.values():
+            seen.cycle.dormant = True
     batch.add(report.cwd, tally.sightings.values())
     return batch
 

@@ -11,7 +11,8 @@ from minerd.stats.cycle import opaque
 NAMELESS = "(unknown)"
 _MALFORMED = "(malformed)"
 _NAME = re.compile(r"[^\s/\\]{1,128}")
-_PATH = re.compile(r"(?:^|(?<=/))(?:[/~]|[A-Za-z]:[/\\]).*[/\\]")
+_URL_OPENING = re.compile(r"\w+://(?:[^/@]*@)?")
+_PATH = re.compile(r"(?:^|/)(?:\.*|~|[A-Za-z]:)/|\\|\.(?:gguf|bin|safetensors)$")
 
 
 @lru_cache(1024)
@@ -23,7 +24,12 @@ def plain_name(name: str) -> str:
 @lru_cache(1024)
 def model_name(name: str) -> str:
     """Local servers name a model by the path of its file."""
-    return _PATH.sub("", name[:1000])[:200]
+    name = _URL_OPENING.sub("", name[:1000])
+    if _PATH.search(name):
+        provider, slash, _ = name.partition("/")
+        file = PureWindowsPath(name).name
+        name = f"{provider}/{file}" if slash and not _PATH.search(f"{provider}/") else file
+    return name[:200]
 
 
 class Folder(NamedTuple):

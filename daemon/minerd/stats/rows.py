@@ -14,11 +14,21 @@ QUARTER = 15 * 60 * 1000
 Row = tuple[Any, ...]
 
 
+class Own(NamedTuple):
+    start: int
+    last: int
+    prompted: bool
+    outcome: str | None
+    folder: int
+    harness: str
+    session: int
+
+
 class Rows(NamedTuple):
     """Each but `facts` is named after its table, and lacks the cycle's id."""
 
     facts: bytes
-    cycles: Row
+    cycles: Own
     spend: list[Row]
     tools: list[Row]
     errors: list[Row]
@@ -28,7 +38,10 @@ class Rows(NamedTuple):
 def rows_of(cycle: Cycle) -> Rows:
     outcome = cycle.ending.outcome or ("interrupted" if cycle.followed else None)
     _, folder, harness, session = cycle.origin
-    own = cycle.start, cycle.ending.time, cycle.prompted, outcome, folder, harness, session
+    prompted = cycle.prompted and not cycle.dormant
+    own = Own(cycle.start, cycle.ending.time, prompted, outcome, folder, harness, session)
+    if cycle.dormant:
+        return Rows(cycle.encode(), own, [], [], [], [])
     spend, errors = spent(cycle)
     return Rows(cycle.encode(), own, spend, _tools(cycle), errors, _skills(cycle))
 
@@ -41,6 +54,7 @@ def spent(cycle: Cycle, window: range | None = None) -> tuple[list[Row], list[Ro
         time, outcome, model, level, input, output, read, write, cost, duration = request[:10]
         if window is not None and time not in window:
             continue
+        # In the order of the table's columns.
         sums = spend.setdefault((model, level, time // QUARTER), [0] * 9)
         sums[0] += is_call
         sums[1] += input

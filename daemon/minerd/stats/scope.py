@@ -13,7 +13,10 @@ from minerd.stats.cycle import opaque
 from minerd_protocol.stats import QueryParams
 
 _HOUR = 3_600_000
-_ACTIVE = "(outcome IS NULL AND (last > :stale OR session IN (SELECT value FROM json_each(:live))))"
+_ACTIVE = (
+    "(outcome IS NULL AND prompted"
+    " AND (last > :stale OR session IN (SELECT value FROM json_each(:live))))"
+)
 
 
 @dataclass
@@ -67,8 +70,9 @@ class Scope:
             own = f"model IN {_among('models')}"
             used = f"cycle IN (SELECT cycle FROM spend WHERE {own})"
             conditions.append(used if table == "cycles" else own)
-        # CROSS JOIN keeps the order: pass over the cycles, and look up the rows of some.
-        source = table if table == "cycles" else f"cycles CROSS JOIN {table} USING (cycle)"
+        # CROSS JOIN keeps the order, and the smaller table goes first.
+        tables = (table, "cycles") if table in ("errors", "skills") else ("cycles", table)
+        source = table if table == "cycles" else f"{' CROSS JOIN '.join(tables)} USING (cycle)"
         lists = {
             "live": [opaque(id) for id in self.live_sessions],
             "harnesses": self.harnesses,

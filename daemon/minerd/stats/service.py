@@ -148,8 +148,10 @@ def _timeframe(params: stats.QueryParams, caller: Caller) -> Timeframe:
         raise InvalidParams(
             "A range was given along with a time.", "Give --range, or --since and --until."
         )
-    since = params.since if params.since or params.until else params.range or "7d"
-    return resolve(since, params.until, caller.time_zone, datetime.now(UTC))
+    since, until = params.since, params.until
+    if not (since or until or params.range == "all"):
+        since, until = params.range or "7d", "today"  # A wrong clock may have written the future.
+    return resolve(since, until, caller.time_zone, datetime.now(UTC))
 
 
 def _now() -> int:

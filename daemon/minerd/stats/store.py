@@ -29,11 +29,11 @@ def add(file: StatsFile, batch: Batch) -> None:
         wanted = [
             seen
             for seen in batch.cycles
-            if (seen.rows.cycles[0] > cleared or not cleared)
+            if (seen.rows.cycles.start > cleared or not cleared)
             and cleared_names.isdisjoint(seen.names)
         ]
         _merge(db, wanted)
-        used = {seen.rows.cycles[4] for seen in wanted}
+        used = {seen.rows.cycles.folder for seen in wanted}
         db.executemany(
             "INSERT OR IGNORE INTO folders VALUES (?, ?, ?, ?)",
             (

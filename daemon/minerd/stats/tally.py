@@ -41,8 +41,9 @@ class Sighting:
 class Tally:
     def __init__(self, path: str, header: Header) -> None:
         self.sightings: dict[int, Sighting] = {}
-        self._session = f"{header.session_id}\0{header.project}"
-        self._file = os.path.basename(path)
+        # Ids are not unique, so the file tells sessions apart or, with none, the project.
+        self._unfiled = f"{header.session_id}\0\0{header.project}"
+        self._place = f"{header.session_id}\0{os.path.realpath(path)}" if path else self._unfiled
         self._origin = Origin(
             header.time, opaque(header.project), header.harness, opaque(header.session_id)
         )
@@ -87,11 +88,11 @@ class Tally:
                 earlier.cycle.followed = True
             self._latest = entry.cycle
         moment = self._prompts.of(entry.time, entry.fingerprint or entry.index)
-        names = [opaque(self._session, self._file, moment)]
+        names = [opaque(self._place, moment)]
         if entry.fingerprint:
             names.append(entry.fingerprint >> 1)
         cycle = Cycle(entry.time, entry.cycle > 0, self._origin, Ending(entry.time, 0, ""))
-        seen = Sighting(names, opaque(self._session, "", moment), cycle)
+        seen = Sighting(names, opaque(self._unfiled, moment), cycle)
         self.sightings[entry.cycle] = seen
         return seen
 

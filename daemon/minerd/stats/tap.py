@@ -34,6 +34,7 @@ class Batch:
 class StatsTap:
     epoch: str
     imports: str  # Other people's sessions lie below it.
+    failures: int = 0  # The collector's, when it made the tap.
     batch: Batch = field(default_factory=Batch)
     _following: tuple[str, Tally] | None = None
 

@@ -3,10 +3,11 @@
 import math
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from minerd.catalog.timeframe import day, zone
+from minerd.sessions.places import HARNESSES
 from minerd.stats.cycle import NANO, Cycle
 from minerd.stats.names import NAMELESS
 from minerd.stats.rows import QUARTER, spent
@@ -25,7 +26,13 @@ _BUCKETS = {"1": range(1, 2), "2–3": range(2, 4), "4–6": range(4, 7), "7+": 
 
 
 def figures(scope: Scope, view: stats.View, timeframe: Timeframe) -> Fields:
-    harnesses = _grouped(scope, "harness", lambda harness: harness)
+    # A pass for each harness is quicker than sorting the rows into groups.
+    counts = ", ".join(f"sum(prompted) FILTER (WHERE harness = '{name}')" for name in HARNESSES)
+    harnesses = {
+        name: (cycles, scope.select(_SPEND, "spend", f"AND harness = '{name}'")[0])
+        for name, cycles in zip(HARNESSES, scope.select(counts, "cycles")[0], strict=True)
+        if cycles is not None
+    }
     ((tool_calls, tool_errors),) = scope.select("total(calls), total(errors)", "tools")
     ((errors, recovered),) = scope.select("total(count), total(count * recovered)", "errors")
     totals = {
@@ -40,6 +47,7 @@ def figures(scope: Scope, view: stats.View, timeframe: Timeframe) -> Fields:
         "harnesses": _ranked(
             stats.HarnessRow(harness=name, response_cycles=cycles, **_spend(sums))
             for name, (cycles, sums) in sorted(harnesses.items())
+            if cycles or any(sums)
         ),
     }
     if view == "daily":
@@ -66,26 +74,19 @@ def _ranked(rows: Iterable[stats.Spend]) -> list[Any]:
     return sorted(rows, key=lambda row: -sum(dict(row.tokens).values()))
 
 
-def _grouped(
-    scope: Scope, column: str, group_of: Callable[[Any], Hashable]
-) -> dict[Any, tuple[int, list[float]]]:
-    """The cycles and the spending of each group."""
-    cycles: Counter[Hashable] = Counter()
-    spend: dict[Hashable, list[Sequence[float]]] = defaultdict(list)
-    for value, count in scope.select(f"{column}, sum(prompted)", "cycles", "GROUP BY 1"):
-        cycles[group_of(value)] += count
-    for value, *sums in scope.select(f"{column}, {_SPEND}", "spend", "GROUP BY 1"):
-        spend[group_of(value)].append(sums)
-    return {group: (count, _added(spend[group])) for group, count in cycles.items()}
-
-
 def _projects(scope: Scope) -> list[stats.ProjectRow]:
     folders = scope.db.execute("SELECT key, name, project FROM folders")
     projects = {key: (name, project) for key, name, project in folders}
-    groups = _grouped(scope, "folder", projects.__getitem__)
+    cycles: Counter[tuple[str, int]] = Counter()
+    spend = defaultdict(list)
+    for folder, count in scope.select("folder, sum(prompted)", "cycles", "GROUP BY 1"):
+        cycles[projects[folder]] += count
+    for folder, *sums in scope.select(f"folder, {_SPEND}", "spend", "GROUP BY 1"):
+        spend[projects[folder]].append(sums)
     return _ranked(
-        stats.ProjectRow(project=name, response_cycles=cycles, **_spend(sums))
-        for (name, _), (cycles, sums) in sorted(groups.items())
+        stats.ProjectRow(project=each[0], response_cycles=count, **_spend(_added(spend[each])))
+        for each, count in sorted(cycles.items())
+        if count or spend[each]
     )
 
 
