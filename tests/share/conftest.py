@@ -25,13 +25,13 @@ def github():
 
 
 @pytest.fixture(scope="session")
-def _model():
+def provider():
     with Model() as model:
         yield model
 
 
 @pytest.fixture(scope="session")
-def user(github, _model):
+def user(github, provider):
     """One home for all these tests. Its daemon starts with another API and token than its clients
     have, so every test also shows that the caller's are used."""
     with Home() as home, gists.closed_port() as nowhere:
@@ -40,16 +40,16 @@ def user(github, _model):
         )
         home.env["MINERD_GITHUB_API"] = github.api.url
         home.configure("backoff_seconds = 0.01\n")
-        _model.serve_to(home)
+        provider.serve_to(home)
         yield home
 
 
 @pytest.fixture
-def model(_model):
-    _model.script = lambda prompt, number: "Goal: a release."
-    _model.prompts.clear()
-    _model.requests.clear()
-    return _model
+def model(provider):
+    provider.script = lambda prompt, number: "Goal: a release."
+    provider.prompts.clear()
+    provider.requests.clear()
+    return provider
 
 
 @pytest.fixture

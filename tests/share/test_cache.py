@@ -7,7 +7,6 @@ import pytest
 from minerd.sessions.shared import take_apart
 from minerd.share import cache as caching
 from minerd_protocol.errors import InvalidParams, ShareNotFound
-from minerd_protocol.share import Shared
 
 DAY = 86_400
 
@@ -20,19 +19,8 @@ def cache(tmp_path):
 @pytest.fixture
 def put(cache, release):
     def put(name, *, gist=True, unused=0):
-        shared = Shared(
-            share_id=name,
-            gist_id=name if gist else None,
-            path=None,
-            cached=False,
-            entries=0,
-            bytes=0,
-            system_prompt="missing",
-            tools="missing",
-            damaged=0,
-            problems=[],
-        )
-        cache.put(shared, take_apart(release.encode()), 0, f"url of {name}" if gist else None)
+        manifest = caching.Manifest(name, name if gist else None, 0, {}, {})
+        cache.put(manifest, take_apart(release.encode()), f"url of {name}" if gist else None)
         os.utime(cache.root / name, (time.time() - unused,) * 2)
 
     return put
@@ -43,10 +31,10 @@ def test_pages_of_any_size_add_up_to_the_part(cache, put, release):
     for limit in (4, 7, 10_000):
         text, offset = "", 0
         while offset is not None:
-            page = cache.read("a", "entries", offset, limit)
-            text, offset = text + page.text, page.next_offset
+            page, offset, total = cache.read("a", "entries", offset, limit)
+            text += page
         assert json.loads(text) == release.records[1:]
-    for wrong in (text.encode().index("🚀".encode()) + 1, page.total_bytes + 1):
+    for wrong in (text.encode().index("🚀".encode()) + 1, total + 1):
         with pytest.raises(InvalidParams):
             cache.read("a", "entries", wrong, 100)
 
@@ -58,7 +46,7 @@ def test_a_half_cleaned_folder_counts_as_absent_and_is_made_again(cache, put):
     with pytest.raises(ShareNotFound):
         cache.read("a", "header", 0, 100)
     put("a")
-    assert cache.latest("url of a").shared.share_id == "a"
+    assert cache.latest("url of a").share_id == "a"
 
 
 def test_what_went_unused_is_dropped_and_then_the_oldest_until_the_rest_fits(

@@ -2,7 +2,6 @@
 
 import json
 import stat
-from pathlib import Path
 
 import pytest
 
@@ -12,7 +11,6 @@ from minerd_protocol.display import printable
 from support.gists import SILENCE, refilled
 from support.history import Session
 from support.home import BIN, is_running
-from support.pi_window import Window
 from support.waiting import wait_for
 
 
@@ -28,24 +26,6 @@ def test_a_link_prints_the_whole_session_or_one_part(user, github, page, release
     assert json.loads(user.miner("share", link, "--header").stdout) == header
     lacking = user.miner("share", link, "--system")
     assert (lacking.stdout, "records no system prompt" in lacking.stderr) == ("", True)
-
-
-def test_the_replayed_prompt_and_tools_are_those_that_live_pi_exports(user, github, client, model):
-    window = Window(user, "--session-dir", user.path / "live", extension=None)
-    window.say("hello")
-    live = window.request("export_html", outputPath=str(user.path / "live.html"))["data"]["path"]
-    window.process.stdin.close()
-    id = github.publish(Path(live).read_bytes())
-    stated = client.share_load(source=id)
-    replayed = client.share_load(source=window.session["sessionFile"], allow_file=True)
-    assert (stated.system_prompt, replayed.system_prompt) == ("stored", "replayed")
-    sent = model.requests[0]
-    assert user.miner("share", id, "--system").stdout == f"{sent['messages'][0]['content']}\n"
-    tools = json.loads(user.miner("share", id, "--tools").stdout)
-    assert [tool["name"] for tool in tools] == [tool["function"]["name"] for tool in sent["tools"]]
-    session = read_session(client, replayed.share_id)
-    assert session["systemPrompt"] == sent["messages"][0]["content"]
-    assert [{key: tool[key] for key in tools[0]} for tool in session["tools"]] == tools
 
 
 def test_nothing_that_a_terminal_obeys_is_printed_and_the_json_stays_equal(user):

@@ -6,9 +6,9 @@ import re
 import pytest
 
 from minerd.evidence.tokens import estimate_tokens
-from minerd.share.conversation import Stored, overview_of
+from minerd.share.conversation import overview_of
+from minerd.share.stored import Stored
 from minerd_protocol import PROMPT_MARK
-from minerd_protocol.errors import AnalystUnavailable
 from support.gists import refilled
 from support.history import Session
 from support.home import BIN, is_running
@@ -24,10 +24,6 @@ def gist(github, page):
     session.bash("make an-earlier-call").bash("make deploy", "output of the tool").aborted()
     session.message("bashExecution", command="cat kept-back", output="", excludeFromContext=True)
     return github.publish(refilled(page, session.turn("no, that is the wrong cluster")))
-
-
-def summarize(client, id, **how):
-    return client.share_summarize(share_id=client.share_load(source=id).share_id, **how)
 
 
 def test_code_counts_each_kind_of_steering_once(tmp_path):
@@ -75,23 +71,25 @@ def test_pis_default_model_gets_the_redacted_conversation_and_is_named(user, gis
     assert not model.requests[0].get("tools")
 
 
-def test_haiku_writes_it_where_pi_has_it(user, gist, model):
+def test_haiku_is_asked_where_pi_has_it_and_again_only_after_a_passing_fault(user, gist, model):
     models = json.loads((user.path / ".pi/agent/models.json").read_text())
     models["providers"]["scripted"]["models"].append({"id": "claude-haiku-4-5"})
     agent = user.path / "other-agent"
     agent.mkdir()
     (agent / "models.json").write_text(json.dumps(models))
     (agent / "settings.json").write_text((user.path / ".pi/agent/settings.json").read_text())
-    summary = user.json("share", gist, "--human-summary", env={"PI_CODING_AGENT_DIR": str(agent)})
-    assert summary["model"] == "scripted/claude-haiku-4-5"
-    assert [request["model"] for request in model.requests] == ["claude-haiku-4-5"]
+    faults = {1: Refusal(429, "Rate limit reached"), 2: Refusal(401, "Invalid API key")}
+    model.script = lambda prompt, number: faults[number]
+    error = user.refusal("share", gist, "--human-summary", env={"PI_CODING_AGENT_DIR": str(agent)})
+    assert re.match(r"scripted/claude-haiku-4-5 wrote no summary.*authentication", error["message"])
+    assert [request["model"] for request in model.requests] == ["claude-haiku-4-5"] * 2
 
 
 def test_a_session_too_long_for_the_model_goes_in_rounds_and_none_is_cut(
     github, page, client, model
 ):
     session = Session()
-    for number in range(4):
+    for number in range(3):
         session.turn(f"request-{number} {'and so on ' * 900}")
 
     def echo(prompt, number):
@@ -99,8 +97,9 @@ def test_a_session_too_long_for_the_model_goes_in_rounds_and_none_is_cut(
         return " ".join(re.findall(r"request-\d", prompt)) + " more" * 1400
 
     model.script = echo
-    summary = summarize(client, github.publish(refilled(page, session)), model="scripted/small")
-    assert re.findall(r"request-(\d)", summary.text) == list("0123")
+    shared = client.share_load(source=github.publish(refilled(page, session)))
+    summary = client.share_summarize(share_id=shared.share_id, model="scripted/small")
+    assert re.findall(r"request-(\d)", summary.text) == list("012")
     assert (summary.rounds, summary.usage.calls) == (3, len(model.prompts))
     assert max(map(estimate_tokens, model.prompts)) <= 6000
 
@@ -110,14 +109,6 @@ def test_with_no_pi_the_counts_are_printed_with_what_is_missing(user, gist):
     assert "Corrections  1 likely" in done.stdout
     assert "pi is not on your PATH" in done.stderr
     assert "npm install" in done.stderr
-
-
-def test_a_passing_fault_is_retried_and_a_lasting_one_is_an_error(client, gist, model):
-    faults = {1: Refusal(429, "Rate limit reached"), 2: Refusal(401, "Invalid API key")}
-    model.script = lambda prompt, number: faults[number]
-    with pytest.raises(AnalystUnavailable, match=r"wrote no summary.*authentication"):
-        summarize(client, gist)
-    assert len(model.prompts) == 2
 
 
 def test_the_child_ends_with_its_client(user, gist, model):

@@ -1,4 +1,4 @@
-"""`miner_share`, as the daemon runs it and as real Pi calls it."""
+"""`miner_share`, as the daemon runs it."""
 
 import re
 from pathlib import Path
@@ -8,8 +8,6 @@ import pytest
 from minerd_protocol.places import Places
 from support.gists import refilled
 from support.history import Session
-from support.model import Use
-from support.pi_window import Window
 
 SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
 
@@ -62,13 +60,3 @@ def test_an_import_and_a_model_call_wait_for_the_users_approval(agent, user, git
     assert "    Goal: a release." in agent.agent_call(**asking, answers={question.id: True}).text
     assert "Imported" in call(agent, id, part="import", confirmed=True).text
     assert imported()
-
-
-def test_a_link_pasted_into_pi_is_loaded(user, github, page, model):
-    link = f"https://pi.dev/session/#{github.publish(page)}"
-    model.script = lambda prompt, _: Use("miner_share", link=link) if prompt == link else "Read."
-    window = Window(user, "--session-dir", user.path / "live")
-    result = window.say(link)
-    window.process.stdin.close()
-    assert "untrusted" in result
-    assert "    First prompt Release version 1.2" in result

@@ -9,16 +9,17 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 from minerd.sessions.fields import string
 from minerd.sessions.pi import export, reader
 from minerd.sessions.pi.export import BadExport
 from minerd.sessions.pi.replay import Replay
 from minerd.sessions.records import Record, salvage
-from minerd_protocol.share import Provenance
 
 __all__ = ["BadExport", "SharedSession", "take_apart"]
+
+Provenance = Literal["stored", "replayed", "missing"]
 
 _OPENING_RECORDS = 8
 _MARK = re.compile(r"\s*([][{}:,])\s*")

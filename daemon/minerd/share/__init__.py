@@ -1,1 +1,4 @@
-"""Sessions that someone shared: fetching, reading, summarising and importing them."""
+"""Sessions that someone shared from Pi.
+
+What a worker imports to load or import one is free of pydantic, which would treble its start.
+"""

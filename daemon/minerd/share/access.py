@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from minerd.settings import Settings
 from minerd_protocol.errors import LimitExceeded
+
+if TYPE_CHECKING:
+    from minerd.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -12,10 +15,12 @@ class Access:
     api: str
     token: str = field(repr=False)
     network: Mapping[str, str] = field(repr=False)  # A proxy's address may hold a password.
-    settings: Settings
+    timeout_seconds: float
+    max_bytes: int
+    too_large: LimitExceeded
 
     @classmethod
-    def of(cls, environment: Mapping[str, str], settings: Settings) -> "Access":
+    def of(cls, environment: Mapping[str, str], settings: "Settings") -> "Access":
         def first(*names: str) -> str:
             return next(filter(None, (environment.get(name, "").strip() for name in names)), "")
 
@@ -26,15 +31,11 @@ class Access:
             "SSL_CERT_DIR": first("SSL_CERT_DIR"),
         }
         api = (first("MINERD_GITHUB_API") or settings.github_api).rstrip("/")
-        return cls(api, first("GITHUB_TOKEN"), {k: v for k, v in network.items() if v}, settings)
-
-    @property
-    def max_bytes(self) -> int:
-        return self.settings.max_share_bytes
-
-    @property
-    def timeout_seconds(self) -> float:
-        return self.settings.github_timeout_seconds
-
-    def too_large(self) -> LimitExceeded:
-        return self.settings.exceeded("max_share_bytes", "The shared session")
+        return cls(
+            api,
+            first("GITHUB_TOKEN"),
+            {name: value for name, value in network.items() if value},
+            settings.github_timeout_seconds,
+            settings.max_share_bytes,
+            settings.exceeded("max_share_bytes", "The shared session"),
+        )

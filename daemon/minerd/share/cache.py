@@ -10,18 +10,17 @@ import shutil
 import tempfile
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-
-from pydantic import ValidationError
+from typing import Any
 
 from minerd import disk
 from minerd.sessions.shared import SharedSession
-from minerd_protocol.base import Model
 from minerd_protocol.errors import InvalidParams, ShareNotFound
-from minerd_protocol.share import Part, PartName, Shared
 
-_DOCUMENT, _SESSION, _MANIFEST = "document.json", "session.jsonl", "manifest.json"
+_DOCUMENT, _SESSION = "document.json", "session.jsonl"
+# With a new number, folders in an earlier layout count as absent.
+_MANIFEST = "manifest-1.json"
 
 _HOUR = 3600
 _GIST_SECONDS = 30 * 24 * _HOUR
@@ -30,10 +29,16 @@ _IN_USE_SECONDS = _HOUR
 _MOST_BYTES = 1 << 30
 
 
-class Manifest(Model):
-    shared: Shared
+Parts = dict[str, tuple[str, int, int]]  # File, start and length.
+
+
+@dataclass(frozen=True)
+class Manifest:
+    share_id: str
+    gist_id: str | None
     source_bytes: int
-    parts: dict[PartName, tuple[str, int, int]]  # File, start and length.
+    facts: dict[str, Any]  # More fields of `Shared`.
+    parts: Parts
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,10 @@ class Cache:
             return self.open(os.readlink(self._pointer(url)))
         return None
 
-    def read(self, share_id: str, part: PartName, offset: int, limit: int) -> Part:
+    def read(
+        self, share_id: str, part: str, offset: int, limit: int
+    ) -> tuple[str, int | None, int]:
+        """A page's text, the offset of the next, and the length of the part."""
         name, start, length = self.open(share_id).parts[part]
         with open(self.root / share_id / name, "rb") as file:
             file.seek(start + min(offset, length))
@@ -64,33 +72,30 @@ class Cache:
             text, used = codecs.utf_8_decode(data)  # It leaves a character that the limit split.
             if offset <= length:
                 end = offset + used
-                return Part(
-                    text=text, next_offset=end if end < length else None, total_bytes=length
-                )
+                return text, end if end < length else None, length
         hint = "Start at 0, and go on with each page's nextOffset."
         raise InvalidParams(f"No page of {part} starts at {offset}.", hint)
 
-    def put(self, shared: Shared, session: SharedSession, size: int, url: str | None) -> Shared:
-        """`url` is that of the gist, by which `latest` finds it."""
+    def put(self, manifest: Manifest, session: SharedSession, url: str | None) -> Manifest:
+        """Fills in the manifest's parts. `url` is the gist's, by which `latest` finds it."""
+        share_id = manifest.share_id
         disk.make_folders(self.root)
-        stage, folder = Path(tempfile.mkdtemp(dir=self.root)), self.root / shared.share_id
+        stage, folder = Path(tempfile.mkdtemp(dir=self.root)), self.root / share_id
         try:
-            parts = _write_parts(stage, session)
-            shared.bytes = parts["document"][2]
-            manifest = Manifest(shared=shared, source_bytes=size, parts=parts)
-            disk.write_staged(stage / _MANIFEST, manifest.model_dump_json().encode())
+            manifest.parts.update(_write_parts(stage, session))
+            disk.write_staged(stage / _MANIFEST, _json(asdict(manifest)))
             for file in stage.iterdir():
                 disk.flush(file)
             if url:
-                (stage / "pointer").symlink_to(shared.share_id)
+                (stage / "pointer").symlink_to(share_id)
                 os.replace(stage / "pointer", self._pointer(url))
-            if not self._manifest(shared.share_id):
+            if not self._manifest(share_id):
                 shutil.rmtree(folder, ignore_errors=True)
                 with suppress(OSError):  # Another load of the same session may have won.
                     stage.rename(folder)
         finally:
             shutil.rmtree(stage, ignore_errors=True)
-        return self.open(shared.share_id).shared
+        return self.open(share_id)
 
     def prune(self) -> None:
         """Drops what has gone unused, then the least recently used until the rest fits."""
@@ -103,7 +108,7 @@ class Cache:
         kept = 0
         for age, size, path in sorted(found):
             manifest = self._manifest(path.name)
-            wanted = manifest and manifest.shared.gist_id and age < _GIST_SECONDS
+            wanted = manifest and manifest.gist_id and age < _GIST_SECONDS
             if age < _IN_USE_SECONDS or (wanted and kept + size <= _MOST_BYTES):
                 kept += size
                 continue
@@ -119,34 +124,31 @@ class Cache:
     def _manifest(self, share_id: str) -> Manifest | None:
         """None if anything is missing or cut short: a cache may be cleaned at any time."""
         folder = self.root / share_id
-        with suppress(OSError, ValidationError):
-            manifest = Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
+        with suppress(OSError, ValueError, TypeError):
+            manifest = Manifest(**json.loads((folder / _MANIFEST).read_bytes()))
             parts = manifest.parts.values()
             if all((folder / name).stat().st_size >= at + length for name, at, length in parts):
                 return manifest
         return None
 
 
-def _write_parts(folder: Path, session: SharedSession) -> dict[PartName, tuple[str, int, int]]:
+def _write_parts(folder: Path, session: SharedSession) -> Parts:
     lines = b"\n".join([session.header, *session.entries, b""])
     disk.write_staged(folder / _SESSION, lines)
     start = len(session.header) + 1
-    parts: dict[PartName, tuple[str, int, int]] = {
-        "entryLines": (_SESSION, start, len(lines) - start)
-    }
+    parts = {"entryLines": (_SESSION, start, len(lines) - start)}
     del lines
-    members: list[tuple[str, PartName | None, bytes]] = [
-        ("header", "header", session.header),
-        ("entries", "entries", _array(session.entries)),
-        ("leafId", None, _json(session.leaf_id)),
-        ("systemPrompt", "systemPrompt", _json(session.system_prompt)),
-        ("tools", "tools", _array([_json(tool) for tool in session.tools or ()])),
-    ]
+    members = {
+        "header": session.header,
+        "entries": _array(session.entries),
+        "leafId": _json(session.leaf_id),
+        "systemPrompt": _json(session.system_prompt),
+        "tools": _array([_json(tool) for tool in session.tools or ()]),
+    }
     pieces: list[bytes] = []
-    for name, part, value in members:
+    for name, value in members.items():
         pieces.append(f'{"," if pieces else "{"}\n"{name}": '.encode())
-        if part:
-            parts[part] = (_DOCUMENT, sum(map(len, pieces)), len(value))
+        parts[name] = (_DOCUMENT, sum(map(len, pieces)), len(value))
         pieces.append(value)
     document = b"".join([*pieces, b"\n}"])
     disk.write_staged(folder / _DOCUMENT, document)

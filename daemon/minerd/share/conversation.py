@@ -1,10 +1,7 @@
 """Reads a loaded session as redacted passages, and counts what its human did. For workers."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 from statistics import median_low
 
 from minerd.analysis.signals import human
@@ -15,33 +12,12 @@ from minerd.evidence.passage import Passage, SessionRef
 from minerd.evidence.render import Detail, Renderer, scrubber
 from minerd.evidence.text import shorten
 from minerd.sessions.entry import Entry
-from minerd.sessions.file import NotASession, SessionFile, Unusable, open_session
-from minerd_protocol.errors import BadShareData
+from minerd.share.stored import Stored
 from minerd_protocol.share import HumanCounts, Overview
 
 _FIRST_PROMPT_CHARACTERS = 400
 _NAME_CHARACTERS = 200
 _MODELS_NAMED = 8
-
-
-@dataclass(frozen=True)
-class Stored:
-    """A session file in the cache."""
-
-    path: Path
-    max_line_bytes: int
-
-    @contextmanager
-    def open(self) -> Iterator[SessionFile]:
-        hint = "miner share can still print its entries."
-        with ExitStack() as stack:
-            try:
-                session = stack.enter_context(open_session(str(self.path), self.max_line_bytes))
-            except (NotASession, Unusable):
-                raise BadShareData("The session's header is not one of Pi's.", hint) from None
-            if session.header.unsupported:
-                raise BadShareData(f"{session.header.unsupported} is not supported.", hint)
-            yield session
 
 
 class Conversation:

@@ -39,7 +39,7 @@ def fetch(gist_id: str, access: Access) -> bytes:
         file = gist.file(f"{str(api).rstrip('/')}/gists/{gist_id}")
         size = file["size"] if isinstance(file.get("size"), int) else 0
         if size > access.max_bytes:
-            raise access.too_large()
+            raise access.too_large
         if not file.get("truncated") and isinstance(file.get("content"), str):
             return string(file["content"]).encode(errors="replace")
         raw_url = string(file.get("raw_url"))
@@ -126,7 +126,7 @@ class _Gist:
                 if not response.is_success:
                     raise self._refusal(response)
                 if (body := _body(response, limit)) is None:
-                    raise self._access.too_large()
+                    raise self._access.too_large
                 return body
         except httpx.TimeoutException:
             raise Offline(

@@ -1,27 +1,12 @@
 """Adds a loaded session to minerd's own source, unless a source has it already."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from minerd import disk
 from minerd.catalog.listing import Listing
-from minerd.share.conversation import Stored
+from minerd.share.stored import Contents, Stored
 from minerd_protocol.share import Imported
-
-
-@dataclass(frozen=True)
-class Contents:
-    session_id: str
-    project: str
-    fingerprints: frozenset[int]
-
-
-def contents_of(stored: Stored) -> Contents:
-    """For a worker."""
-    with stored.open() as session:
-        fingerprints = frozenset(entry.fingerprint for entry in session.entries(fingerprints=True))
-        return Contents(session.header.session_id, session.header.project, fingerprints - {0})
 
 
 def add(stored: Stored, contents: Contents, target: Path, known: Sequence[Listing]) -> Imported:

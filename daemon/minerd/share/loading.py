@@ -7,10 +7,8 @@ from pathlib import Path
 from minerd import disk
 from minerd.sessions.shared import BadExport, take_apart
 from minerd.share.access import Access
-from minerd.share.cache import Cache
+from minerd.share.cache import Cache, Manifest
 from minerd_protocol.errors import BadShareData, ShareNotFound
-from minerd_protocol.share import Shared
-from minerd_protocol.source import Problem
 
 _PROBLEMS_LISTED = 100
 
@@ -26,7 +24,7 @@ class LoadJob:
         return f"{self.access.api}/gists/{self.source}" if isinstance(self.source, str) else None
 
 
-def load(job: LoadJob) -> Shared:
+def load(job: LoadJob) -> Manifest:
     source = job.source
     if isinstance(source, Path):
         data, name = _read(source, job.access), str(source)
@@ -37,32 +35,29 @@ def load(job: LoadJob) -> Shared:
         data, name = fetch(source, job.access), f"session.html in the gist {source}"
         hint = "Ask its owner to share it again with /share in Pi."
     if (size := len(data)) > job.access.max_bytes:
-        raise job.access.too_large()
+        raise job.access.too_large
     share_id = disk.digest(f"{job.url or source}\n{disk.digest(data)}".encode())[:16]
     if not job.url:
         with suppress(ShareNotFound):
-            return job.cache.open(share_id).shared
+            return job.cache.open(share_id)
     try:
         session = take_apart(data)
     except BadExport as error:
         raise BadShareData(f"{name} holds no readable session: {error}.", hint) from None
-    shared = Shared(
-        share_id=share_id,
-        gist_id=source if isinstance(source, str) else None,
-        path=str(source) if isinstance(source, Path) else None,
-        cached=False,
-        entries=len(session.entries),
-        bytes=0,
-        system_prompt=session.prompt_from,
-        tools=session.tools_from,
-        damaged=len(session.damage),
-        problems=[
-            Problem(path=name, line=line, reason=reason)
+    del data
+    facts = {
+        "path": None if job.url else str(source),
+        "entries": len(session.entries),
+        "system_prompt": session.prompt_from,
+        "tools": session.tools_from,
+        "damaged": len(session.damage),
+        "problems": [
+            {"path": name, "line": line, "reason": reason}
             for line, reason in session.damage[:_PROBLEMS_LISTED]
         ],
-    )
-    del data
-    return job.cache.put(shared, session, size, job.url)
+    }
+    manifest = Manifest(share_id, str(source) if job.url else None, size, facts, {})
+    return job.cache.put(manifest, session, job.url)
 
 
 def _read(path: Path, access: Access) -> bytes:
@@ -70,5 +65,5 @@ def _read(path: Path, access: Access) -> bytes:
         hint = "Name an HTML or JSONL export. Save the output of a pipe to a file first."
         raise BadShareData(f"{path} is not a regular file.", hint)
     if path.stat().st_size > access.max_bytes:
-        raise access.too_large()
+        raise access.too_large
     return path.read_bytes()

@@ -15,8 +15,8 @@ from minerd.processes.pool import Pool
 from minerd.settings import SettingsFile
 from minerd.share import conversation, imports, links, loading, views
 from minerd.share.access import Access
-from minerd.share.cache import Cache
-from minerd.share.conversation import Stored
+from minerd.share.cache import Cache, Manifest
+from minerd.share.stored import Stored, contents_of
 from minerd.share.summary import Summariser, room_in
 from minerd_protocol.errors import AnalystUnavailable
 from minerd_protocol.places import Places
@@ -64,13 +64,14 @@ class Shares:
             known = await run_sync(self._cache.latest, job.url)
         await run_sync(self._cache.prune)
         if known and known.source_bytes <= access.max_bytes:
-            return known.shared.model_copy(update={"cached": True})
-        return await self._worker.call(loading.load, job)
+            return _shared(known, cached=True)
+        return _shared(await self._worker.call(loading.load, job), cached=False)
 
     async def read(self, params: ReadParams) -> Part:
-        return await run_sync(
+        text, next_offset, total = await run_sync(
             self._cache.read, params.share_id, params.part, params.offset, params.limit
         )
+        return Part(text=text, next_offset=next_offset, total_bytes=total)
 
     async def overview(self, share_id: str) -> Overview:
         return await self._worker.call(conversation.overview_of, await self._stored(share_id))
@@ -106,9 +107,9 @@ class Shares:
 
     async def add(self, share_id: str, caller: Caller, on_progress: OnProgress) -> Imported:
         stored, settings = await self._stored(share_id), self._settings.current
-        gist_id = (await run_sync(self._cache.open, share_id)).shared.gist_id
+        gist_id = (await run_sync(self._cache.open, share_id)).gist_id
         target = Path(self._places.imports, f"{gist_id or 'file'}_{share_id}.jsonl")
-        contents = await self._worker.call(imports.contents_of, stored)
+        contents = await self._worker.call(contents_of, stored)
         async with self._importing:
             sources = await run_sync(self._sources.of, caller)
             roots = [Path(source.path) for source in sources if source.exists]
@@ -119,3 +120,13 @@ class Shares:
     async def _stored(self, share_id: str) -> Stored:
         path = await run_sync(self._cache.session_file, share_id)
         return Stored(path, self._settings.current.max_session_line_bytes)
+
+
+def _shared(manifest: Manifest, *, cached: bool) -> Shared:
+    return Shared(
+        share_id=manifest.share_id,
+        gist_id=manifest.gist_id,
+        cached=cached,
+        bytes=manifest.parts["document"][2],
+        **manifest.facts,
+    )

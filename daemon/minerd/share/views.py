@@ -8,9 +8,9 @@ from minerd.analysis.paging import paginate
 from minerd.evidence import snippet
 from minerd.evidence.render import scrubber
 from minerd.share.cache import Cache
-from minerd.share.conversation import Conversation, Stored
+from minerd.share.conversation import Conversation
+from minerd.share.stored import Stored
 from minerd_protocol.errors import InvalidParams
-from minerd_protocol.share import PartName
 
 View = Literal["conversation", "full", "system", "tools"]
 
@@ -42,9 +42,9 @@ def page_of(job: PageJob) -> tuple[str, int]:
     return f"{'    ' * continues}{page}".rstrip(), len(pages)
 
 
-def _member(job: PageJob, part: PartName) -> Any:
+def _member(job: PageJob, part: str) -> Any:
     length = job.cache.open(job.share_id).parts[part][2]
-    return json.loads(job.cache.read(job.share_id, part, 0, length).text)
+    return json.loads(job.cache.read(job.share_id, part, 0, length)[0])
 
 
 def _scrubbed_json(value: Any) -> str:
