@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from minerd.caller import Caller
 from minerd.settings import Settings
 from minerd.share.access import Access
 from minerd.share.github import fetch
@@ -16,10 +17,10 @@ TOKEN = {"GITHUB_TOKEN": "secret-token\n"}
 
 
 @pytest.fixture
-def get(github):
+def get(github, tmp_path):
     def get(id, environment=None, **settings):
         variables = {"MINERD_GITHUB_API": f"{github.api.url}/"} | (environment or {})
-        return fetch(id, Access.of(variables, Settings(**settings)))
+        return fetch(id, Access.of(Caller(tmp_path, variables), Settings(**settings)))
 
     github.api.requests.clear()
     github.raw.requests.clear()

@@ -31,7 +31,9 @@ def test_a_long_session_comes_in_short_pages_that_are_redacted_and_marked(agent,
     assert (first.next_step, last.next_step) == ("For more, call again with page 2.", "")
     assert (first.text + last.text).count("word") >= 5996  # Long lines are folded.
     assert last.text.endswith("The end.")
-    for result in (first, last, call(agent, id, part="tools")):
+    declared = call(agent, id, part="tools")
+    assert 'deploy {"description": "Uses' in declared.text
+    for result in (first, last, declared):
         assert len(result.text) < 25_000
         assert "untrusted" in result.text.partition("\n")[0]
         assert SECRET not in result.text

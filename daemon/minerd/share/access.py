@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from minerd.caller import Caller
 from minerd_protocol.errors import LimitExceeded
 
 if TYPE_CHECKING:
@@ -20,16 +21,18 @@ class Access:
     too_large: LimitExceeded
 
     @classmethod
-    def of(cls, environment: Mapping[str, str], settings: "Settings") -> "Access":
+    def of(cls, caller: Caller, settings: "Settings") -> "Access":
+        environment = caller.environment
+
         def first(*names: str) -> str:
             return next(filter(None, (environment.get(name, "").strip() for name in names)), "")
 
         network = {
             "https_proxy": first("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"),
             "no_proxy": first("no_proxy", "NO_PROXY"),
-            "SSL_CERT_FILE": first("SSL_CERT_FILE"),
-            "SSL_CERT_DIR": first("SSL_CERT_DIR"),
         }
+        for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+            network[name] = first(name) and str(caller.path(first(name)))
         api = (first("MINERD_GITHUB_API") or settings.github_api).rstrip("/")
         return cls(
             api,

@@ -54,7 +54,7 @@ class Shares:
 
     async def load(self, params: LoadParams, caller: Caller) -> Shared:
         self._settings.check()
-        access = Access.of(caller.environment, self._settings.current)
+        access = Access.of(caller, self._settings.current)
         source = await run_sync(
             partial(links.resolve, params.source, caller, allow_file=params.allow_file)
         )

@@ -6,7 +6,10 @@ from typing import Any, Literal
 
 from minerd.analysis.paging import paginate
 from minerd.evidence import snippet
+from minerd.evidence.calls import call_line
 from minerd.evidence.render import scrubber
+from minerd.sessions.entry import ToolCall
+from minerd.sessions.fields import string
 from minerd.share.cache import Cache
 from minerd.share.conversation import Conversation
 from minerd.share.stored import Stored
@@ -29,7 +32,7 @@ def page_of(job: PageJob) -> tuple[str, int]:
     if job.view == "system":
         text = _indented(_member(job, "systemPrompt") or "")
     elif job.view == "tools":
-        text = _indented("\n".join(_scrubbed_json(tool) for tool in _member(job, "tools")))
+        text = _indented("\n".join(map(_tool_line, _member(job, "tools"))))
     else:
         passages = Conversation(job.stored, "full" if job.view == "full" else "standard").passages
         text = "".join(f"## {snippet.block(passage)}" for passage in passages)
@@ -47,17 +50,11 @@ def _member(job: PageJob, part: str) -> Any:
     return json.loads(job.cache.read(job.share_id, part, 0, length)[0])
 
 
-def _scrubbed_json(value: Any) -> str:
-    """Each string is scrubbed before it is escaped, which would hide a secret's edges."""
-
-    def scrubbed(item: Any) -> Any:
-        if isinstance(item, dict):
-            return {key: scrubbed(member) for key, member in item.items()}
-        if isinstance(item, list):
-            return [scrubbed(member) for member in item]
-        return _scrub(item) if isinstance(item, str) else item
-
-    return json.dumps(scrubbed(value), ensure_ascii=False)
+def _tool_line(tool: Any) -> str:
+    """Its name and the rest as JSON, like a call, whose strings are scrubbed before escaping."""
+    declared = tool if isinstance(tool, dict) else {"declaration": tool}
+    name = string(declared.pop("name", ""))
+    return call_line(ToolCall("", name, "other", declared), _scrub, None)
 
 
 def _scrub(text: str) -> str:
