@@ -167,6 +167,21 @@ def test_a_turn_ends_once_and_a_shell_command_leaves_its_ending_alone(read):
     assert (ran.command, ran.text, ran.exit_code) == ("ls", "no", 2)
 
 
+def test_a_goal_is_typed_once_and_the_turns_that_pursue_it_are_one_cycle(read):
+    session = Codex()
+    for status in ("active", "paused"):
+        session.event("thread_goal_updated", goal={"objective": "pass CI", "status": status})
+        session.begin().user("<goal_context>Keep going.</goal_context>").assistant("Working.")
+    entries = read(session.event("thread_goal_updated", turnId="t", goal={"objective": "Mine"}))
+    assert [entry.text for entry in entries if entry.kind == "human"] == ["/goal pass CI"]
+    assert {entry.cycle for entry in entries} == {1}
+
+
+def test_a_review_repeated_in_its_parent_is_no_call_to_a_model(read):
+    session = Codex().turn("Go").begin().user("<user_action>review</user_action>")
+    assert [entry.kind for entry in read(session.assistant("Fine."))][2:] == ["note", "note"]
+
+
 def test_a_subagent_keeps_nothing_of_the_conversation_that_it_inherited(read):
     child = Codex().turn("Go").human("Delegate").aborted().fork(source={"subagent": "review"})
     entries = read(child.turn("Count the files."), everything=True)

@@ -12,7 +12,9 @@ from minerd.sessions.records import Record
 
 _TAG = re.compile(r"\s*<([a-z_]+)[ >]")
 _SETTING = re.compile(r"skills|.*_(?:context|instructions)|recommended_plugins|collaboration_mode")
-_NOTICE = re.compile(r".*_(?:notification|reminder|notice|warning)|hook_prompt|user_action")
+_NOTICE = re.compile(
+    r".*_(?:notification|reminder|notice|warning)|external_.*|hook_prompt|user_action"
+)
 _HARNESS_PROMPTS = ("goal_context", "codex_internal_context", "codex_delegation", "heartbeat")
 _NOTICES = (
     "Warning: apply_patch was requested via",

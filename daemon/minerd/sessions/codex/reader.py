@@ -97,6 +97,7 @@ class Reader:
     meter: Meter = field(default_factory=Meter)
     model: str | None = None
     thinking_level: str = ""
+    goal: int = 0
 
     def tail(self) -> "Reader":
         return replace(
@@ -199,11 +200,20 @@ class Reader:
             self._start_turn(string(event.get("turn_id")))
         elif kind in ("task_complete", "turn_complete", "turn_aborted", "error"):
             return self._end_turn(kind, event)
+        elif kind == "thread_goal_updated":
+            return self._goal(event)
         elif kind == "stream_error":
             return [Entry("assistant", outcome="error", error=string(event.get("message")))]
         elif kind == "thread_rolled_back" and not self.inherited:
             self.flow.step_back(count(event.get("num_turns")))
         return []
+
+    def _goal(self, event: Record) -> list[Entry]:
+        """Each change of status repeats the objective. One set within a turn is the model's."""
+        objective = string((event.get("goal") or {}).get("objective"))
+        known, self.goal = self.goal, key_of(objective)
+        typed = objective and known != self.goal and not event.get("turnId")
+        return [Entry("human", f"/goal {objective}")] if typed else []
 
     def _start_turn(self, id: str) -> None:
         began = _time_in(id)
@@ -232,7 +242,7 @@ class Reader:
         if entry.kind == "prompt" and self.flow.led_by_human:
             return
         if turn.id and turn.last != "end":
-            entry.queued = turn.prompted or entry.queued
+            entry.queued = entry.queued or turn.prompted or turn.last == "result"
         elif not entry.queued:
             entry.queued = turn.last == "result" and not self.flow.stopped
             if not entry.queued:
