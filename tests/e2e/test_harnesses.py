@@ -1,4 +1,4 @@
-"""One history of three harnesses, through the CLI."""
+"""One history of three harnesses, through the CLI and the agent tools."""
 
 import pytest
 
@@ -52,6 +52,14 @@ def test_the_harnesses_variables_move_their_folders_and_name_the_callers_session
     assert [each["harness"] for each in coverage["harnesses"]] == ["pi", "codex"]
     inside = mixed.json("preview", "--all-projects", env=moved | {"CODEX_THREAD_ID": session.id})
     assert (inside["sessions"], inside["excluded"]) == (1, 1)
+
+
+def test_an_agent_is_offered_every_harness_and_sees_each_before_it_confirms(mixed):
+    with mixed.client("claude-code") as agent:
+        offer = agent.agent_call(tool="miner_start", arguments={}).text
+        coverage = agent.agent_call(tool="miner_select", arguments={"allProjects": True}).text
+    assert "3 sessions (Pi 1, Claude Code 1, Codex 1)" in offer
+    assert all(f"\n{name:<13}1 session (" in coverage for name in ("Pi", "Claude Code", "Codex"))
 
 
 def test_doctor_misses_no_default_folder_and_says_that_claude_code_forgets(mixed):
