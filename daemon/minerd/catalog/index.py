@@ -1,5 +1,6 @@
 """Keeps one source's listings level with its files."""
 
+import os
 import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -14,6 +15,7 @@ from minerd import disk
 from minerd.catalog.listing import Listing
 from minerd.catalog.scan import ScanJob, scan_files
 from minerd.catalog.store import Store
+from minerd.catalog.survey import Survey
 from minerd.catalog.tap import Tap, TapOwner
 from minerd.catalog.walk import Found, walk
 from minerd.logs import log
@@ -107,7 +109,8 @@ class SourceIndex:
         await run_sync(store.remove, distrusted)
         owner = self._tap_owner
         tap = await owner.tap() if owner else None
-        jobs, problems = await run_sync(self._plan, store, max_line_bytes, paths, tap)
+        survey = await run_sync(store.survey, tap.epoch if tap else None)
+        jobs, problems = await run_sync(self._plan, store, survey, max_line_bytes, paths, tap)
         total, done = sum(job.size for job in jobs), 0
         writing = anyio.Lock()
         failures: list[sqlite3.Error] = []
@@ -119,6 +122,8 @@ class SourceIndex:
             tapped = filled.epoch if owner and filled and await owner.take(filled) else ""
             for listing in listings:
                 listing.tapped = tapped
+                if listing.status == "unreadable" or (tap and not tapped):
+                    survey.unsettle(listing.path)
             vanished = {path for path, _ in job.files} - {listing.path for listing in listings}
             try:
                 async with writing:
@@ -137,16 +142,27 @@ class SourceIndex:
             await pool.each(scan_files, jobs, keep)
         if failures:
             raise failures[0]
+        if paths is None:
+            await run_sync(store.settle, survey)
         if jobs and paths is None:
             log.info("catalog.updated", files=sum(len(job.files) for job in jobs), bytes=total)
         return problems
 
     def _plan(
-        self, store: Store, max_line_bytes: int, paths: Collection[str] | None, tap: Tap | None
+        self,
+        store: Store,
+        survey: Survey,
+        max_line_bytes: int,
+        paths: Collection[str] | None,
+        tap: Tap | None,
     ) -> tuple[list[ScanJob], list[Listing]]:
-        known = store.stamps(tap.epoch if tap else None)
-        seen = [item for path in paths or [str(self.root)] for item in walk(path)]
+        if paths is None:
+            seen = list(walk(str(self.root), survey))
+        else:
+            seen = [item for path in paths for item in walk(path)]
         files = {item.path: item for item in seen if isinstance(item, Found)}
+        folders = survey.changed() if paths is None else set(map(os.path.dirname, files))
+        known = store.stamps(survey.epoch, folders)
         if paths is None:
             store.remove(known.keys() - files.keys())
         changed = [file for file in files.values() if known.get(file.path, ("",))[0] != file.stamp]
@@ -156,6 +172,8 @@ class SourceIndex:
             if 0 < known.get(file.path, ("", 0))[1] < file.size
         }
         problems = [item for item in seen if isinstance(item, Listing)]
+        for problem in problems:
+            survey.unsettle(problem.path)
         return _batch(changed, grown, max_line_bytes, tap), problems
 
 

@@ -1,18 +1,20 @@
 """One source's listings in SQLite. The file is a cache, rebuilt if anything is wrong with it."""
 
+import os
 import sqlite3
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import fields
 from operator import attrgetter
 from pathlib import Path
 
 from minerd import disk
 from minerd.catalog.listing import Listing
+from minerd.catalog.survey import UNSETTLED, Survey
 from minerd_protocol import VERSION
 
 # Raise it when a reader lists a file differently, or a bookmark changes shape.
-_REVISION = 3
+_REVISION = 4
 _COLUMNS = [field.name for field in fields(Listing)]
 _BRIEF_COLUMNS = _COLUMNS[: _COLUMNS.index("fingerprints")]
 
@@ -28,7 +30,8 @@ class Store:
         try:
             if self._db.execute("PRAGMA user_version").fetchone()[0] != version:
                 self._db.executescript(
-                    "BEGIN; DROP TABLE IF EXISTS listings;"
+                    "BEGIN; DROP TABLE IF EXISTS listings; DROP TABLE IF EXISTS folders;"
+                    "CREATE TABLE folders (path PRIMARY KEY, digest);"
                     f"CREATE TABLE listings ({', '.join(_COLUMNS)}, PRIMARY KEY (path));"
                     f"PRAGMA user_version = {version}; COMMIT;"
                 )
@@ -36,9 +39,39 @@ class Store:
             self._db.close()
             raise
 
-    def stamps(self, epoch: str | None) -> dict[str, tuple[str, int]]:
+    def survey(self, epoch: str | None) -> Survey:
+        return Survey(dict(self._db.execute("SELECT path, digest FROM folders")), epoch)
+
+    def settle(self, survey: Survey) -> None:
+        gone = survey.earlier.keys() - survey.digests.keys()
+        self._db.executemany("DELETE FROM folders WHERE path = ?", zip(gone))
+        # Those that were written to since the survey began are unsettled by now.
+        now = dict(self._db.execute("SELECT path, digest FROM folders"))
+        self._note_folders(survey.digests.items() - now.items())
+
+    def _note_folders(self, digests: Iterable[tuple[str, int]]) -> None:
+        self._db.executemany("INSERT OR REPLACE INTO folders VALUES (?, ?)", digests)
+
+    def _unsettle(self, paths: Iterable[str]) -> None:
+        self._note_folders({(os.path.dirname(path), UNSETTLED) for path in paths})
+
+    def stamps(
+        self, epoch: str | None, folders: Iterable[str] | None
+    ) -> dict[str, tuple[str, int]]:
         """Each file's stamp and the length that was read; neither if this tap has not seen it."""
-        rows = self._db.execute("SELECT path, stamp, length, tapped FROM listings")
+        query = "SELECT path, stamp, length, tapped FROM listings"
+        # "0" is the character after "/".
+        below = f"{query} WHERE path > ?1 || '/' AND path < ?1 || '0'"
+        rows = (
+            self._db.execute(query)
+            if folders is None
+            else (
+                row
+                for folder in folders
+                for row in self._db.execute(below, [folder.rstrip("/")])
+                if os.path.dirname(row[0]) == folder
+            )
+        )
         return {
             path: (stamp, length) if epoch in (None, tapped) else ("", 0)
             for path, stamp, length, tapped in rows
@@ -54,13 +87,15 @@ class Store:
         rows = self._db.execute(f"SELECT {', '.join(columns)} FROM listings ORDER BY path")
         return [Listing(*row) for row in rows]
 
-    def put(self, listings: Iterable[Listing]) -> None:
+    def put(self, listings: Collection[Listing]) -> None:
+        self._unsettle(listing.path for listing in listings)
         self._db.executemany(
             f"INSERT OR REPLACE INTO listings VALUES ({', '.join('?' * len(_COLUMNS))})",
             map(attrgetter(*_COLUMNS), listings),
         )
 
-    def remove(self, paths: Iterable[str]) -> None:
+    def remove(self, paths: Collection[str]) -> None:
+        self._unsettle(paths)
         self._db.executemany("DELETE FROM listings WHERE path = ?", ([path] for path in paths))
 
     def close(self) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from minerd.catalog.listing import Listing
+from minerd.catalog.survey import Survey
 
 # The machine is short of something. Passing over the file would give half an answer.
 EXHAUSTED = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
@@ -32,8 +33,8 @@ def unreadable(path: str, error: OSError) -> Listing:
     return Listing(path, "unreadable", reason=f"it cannot be read: {error.strerror}")
 
 
-def walk(root: str) -> Iterator[Found | Listing]:
-    """A Listing stands for a path that could not be looked at."""
+def walk(root: str, survey: Survey | None = None) -> Iterator[Found | Listing]:
+    """A Listing stands for a path that could not be looked at. Unchanged files may be left out."""
     entered: set[str] = set()
     pending = [root]
     while pending:
@@ -46,7 +47,9 @@ def walk(root: str) -> Iterator[Found | Listing]:
                 yield Found(path, stamp_of(info), info.st_size)
             elif stat.S_ISDIR(info.st_mode) and identity_of(info) not in entered:
                 entered.add(identity_of(info))
-                pending += (os.path.join(path, n) for n in sorted(os.listdir(path), reverse=True))
+                names = sorted(os.listdir(path), reverse=True)
+                names = survey.sift(path, names) if survey else names
+                pending += (os.path.join(path, name) for name in names)
         except OSError as error:
             # What has vanished, and a link that leads nowhere, hold no history.
             if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
