@@ -25,7 +25,10 @@ def corpus():
 @pytest.fixture(autouse=True)
 def _no_real_home(monkeypatch, tmp_path):
     for name in list(os.environ):
-        if name.startswith(("XDG_", "PI_", "MINERD_")) and name != "MINERD_CORPUS":
+        if (
+            name.startswith(("XDG_", "PI_", "CLAUDE_", "CODEX_", "MINERD_"))
+            and name != "MINERD_CORPUS"
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path))
 

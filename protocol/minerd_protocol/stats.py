@@ -42,7 +42,7 @@ class Spend(Model):
     llm_calls: int
     tokens: Tokens
     cost: float | None
-    """US dollars, as recorded. None if there are tokens and none of them has a recorded cost."""
+    """US dollars, as recorded. None if something was used and no cost was recorded."""
     unpriced_tokens: int
     """The tokens that `cost` leaves out."""
 

@@ -23,6 +23,8 @@ class Select(Params):
     since: str | None = None
     """Such as 7d, 2 weeks, 2026-11 or 2026-11-03. With none, all time."""
     until: str | None = None
+    harnesses: list[str] = []
+    """pi, claude-code or codex. With none, all."""
     include_ongoing: bool = False
     """Also read the sessions that other agents are still writing."""
     skip_unsupported: bool = False

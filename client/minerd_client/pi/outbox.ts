@@ -32,9 +32,10 @@ export class Outbox {
   }
 
   private async send(): Promise<void> {
+    const reports = this.waiting;
     this.sending = true;
     try {
-      while (this.waiting.length && !this.closed) await this.deliver(this.waiting);
+      await this.deliver(reports);
       if (this.failing && !this.closed) this.notify("minerd: live analytics work again.", "info");
       this.failing = false;
     } catch (error) {
@@ -42,9 +43,10 @@ export class Outbox {
       const text = `minerd: live analytics are not being recorded. ${cause}`;
       if (!this.failing && !this.closed) this.notify(text, "warning");
       this.failing = true;
-    } finally {
-      this.sending = false;
     }
+    this.sending = false;
+    const postedSince = this.waiting.some((report) => !reports.includes(report));
+    if (postedSince && !this.closed) await this.send();
   }
 
   private async deliver(reports: object[]): Promise<void> {

@@ -55,7 +55,7 @@ def spent(cycle: Cycle, window: range | None = None) -> tuple[list[Row], list[Ro
         if window is not None and time not in window:
             continue
         # In the order of the table's columns.
-        sums = spend.setdefault((model, level, time // QUARTER), [0] * 9)
+        sums = spend.setdefault((model, level, time // QUARTER), [0] * 10)
         sums[0] += is_call
         sums[1] += input
         sums[2] += output
@@ -65,9 +65,10 @@ def spent(cycle: Cycle, window: range | None = None) -> tuple[list[Row], list[Ro
             sums[6] += input + output + read + write
         else:
             sums[5] += cost
-        if outcome == facts.ANSWERED and duration != UNKNOWN:
             sums[7] += 1
-            sums[8] += duration
+        if outcome == facts.ANSWERED and duration != UNKNOWN:
+            sums[8] += 1
+            sums[9] += duration
         for failed_model, error in failures:
             errors[failed_model, error.category, error.status or 0, outcome == facts.ANSWERED] += 1
     return (

@@ -22,6 +22,7 @@ CREATE TABLE spend (
   cycle INTEGER, model TEXT, thinking_level TEXT, quarter INTEGER,
   calls REAL, input REAL, output REAL, cache_read REAL, cache_write REAL, cost REAL,
   unpriced REAL,  -- Tokens with no recorded cost.
+  priced REAL,  -- Requests with one.
   timed REAL, duration REAL,
   PRIMARY KEY (cycle, model, thinking_level, quarter)
 ) WITHOUT ROWID;

@@ -64,10 +64,12 @@ class Tally:
     def add(self, entry: Entry) -> None:
         """Raises BranchedEarlier for an entry of a cycle that `tail` has let go."""
         kind = entry.kind
-        if not (kind in _WORK or entry.usage or entry.settles or entry.skill):
+        if not (kind in _WORK or kind == "summary" or entry.usage or entry.settles or entry.skill):
             return
         self._current = entry.cycle
         seen = self.sightings.get(entry.cycle) or self._begin(entry)
+        if kind == "summary" and entry.fingerprint:  # A fork can begin here, without the prompt.
+            seen.names.append(entry.fingerprint >> 1)
         if entry.skill:
             seen.cycle.skills.add(plain_name(entry.skill))
         if kind == "assistant" or entry.usage:

@@ -19,7 +19,16 @@ Fields = dict[str, Any]
 
 _SPEND = ", ".join(
     f"total({column})"
-    for column in ("calls", "input", "output", "cache_read", "cache_write", "cost", "unpriced")
+    for column in (
+        "calls",
+        "input",
+        "output",
+        "cache_read",
+        "cache_write",
+        "cost",
+        "unpriced",
+        "priced",
+    )
 )
 _OUTCOMES = ("completed", "aborted", "failed", "interrupted")
 _BUCKETS = {"1": range(1, 2), "2–3": range(2, 4), "4–6": range(4, 7), "7+": range(7, 1 << 62)}
@@ -56,12 +65,12 @@ def figures(scope: Scope, view: stats.View, timeframe: Timeframe) -> Fields:
 
 
 def _added(rows: Iterable[Sequence[float]]) -> list[float]:
-    return [math.fsum(column) for column in zip([0.0] * 7, *rows, strict=False)]
+    return [math.fsum(column) for column in zip([0.0] * 8, *rows, strict=False)]
 
 
 def _spend(sums: Sequence[float]) -> Fields:
-    calls, input, output, read, write, cost, unpriced = map(int, sums)
-    unknown = unpriced and unpriced == input + output + read + write and not cost
+    calls, input, output, read, write, cost, unpriced, priced = map(int, sums)
+    unknown = (calls or unpriced) and not priced
     return {
         "llm_calls": calls,
         "tokens": stats.Tokens(input=input, output=output, cache_read=read, cache_write=write),
@@ -118,7 +127,7 @@ def _daily(scope: Scope, time_zone: str) -> list[stats.DayRow]:
     edges = f"AND quarter IN ({first}, {last}) GROUP BY cycle"
     for (data,) in scope.select(facts, "spend", edges, by_start=False):
         quarters += [
-            (quarter, *sums[:7])
+            (quarter, *sums[:8])
             for model, _, quarter, *sums in spent(Cycle.decode(data), window)[0]
             if quarter in (first, last) and (scope.models is None or model in scope.models)
         ]
