@@ -109,10 +109,10 @@ def _relay_reports() -> int:
     if not reports:
         raise InvalidParams("There is no report on stdin.", "For the figures, run `miner stats`.")
     with options.connect() as connection:
-        for report in reports[:-1]:
-            with suppress(InvalidParams, LimitExceeded):  # It must not hold up the later ones.
-                connection.call("stats.report", report)
         connection.call("stats.report", reports[-1])
+        for report in reports[:-1]:
+            with suppress(InvalidParams, LimitExceeded):  # It would be sent again for ever.
+                connection.call("stats.report", report)
     return len(reports)
 
 

@@ -59,10 +59,10 @@ export class Outbox {
   }
 }
 
-/** Only the last one must arrive, so that one which is always refused holds up no other. */
+/** Once the last one arrives, the others get a last try, so that a bad one holds up none. */
 async function inTurn(reports: object[], send: (report: object) => Promise<unknown>) {
-  for (const report of reports.slice(0, -1)) await send(report).catch(() => {});
   await send(reports[reports.length - 1]);
+  for (const report of reports.slice(0, -1)) await send(report).catch(() => {});
 }
 
 function byCourier(reports: object[]): Promise<void> {

@@ -19,7 +19,9 @@ def string(value: object) -> str:
 
 def count(value: object) -> int:
     """0 for anything that is not a plausible count. Real files have negative ones."""
-    return int(value) if isinstance(value, (int, float)) and 0 < value < _MOST else 0
+    if type(value) is int:  # Nearly always, and quicker to tell.
+        return value if 0 < value < _MOST else 0
+    return int(value) if isinstance(value, float) and 0 < value < _MOST else 0
 
 
 def dollars(value: object) -> float | None:

@@ -204,9 +204,8 @@ def _reader_for(path: str, header: Header) -> Reader:
 
 
 def _is_delegated(path: str) -> bool:
-    return any(
-        pi.has_session_name(parent) or _is_session(parent) for parent in pi.parent_candidates(path)
-    )
+    certain, candidates = pi.parent_candidates(os.path.dirname(path))
+    return certain or any(map(_is_session, candidates))
 
 
 def _is_session(path: str) -> bool:

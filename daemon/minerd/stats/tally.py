@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from xxhash import xxh3_64_intdigest
 
@@ -16,6 +17,7 @@ from minerd.stats.names import NAMELESS, model_name, plain_name
 _NO_USAGE = Usage(0, 0, 0, 0, None)
 _OUTCOMES = {"aborted": facts.ABORTED, "error": facts.FAILED}
 _WORK = frozenset(("human", "prompt", "assistant", "result"))
+_real_folder = lru_cache(64)(os.path.realpath)
 
 
 @dataclass(slots=True)
@@ -41,9 +43,12 @@ class Sighting:
 class Tally:
     def __init__(self, path: str, header: Header) -> None:
         self.sightings: dict[int, Sighting] = {}
+        folder, name = os.path.split(path)
         # Ids are not unique, so the file tells sessions apart or, with none, the project.
         self._unfiled = f"{header.session_id}\0\0{header.project}"
-        self._place = f"{header.session_id}\0{os.path.realpath(path)}" if path else self._unfiled
+        self._place = (
+            f"{header.session_id}\0{_real_folder(folder)}/{name}" if path else self._unfiled
+        )
         self._origin = Origin(
             header.time, opaque(header.project), header.harness, opaque(header.session_id)
         )

@@ -4,9 +4,8 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import PureWindowsPath
+from functools import lru_cache
 
-import orjson
 from xxhash import xxh3_64_intdigest
 
 from minerd.sessions.entry import Entry, Header
@@ -18,10 +17,7 @@ from minerd.sessions.records import Parsed, Record
 from minerd.sessions.tree import Tree
 
 _VERSIONS = (1, 2, 3)
-# Forks and migrations rewrite these, so they are no part of an entry's content.
-_LINKS = frozenset(
-    ("id", "parentId", "targetId", "fromId", "firstKeptEntryId", "firstKeptEntryIndex")
-)
+_RESULT_START = 200
 _SESSION_STEM = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z_.+")
 
 
@@ -47,22 +43,25 @@ def find_header(opening: Sequence[Record]) -> Header | None:
                 session_id=record["id"],
                 project=string(record.get("cwd")),
                 time=milliseconds(record.get("timestamp")),
-                parent=PureWindowsPath(parent).name or None,  # Splits at either slash.
+                parent=parent.replace("\\", "/").rpartition("/")[2] or None,
                 unsupported=None if version in _VERSIONS else f"Pi format {version!r:.20}",
             )
     return None
 
 
-def parent_candidates(path: str) -> Iterator[str]:
-    """Subagents' sessions lie below a folder named after the file of the parent session."""
-    folder = os.path.dirname(path)
-    while os.path.basename(folder):
-        yield f"{folder}.jsonl"
+@lru_cache(64)
+def parent_candidates(folder: str) -> tuple[bool, list[str]]:
+    """Subagents' sessions lie below a folder named after the file of the parent session.
+
+    Returns whether a folder above has a name that only Pi gives, and the files to look for.
+    """
+    files = []
+    while name := os.path.basename(folder):
+        if _SESSION_STEM.fullmatch(name):
+            return True, []
+        files.append(f"{folder}.jsonl")
         folder = os.path.dirname(folder)
-
-
-def has_session_name(path: str) -> bool:
-    return _SESSION_STEM.fullmatch(os.path.basename(path)) is not None
+    return False, files
 
 
 @dataclass(slots=True)
@@ -130,15 +129,21 @@ class Reader:
 
 
 def _fingerprint(record: Record, entry: Entry) -> int:
-    content = record.get("message")
-    if not isinstance(content, dict):
-        content = {key: value for key, value in record.items() if key not in _LINKS}
-    elif content.get("role") == "hookMessage":
-        content["role"] = "custom"
-    try:
-        return xxh3_64_intdigest(orjson.dumps(content), seed=entry.time)
-    except orjson.JSONEncodeError:  # Nested deeper than orjson writes, or a huge integer.
-        return xxh3_64_intdigest(f"{entry.call_id}{entry.text}".encode(), seed=entry.time)
+    """Of the entry as it was read, which no migration, fork or reformatting changes."""
+    text, details = entry.text, ""
+    if entry.kind == "result":
+        # Results are most of a history, and their call's id and time already tell them apart.
+        text, details = text[:_RESULT_START], f"{entry.call_id} {len(text)} {entry.outcome}"
+    elif entry.kind == "assistant":
+        calls = [f"{call.id} {call.name} {call.target}" for call in entry.calls]
+        details = f"{entry.model} {entry.outcome} {entry.error} {len(entry.thinking)} {calls}"
+    elif entry.kind == "shell":
+        details = entry.command
+    elif entry.kind == "human" or entry.kind == "prompt":
+        details = f"{_sent(record)} {entry.images}"
+    kind = "human" if entry.kind == "prompt" else entry.kind  # That depends on where a file lies.
+    tokens = entry.usage and entry.usage.input + entry.usage.output
+    return xxh3_64_intdigest(f"{kind} {tokens} {details}\0{text}".encode(), entry.time)
 
 
 def _sent(record: Record) -> int:
