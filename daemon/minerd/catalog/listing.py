@@ -18,23 +18,24 @@ class Listing:
     path: str
     status: Status
     identity: str = ""  # Device and inode.
-    stamp: str = ""  # Changes whenever the file does.
     reason: str = ""
     harness: str = ""
     session_id: str = ""
     project: str = ""
     header_time: int = 0
-    parent: str | None = None
     length: int = 0
-    digest: str = ""
-    entries: int = 0
     damaged: int = 0
     damage: bytes = b"[]"  # JSON: line and reason of the first damaged records.
-    abandoned: bytes = b"[]"  # JSON: stretches of entries.
     cycle_starts: bytes = b""  # Packed 64-bit times.
-    tapped: str = ""  # The epoch of the tap that saw all of it.
-    # Those below are large or rarely needed, and are loaded only on request.
+    # From here on, loaded only to pin a selection.
+    parent: str | None = None
+    digest: str = ""
+    entries: int = 0
+    abandoned: bytes = b"[]"  # JSON: stretches of entries.
     fingerprints: bytes = b""  # Packed, one for each entry.
+    # From here on, loaded only to keep the listing up to date.
+    stamp: str = ""  # Changes whenever the file does.
+    tapped: str = ""  # The epoch of the tap that saw all of it.
     bookmark: bytes = b""
     memo: bytes = b""  # The tap's.
 

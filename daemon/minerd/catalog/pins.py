@@ -1,8 +1,11 @@
 """Pins the chosen files as they are, and settles which of them each copied entry belongs to."""
 
 import os
+from array import array
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 import orjson
 
@@ -12,7 +15,7 @@ from minerd.catalog.listing import Listing
 Stretch = Sequence[int]
 
 # Fingerprints are compared in shares of this many, which bounds the memory that it takes.
-_SHARE = 400_000
+_SHARE = 100_000
 
 
 @dataclass(slots=True)
@@ -88,14 +91,24 @@ def _by_precedence(sessions: Sequence[Listing]) -> list[Listing]:
 
 
 def _copies(ordered: Sequence[Listing]) -> list[list[int]]:
+    fingerprints = [memoryview(item.fingerprints).cast("Q") for item in ordered]
+    shares = [array("Q") for _ in range(sum(map(len, fingerprints)) // _SHARE + 1)]
+    for fingerprint in filter(None, chain.from_iterable(fingerprints)):
+        shares[fingerprint % len(shares)].append(fingerprint)
+    repeated = {
+        fingerprint
+        for share in shares
+        if len(set(share)) < len(share)
+        for fingerprint, count in Counter(share).items()
+        if count > 1
+    }
+    seen: set[int] = set()
     copies: list[list[int]] = [[] for _ in ordered]
-    shares = sum(item.entries for item in ordered) // _SHARE + 1
-    for share in range(shares):
-        seen: set[int] = set()
-        for item, found in zip(ordered, copies, strict=True):
-            for index, fingerprint in enumerate(memoryview(item.fingerprints).cast("Q")):
-                if fingerprint % shares == share and fingerprint:
-                    if fingerprint in seen:
-                        found.append(index)
+    for own, found in zip(fingerprints, copies, strict=True):
+        if not repeated.isdisjoint(own):
+            for index, fingerprint in enumerate(own):
+                if fingerprint in seen:
+                    found.append(index)
+                elif fingerprint in repeated:
                     seen.add(fingerprint)
     return copies

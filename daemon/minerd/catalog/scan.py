@@ -43,9 +43,9 @@ def scan(
     except BranchedEarlier:
         return scan(path, None, max_line_bytes, tap)
     except NotASession:
-        return Listing(path, "other", identity_of(info), stamp_of(info))
+        return Listing(path, "other", identity_of(info), stamp=stamp_of(info))
     except Unusable as error:
-        return Listing(path, "unusable", identity_of(info), stamp_of(info), str(error))
+        return Listing(path, "unusable", identity_of(info), str(error), stamp=stamp_of(info))
     except FileNotFoundError:
         return None
     except OSError as error:

@@ -1,9 +1,11 @@
 """Chooses sessions by project and timeframe, and adds them up."""
 
 import os
+from array import array
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 import orjson
 
@@ -41,9 +43,7 @@ def absolute(selection: Selection, caller: Caller) -> Selection:
     """The selection with its defaults filled in and its paths made absolute."""
     if selection.all_projects and selection.projects:
         raise InvalidParams("Projects were named along with all projects.", "Give one of the two.")
-    names = f"{', '.join(HARNESSES[:-1])} or {HARNESSES[-1]}"
-    for harness in set(selection.harnesses) - set(HARNESSES):
-        raise InvalidParams(f"{harness!r} is no known harness.", f"Use {names}.")
+    check_harnesses(selection.harnesses)
     projects = [] if selection.all_projects else selection.projects or ["."]
     return selection.model_copy(
         update={
@@ -51,6 +51,12 @@ def absolute(selection: Selection, caller: Caller) -> Selection:
             "exclude_projects": [caller.project(path) for path in selection.exclude_projects],
         }
     )
+
+
+def check_harnesses(harnesses: Iterable[str]) -> None:
+    names = f"{', '.join(HARNESSES[:-1])} or {HARNESSES[-1]}"
+    for harness in set(harnesses) - set(HARNESSES):
+        raise InvalidParams(f"{harness!r} is no known harness.", f"Use {names}.")
 
 
 def window_of(timeframe: Timeframe) -> range:
@@ -68,26 +74,28 @@ def choose(
     live: Collection[LiveSession],
 ) -> Chosen:
     chosen = Chosen(window_of(timeframe))
-    wanted, unwanted = Folders(selection.projects), Folders(selection.exclude_projects)
+    wanted = cache(Folders(selection.projects).__contains__)
+    unwanted = cache(Folders(selection.exclude_projects).__contains__)
     files = {os.path.realpath(file) for _, file in live if file}
-    names = {os.path.basename(file) for file in files}
-    ids = {*selection.exclude_sessions, *(id for id, file in live if not file)}
+    names = tuple(f"/{os.path.basename(file)}" for file in files)
+    ids = {*selection.exclude_sessions, *(id for id, file in live if id and not file)}
+    timed = timeframe.start or timeframe.end
     for item in listings:
         if item.status in ("unusable", "unreadable"):
             chosen.unusable.append(item)
         elif (
             item.status == "other"
-            or not (selection.all_projects or item.project in wanted)
+            or not (selection.all_projects or wanted(item.project))
             or (selection.harnesses and item.harness not in selection.harnesses)
-            or ((timeframe.start or timeframe.end) and not _starts(item, chosen.window))
+            or (timed and not any(map(chosen.window.__contains__, _starts([item]))))
         ):
             continue
         elif (
             item.status == "own"
             or item.session_id in ids
-            or _stem(item) in ids
-            or item.project in unwanted
-            or (os.path.basename(item.path) in names and os.path.realpath(item.path) in files)
+            or (ids and _stem(item) in ids)
+            or unwanted(item.project)
+            or (item.path.endswith(names) and os.path.realpath(item.path) in files)
         ):
             chosen.excluded += 1
         else:
@@ -100,14 +108,19 @@ def _stem(item: Listing) -> str:
     return os.path.basename(item.path).removesuffix(".jsonl")
 
 
-def _starts(item: Listing, window: range) -> list[int]:
+def _starts(sessions: Iterable[Listing]) -> memoryview:
     # In a format that cannot be read, the header's time may be all that there is to go by.
-    unknown = item.status == "unsupported" and not item.cycle_starts
-    return [start for start in ([item.header_time] if unknown else item.starts) if start in window]
+    packed = [
+        item.cycle_starts
+        or (array("q", [item.header_time]) if item.status == "unsupported" else b"")
+        for item in sessions
+    ]
+    return memoryview(b"".join(packed)).cast("q")
 
 
 def totals(sessions: Sequence[Listing], time_zone: str, window: range = range(1 << 62)) -> Totals:
-    starts = [start for item in sessions for start in _starts(item, window) if start]
+    first, end = max(window.start, 1), window.stop
+    starts = [start for start in _starts(sessions) if first <= start < end]
     where = zone(time_zone)
     return Totals(
         sessions=len(sessions),
@@ -159,6 +172,8 @@ def problems(listings: Iterable[Listing]) -> list[Problem]:
 
 
 def unmatched(listings: Sequence[Listing], selection: Selection) -> list[str]:
+    if not (selection.exclude_sessions or selection.exclude_projects):
+        return []
     ids = {id for item in listings if item.harness for id in (item.session_id, _stem(item))}
     folders = {item.project for item in listings}
     projects = [

@@ -5,6 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import fields
+from itertools import starmap
 from operator import attrgetter
 from pathlib import Path
 
@@ -16,7 +17,6 @@ from minerd_protocol import VERSION
 # Raise it when a reader lists a file differently, or a bookmark changes shape.
 _REVISION = 4
 _COLUMNS = [field.name for field in fields(Listing)]
-_BRIEF_COLUMNS = _COLUMNS[: _COLUMNS.index("fingerprints")]
 
 
 class Store:
@@ -83,9 +83,10 @@ class Store:
         )
 
     def all(self, *, fingerprints: bool) -> list[Listing]:
-        columns = [*_BRIEF_COLUMNS, "fingerprints"] if fingerprints else _BRIEF_COLUMNS
-        rows = self._db.execute(f"SELECT {', '.join(columns)} FROM listings ORDER BY path")
-        return [Listing(*row) for row in rows]
+        columns = _COLUMNS[: _COLUMNS.index("stamp" if fingerprints else "parent")]
+        # Sorted here, since SQLite would jump about the file to do it.
+        rows = self._db.execute(f"SELECT {', '.join(columns)} FROM listings")
+        return sorted(starmap(Listing, rows), key=attrgetter("path"))
 
     def put(self, listings: Collection[Listing]) -> None:
         self._unsettle(listing.path for listing in listings)

@@ -11,11 +11,10 @@ from anyio.to_thread import run_sync
 from minerd.caller import Caller
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.index import OnProgress
-from minerd.catalog.selection import window_of
+from minerd.catalog.selection import check_harnesses, window_of
 from minerd.catalog.sources import Sources
 from minerd.catalog.timeframe import resolve, zone
 from minerd.processes.pool import Pool
-from minerd.sessions.places import HARNESSES
 from minerd.stats import live, store, views
 from minerd.stats.collector import Collector
 from minerd.stats.scope import Scope
@@ -57,10 +56,7 @@ class Statistics:
         pool: Pool,
         on_progress: OnProgress,
     ) -> stats.Stats:
-        for harness in set(params.harnesses) - set(HARNESSES):
-            raise InvalidParams(
-                f"{harness!r} is no known harness.", f"Use {' or '.join(HARNESSES)}."
-            )
+        check_harnesses(params.harnesses)
         timeframe = await run_sync(_timeframe, params, caller)
         sources = await self._catch_up(caller, pool, on_progress)
 
