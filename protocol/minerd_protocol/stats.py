@@ -206,7 +206,8 @@ class LiveCall(Params):
 class LiveStep(Params):
     """An entry of the session, without its content."""
 
-    kind: Literal["prompt", "response", "result", "usage"]
+    kind: Literal["prompt", "response", "result", "retry", "usage"]
+    """`retry` is the harness setting a failed response aside, to try again."""
     time: Time
     """The entry's own, in milliseconds since the epoch."""
     sent: Time = 0

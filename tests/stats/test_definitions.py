@@ -214,3 +214,12 @@ def test_a_models_name_keeps_no_path(recorded, stored):
 def test_what_is_spent_outside_any_cycle_is_never_held_back_as_active(tallied):
     session = Session().entry("branch_summary", summary="s", usage=usage(input=7))
     assert tallied.add(session).view(now=ms("2026-03-10T12:01Z"))["tokens"]["input"] == 7
+
+
+def test_a_prompt_that_waited_out_a_retrys_pause_is_part_of_the_cycle(tallied):
+    session = Session().human("go").provider_error("429").entry("context_edit")
+    session.human("and this", timestamp=round(session.now.timestamp() * 1000) + 500)
+    session.assistant("Done.")
+    # Here the retry was aborted, and the next prompt waited for nothing.
+    session.human("more").provider_error("429").entry("context_edit").turn("never mind")
+    assert tallied.add(session).counts(*COUNTS) == (3, 3, 0, 0, 0, 2, 1)

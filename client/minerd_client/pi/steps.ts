@@ -3,7 +3,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 
-export type Step = { kind: "prompt" | "response" | "result" | "usage"; [field: string]: any };
+export type Step = { kind: "prompt" | "response" | "result" | "retry" | "usage"; [field: string]: any };
 /** What was seen as it happened. */
 export type Observed = {
   /** By the response's own timestamp. */
@@ -63,6 +63,7 @@ export function stepOf(entry: any, observed: Observed): Step | undefined {
       durationMs: message.durationMs ?? observed.durations.get(message.toolCallId),
     };
   }
+  if (entry.type === "context_edit") return { kind: "retry", time };
   const spends = ["usage", "compaction", "branch_summary"].includes(entry.type);
   if (!spends || !usage) return undefined;
   return { kind: "usage", time, model: model ?? observed.model, usage };

@@ -12,10 +12,13 @@ class BranchedEarlier(Exception):
     """An appended entry does not continue where the last read ended. Read from the start."""
 
 
-# Position, time, when the agent last acted on the path to here, cycle, and the cycle's start.
+# Position, time, when the agent last acted on the path to here (negative while it waits to retry),
+# cycle, and the cycle's start.
 _Node = tuple[int, ...]
 _ORIGIN: _Node = (-1, 0, 0, 0, 0)
 _HASH_BYTES = 8
+# A prompt that is not queued is stored within a few milliseconds of being sent.
+_QUEUE_MILLISECONDS = 100
 
 
 @dataclass(slots=True)
@@ -40,7 +43,15 @@ class Tree:
         self.leaf_id = None
         self.leaf = self._root = (entry.index, self.leaf[1], 0, *self.leaf[3:])
 
-    def add(self, entry: Entry, id: str | None, parent_id: str | None, sent: int) -> None:
+    def add(
+        self,
+        entry: Entry,
+        id: str | None,
+        parent_id: str | None,
+        sent: int,
+        *,
+        retries: bool = False,
+    ) -> None:
         """Set the entry's cycle. An entry without an id follows the one before it."""
         parent = self.leaf
         if id is not None and parent_id != self.leaf_id:
@@ -54,10 +65,13 @@ class Tree:
         if entry.kind == "assistant" or entry.kind == "result":
             busy_until = entry.time
         elif entry.kind == "human" or entry.kind == "prompt":
-            entry.queued = cycle > 0 and 0 < sent < busy_until
+            held = busy_until < 0 and entry.time - sent > _QUEUE_MILLISECONDS
+            entry.queued = cycle > 0 and sent > 0 and (held or sent < abs(busy_until))
             if not entry.queued:
                 self.cycles += 1
-                cycle, cycle_start = self.cycles, entry.time
+                cycle, cycle_start, busy_until = self.cycles, entry.time, abs(busy_until)
+        elif retries:
+            busy_until = -abs(busy_until)
         if not cycle:
             cycle_start = entry.time
         entry.cycle, entry.cycle_start = cycle, cycle_start

@@ -13,6 +13,7 @@ _KINDS: dict[str, Kind] = {
     "prompt": "human",
     "response": "assistant",
     "result": "result",
+    "retry": "bookkeeping",
     "usage": "bookkeeping",
 }
 
@@ -22,12 +23,14 @@ def batch_of(report: ReportParams) -> Batch:
     # The session's header is older than any of its steps, so a file remains the cycle's origin.
     header = Header("pi", report.session_id, report.cwd, report.steps[0].time)
     tally, tree, moments = Tally(report.session_file or "", header), Tree(), Moments()
+    failed = False
     for index, step in enumerate(report.steps):
         entry = _entry(step)
         entry.index = index
-        if step.kind != "prompt":
+        if step.kind not in ("prompt", "retry"):
             entry.moment = moments.of(step.time, index)
-        tree.add(entry, None, None, step.sent)
+        tree.add(entry, None, None, step.sent, retries=failed and step.kind == "retry")
+        failed = step.kind == "response" and step.outcome == "error"
         tally.add(entry)
         if step.kind == "response":
             hidden = [status for status in step.statuses if status >= 400]
@@ -38,8 +41,8 @@ def batch_of(report: ReportParams) -> Batch:
                 status=status, hidden=" ".join(map(str, hidden))
             )
             note(requests, entry.moment, fuller)
-    if report.outcome:
-        ended = tally.sightings[entry.cycle].cycle.ending.time
+    if report.outcome and (last := tally.sightings.get(entry.cycle)):
+        ended = last.cycle.ending.time
         tally.add(Entry("bookkeeping", settles=report.outcome, time=ended, cycle=entry.cycle))
     batch = Batch()
     if report.session_file:  # Steps before the first prompt belong to a cycle that only it names.

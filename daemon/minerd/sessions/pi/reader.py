@@ -75,6 +75,7 @@ class Reader:
     cwd: str = ""
     skills: dict[str, str] = field(default_factory=dict)
     thinking_level: str = ""
+    failed: bool = False  # The entry before is a failed answer.
     moments: Moments = field(default_factory=Moments)
 
     def tail(self) -> "Reader":
@@ -124,7 +125,10 @@ class Reader:
             if entry.kind == "assistant" or entry.kind == "result" or entry.usage:
                 entry.moment = self.moments.of(entry.time, entry.fingerprint)
         id = string(record.get("id")) if "parentId" in record else ""
-        self.tree.add(entry, id or None, string(record.get("parentId")) or None, sent)
+        # Pi drops a failed answer from the context before it tries again.
+        retries, self.failed = self.failed and kind == "context_edit", entry.settles == "failed"
+        parent = string(record.get("parentId")) or None
+        self.tree.add(entry, id or None, parent, sent, retries=retries)
         return entry
 
 
