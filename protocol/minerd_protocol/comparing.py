@@ -44,12 +44,12 @@ def split_facts(of: Json) -> list[str]:
     )
     across = f"; {plural(of['straddling'], 'session')} on both sides" if of["straddling"] else ""
     lines = [f"Split at {when}{reason}", f"{before}, {after}{across}."]
-    lines += (
-        f"Also changed: {shift['aspect']} {shift['name']}, "
-        f"from {shift['before']:.0f}% of the cycles to {shift['after']:.0f}%."
-        for shift in of["shifts"]
+    shifts = (
+        f"{s['aspect']} {s['name']}, {s['before']:.0f}% → {s['after']:.0f}%" for s in of["shifts"]
     )
-    if not of["shifts"] and of["before"]["cycles"] and of["after"]["cycles"]:
+    if of["shifts"]:
+        lines.append(f"Also changed, in share of the cycles: {'; '.join(shifts)}.")
+    elif of["before"]["cycles"] and of["after"]["cycles"]:
         lines.append("The mix of models, projects and harnesses stayed much the same.")
     return lines
 

@@ -4,6 +4,8 @@ import random
 from collections import Counter
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from minerd.analysis.followup.significance import error_rates, is_testable, judge
 from support.simulation import World, false_alarms, power
@@ -44,7 +46,8 @@ def test_a_problem_that_ends_or_begins_has_an_open_interval():
     present, absent = Counter({(1, 4): 12}), Counter({(0, 4): 12})
     ended, begun = judge(present, absent, 0.05), judge(absent, present, 0.05)
     assert (ended.verdict, ended.low, begun.verdict, begun.high) == ("improved", 0, "worse", None)
-    assert ended.high == pytest.approx(1 / begun.low)
+    # The exact limit for 12 independent events against none is 0.36.
+    assert ended.high == pytest.approx(1 / begun.low) == pytest.approx(0.36, abs=0.03)
 
 
 def test_the_interval_leaves_out_one_just_when_the_verdict_is_a_change():
@@ -56,6 +59,26 @@ def test_the_interval_leaves_out_one_just_when_the_verdict_is_a_change():
         assert (judged.verdict == "improved") == (judged.high is not None and judged.high < 1)
         seen.add(judged.verdict)
     assert seen >= {"improved", "worse", "no-clear-change"}
+
+
+_SIDE = st.dictionaries(
+    st.tuples(st.integers(0, 5000), st.integers(1, 5000)).map(lambda pair: (min(pair), pair[1])),
+    st.integers(5, 5000),
+    min_size=1,
+    max_size=4,
+).map(Counter)
+
+
+@settings(max_examples=60)
+@given(_SIDE, _SIDE)
+def test_any_sessions_give_an_interval_that_holds_the_plain_ratio(before, after):
+    def rate(side):
+        hits, cycles = (sum(pair[i] * count for pair, count in side.items()) for i in (0, 1))
+        return hits / cycles
+
+    judged = judge(before, after, 0.001)
+    if rate(before) and 0.001 < (ratio := rate(after) / rate(before)) < 1000:
+        assert judged.low <= ratio <= (judged.high or ratio)
 
 
 def test_applied_findings_share_half_of_the_error_rate():

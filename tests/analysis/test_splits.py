@@ -31,7 +31,9 @@ def test_a_date_is_in_the_callers_zone_and_a_revision_has_its_commits_time(proje
         assert split.at.isoformat() == at, typed
 
 
-@pytest.mark.parametrize("typed", ["03/04/2026", "no-such-tag", "all", " ", "--all", "--output=x"])
+@pytest.mark.parametrize(
+    "typed", ["03/04/2026", "no-such-tag", "all", "0001", " ", "--all", "--output=x"]
+)
 def test_anything_else_is_refused_and_never_taken_for_an_option(project, typed):
     with pytest.raises(InvalidParams, match="neither a clear date nor a git revision"):
         typed_split(typed, [str(project)], ENVIRONMENT, "UTC")

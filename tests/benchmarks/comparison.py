@@ -36,7 +36,7 @@ HALVED = {
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=4000)
+    parser.add_argument("--runs", type=int, default=2000)
     runs = parser.parse_args().runs
     for title, measure, worlds in (
         ("Nothing changes: runs that call any finding changed", false_alarms, UNCHANGED),

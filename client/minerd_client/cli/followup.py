@@ -86,7 +86,7 @@ def _comparison(comparison: Json) -> Iterator[str]:
     for split, rows in comparing.listing(comparison, _ROWS):
         heading, *facts = comparing.split_facts(split)
         yield Heading(heading)
-        yield from facts
+        yield from views.wrapped("\n".join(facts), 0)
         yield ""
         yield from _rates(rows)
         yield ""
@@ -95,10 +95,11 @@ def _comparison(comparison: Json) -> Iterator[str]:
         yield "Rates are per 100 cycles. Change is the interval for after ÷ before."
     else:
         yield "The run has no recurring finding to compare."
-    for note in comparing.left_out(comparison, len(comparison["findings"]) - listed):
-        yield from views.wrapped(f"{note} --json lists all that were compared.", 0)
-    for note in comparison["notes"]:
+    unlisted = len(comparison["findings"]) - listed
+    for note in comparing.left_out(comparison, unlisted) + comparison["notes"]:
         yield from views.wrapped(note, 0)
+    if unlisted:
+        yield "--json has the rates of those that are not listed."
 
 
 def _rates(rows: list[Json]) -> list[str]:

@@ -39,6 +39,7 @@ def wrapped(text: str, indent: int) -> Iterator[str]:
             initial_indent=margin,
             subsequent_indent=margin,
             break_on_hyphens=False,
+            tabsize=2,
         )
 
 

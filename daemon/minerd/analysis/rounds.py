@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from minerd import disk
 from minerd.analysis.findings import Finding, Merge
-from minerd.analysis.outputs import Output, read_record
+from minerd.analysis.outputs import Accepted, Output, read_record
 from minerd.analysis.rules import Rules
 from minerd.analysis.sections import FINDING_ID
 
@@ -62,6 +62,10 @@ class Provenance(NamedTuple):
     delivery: str
     reused: bool
 
+    @classmethod
+    def of(cls, accepted: Accepted) -> "Provenance":
+        return cls(accepted.analyst, accepted.model, accepted.delivery, accepted.reused)
+
 
 @dataclass(slots=True)
 class Standing:
@@ -79,9 +83,7 @@ class Standing:
         for task_id in task_ids:
             accepted = Output(run, task_id).required()
             standing.findings.update((finding.id, finding) for finding in accepted.findings)
-            standing.analysts[task_id] = Provenance(
-                accepted.analyst, accepted.model, accepted.delivery, accepted.reused
-            )
+            standing.analysts[task_id] = Provenance.of(accepted)
         return standing
 
     def inputs(self, ids: Iterable[str]) -> dict[str, Finding]:

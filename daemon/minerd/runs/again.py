@@ -94,9 +94,9 @@ class Repeater:
         assert earlier.coverage is not None
         fresh, frame = self.intakes.new_record(caller), earlier.coverage.timeframe
         # `30d` keeps the start that it had then, or there would be no before to compare with.
-        since = frame.start and frame.start.isoformat()
-        if frame.since and _DATE.fullmatch(frame.since):
-            since = frame.since
+        since = frame.since
+        if frame.start and not _DATE.fullmatch(since or ""):
+            since = frame.start.strftime("%Y-%m-%d %H:%M")
         frame = frame.model_copy(update={"since": since, "until": None, "end": None})
         skip = request.skip_unsupported or earlier.selection.skip_unsupported
         selection = {"since": since, "until": None, "skip_unsupported": skip}

@@ -11,8 +11,9 @@ from minerd.analysis.followup.comparison import compare
 from minerd.analysis.followup.marks import FollowUp, is_dismissed
 from minerd.analysis.followup.published import Published
 from minerd.analysis.followup.splits import default_splits
+from minerd.analysis.outputs import Output
 from minerd.analysis.report import ReportJob
-from minerd.analysis.rounds import Provenance, Standing
+from minerd.analysis.rounds import Provenance
 from minerd.catalog.timeframe import zone
 from minerd_protocol.findings import Finding
 from minerd_protocol.followup import Comparison
@@ -35,7 +36,8 @@ class Completed:
 
     @cached_property
     def analysts(self) -> dict[str, Provenance]:
-        return Standing.after_analysis(self.job.run, (t.id for t in self.job.cut.tasks)).analysts
+        outputs = (Output(self.job.run, task.id) for task in self.job.cut.tasks)
+        return {output.task_id: Provenance.of(output.required()) for output in outputs}
 
     def is_lower_bound(self, finding: Finding) -> bool:
         """A rule cites all that it finds. A model may cite only some."""

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Collection
+from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
@@ -48,13 +48,11 @@ def _worded(text: str, limit: int = 2000) -> Markup:
     return Markup(_CODE.sub(r"<code>\1</code>", escaped))
 
 
-def _linked(text: str, numbered: Collection[str]) -> Markup:
+def _linked(text: str, names: Mapping[str, str]) -> Markup:
     """The answer, in which the id of a finding leads to its place on the page."""
-    numbers = {id: number for number, id in enumerate(numbered, 1)}
 
     def link(id: re.Match[str]) -> str:
-        number = numbers.get(id[0])
-        return f'<a href="#{anchor(id[0])}">finding&nbsp;{number}</a>' if number else id[0]
+        return f'<a href="#{anchor(id[0])}">{names[id[0]]}</a>' if id[0] in names else id[0]
 
     return Markup(FINDING_ID.sub(link, _worded(text.replace("**", ""), 20_000)))
 

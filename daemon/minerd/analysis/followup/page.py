@@ -37,6 +37,7 @@ class _Room:
 
 @dataclass
 class _Card:
+    rank: int
     finding: Finding
     weeks: list[charts.Week]
     projects: list[int]
@@ -64,13 +65,13 @@ def _render(run: Completed, room: _Room) -> str:
     cited = sorted({item.project for finding in published.findings for item in finding.evidence})
     projects = {project: number for number, project in enumerate(cited)}
 
-    def card(finding: Finding) -> _Card:
+    def card(rank: int, finding: Finding) -> _Card:
         own = {projects[item.project] for item in finding.evidence if not item.context}
         weeks = calendar.weeks(run.activity.occurrences(finding))
-        return _Card(finding, weeks, sorted(own), run.is_lower_bound(finding))
+        return _Card(rank, finding, weeks, sorted(own), run.is_lower_bound(finding))
 
     def shelf(findings: list[Finding], most: int) -> _Shelf:
-        return _Shelf([card(finding) for finding in findings[:most]], len(findings))
+        return _Shelf([card(*each) for each in _foremost(findings, most)], len(findings))
 
     kept = [finding for finding in published.findings if not is_dismissed(finding.mark)]
     recurring = [finding for finding in kept if finding.occurrences > 1]
@@ -82,6 +83,7 @@ def _render(run: Completed, room: _Room) -> str:
     cards = [card for shelf in shelves.values() for card in shelf.cards]
     _share_out_quotes(run, cards, room.quotes)
     earlier = published.earlier and published.earlier.model_dump(mode="json")
+    numbers = {card.finding.id: f"finding {card.rank}" for card in shelves["recurring"].cards}
     trends = Counter(finding.trend for finding in recurring)
 
     def local(moment: datetime, form: str = "%Y-%m-%d") -> str:
@@ -92,10 +94,10 @@ def _render(run: Completed, room: _Room) -> str:
         **coverage_values(job, run.analysts),
         **shelves,
         **_comparison_values(run.comparison),
-        on_page={card.finding.id for card in cards},
+        on_page={card.finding.id: card.finding.id for card in cards} | numbers,
         run_id=job.run_id,
         answer=published.answer,
-        overview=advice.overview(recurring[: room.recurring]),
+        overview=advice.overview([card.finding for card in shelves["recurring"].cards]),
         rules=advice.proposed_rules([f for f in recurring if not is_applied(f)], published.answer),
         dropped=published.dropped,
         unsynthesised=set(published.unsynthesised),
@@ -111,6 +113,16 @@ def _render(run: Completed, room: _Room) -> str:
         local=local,
         ratio_position=charts.ratio_position,
     )
+
+
+def _foremost(findings: list[Finding], most: int) -> list[tuple[int, Finding]]:
+    """With their ranks. A long list of corrections must not crowd out every other kind."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for rank, finding in enumerate(findings, 1):
+        seen[finding.kind] += 1
+        turns.append((seen[finding.kind] > most // 10, rank))
+    return [(rank, findings[rank - 1]) for rank in sorted(rank for _, rank in sorted(turns)[:most])]
 
 
 def _share_out_quotes(run: Completed, cards: list[_Card], most: int) -> None:

@@ -4,12 +4,13 @@ Occurrences come in bursts, so the unit is the session. Each gets a score: its o
 those that one common rate predicts, damped for a long session, whose cycles repeat each other. If
 nothing changed, it is chance which scores fall after the split. The tail of their sum comes from a
 saddlepoint approximation, which unlike a normal one holds for rare problems and uneven sides.
+Scores that barely vary would make any difference look certain, so the plain counts must agree.
 """
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import exp, log, sqrt
+from math import copysign, exp, log, sqrt
 from statistics import NormalDist
 
 from minerd_protocol.followup import Verdict
@@ -50,29 +51,22 @@ def error_rates(foreseen: Sequence[bool]) -> list[float]:
 
 def verdict(before: Sessions, after: Sessions, error_rate: float) -> Verdict:
     limit = NormalDist().inv_cdf(1 - error_rate / 2)
-    deviate, rise = _deviate(before, after, 1), _rate(after) - _rate(before)
-    # One huge session can turn the plain rates against the scores. That is no clear change.
-    if abs(deviate) > limit and deviate * rise > 0:
-        return "worse" if rise > 0 else "improved"
+    if abs(deviate := _deviate(before, after, 1)) > limit:
+        return "worse" if deviate > 0 else "improved"
     vanished: Sessions = Counter()
     for (_, cycles), count in after.items():
         vanished[0, cycles] += count
-    could_tell = _rate(before) and _deviate(before, vanished, 1) < -limit
+    could_tell = _totals(before)[0] and _deviate(before, vanished, 1) < -limit
     return "no-clear-change" if could_tell else "too-little-data"
 
 
 def judge(before: Sessions, after: Sessions, error_rate: float) -> Judgement:
-    """The interval holds the ratios that the test does not reject, and the plain ratio. So it
-    leaves out 1 just when the verdict is a change."""
+    """The interval holds the ratios that the test does not reject, so it leaves out 1 just when
+    the verdict is a change."""
     limit = NormalDist().inv_cdf(1 - error_rate / 2)
     low = _edge(lambda ratio: _deviate(before, after, ratio) > limit)
     inverse = _edge(lambda ratio: _deviate(before, after, 1 / ratio) < -limit)
-    first, second = _rate(before), _rate(after)
-    return Judgement(
-        verdict(before, after, error_rate),
-        min(low, second / first) if first else low,
-        max(1 / inverse, second / first) if inverse and first else None,
-    )
+    return Judgement(verdict(before, after, error_rate), low, 1 / inverse if inverse else None)
 
 
 def _edge(is_rejected: Callable[[float], bool]) -> float:
@@ -81,16 +75,37 @@ def _edge(is_rejected: Callable[[float], bool]) -> float:
     for _ in range(_HALVINGS):
         middle = (outside + inside) / 2
         outside, inside = (middle, inside) if is_rejected(exp(middle)) else (outside, middle)
-    return 0 if outside == -_WIDEST else exp((outside + inside) / 2)
+    return 0 if outside == -_WIDEST else exp(outside or 1e-9)
 
 
-def _rate(sessions: Sessions) -> float:
-    occurrences = sum(hits * count for (hits, _), count in sessions.items())
-    return occurrences / sum(cycles * count for (_, cycles), count in sessions.items())
+def _totals(sessions: Sessions) -> tuple[int, int]:
+    """Occurrences and cycles."""
+    return (
+        sum(hits * count for (hits, _), count in sessions.items()),
+        sum(cycles * count for (_, cycles), count in sessions.items()),
+    )
 
 
 def _deviate(before: Sessions, after: Sessions, ratio: float) -> float:
-    """The normal deviate of the sessions, if the rate after is `ratio` times the rate before."""
+    """The normal deviate of the data, if the rate after is `ratio` times the rate before."""
+    counts, sessions = _of_counts(before, after, ratio), _of_sessions(before, after, ratio)
+    return min(counts, sessions, key=abs) if counts * sessions > 0 else 0
+
+
+def _of_counts(before: Sessions, after: Sessions, ratio: float) -> float:
+    """As if every cycle were independent, which is the most that the data could be worth."""
+    (first, first_cycles), (second, second_cycles) = _totals(before), _totals(after)
+    total = first + second
+    expected = total * ratio * second_cycles / (first_cycles + ratio * second_cycles)
+    if abs(second - expected) <= 0.5:
+        return 0
+    seen = second - copysign(0.5, second - expected)
+    rest = total - seen
+    deviance = 2 * (seen * log(seen / expected) + rest * log(rest / (total - expected)))
+    return copysign(sqrt(max(0, deviance)), second - expected)
+
+
+def _of_sessions(before: Sessions, after: Sessions, ratio: float) -> float:
     rows = [(hits, float(cycles), count) for (hits, cycles), count in before.items()]
     rows += ((hits, cycles * ratio, count) for (hits, cycles), count in after.items())
     rate = sum(hits * n for hits, _, n in rows) / sum(size * n for _, size, n in rows)
@@ -123,7 +138,7 @@ def _upper_tail(scores: list[tuple[float, int]], share: float, total: float) -> 
             chance = 1 / (1 + odds * exp(-tilt * score))
             mean += count * score * chance
             variance += count * score * score * chance * (1 - chance)
-        if abs(total - mean) < 1e-7 * total:
+        if abs(total - mean) < 1e-3 * total:
             break
         low, high = (tilt, high) if mean < total else (low, tilt)
         newton = tilt + (total - mean) / (variance or 1e-300)

@@ -18,6 +18,7 @@ from minerd_protocol.followup import Split
 # Such as 123456d, which would also pass for a number of days.
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 _MOST_REPOSITORIES = 50
+_YEARS = range(1971, 3000)  # Any other four digits begin a commit id.
 
 
 def typed_split(
@@ -27,7 +28,7 @@ def typed_split(
     typed, date, remedy = typed.strip(), None, "Write a date like 2026-11-03."
     try:
         start = resolve(typed, None, time_zone, datetime.now(UTC)).start
-        date = start and Split(at=start, basis="date")
+        date = Split(at=start, basis="date") if start and start.year in _YEARS else None
     except InvalidParams as error:
         remedy = error.hint
     if date and not _COMMIT_ID.fullmatch(typed):
