@@ -72,6 +72,16 @@ def test_a_run_through_three_rounds_counts_in_code_and_leaves_nothing_behind(hom
         assert b"key-of-the-caller" not in path.read_bytes()
 
 
+def test_again_keeps_the_model_and_its_limit_and_prices_only_what_is_new(home, model):
+    home.add_corrections(1)
+    first = home.json(*MINE, "--max-cost", 5)
+    home.add_corrections(2)
+    second = home.json("again", "last", "--yes")
+    assert second["options"] == first["options"]
+    assert (second["estimate"]["tasks"], second["estimate"]["reused"]) == (1, 1)
+    assert [is_first_task(prompt) for prompt in model.prompts] == [True, False, False, False]
+
+
 def test_a_rate_limit_is_waited_out_and_garbage_is_sent_back_with_its_faults(home, model):
     home.add_corrections(1)
     invented = '## Invented\nKind: correction\n\n- [E4] "you forgot to water the plants"\n'

@@ -11,6 +11,7 @@ from minerd.runs.followup_jobs import Subject
 from minerd.runs.record import RunRecord
 from support.browser import find_browser, launched
 from support.coordinator import report
+from support.harnesses import ClaudeCode
 from support.history import Session
 from support.home import findings, record
 from support.seasons import CHANGE, CHANGELOG, add_month, by_key
@@ -37,6 +38,9 @@ def run(shared_home):
     warm_workers(shared_home)
     add_month(shared_home, 3, "/home/dev/shop")
     add_month(shared_home, 4, "/home/dev/blog")
+    ClaudeCode(start="2026-02-02T12:00:00Z").turn("Hello").write(
+        shared_home.path / ".claude/projects/shop/one.jsonl"
+    )
     folder = shared_home.mine()
     shared_home.miner("compare", folder, "--at", CHANGE)
     return folder
@@ -110,6 +114,8 @@ def test_the_charts_and_the_coverage_add_up(run, visit):
         assert all(4 * int(count[1]) == int(count[2]) for count in counts)
     widths = page.locator(".bar rect").evaluate_all("all => all.map(r => r.width.baseVal.value)")
     assert (widths[0], sum(widths)) == (cut["shown"], cut["entries"])
+    assert "Claude Code\n1 session" in page.locator("#coverage dl").inner_text()
+    assert "  - Claude Code: 1 session" in (run / "summary.md").read_text()
     assert page.locator("#comparison .tag").all_inner_texts() == [
         "worse",
         "improved",

@@ -28,7 +28,7 @@ class _Room:
     """What a page holds at most. Beyond this a browser gets slow, and nobody reads on."""
 
     recurring: int = 200
-    listed: int = 100  # Each of one-offs, dismissed findings and the lists of the appendix.
+    listed: int = 200  # Each of one-offs, dismissed findings and the lists of the appendix.
     quotes: int = 1200
 
     def halved(self) -> "_Room":
