@@ -1,24 +1,13 @@
 """The `minerd` command."""
 
-import json
+import gc
 import os
 import sys
-from pathlib import Path
 
-import anyio
 import click
 
-from minerd import logs
-from minerd.faults import as_error
 from minerd.processes.children import MARKER_VARIABLE
-from minerd.rpc import transport
-from minerd.rpc.lifetime import serve
-from minerd.rpc.systemd import Supervisor
-from minerd.settings import SettingsFile
 from minerd_protocol import VERSION
-from minerd_protocol.display import printable
-from minerd_protocol.errors import MinerError
-from minerd_protocol.places import Places
 
 
 @click.command()
@@ -35,38 +24,15 @@ def main(announce: bool) -> None:
         # environment, and recovery would take a marked daemon for that run's orphan.
         del os.environ[MARKER_VARIABLE]
         os.execv(sys.executable, sys.orig_argv)
-    os.umask(0o077)
-    places, supervisor = Places(), Supervisor()
-    if supervisor.listener:
-        places.socket = supervisor.listener.getsockname()
-    os.chdir("/")  # So that the daemon keeps no folder of the user's busy.
-    # The daemon outlives the agent session that it may have been started from.
-    for name in [name for name in os.environ if name.startswith("PI_SESSION_")]:
-        del os.environ[name]
-    try:
-        settings = SettingsFile(Path(places.config))
-        with (
-            transport.singleton(places),
-            transport.listening(places.socket, supervisor.listener) as listener,
-        ):
-            logs.configure(places.log, echo=not announce)
-            anyio.run(
-                serve, listener, places, settings, _announce if announce else supervisor.ready
-            )
-    except Exception as exception:
-        error = as_error(exception)
-        if announce:
-            _announce(error)
-        else:
-            click.echo(printable(f"minerd: {error.message}\n{error.hint}"), err=True)
-        sys.exit(1)
+    # structlog loads rich, if it can, for a console that the daemon does not have.
+    sys.modules["rich"] = None  # type: ignore[assignment]
+    # What is imported lives for good. Were it searched for garbage, requests would wait on that.
+    gc.disable()
+    from minerd.foreground import run
 
-
-def _announce(error: MinerError | None = None) -> None:
-    print(json.dumps({"error": error.to_wire()} if error else {"ready": True}), flush=True)
-    with open(os.devnull, "wb") as nowhere:
-        os.dup2(nowhere.fileno(), sys.stdout.fileno())
-        os.dup2(nowhere.fileno(), sys.stderr.fileno())
+    gc.freeze()
+    gc.enable()
+    run(announce=announce)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from anyio.abc import TaskGroup
 from minerd.caller import Caller
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.sources import Sources
+from minerd.idle import keep_small
 from minerd.research.service import Researchers
 from minerd.runs.again import Repeater
 from minerd.runs.agents import Agents
@@ -70,6 +71,7 @@ class Services:
         )
         self.shares = Shares(places, settings, self.slots, self.catalog, self.sources)
         self.researchers = Researchers(places, settings)
+        tasks.start_soon(keep_small)
 
     async def find(self, reference: str, caller: Caller) -> Run:
         """No answer may rest on an agent that is already dead."""
