@@ -89,4 +89,4 @@ class Operations:
     stats_privacy = Operation(methods.STATS_PRIVACY)
     stats_clear = Operation(methods.STATS_CLEAR)
     stats_rebuild = Operation(methods.STATS_REBUILD)
-    stats_report = Operation(methods.STATS_REPORT)
+    stats_ingest = Operation(methods.STATS_INGEST)

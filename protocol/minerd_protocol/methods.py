@@ -224,6 +224,9 @@ STATS_REBUILD = Method(
     stats.Rebuilt,
     "Read all history again, cleared history too.",
 )
-STATS_REPORT = Method(
-    "stats.report", stats.ReportParams, stats.Reported, "Tell what a Pi session's file cannot show."
+STATS_INGEST = Method(
+    "stats.ingest",
+    stats.IngestParams,
+    stats.Ingested,
+    "Take a live report of what a Pi session's file cannot show.",
 )

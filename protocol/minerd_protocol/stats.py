@@ -227,7 +227,7 @@ class LiveStep(Params):
     tool: str = ""
 
 
-class ReportParams(Params):
+class IngestParams(Params):
     """Repeating a report, or reporting what a file also shows, counts nothing twice."""
 
     session_id: str
@@ -240,5 +240,5 @@ class ReportParams(Params):
     """None if the harness has not settled."""
 
 
-class Reported(Model):
+class Ingested(Model):
     collecting: bool

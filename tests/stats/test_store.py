@@ -36,7 +36,7 @@ def test_no_content_reaches_the_store(home):
     failed = {"outcome": "error", "error": "MARK", "calls": [{"id": "MARK", "name": "live"}]}
     steps = [{"kind": "prompt", "time": 1}, {"kind": "response", "time": 2, **failed}]
     with home.client() as client:
-        client.stats_report(session_id="MARK", cwd="/MARK/blog", steps=steps, outcome="failed")
+        client.stats_ingest(session_id="MARK", cwd="/MARK/blog", steps=steps, outcome="failed")
         assert cycles(client) == 2
     stored = b"".join(path.read_bytes() for path in store_of(home).parent.glob("stats*"))
     assert all(name in stored for name in (b"shop", b"notes", b"other", b"bash", b"local.gguf"))
@@ -99,7 +99,7 @@ def test_a_clear_amid_writers_lets_nothing_older_survive(home):
         with home.client() as client:
             for time in range(1, 25):
                 steps = [{"kind": "prompt", "time": time}]
-                client.stats_report(session_id=str(writer), cwd="/p", steps=steps)
+                client.stats_ingest(session_id=str(writer), cwd="/p", steps=steps)
 
     for number in range(40):
         home.add(Session().turn(f"prompt {number}"))
@@ -165,7 +165,7 @@ def test_with_collection_off_nothing_is_stored(home):
     with home.client() as client:
         client.run_preview(selection={"allProjects": True})
         steps = [{"kind": "prompt", "time": 1}]
-        assert not client.stats_report(session_id="s", cwd="/p", steps=steps).collecting
+        assert not client.stats_ingest(session_id="s", cwd="/p", steps=steps).collecting
         with pytest.raises(StatsOff):
             client.stats_rebuild()
     assert not store_of(home).exists()

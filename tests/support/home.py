@@ -30,9 +30,9 @@ def is_running(process):
 
 
 class Home:
-    def __init__(self):
+    def __init__(self, path=None):
         # pytest's own folders can be too deep for a socket's path.
-        self.path = Path(tempfile.mkdtemp(prefix="minerd-test-", dir="/tmp")).resolve()
+        self.path = path or Path(tempfile.mkdtemp(prefix="minerd-test-", dir="/tmp")).resolve()
         self.minerd = self.path / "minerd"
         self.source = self.path / ".pi/agent/sessions"
         self.workdir = self.path / "llm_session_analyze"

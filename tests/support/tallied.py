@@ -9,7 +9,7 @@ from minerd.stats.file import StatsFile
 from minerd.stats.scope import Scope
 from minerd.stats.tap import StatsTap
 from minerd_protocol.selection import Timeframe
-from minerd_protocol.stats import ReportParams, Stats
+from minerd_protocol.stats import IngestParams, Stats
 
 VIEWS = ("skills", "tools", "providers", "cycles", "models", "projects", "daily")
 
@@ -38,7 +38,7 @@ class Tallied:
         return self
 
     def report(self, **params):
-        store.add(self.file, live.batch_of(ReportParams(**params)))
+        store.add(self.file, live.batch_of(IngestParams(**params)))
         return self
 
     def view(self, view="overview", *, now=None, live=(), window=range(1 << 62), zone="UTC"):

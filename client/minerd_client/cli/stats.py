@@ -34,7 +34,7 @@ _PIPED_WIDTH = 200
 @click.argument(
     "view",
     metavar="[VIEW]",
-    type=click.Choice([*_VIEWS, "privacy", "clear", "rebuild", "report"]),
+    type=click.Choice([*_VIEWS, "privacy", "clear", "rebuild", "ingest"]),
     default="overview",
 )
 @click.option("--range", type=click.Choice(["today", "7d", "30d", "all"]), help="[default: 7d]")
@@ -60,8 +60,8 @@ def stats(view: str, as_csv: bool, workers: int | None, yes: bool, **filters: An
     VIEW is overview, skills, tools, providers, cycles, models, projects, daily or privacy.
 
     `miner stats clear` deletes the statistics. `miner stats rebuild` reads all history again,
-    cleared history too. `miner stats report` is for the Pi extension: it takes the params of
-    `stats.report` on stdin, one JSON object a line.
+    cleared history too. `miner stats ingest` is for the Pi extension: it takes the params of
+    `stats.ingest` on stdin, one JSON object a line.
     """
     if as_csv and wants_json():
         raise InvalidParams("--csv and --json were both given.", "Give one of the two.")
@@ -87,7 +87,7 @@ def stats(view: str, as_csv: bool, workers: int | None, yes: bool, **filters: An
     elif view == "clear":
         result = _call("stats.clear", {"confirmed": yes or _confirmed()})
         emit(result, result["text"].splitlines)
-    elif view == "report":
+    elif view == "ingest":
         count = _relay_reports()
         emit({"reports": count}, lambda: [f"Passed on {plural(count, 'report')}."])
     else:
@@ -109,10 +109,10 @@ def _relay_reports() -> int:
     if not reports:
         raise InvalidParams("There is no report on stdin.", "For the figures, run `miner stats`.")
     with options.connect() as connection:
-        connection.call("stats.report", reports[-1])
+        connection.call("stats.ingest", reports[-1])
         for report in reports[:-1]:
             with suppress(InvalidParams, LimitExceeded):  # It would be sent again for ever.
-                connection.call("stats.report", report)
+                connection.call("stats.ingest", report)
     return len(reports)
 
 

@@ -53,7 +53,7 @@ export class Outbox {
     // Starting the daemon from here would make Pi wait for it when it exits.
     const connection = await this.daemon().attach(false);
     if (this.closed) return;
-    if (connection) await inTurn(reports, (report) => connection.call("stats.report", report));
+    if (connection) await inTurn(reports, (report) => connection.call("stats.ingest", report));
     else await byCourier(reports);
     this.waiting = this.waiting.filter((report) => !reports.includes(report));
   }
@@ -67,5 +67,5 @@ async function inTurn(reports: object[], send: (report: object) => Promise<unkno
 
 function byCourier(reports: object[]): Promise<void> {
   const lines = reports.map((report) => `${JSON.stringify(report, wellFormed)}\n`);
-  return runMiner(["stats", "report"], lines.join(""));
+  return runMiner(["stats", "ingest"], lines.join(""));
 }

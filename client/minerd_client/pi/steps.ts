@@ -1,4 +1,4 @@
-/** Session entries as the steps of `stats.report`: what happened, and none of what was said. */
+/** Session entries as the steps of `stats.ingest`: what happened, and none of what was said. */
 
 import { homedir } from "node:os";
 import { resolve } from "node:path";

@@ -7,7 +7,7 @@ from minerd.sessions.tree import Tree
 from minerd.stats.cycle import note
 from minerd.stats.tally import Tally
 from minerd.stats.tap import Batch
-from minerd_protocol.stats import LiveStep, ReportParams
+from minerd_protocol.stats import IngestParams, LiveStep
 
 _KINDS: dict[str, Kind] = {
     "prompt": "human",
@@ -18,7 +18,7 @@ _KINDS: dict[str, Kind] = {
 }
 
 
-def batch_of(report: ReportParams) -> Batch:
+def batch_of(report: IngestParams) -> Batch:
     """Blocks."""
     # The session's header is older than any of its steps, so a file remains the cycle's origin.
     header = Header("pi", report.session_id, report.cwd, report.steps[0].time)

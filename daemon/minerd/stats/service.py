@@ -133,10 +133,10 @@ class Statistics:
 
         return stats.Rebuilt(stored_cycles=await run_sync(count))
 
-    async def report(self, params: stats.ReportParams) -> stats.Reported:
+    async def ingest(self, params: stats.IngestParams) -> stats.Ingested:
         if await self.collector.is_on():
             await run_sync(lambda: store.add(self.collector.file, live.batch_of(params)))
-        return stats.Reported(collecting=self.collector.on)
+        return stats.Ingested(collecting=self.collector.on)
 
 
 def _timeframe(params: stats.QueryParams, caller: Caller) -> Timeframe:

@@ -31,6 +31,6 @@ async def rebuild(services: Services, call: Call, params: stats.RebuildParams) -
     return await services.statistics.rebuild(call.caller, pool, call.cataloguing)
 
 
-@handles(methods.STATS_REPORT)
-async def report(services: Services, call: Call, params: stats.ReportParams) -> stats.Reported:
-    return await services.statistics.report(params)
+@handles(methods.STATS_INGEST)
+async def ingest(services: Services, call: Call, params: stats.IngestParams) -> stats.Ingested:
+    return await services.statistics.ingest(params)
