@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import time
@@ -20,7 +21,9 @@ def cache(tmp_path):
 def put(cache, release):
     def put(name, *, gist=True, unused=0):
         manifest = caching.Manifest(name, name if gist else None, 0, {}, {})
-        cache.put(manifest, take_apart(release.encode()), f"url of {name}" if gist else None)
+        cache.put(
+            manifest, take_apart(io.BytesIO(release.encode())), f"url of {name}" if gist else None
+        )
         os.utime(cache.root / name, (time.time() - unused,) * 2)
 
     return put
@@ -49,12 +52,18 @@ def test_a_half_cleaned_folder_counts_as_absent_and_is_made_again(cache, put):
     assert cache.latest("url of a").share_id == "a"
 
 
+def test_the_folder_is_tagged_as_a_cache_and_stays_so(cache, put):
+    put("a")
+    cache.prune()
+    assert (cache.root / "CACHEDIR.TAG").read_text().startswith("Signature: 8a477f597d28d17278")
+
+
 def test_what_went_unused_is_dropped_and_then_the_oldest_until_the_rest_fits(
     cache, put, monkeypatch
 ):
     def kept():
         cache.prune()
-        return {path.name for path in cache.root.iterdir() if not path.is_symlink()}
+        return {path.name for path in cache.root.glob("*/") if not path.is_symlink()}
 
     put("file-in-use", gist=False)
     put("file", gist=False, unused=DAY)

@@ -1,12 +1,20 @@
 """Taking an export apart."""
 
+import io
 import json
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from minerd.sessions.shared import BadExport, take_apart
+from minerd.caller import Caller
+from minerd.sessions import shared
+from minerd.sessions.shared import BadExport
+from minerd.settings import Settings
+from minerd.share.access import Access
+from minerd.share.cache import Cache
+from minerd.share.loading import LoadJob, load
 from support.gists import refilled
 from support.history import Session
 
@@ -20,6 +28,10 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
     max_leaves=5,
 )
+
+
+def take_apart(data):
+    return shared.take_apart(io.BytesIO(data))
 
 
 def system(session, content="", **fields):
@@ -66,6 +78,7 @@ def test_damage_is_reported_by_line_and_costs_no_other_record(release):
 def test_what_is_no_export_is_refused_with_the_cause(page, release):
     for export, cause in [
         (b"", "empty"),
+        (b" \r\n", "empty"),
         (b"# Notes\n" * 1000, "neither"),
         (release.encode().partition(b"\n")[2], "session header"),
         (release.encode().decode().encode("utf-16"), "UTF-16"),
@@ -110,6 +123,20 @@ def test_what_an_export_states_comes_before_the_replay():
     taken = take_apart(session.encode())
     assert (taken.system_prompt, taken.prompt_from) == ("Stated.", "stored")
     assert (taken.tools, taken.tools_from) == ([{"name": "read"}], "replayed")
+
+
+def test_loading_a_page_never_holds_it_twice(page, tmp_path):
+    session = Session()
+    for _ in range(40):
+        session.human("x" * 100_000)
+    size = (path := tmp_path / "large.html").write_bytes(refilled(page, session))
+    job = LoadJob(path, Access.of(Caller(tmp_path, {}), Settings()), Cache(tmp_path / "cache"))
+    tracemalloc.start()
+    try:
+        load(job)
+        assert tracemalloc.get_traced_memory()[1] < 2 * size
+    finally:
+        tracemalloc.stop()
 
 
 def test_every_real_session_comes_out_as_it_was_stored(corpus):

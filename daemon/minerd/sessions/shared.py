@@ -4,12 +4,11 @@ Parsing and writing a record anew would round its large numbers and lose its lon
 """
 
 import codecs
-import io
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, NoReturn
+from typing import Any, BinaryIO, Literal, NoReturn
 
 from minerd.sessions.fields import string
 from minerd.sessions.pi import export, reader
@@ -53,16 +52,16 @@ class SharedSession:
             self.tools, self.tools_from = tools, provenance
 
 
-def take_apart(data: bytes) -> SharedSession:
-    """Raises BadExport."""
-    if not data or data.isspace():
-        raise BadExport("it is empty")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+def take_apart(file: BinaryIO) -> SharedSession:
+    """Raises BadExport. It closes a page once it is read, which frees one that is in memory."""
+    top = file.read(1024)
+    file.seek(0)
+    if top.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise BadExport("it was saved as UTF-16, and Pi writes UTF-8")
     session, replay = SharedSession(), Replay()
-    is_page = data[:1024].removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<")
+    is_page = top.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<")
     last: object = None
-    for stored, last in _page(data, session) if is_page else _lines(data, session):
+    for stored, last in _page(file, session) if is_page else _lines(file, session):
         session.entries.append(stored)
         if isinstance(last, dict):
             replay.add(last)
@@ -78,9 +77,9 @@ def take_apart(data: bytes) -> SharedSession:
     return session
 
 
-def _lines(data: bytes, session: SharedSession) -> Iterator[tuple[bytes, Record]]:
+def _lines(file: BinaryIO, session: SharedSession) -> Iterator[tuple[bytes, Record]]:
     opening: list[Record] = []
-    for number, line in enumerate(io.BytesIO(data), 1):
+    for number, line in enumerate(file, 1):
         for item in _records(line.removeprefix(codecs.BOM_UTF8).strip()):
             if isinstance(item, str):
                 session.damage.append((number, item))
@@ -93,6 +92,8 @@ def _lines(data: bytes, session: SharedSession) -> Iterator[tuple[bytes, Record]
             yield item
         if not session.header and len(opening) + len(session.damage) >= _OPENING_RECORDS:
             break
+    if not (opening or session.damage):
+        raise BadExport("it is empty")
     if not session.header:
         raise BadExport("it is neither an HTML export nor JSON lines with a Pi session header")
 
@@ -112,8 +113,8 @@ def _encoded(record: Record) -> bytes:
     return json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode()
 
 
-def _page(page: bytes, session: SharedSession) -> Iterator[tuple[bytes, Any]]:
-    scanner = _Scanner(export.session_data(page))
+def _page(file: BinaryIO, session: SharedSession) -> Iterator[tuple[bytes, Any]]:
+    scanner = _Scanner(export.session_data(_drained(file)))
     members: dict[str, tuple[bytes, Any]] = {}
     has_entries = False
     try:
@@ -132,6 +133,11 @@ def _page(page: bytes, session: SharedSession) -> Iterator[tuple[bytes, Any]]:
         raise BadExport("the page's session data lacks a header or entries")
     session.header, session.leaf_id = members["header"][0], string(values.get("leafId")) or None
     session.adopt(values.get("systemPrompt"), values.get("tools"), "stored")
+
+
+def _drained(file: BinaryIO) -> bytes:
+    with file:
+        return file.read()
 
 
 class _Scanner:

@@ -9,10 +9,12 @@ import os
 import shutil
 import tempfile
 import time
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from minerd import disk
 from minerd.sessions.shared import SharedSession
@@ -21,6 +23,9 @@ from minerd_protocol.errors import InvalidParams, ShareNotFound
 _DOCUMENT, _SESSION = "document.json", "session.jsonl"
 # With a new number, folders in an earlier layout count as absent.
 _MANIFEST = "manifest-1.json"
+
+# Backups pass over a folder with this tag, and so does the search for sessions.
+_TAG, _TAG_SIGNATURE = "CACHEDIR.TAG", b"Signature: 8a477f597d28d172789f06886806bc55\n"
 
 _HOUR = 3600
 _GIST_SECONDS = 30 * 24 * _HOUR
@@ -80,6 +85,7 @@ class Cache:
         """Fills in the manifest's parts. `url` is the gist's, by which `latest` finds it."""
         share_id = manifest.share_id
         disk.make_folders(self.root)
+        disk.write_staged(self.root / _TAG, _TAG_SIGNATURE)
         stage, folder = Path(tempfile.mkdtemp(dir=self.root)), self.root / share_id
         try:
             manifest.parts.update(_write_parts(stage, session))
@@ -102,7 +108,7 @@ class Cache:
         found = []
         for path in self.root.glob("*"):
             with suppress(OSError):
-                if not path.is_symlink():
+                if path.is_dir() and not path.is_symlink():
                     size = sum(file.lstat().st_size for file in path.iterdir())
                     found.append((time.time() - path.stat().st_mtime, size, path))
         kept = 0
@@ -133,31 +139,38 @@ class Cache:
 
 
 def _write_parts(folder: Path, session: SharedSession) -> Parts:
-    lines = b"\n".join([session.header, *session.entries, b""])
-    disk.write_staged(folder / _SESSION, lines)
-    start = len(session.header) + 1
-    parts = {"entryLines": (_SESSION, start, len(lines) - start)}
-    del lines
-    members = {
-        "header": session.header,
+    """Entry by entry, since joining them would hold the session in memory once more."""
+    with _created(folder / _SESSION) as file:
+        start = file.write(session.header + b"\n")
+        file.writelines(entry + b"\n" for entry in session.entries)
+        parts = {"entryLines": (_SESSION, start, file.tell() - start)}
+    members: dict[str, Iterable[bytes]] = {
+        "header": [session.header],
         "entries": _array(session.entries),
-        "leafId": _json(session.leaf_id),
-        "systemPrompt": _json(session.system_prompt),
+        "leafId": [_json(session.leaf_id)],
+        "systemPrompt": [_json(session.system_prompt)],
         "tools": _array([_json(tool) for tool in session.tools or ()]),
     }
-    pieces: list[bytes] = []
-    for name, value in members.items():
-        pieces.append(f'{"," if pieces else "{"}\n"{name}": '.encode())
-        parts[name] = (_DOCUMENT, sum(map(len, pieces)), len(value))
-        pieces.append(value)
-    document = b"".join([*pieces, b"\n}"])
-    disk.write_staged(folder / _DOCUMENT, document)
-    parts["document"] = (_DOCUMENT, 0, len(document))
+    with _created(folder / _DOCUMENT) as file:
+        for name, pieces in members.items():
+            file.write(f'{"," if file.tell() else "{"}\n"{name}": '.encode())
+            start = file.tell()
+            file.writelines(pieces)
+            parts[name] = (_DOCUMENT, start, file.tell() - start)
+        file.write(b"\n}")
+        parts["document"] = (_DOCUMENT, 0, file.tell())
     return parts
 
 
-def _array(items: list[bytes]) -> bytes:
-    return b"[\n%b\n]" % b",\n".join(items) if items else b"[]"
+def _created(path: Path) -> BinaryIO:
+    return open(path, "xb", opener=partial(os.open, mode=0o600))
+
+
+def _array(items: list[bytes]) -> Iterator[bytes]:
+    for position, item in enumerate(items):
+        yield b",\n" if position else b"[\n"
+        yield item
+    yield b"\n]" if items else b"[]"
 
 
 def _json(value: object) -> bytes:

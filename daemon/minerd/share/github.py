@@ -1,5 +1,6 @@
 """Fetches a gist's `session.html`. It blocks, and only a worker imports it."""
 
+import io
 import json
 import os
 import ssl
@@ -112,8 +113,8 @@ class _Gist:
         file = files.get(_FILE)
         if not isinstance(file, dict):
             raise NoSharedSession(
-                f"The gist {self._id} has no {_FILE} among its {plural(len(files), 'file')}.",
-                "Pi's /share did not make it. If one of them is an export, download that and "
+                f"The gist {self._id} has no {_FILE}.",
+                "Pi's /share did not make it. If it holds an export, download that and "
                 "give it to miner share.",
             )
         return file
@@ -181,12 +182,12 @@ def _wait(response: httpx.Response, said: str) -> int | None:
 
 def _body(response: httpx.Response, limit: int) -> bytes | None:
     """None once it is over the limit. The declared length is that of the compressed bytes."""
-    body = bytearray()
+    body = io.BytesIO()  # Unlike a bytearray, it gives up its bytes without a copy.
     for chunk in response.iter_bytes():
-        body += chunk
-        if len(body) > limit:
+        body.write(chunk)
+        if body.tell() > limit:
             return None
-    return bytes(body)
+    return body.getvalue()
 
 
 def _fields(body: bytes) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The worker's job that brings a gist or a file into the cache."""
 
+import io
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,11 +41,13 @@ def load(job: LoadJob) -> Manifest:
     if not job.url:
         with suppress(ShareNotFound):
             return job.cache.open(share_id)
+    file = io.BytesIO(data)
+    del data
     try:
-        session = take_apart(data)
+        with file:
+            session = take_apart(file)
     except BadExport as error:
         raise BadShareData(f"{name} holds no readable session: {error}.", hint) from None
-    del data
     facts = {
         "path": None if job.url else str(source),
         "entries": len(session.entries),

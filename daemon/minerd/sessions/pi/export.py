@@ -1,13 +1,12 @@
 """Pi's HTML export: a viewer page with the whole session in one script element, as base64."""
 
-import base64
+import binascii
 import re
 from dataclasses import dataclass
 from typing import Any
 
 import orjson
 
-from minerd.sessions.fields import string
 from minerd.sessions.records import Record, salvage
 
 # Only the style sheet and the page's skeleton precede the data: about 30 KB.
@@ -25,10 +24,6 @@ class BadExport(ValueError):
 class Export:
     header: Record
     entries: list[Any]  # Records, unless the page was tampered with.
-    leaf_id: str | None
-    # Only an export from a live session has these.
-    system_prompt: str | None
-    tools: list[Any] | None
 
 
 def may_be_export(top: bytes) -> bool:
@@ -50,7 +45,8 @@ def session_data(page: bytes) -> bytes:
     if end < 0:
         raise BadExport("the page is cut off inside its session data")
     try:
-        return base64.b64decode(memoryview(page)[tag.end() : end])
+        # `base64.b64decode` would copy the text first.
+        return binascii.a2b_base64(memoryview(page)[tag.end() : end])
     except ValueError:
         raise BadExport("the page's session data is not base64") from None
 
@@ -67,11 +63,4 @@ def decode(page: bytes) -> Export:
     header, entries = value.get("header"), value.get("entries")
     if not isinstance(header, dict) or not isinstance(entries, list):
         raise BadExport("the page's session data lacks a header or entries")
-    prompt, tools = value.get("systemPrompt"), value.get("tools")
-    return Export(
-        header,
-        entries,
-        string(value.get("leafId")) or None,
-        prompt if isinstance(prompt, str) else None,
-        tools if isinstance(tools, list) else None,
-    )
+    return Export(header, entries)
