@@ -1,15 +1,27 @@
 import pytest
 
+from support import gists
+from support.home import Home
 from support.research import ParallelModel
 
 
+@pytest.fixture(scope="session")
+def researcher():
+    with Home() as home:
+        yield home
+
+
 @pytest.fixture
-def home(shared_home, monkeypatch):
+def home(researcher, monkeypatch):
     """Research leaves nothing in the daemon that the next test could find."""
-    monkeypatch.setattr(shared_home, "env", dict(shared_home.env))
+    monkeypatch.setattr(researcher, "env", dict(researcher.env))
     for name in ("go", "jobs"):
-        (shared_home.path / name).unlink(missing_ok=True)
-    return shared_home
+        (researcher.path / name).unlink(missing_ok=True)
+    yield researcher
+    if researcher.socket.exists():  # What a failed test leaves would hang the next.
+        with researcher.client() as client:
+            for left in client.daemon_status().research:
+                client.research_cancel(research_id=left.research_id)
 
 
 @pytest.fixture
@@ -17,3 +29,9 @@ def model(home):
     with ParallelModel() as model:
         model.serve_to(home, retry={"maxRetries": 1, "baseDelayMs": 1})
         yield model
+
+
+@pytest.fixture
+def github():
+    with gists.github() as github:
+        yield github

@@ -10,7 +10,7 @@ import pytest
 from minerd_protocol import PROMPT_MARK, errors
 from support.home import BIN
 from support.model import HANG, CutOff, Refusal, Use
-from support.research import in_turn, scratch_folders
+from support.research import in_turn, put_first_on_path, scratch_folders
 
 TOO_LONG = Refusal(400, "prompt is too long: 300000 tokens > 200000 maximum")
 
@@ -18,12 +18,6 @@ TOO_LONG = Refusal(400, "prompt is too long: 300000 tokens > 200000 maximum")
 def ask(home, query="Why?", **params):
     with home.client() as client:
         return client.research_ask(query=query, **params)
-
-
-def put_first_on_path(home, tmp_path, script):
-    (tmp_path / "pi").write_text(script)
-    (tmp_path / "pi").chmod(0o755)
-    home.env["PATH"] = f"{tmp_path}:{home.env['PATH']}"
 
 
 def test_the_child_works_in_the_callers_folder_and_environment_and_nothing_else(

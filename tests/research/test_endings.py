@@ -4,21 +4,38 @@ import json
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import anyio
 import pytest
 
+from minerd.research.service import MOST_CHILDREN
 from minerd_client import AsyncClient
 from minerd_protocol import PROTOCOL_VERSION, errors
 from support.home import BIN, is_running
 from support.model import Use
-from support.research import LEAVES_JOBS, all_started, in_turn, nothing_is_left, scratch_folders
+from support.research import (
+    LEAVES_JOBS,
+    all_started,
+    in_turn,
+    nothing_is_left,
+    put_first_on_path,
+    scratch_folders,
+)
 from support.waiting import wait_for
 
 
 @pytest.fixture(autouse=True)
 def _leaves_jobs(model):
     model.script = in_turn(LEAVES_JOBS, "Done.")
+
+
+@pytest.fixture
+def stand_in(home, model, tmp_path):
+    """Leaves the same jobs for a fraction of Pi's start, where only the trigger differs."""
+    call = json.dumps({"type": "tool_execution_start", "toolName": "bash", "args": {}})
+    script = f"#!/bin/sh\necho '{call}'\n{LEAVES_JOBS.arguments['command']}"
+    put_first_on_path(home, tmp_path, script)
 
 
 def asking(home):
@@ -55,7 +72,7 @@ def test_a_half_closed_caller_is_answered_and_its_repeat_starts_no_second_child(
     assert len(model.requests) == 2
 
 
-def test_a_half_closed_caller_that_then_goes_ends_it(home):
+def test_a_half_closed_caller_that_then_goes_ends_it(home, stand_in):
     home.daemon()
     with home.raw() as raw:
         started = half_closed(home, raw, "first")
@@ -74,14 +91,14 @@ def test_ctrl_c_returns_once_nothing_is_left_and_a_terminal_shows_activity_as_te
     assert terminal.wait() == 1
 
 
-def test_a_killed_cli_ends_it(home):
+def test_a_killed_cli_ends_it(home, stand_in):
     process = asking(home)
     started = all_started(home)
     process.kill()
     wait_for(lambda: nothing_is_left(home, started))
 
 
-def test_it_shows_in_status_takes_no_slot_and_can_be_cancelled_by_its_id(home):
+def test_it_shows_in_status_takes_no_slot_and_can_be_cancelled_by_its_id(home, stand_in):
     with home.client("host") as one, home.client("host") as other, ThreadPoolExecutor() as pool:
         asked = pool.submit(one.research_ask, query="Why?")
         started = all_started(home)
@@ -118,7 +135,38 @@ async def test_a_cancelled_task_takes_its_child_along_and_the_client_goes_on(hom
     assert said == [(0, "starting"), (0, "waiting"), (1, "$")]
 
 
-def test_stopping_the_daemon_ends_it_and_the_caller_starts_no_other(home):
+@pytest.mark.anyio
+async def test_beyond_the_most_children_a_question_waits_its_turn(home, tmp_path):
+    put_first_on_path(home, tmp_path, f"#!/bin/sh\ntouch {tmp_path}/$$.started\nsleep 600")
+    seen = []
+
+    def started():
+        return len(list(tmp_path.glob("*.started")))
+
+    def waiting():
+        return [each.research_id for each in seen if "other research" in each.activity]
+
+    async def ask():
+        with suppress(errors.ResearchCancelled):
+            await client.research_ask(query="Why?")
+
+    where = {"environment": home.env, "cwd": str(home.path)}
+    async with (
+        AsyncClient(**where, on_progress=seen.append) as client,
+        anyio.create_task_group() as group,
+    ):
+        for _ in range(MOST_CHILDREN + 1):
+            group.start_soon(ask)
+        await anyio.to_thread.run_sync(wait_for, lambda: waiting() and started() == MOST_CHILDREN)
+        (last,) = waiting()
+        other = next(each.research_id for each in seen if each.research_id != last)
+        await client.research_cancel(research_id=other)
+        await anyio.to_thread.run_sync(wait_for, lambda: started() == MOST_CHILDREN + 1)
+        group.cancel_scope.cancel()
+    assert scratch_folders(home) == []
+
+
+def test_stopping_the_daemon_ends_it_and_the_caller_starts_no_other(home, stand_in):
     process = asking(home)
     started = all_started(home)
     home.miner("daemon", "stop")

@@ -104,6 +104,11 @@ def test_a_session_too_long_for_the_model_goes_in_rounds_and_none_is_cut(
     assert max(map(estimate_tokens, model.prompts)) <= 6000
 
 
+def test_a_model_that_pi_does_not_know_is_named_as_the_cause(user, gist):
+    error = user.refusal("share", gist, "--human-summary", "--model", "nonesuch")
+    assert (error["message"], "Node" in error["hint"]) == ("Pi cannot use nonesuch.", False)
+
+
 def test_with_no_pi_the_counts_are_printed_with_what_is_missing(user, gist):
     done = user.miner("share", gist, "--human-summary", env={"PATH": str(user.path)})
     assert "Corrections  1 likely" in done.stdout

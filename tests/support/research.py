@@ -29,6 +29,12 @@ def with_child(child, host):
     return lambda prompt, number: child if prompt.startswith(PROMPT_MARK) else host(prompt, number)
 
 
+def put_first_on_path(home, tmp_path, script):
+    (tmp_path / "pi").write_text(script)
+    (tmp_path / "pi").chmod(0o755)
+    home.env["PATH"] = f"{tmp_path}:{home.env['PATH']}"
+
+
 def scratch_folders(home):
     return list((home.minerd / "state/research").glob("*"))
 

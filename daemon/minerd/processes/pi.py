@@ -63,6 +63,22 @@ class Events:
     overlong: bool = False
     _pending: bytearray = field(default_factory=bytearray)
 
+    @property
+    def last(self) -> dict[str, Any]:
+        return self.answers[-1] if self.answers else {}
+
+    @property
+    def texts(self) -> list[str]:
+        """The text blocks of the last answer, without lone surrogates."""
+        blocks = (block for block in self.last.get("content", ()) if block.get("type") == "text")
+        return [block["text"].encode(errors="replace").decode() for block in blocks]
+
+    @property
+    def model(self) -> str | None:
+        """The one that gave the last answer, which a router may have chosen."""
+        name = self.last.get("responseModel") or self.last.get("model")
+        return f"{self.last.get('provider')}/{name}" if self.answers else None
+
     def take(self, data: bytes) -> bool:
         *whole, rest = data.split(b"\n")
         for end in whole:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 import anyio
 from anyio.to_thread import run_sync
 
+from minerd.analysis.models.pi import spent_on
 from minerd.caller import Caller
 from minerd.research.child import Researcher
 from minerd.research.scratch import Scratch
@@ -45,14 +47,19 @@ class Research:
         self._cancellation = self._cancellation or why
         self._scope.cancel()
 
-    async def carry_out(self, root: Path, settings: SettingsFile) -> Answer:
+    async def carry_out(
+        self, root: Path, settings: SettingsFile, turns: anyio.CapacityLimiter
+    ) -> Answer:
         """However it ends, its processes and its scratch folder are gone by then."""
         self._note("starting", False)
         with self._scope:
             researcher = await run_sync(Researcher.find, self._caller, self.params.model, settings)
             scratch = await run_sync(Scratch.make, root, self.info.research_id)
             try:
-                return await self._answer(researcher, scratch)
+                if not turns.available_tokens:
+                    self._note("waiting for other research to end", False)
+                async with turns:
+                    return await self._answer(researcher, scratch)
             finally:
                 with anyio.CancelScope(shield=True):
                     await run_sync(scratch.clear_away)
@@ -71,16 +78,15 @@ class Research:
         if not final.text.strip():
             hint = "Reword the question, or use another model."
             raise ResearchFailed("The model's answer was empty, twice.", hint)
-        provider, asked = final.last.get("provider"), final.last.get("model")
         return Answer(
             research_id=self.info.research_id,
             answer=final.text,
-            model=f"{provider}/{final.last.get('responseModel') or asked}",
+            model=str(final.model),
             attempts=len(transcripts),
             tool_calls=self.info.tool_calls,
             seconds=round(anyio.current_time() - self._began, 3),
             usage=_usage(transcripts),
-            warnings=list(_warnings(final, f"{provider}/{asked}", researcher.expected_model)),
+            warnings=list(_warnings(final, researcher.expected_model)),
         )
 
     def _note(self, activity: str, is_tool_call: bool) -> None:
@@ -99,18 +105,13 @@ class Research:
 
 
 def _usage(transcripts: list[Transcript]) -> Usage:
-    used = [answer.get("usage", {}) for each in transcripts for answer in each.answers]
-    # Some providers report negative counts.
-    tokens = {
-        name: sum(max(0, each.get(name, 0)) for each in used)
-        for name in ("input", "output", "cacheRead", "cacheWrite")
-    }
-    cost = sum(max(0, each.get("cost", {}).get("total", 0)) for each in used)
-    return Usage(calls=len(used), cost=cost, **tokens)
+    answers = [answer for each in transcripts for answer in each.answers]
+    return Usage(**asdict(replace(spent_on(answers), calls=len(answers))))
 
 
-def _warnings(final: Transcript, model: str, expected: str | None) -> Iterator[str]:
-    # Pi quietly replaces a default whose provider it does not have.
+def _warnings(final: Transcript, expected: str | None) -> Iterator[str]:
+    model = f"{final.last.get('provider')}/{final.last.get('model')}"
+    # Pi quietly returns a default whose provider it does not have.
     if expected not in (None, model):
         yield (
             f"{model} answered, not Pi's default, {expected}. If an extension supplies that "

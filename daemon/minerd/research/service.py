@@ -21,6 +21,8 @@ from minerd_protocol.places import Places
 from minerd_protocol.research import Activity, Answer, AskParams, Cancelled, CancelParams
 
 _ID_LENGTH = 12
+# Each Pi takes over 100 MB, and a model can ask any number of questions in one message.
+MOST_CHILDREN = 8
 _CANCELLATIONS_REMEMBERED = 1000
 
 
@@ -32,6 +34,7 @@ class Researchers:
         # A client repeats a request whose reply it lost. That must not start these again.
         self._crashed: set[str] = set()
         self._cancelled: deque[str] = deque(maxlen=_CANCELLATIONS_REMEMBERED)
+        self._turns = anyio.CapacityLimiter(MOST_CHILDREN)
         self._closing = False
 
     async def ask(
@@ -83,7 +86,7 @@ class Researchers:
         async with anyio.create_task_group() as watching:
             watching.start_soon(end_with_caller)
             try:
-                research.outcome = await research.carry_out(self._root, self._settings)
+                research.outcome = await research.carry_out(self._root, self._settings, self._turns)
             except Exception as exception:
                 research.outcome = as_error(exception)
             watching.cancel_scope.cancel()

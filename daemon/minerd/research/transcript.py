@@ -32,13 +32,8 @@ class Transcript(pi.Events):
         return not self.overlong and not self.query_overflowed
 
     @property
-    def last(self) -> dict[str, Any]:
-        return self.answers[-1] if self.answers else {}
-
-    @property
     def text(self) -> str:
-        blocks = (block for block in self.last.get("content", ()) if block.get("type") == "text")
-        return "\n".join(block["text"] for block in blocks).encode(errors="replace").decode()
+        return "\n".join(self.texts)
 
     @property
     def query_overflowed(self) -> bool:

@@ -1,5 +1,6 @@
 """The `pi` analyst: one tool-less Pi child, and so one request, for each attempt."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from minerd.caller import Caller
 from minerd.processes import pi
 from minerd.processes.children import Badge
 from minerd.processes.oneshot import Launch, run_once
+from minerd.sessions.provider_errors import classify
 from minerd.settings import Settings
 from minerd_protocol.errors import AnalystUnavailable
 
@@ -74,6 +76,8 @@ class PiAnalyst:
         ending = await run_once(asking, _QUESTIONS, launch, events.take)
         state = events.responses.get("get_state")
         if state is None or "get_available_models" not in events.responses:
+            if wanted and classify(ending.complaint).cause == "unknown model":
+                raise AnalystUnavailable(f"Pi cannot use {wanted}.", _MODEL_HINT)
             trouble = Trouble.of("Pi did not say which model it would use", ending.complaint)
             raise AnalystUnavailable(
                 trouble.message, f"{_MODEL_HINT} Pi needs Node 22.19 or newer."
@@ -100,13 +104,8 @@ class PiAnalyst:
         ending = await run_once(
             self._command, prompt, replace(self._launch, badge=badge), events.take
         )
-        reply = Reply()
-        answer = events.answers[-1] if events.answers else {}
-        for each in events.answers:
-            reply.spent += _spent(each.get("usage", {}))
-            reply.model = f"{each.get('provider')}/{each.get('responseModel') or each.get('model')}"
-        blocks = (block for block in answer.get("content", ()) if block.get("type") == "text")
-        reply.text = "".join(block["text"] for block in blocks).encode(errors="replace").decode()
+        answer = events.last
+        reply = Reply("".join(events.texts), model=events.model, spent=spent_on(events.answers))
         if events.compacted:
             reply.trouble = Trouble(
                 "skip", "Pi began to compact the prompt", "Choose a larger --model."
@@ -134,6 +133,11 @@ def _find(
     """Resellers write `maker/name-4.5` for `name-4-5`. The default's provider comes first."""
     same = [each for each in models if each["id"].rpartition("/")[2].replace(".", "-") == id]
     return min(same, key=lambda each: each["provider"] != default.get("provider"), default=None)
+
+
+def spent_on(answers: Iterable[dict[str, Any]]) -> Spent:
+    """Tokens and cost. What counts as a call is left to the caller."""
+    return sum((_spent(answer.get("usage", {})) for answer in answers), Spent())
 
 
 def _spent(usage: dict[str, Any]) -> Spent:
