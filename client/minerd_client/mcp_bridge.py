@@ -22,7 +22,7 @@ from minerd_protocol.base import Progress
 from minerd_protocol.daemon import AttachParams
 from minerd_protocol.errors import MinerError
 from minerd_protocol.research import Activity
-from minerd_protocol.tools import Question, tool_list
+from minerd_protocol.tools import Question, ToolResult, tool_list
 
 Context = ServerRequestContext[Any, Any]
 Result = types.CallToolResult | types.InputRequiredResult
@@ -35,6 +35,7 @@ _HEARTBEAT_SECONDS = 10
 
 class Bridge:
     def __init__(self, agent: AttachParams, stack: AsyncExitStack) -> None:
+        self._agent = agent
         self._client = AsyncClient(agent=agent, on_progress=self._note)
         self._activity: dict[str | None, MemoryObjectSendStream[str]] = {}  # By call id.
         self._stack = stack
@@ -48,6 +49,13 @@ class Bridge:
                 await self._stack.enter_async_context(self._client)
                 self._connected = True
         return self._client
+
+    async def _call(self, tool: str, **params: Any) -> ToolResult:
+        if tool != "miner_share":
+            return await (await self._daemon()).agent_call(tool=tool, **params)
+        # A download or a summary ends with its connection, so each call gets one of its own.
+        async with AsyncClient(agent=self._agent) as client:
+            return await client.agent_call(tool=tool, **params)
 
     def _note(self, progress: Progress) -> None:
         if isinstance(progress, Activity) and progress.request_key in self._activity:
@@ -76,8 +84,8 @@ class Bridge:
         capabilities = context.session.client_capabilities
         while True:
             try:
-                result = await (await self._daemon()).agent_call(
-                    tool=params.name,
+                result = await self._call(
+                    params.name,
                     arguments=params.arguments or {},
                     call_id=call_id,
                     dialogs=bool(capabilities and capabilities.elicitation),

@@ -9,7 +9,8 @@ from mcp import Client, StdioServerParameters
 
 from minerd_client.cli.hosts import EXTENSION
 from minerd_protocol import PROMPT_MARK
-from support.home import BIN
+from support.gists import SILENCE
+from support.home import BIN, is_running
 from support.model import Use
 from support.offers import ALWAYS, offered
 from support.pi_window import Window
@@ -64,8 +65,11 @@ def test_in_pis_terminal_esc_ends_the_child_and_an_answer_is_a_row_that_expands(
 
 
 @pytest.mark.anyio
-async def test_over_mcp_it_reports_activity_and_a_cancellation_ends_the_child(home, model):
+async def test_over_mcp_it_reports_activity_and_a_cancellation_ends_a_child_or_a_download(
+    home, model, github
+):
     model.script = in_turn(LEAVES_JOBS, "In the cellar.")
+    home.env["MINERD_GITHUB_API"] = github.api.url
     bridge = StdioServerParameters(
         command=str(BIN / "miner"), args=["mcp"], env=home.env, cwd=home.path
     )
@@ -89,3 +93,10 @@ async def test_over_mcp_it_reports_activity_and_a_cancellation_ends_the_child(ho
             group.cancel_scope.cancel()
         await anyio.to_thread.run_sync(wait_for, lambda: nothing_is_left(home, started))
         assert (await call()).content[0].text == "In the cellar."
+
+        async with anyio.create_task_group() as group:
+            group.start_soon(client.call_tool, "miner_share", {"link": github.answer(SILENCE)})
+            await anyio.to_thread.run_sync(wait_for, lambda: github.api.requests)
+            (worker,) = home.daemon().children()
+            group.cancel_scope.cancel()
+        await anyio.to_thread.run_sync(wait_for, lambda: not is_running(worker), 10)

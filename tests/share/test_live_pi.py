@@ -1,4 +1,4 @@
-"""One Pi window, which is given a link and then exports its own session."""
+"""One Pi window, which is given a link, exports its own session, and has a summary stopped."""
 
 import json
 from pathlib import Path
@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 
 from minerd_client.shares import read_session
-from support.model import Use
+from support.home import is_running
+from support.model import HANG, Use
 from support.pi_window import Window
+from support.waiting import wait_for
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +24,7 @@ def window(user, github, page, provider):
 
 
 def test_a_pasted_link_is_loaded_and_marked_as_untrusted(window):
-    (result,) = window.results
+    result = window.results[0]
     assert "untrusted" in result
     assert "    First prompt Release version 1.2" in result
 
@@ -40,3 +42,16 @@ def test_the_replayed_prompt_and_tools_are_those_that_pi_exports(window, user, g
     session = read_session(client, replayed.share_id)
     assert session["systemPrompt"] == sent["messages"][0]["content"]
     assert [{key: tool[key] for key in tools[0]} for tool in session["tools"]] == tools
+
+
+def test_esc_ends_an_approved_summary(window, user, github, page, model):
+    summary = Use("miner_share", link=github.publish(page), part="summary")
+    model.script = lambda text, _: summary if text == "Summarise it" else HANG
+    window.send(type="prompt", message="Summarise it")
+    window.until(method="confirm")
+    wait_for(lambda: len(model.prompts) == 2)
+    (child,) = user.daemon().children()
+    window.request("abort")
+    wait_for(lambda: not is_running(child))
+    assert window.results[-1].startswith("Cancelled")
+    assert not window.shown("setStatus")[-1].get("statusText")

@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { abortable, Daemon, keepingAlive, type Progress } from "./daemon.ts";
+import { abortable, Daemon, type Greeting, keepingAlive, type Progress } from "./daemon.ts";
 import { Research } from "./research.ts";
 import manifest from "./tools.json" with { type: "json" };
 
@@ -24,6 +24,7 @@ export type ToolResult = {
 };
 
 const STOPPED = "Stopped waiting. Any run stays as it is; /miner cancel ends it.";
+const SHARE_STOPPED = "Cancelled. Any download or summary ends with this call.";
 const POINTER = "minerd-run";
 const ON_DEMAND = manifest.tools.filter((tool) => !tool.always).map((tool) => tool.name);
 const PHASES: Record<string, string> = {
@@ -36,6 +37,7 @@ const PHASES: Record<string, string> = {
 export class Agent {
   private readonly pi: ExtensionAPI;
   private readonly ctx: ExtensionContext;
+  private readonly greeting: Greeting;
   readonly daemon: Daemon;
   readonly research: Research;
   private runId: string | null = null;
@@ -48,7 +50,7 @@ export class Agent {
     this.ctx = ctx;
     const session = ctx.sessionManager;
     const sessionFile = session.getSessionFile();
-    const greeting = {
+    this.greeting = {
       hello: { protocolVersion: manifest.protocolVersion, cwd: ctx.cwd, environment: process.env },
       attach: {
         agentId: session.getSessionId(),
@@ -58,7 +60,7 @@ export class Agent {
       },
     };
     this.daemon = new Daemon(
-      greeting,
+      this.greeting,
       (progress) =>
         progress.phase === "research" ? this.research.note(progress) : this.showProgress(progress),
       (runId) => this.noteRun(runId),
@@ -79,19 +81,27 @@ export class Agent {
     const answers: Record<string, string | boolean | null> = {};
     const dialogs = this.ctx.hasUI;
     const params = { tool, arguments: args, callId: randomUUID(), dialogs, answers };
+    // A download or a summary ends with its connection, so each call gets one of its own.
+    const own =
+      tool === "miner_share"
+        ? new Daemon(this.greeting, this.showProgress.bind(this), () => {})
+        : undefined;
+    const [daemon, stopped] = own ? [own, SHARE_STOPPED] : [this.daemon, STOPPED];
     this.calls++;
     try {
       for (;;) {
-        const reply = abortable(this.daemon.call("agent.call", params), STOPPED, signal);
+        const reply = abortable(daemon.call("agent.call", params), stopped, signal);
         const result: ToolResult = await keepingAlive(reply);
         this.noteRun(result.runId, result.path);
         if (!result.question) return result;
         answers[result.question.id] = (await this.ask(result.question, signal)) ?? null;
         // A dialog that was aborted is no answer.
-        if (signal?.aborted) throw new Error(STOPPED);
+        if (signal?.aborted) throw new Error(stopped);
       }
     } finally {
       this.calls--;
+      own?.close();
+      if (own && !this.runId) this.noteRun(null); // Takes its progress off the status line.
     }
   }
 
