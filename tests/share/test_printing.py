@@ -54,7 +54,7 @@ async def test_an_entry_over_the_request_limit_comes_whole_and_head_ends_it_quie
     head = user.spawn(BIN / "miner", "share", id, "--entries")
     assert json.loads(head.stdout.readline()) == session.records[1]
     head.stdout.close()
-    assert head.stderr.read() == ""
+    assert (head.stderr.read(), head.wait()) == ("", 0)
     github.raw.answers.clear()
 
 
@@ -99,11 +99,12 @@ def test_a_damaged_file_is_printed_with_a_warning_and_left_as_it_was(user, relea
     assert path.read_bytes() == torn
 
 
-def test_a_download_ends_with_its_client(user, github):
+def test_a_download_ends_with_its_client(home, github):
+    """In a home of its own, whose workers are the daemon's children."""
     id = github.answer(SILENCE)
-    waiting = user.spawn(BIN / "miner", "share", id)
+    waiting = home.spawn(BIN / "miner", "share", id, env={"MINERD_GITHUB_API": github.api.url})
     wait_for(lambda: (f"/gists/{id}", None) in github.api.requests)
-    workers = user.daemon().children()
+    workers = home.daemon().children()
     assert workers
     waiting.kill()
     wait_for(lambda: not any(map(is_running, workers)))

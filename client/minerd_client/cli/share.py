@@ -1,6 +1,7 @@
 """`miner share`."""
 
 import json
+import os
 import shlex
 import shutil
 import sys
@@ -88,10 +89,14 @@ def _pages(connection: Connection, shared: Json, part: str) -> Iterator[str]:
 
 
 def _stream(connection: Connection, shared: Json, part: str) -> None:
-    for text in _pages(connection, shared, part):
-        click.echo(_harmless(text), nl=False)
-    if part != "entryLines":
-        click.echo()
+    try:
+        for text in _pages(connection, shared, part):
+            click.echo(_harmless(text), nl=False)
+        if part != "entryLines":
+            click.echo()
+    except BrokenPipeError:
+        # `head` has what it wanted, which is no failure. Python flushes stdout again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _harmless(text: str) -> bytes:
