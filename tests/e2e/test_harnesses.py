@@ -62,6 +62,15 @@ def test_an_agent_is_offered_every_harness_and_sees_each_before_it_confirms(mixe
     assert all(f"\n{name:<13}1 session (" in coverage for name in ("Pi", "Claude Code", "Codex"))
 
 
+def test_an_agent_can_select_some_harnesses(mixed):
+    with mixed.client("codex") as agent:
+        agent.agent_call(tool="miner_start", arguments={})
+        wanted = {"allProjects": True, "harnesses": ["claude-code"]}
+        coverage = agent.agent_call(tool="miner_select", arguments=wanted).text
+    assert "\nSessions     1 (" in coverage
+    assert "\nClaude Code  1 session (" in coverage
+
+
 def test_doctor_misses_no_default_folder_and_says_that_claude_code_forgets(mixed):
     checks = [check for check in mixed.json("doctor")["checks"] if check["name"] == "sources"]
     assert [check["status"] for check in checks] == ["ok"] * 3

@@ -115,3 +115,21 @@ def test_a_patch_names_all_its_files(cut):
     patch = "*** Begin Patch\n*** Update File: a\n-x\n+y\n*** Delete File: b\n*** End Patch"
     made = cut(Codex().human("Go").call("apply_patch", "", patch))
     assert made.texts[1] == "edit a (-1 +1 lines, with b)"
+
+
+def test_records_that_name_no_parents_abandon_nothing(cut):
+    session = ClaudeCode(parentUuid=None).turn("one").turn("two")
+    assert not any(passage.abandoned for passage in cut(session).passages)
+    linked = ClaudeCode().turn("one").human("two", parentUuid=None)
+    assert [passage.abandoned for passage in cut(linked).passages] == [True, True, False]
+
+
+def test_what_claude_code_1_left_unanswered_counts_once_when_it_is_resumed(cut):
+    parent = ClaudeCode(version="1.0.60").turn("Go").human("More").aborted()
+    made = cut(parent, parent.fork().turn("More"))
+    assert by_human(made) == ["Go", "More", INTERRUPTED, "More"]
+
+
+def test_the_human_interrupts_a_session_that_began_with_their_approved_plan(cut):
+    session = ClaudeCode().human("Implement the following plan: ...", planContent="...")
+    assert by_human(cut(session.bash("ls").aborted())) == [INTERRUPTED]

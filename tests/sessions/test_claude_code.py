@@ -150,3 +150,34 @@ def test_unknown_records_and_blocks_cost_nothing_and_a_misshapen_one_only_itself
     session = ClaudeCode().human("Go").add("novelty").response({"type": "novelty"})
     session.add("user", message=7).assistant("Done.")
     assert [e.kind for e in read(session)] == ["human", "assistant", "damaged", "assistant"]
+
+
+@pytest.mark.parametrize(
+    ("version", "attachment", "stored"), [("2.1.90", "mcp", False), ("2.1.140", None, True)]
+)
+def test_a_queued_prompt_is_kept_once_whichever_attachments_are_stored(
+    read, version, attachment, stored
+):
+    session = ClaudeCode(version=version).human("Go")
+    if attachment:
+        session.add("attachment", attachment={"type": attachment})
+    session.queue("enqueue", content="use pnpm").bash("ls").queue("remove")
+    if stored:
+        session.queued("use pnpm")
+    assert [e.text for e in read(session) if e.kind == "human"] == ["Go", "use pnpm"]
+
+
+def test_a_built_in_command_that_sets_the_agent_a_task_is_a_prompt(read):
+    session = ClaudeCode()
+    for name, task in (("plan", ""), ("plan", "a cache"), ("goal", "pass CI"), ("goal", "clear")):
+        session.human(f"<command-name>/{name}</command-name>\n<command-args>{task}</command-args>")
+    prompts = [(e.text, e.cycle) for e in read(session) if e.kind == "human"]
+    assert prompts == [("/plan a cache", 1), ("/goal pass CI", 2)]
+
+
+def test_a_reminder_hides_no_interruption_and_needs_no_line_of_its_own(read):
+    reminder = "<system-reminder>Never guess.</system-reminder>"
+    session = ClaudeCode().turn(f"Go {reminder}").human(f"{reminder}[Request interrupted by user]")
+    entries = read(session)
+    assert [entry.text for entry in entries if entry.kind == "human"] == ["Go"]
+    assert entries[2].outcome == "aborted"

@@ -208,3 +208,83 @@ def test_unknown_records_cost_nothing_but_a_missing_header_is_reported(read):
     del session.records[0]
     with pytest.raises(Unusable, match="no session header"):
         read(session)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<permissions instructions>\nAsk first.\n</permissions instructions>",
+        "<INSTRUCTIONS>Never guess.</INSTRUCTIONS>",
+        "<system-reminder>Never guess.</system-reminder>",
+        "You were originally given instructions from a user over one or more turns. They said: Go",
+    ],
+)
+def test_other_versions_wrappings_are_not_the_human_either(read, text):
+    assert read(Codex().turn("Go").begin().user(text))[-1].kind != "human"
+
+
+def test_events_stand_in_for_messages_that_have_no_item(read):
+    session = Codex(turn_ids=False).user("<environment_context></environment_context>")
+    for prompt in ("Go", "Go"):
+        session.event("user_message", message=prompt).event("agent_message", message="Done.")
+    assert [(e.kind, e.cycle) for e in read(session)[1:]] == [
+        *[("human", 1), ("assistant", 1), ("human", 2), ("assistant", 2)]
+    ]
+
+
+def test_an_event_before_its_item_counts_once_and_a_reviewers_prompt_not_at_all(read):
+    session = Codex().event("entered_review_mode").event("user_message", message="Review it.")
+    session.event("exited_review_mode")
+    for prompt in ("Go", "Go"):
+        session.begin().event("user_message", message=prompt).user(prompt).assistant("Done.")
+    assert [entry.text for entry in read(session)] == ["Go", "Done."] * 2
+
+
+def test_an_interruption_needs_no_event(read):
+    session = Codex().human("Go").user("<turn_aborted>Stopped.</turn_aborted>")
+    assert [entry.outcome for entry in read(session)] == [None, "aborted"]
+
+
+@pytest.mark.parametrize(
+    ("output", "event", "exit_code"),
+    [
+        ("no", {"type": "mcp_tool_call_end", "result": {"Ok": {"isError": True}}}, None),
+        ("no", {"type": "mcp_tool_call_end", "result": {"Err": "no"}}, None),
+        ("no", {"type": "patch_apply_end", "success": False}, None),
+        ("no", {"type": "item_completed", "item": {"id": "c", "status": "failed"}}, None),
+        ("no", {"type": "exec_command_end", "exit_code": 2}, 2),
+        ('{"metadata": {"exit_code": 2}, "output": "no"}', {"type": "novelty"}, 2),
+        ({"metadata": {"exit_code": 2}, "output": "no"}, {"type": "novelty"}, 2),
+        ("Process exited with code 2\nOutput:\nno", {"type": "novelty"}, 2),
+        ("Exit code: 2\nno", {"type": "novelty"}, 2),
+    ],
+)
+def test_a_failure_is_seen_wherever_it_is_recorded(read, output, event, exit_code):
+    session = Codex().human("Go").item("function_call", call_id="c", name="tool")
+    session.event(call_id="c", **event).item("function_call_output", call_id="c", output=output)
+    results = read(session.call("tool", "yes", {}))[2::2]
+    assert [(e.outcome, e.exit_code, e.text) for e in results] == [
+        ("error", exit_code, "no"),
+        ("ok", None, "yes"),
+    ]
+
+
+def test_a_total_that_starts_afresh_loses_nothing(read):
+    session = Codex().human("Go")
+    for total in (50, 10, 35):
+        session.event("token_count", info={"total_token_usage": {"output_tokens": total}})
+    assert [e.usage.output for e in spent(read(session, everything=True))] == [50, 10, 25]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        {"type": "session_meta", "payload": {"id": "s", "cwd": "/a"}},
+        {"id": "s", "timestamp": "2025-08-01T10:00:00Z"},
+    ],
+)
+def test_a_header_needs_few_fields(read, header):
+    session = Codex().turn("Go")
+    items = [record["payload"] for record in session.records if record["type"] == "response_item"]
+    session.records = [header, {"record_type": "state"}, *items]
+    assert [entry.kind for entry in read(session)] == ["human", "assistant"]

@@ -57,6 +57,7 @@ class Flow:
     count: int = 0
     cycles: int = 0
     leg: int = 0
+    begun: bool = False  # By a prompt, or by a summary with which a fork starts in mid-cycle.
     stopped: bool = False  # Nothing was asked or answered since the last interruption.
     _legs: dict[int, _Leg] = field(default_factory=lambda: {0: _ORIGIN})
     _open_calls: dict[str, tuple[str, int]] = field(default_factory=dict)
@@ -86,7 +87,7 @@ class Flow:
             entry.kind = "note"  # Such as a subagent's report. The human's request goes on.
         if entry.kind == "human" or entry.kind == "prompt":
             self.stopped = False
-            entry.queued = entry.queued and self.cycles > 0
+            entry.queued, self.begun = entry.queued and self.begun, True
             if not entry.queued:
                 self.cycles += 1
                 self._open_calls = {}
@@ -101,6 +102,8 @@ class Flow:
             entry.tool, called = self._open_calls.pop(entry.call_id, (None, 0))
             if entry.duration is None:
                 entry.duration = elapsed(called, self.time)
+        elif entry.kind == "summary":
+            self.begun = True
         self.place_in(self.leg, entry, line)
 
     def place_in(self, leg: int, entry: Entry, line: int) -> None:

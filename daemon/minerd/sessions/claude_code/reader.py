@@ -1,11 +1,12 @@
 """Reads Claude Code's transcripts. They state no version of the format, only of the program."""
 
-from collections import Counter
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from minerd.sessions.claude_code.answers import to_answer, to_retry
+from minerd.sessions.claude_code.copies import Fingerprints, is_counter, is_version_1
 from minerd.sessions.claude_code.inputs import said, to_entries
 from minerd.sessions.entry import Entry, Header
 from minerd.sessions.fields import MISSHAPEN, milliseconds, string
@@ -13,8 +14,8 @@ from minerd.sessions.flow import MISSHAPEN_REASON, Flow, elapsed, key_of
 from minerd.sessions.records import Parsed, Record
 from minerd.sessions.tree import BranchedEarlier
 
-# A shorter id is a gateway's counter, which other sessions use too.
-_UNIQUE_ID_LENGTH = 16
+# These versions store a few kinds of attachment, but not a queued prompt's.
+_FEW_ATTACHMENTS = re.compile(r"2\.1\.\d\d?\b")
 _MOST_HELD = 2000
 _LINKS_KEPT = 32
 _UNKNOWN_LEG = -1
@@ -60,16 +61,20 @@ class Reader:
     generation: int = 0
     generation_asked: int = 0
     keeps_attachments: bool = False
+    unqueued: frozenset[int] = frozenset()  # Prompts of this cycle that were read from the queue.
+    linked: bool = False  # Some record has named its parent.
+    requested: bool = False  # A prompt was typed, perhaps in what a summary replaced.
     legs: dict[int, int] = field(default_factory=dict)  # By the key of a record's uuid.
     # Entries that a later record completes. Nothing is yielded, and no bookmark made, until then.
     queue: list[tuple[Entry, str]] = field(default_factory=list)
-    unanswered: list[Entry] = field(default_factory=list)
+    copies: Fingerprints = field(default_factory=Fingerprints)
 
     def tail(self) -> "Reader | None":
-        if self.queue or self.unanswered:
+        if self.queue or self.copies.unanswered:
             return None
         legs = dict(islice(self.legs.items(), max(0, len(self.legs) - _LINKS_KEPT), None))
-        return replace(self, flow=self.flow.tail(), legs=legs, queue=[], unanswered=[])
+        copies = Fingerprints(self.copies.last_response)
+        return replace(self, flow=self.flow.tail(), legs=legs, queue=[], copies=copies)
 
     def entries(self, records: Iterable[tuple[int, Parsed]], fingerprints: bool) -> Iterator[Entry]:
         held: list[Entry] = []
@@ -80,8 +85,8 @@ class Reader:
             else:
                 held += self._read(record, line, fingerprints)
             if len(held) > _MOST_HELD:
-                self.queue, self.unanswered = [], []
-            if not self.queue and not self.unanswered:
+                self.queue, self.copies.unanswered = [], []
+            if not self.queue and not self.copies.unanswered:
                 yield from held
                 held.clear()
         yield from held
@@ -94,13 +99,12 @@ class Reader:
         except MISSHAPEN:
             entries = [Entry("damaged", MISSHAPEN_REASON)]
         uuid = string(record.get("uuid"))
-        if record.get("isSidechain"):
-            entries = [self._delegated(entry) for entry in entries]
+        self.linked = self.linked or bool(record.get("parentUuid"))
+        entries = [self._attributed(entry, record) for entry in entries]
         link = key_of(uuid) if uuid else 0
         twin = self._twin(link, entries[0])
         leg = self._parent_leg(record, entries[0]) if link and twin is None else None
         for entry in entries:
-            entry.id = uuid
             if twin is not None:
                 flow.place_in(twin, entry, line)
             else:
@@ -108,7 +112,7 @@ class Reader:
             if entry.kind != "bookkeeping" and entry.kind != "damaged":
                 self._measure(entry, record)
                 if fingerprints:
-                    self._fingerprint(entry, record)
+                    self.copies.give(entry, record)
         if link and twin is None and not _is_reused(record, entries[0]):
             self.legs[link] = flow.leg if leg is None else leg
         return entries
@@ -126,12 +130,15 @@ class Reader:
         if kind == "system" and record.get("subtype") == "local_command":
             return [Entry("note", said(string(record.get("content")), record)[0].text)]
         if kind == "attachment":
-            self.keeps_attachments = True
-            attachment = record["attachment"]
+            attachment = record.get("attachment") or {}
             if attachment.get("type") == "queued_command":
+                self.keeps_attachments = True
                 entries = said(attachment["prompt"], attachment)
                 entries[-1].queued = True
-                return entries
+                known = self.unqueued & {key_of(entries[-1].text)}
+                self.unqueued -= known
+                return [Entry("bookkeeping")] if known else entries
+            self.keeps_attachments |= not _FEW_ATTACHMENTS.match(string(record.get("version")))
         entry = Entry("bookkeeping")
         if kind == "queue-operation" and not self.keeps_attachments:
             self._follow_queue(record, entry)
@@ -149,13 +156,20 @@ class Reader:
             texts = [each for _, each in self.queue]
             earlier, text = self.queue.pop(texts.index(text) if text in texts else 0)
             prompt = said(text, {})[-1]
-            if operation == "remove" and prompt.kind == "human" and earlier.cycle:
+            if operation == "remove" and prompt.kind == "human" and self.flow.begun:
+                self.unqueued |= {key_of(prompt.text)}
                 earlier.kind, earlier.text, earlier.queued = "human", prompt.text, True
-                earlier.fingerprint = key_of(earlier.time, "human", prompt.text)
+                self.copies.give(earlier, {})
 
-    def _delegated(self, entry: Entry) -> Entry:
-        """The human reaches a subagent only through a tool's dialog. Version 1 wrote subagents
-        into the parent's file, which has a record of its own for an interruption."""
+    def _attributed(self, entry: Entry, record: Record) -> Entry:
+        # A fork, or a subagent that replays its parent, must find the cycles that the parent has.
+        if entry.kind == "prompt" and self.requested:
+            entry.kind = "note"
+        self.requested = self.requested or entry.kind in ("human", "summary")
+        if not record.get("isSidechain"):
+            return entry
+        # The human reaches a subagent only through a tool's dialog. Version 1 wrote subagents
+        # into the parent's file, which has a record of its own for an interruption.
         if entry.kind == "human" and not entry.call_id:
             entry.kind = "prompt"
         elif entry.kind == "assistant" and entry.outcome == "aborted" and self.flow.led_by_human:
@@ -182,9 +196,9 @@ class Reader:
         leg = self.legs.get(key_of(parent), _UNKNOWN_LEG if flow.resumed else flow.leg)
         if entry.kind != "human" or entry.queued:
             return leg if parent else None
-        self.queue.clear()
+        self.queue, self.unqueued = [], frozenset()
         if not parent:
-            same = self.session == record.get("sessionId")
+            same = self.linked and self.session == record.get("sessionId")
             leg = 0 if same and "parentUuid" in record else flow.leg
         self.session = string(record.get("sessionId"))
         if leg != flow.leg:
@@ -194,8 +208,8 @@ class Reader:
     def _measure(self, entry: Entry, record: Record) -> None:
         if entry.kind == "assistant" and entry.outcome == "ok":
             id = string(record["message"].get("id"))
-            salt = (record.get("requestId"), entry.cycle_start) if _is_counter(id) else ()
-            entry.generation = key_of(id or entry.id or entry.time, *salt)
+            salt = (record.get("requestId"), entry.cycle_start) if is_counter(id) else ()
+            entry.generation = key_of(id or record.get("uuid") or entry.time, *salt)
             if entry.generation != self.generation:
                 self.generation, self.generation_asked = entry.generation, self.asked
             entry.duration = elapsed(self.generation_asked, entry.time)
@@ -210,37 +224,7 @@ class Reader:
         if not entry.generation:
             self.asked = max(self.asked, entry.time)
 
-    def _fingerprint(self, entry: Entry, record: Record) -> None:
-        """By the provider's ids where there are any, since some forks rewrite uuids and times."""
-        if entry.generation:
-            ids = (call.id for call in entry.calls)
-            entry.fingerprint = key_of(entry.generation, entry.text, entry.thinking, *ids)
-            seen: Counter[int] = Counter()
-            for earlier in self.unanswered:
-                content = key_of(entry.generation, earlier.kind, earlier.text, earlier.command)
-                earlier.fingerprint = key_of(content, seen[content])
-                seen[content] += 1
-            self.unanswered = []
-        elif entry.kind == "result":
-            entry.fingerprint = key_of(entry.call_id, _is_counter(entry.call_id) and entry.time)
-        else:
-            # Subagents that start together can get the same prompt in the same millisecond.
-            agent = "" if "permissionMode" in record else string(record.get("agentId"))
-            kind = "human" if entry.kind == "prompt" else entry.kind
-            entry.fingerprint = key_of(entry.time, kind, entry.text + entry.command + agent)
-            # Version 1 gives resumed history new times, so a prompt is known by its answer.
-            if _is_version_1(record):
-                self.unanswered.append(entry)
-
-
-def _is_counter(id: str) -> bool:
-    return len(id) < _UNIQUE_ID_LENGTH
-
-
-def _is_version_1(record: Record) -> bool:
-    return string(record.get("version")).startswith(("0.", "1."))
-
 
 def _is_reused(record: Record, entry: Entry) -> bool:
     """Version 1 puts one and the same caveat before every local command of a session."""
-    return entry.kind == "bookkeeping" and record.get("type") == "user" and _is_version_1(record)
+    return entry.kind == "bookkeeping" and record.get("type") == "user" and is_version_1(record)

@@ -7,13 +7,15 @@ from minerd.sessions.codex.calls import parsed, to_call
 from minerd.sessions.codex.outputs import read_header
 from minerd.sessions.entry import Entry, Outcome
 from minerd.sessions.fields import string
-from minerd.sessions.flow import between
+from minerd.sessions.flow import between, stop
 from minerd.sessions.records import Record
 
-_TAG = re.compile(r"\s*<([a-z_]+)[ >]")
-_SETTING = re.compile(r"skills|.*_(?:context|instructions)|recommended_plugins|collaboration_mode")
+_TAG = re.compile(r"\s*<(permissions instructions|[\w-]+)[ >]")
+_SETTING = re.compile(
+    r"skills|INSTRUCTIONS|.*[_ ](?:context|instructions)|recommended_plugins|collaboration_mode"
+)
 _NOTICE = re.compile(
-    r".*_(?:notification|reminder|notice|warning)|external_.*|hook_prompt|user_action"
+    r".*[_-](?:notification|reminder|notice|warning)|external_.*|hook_prompt|user_action"
 )
 _HARNESS_PROMPTS = ("goal_context", "codex_internal_context", "codex_delegation", "heartbeat")
 _NOTICES = (
@@ -21,7 +23,10 @@ _NOTICES = (
     "Warning: The maximum number of unified exec",
     "Warning: Your account was flagged",
 )
-_SUMMARY = "Another language model started to solve this problem"
+_SUMMARIES = (
+    "Another language model started to solve this problem",
+    "You were originally given instructions from a user over one or more turns",
+)
 _CONTEXT_BEFORE_REQUEST = ("# Context from my IDE", "# Files mentioned by", "# In app browser")
 _REQUEST = re.compile(r"^## My request(?: for Codex)?:\s*", re.M)
 _IMAGE_LABEL = re.compile(r"<image(?: name=.*)?>|</image>")
@@ -98,8 +103,8 @@ def _fragment(text: str) -> Entry:
         return entry
     if tag == "skill":
         return Entry("note", text, skill=text.partition("<name>")[2].partition("</name>")[0])
-    if tag == "turn_aborted":  # The event of that name says the same.
-        return Entry("bookkeeping")
+    if tag == "turn_aborted":
+        return stop()
     if tag == "send_user_message_question_reply" and (replies := parsed(between(text, tag))):
         return Entry("human", "\n\n".join(string(reply["answer"]) for reply in replies))
     if tag in _HARNESS_PROMPTS:
@@ -108,7 +113,7 @@ def _fragment(text: str) -> Entry:
         return Entry("system", text)
     if _NOTICE.fullmatch(tag) or text.startswith(_NOTICES):
         return Entry("note", text)
-    if text.startswith(_SUMMARY):
+    if text.startswith(_SUMMARIES):
         return Entry("summary", text)
     if text.lstrip().startswith(_CONTEXT_BEFORE_REQUEST) and (request := _REQUEST.search(text)):
         return Entry("human", text[request.end() :], injected=text[: request.start()])

@@ -1,6 +1,8 @@
-"""Tool results. Codex stores no mark of failure: only the text that the model saw tells."""
+"""Tool results. They bear no mark of failure: the text tells, and in some versions an event."""
 
 import re
+
+import orjson
 
 from minerd.sessions.codex.calls import parsed
 from minerd.sessions.entry import Entry
@@ -8,7 +10,7 @@ from minerd.sessions.fields import count, string
 from minerd.sessions.flow import replies, stop
 from minerd.sessions.records import Record
 
-_HEADER_START = ("Command: ", "Chunk ID: ", "Exit code: ", "Wall time", "Script ")
+_HEADER_START = ("Command: ", "Chunk ID: ", "Exit code: ", "Process ", "Wall time", "Script ")
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,9})$", re.M)
 _SECONDS = re.compile(r"^(?:Wall time|Duration):? (\d{1,9}(?:\.\d+)?) seconds$", re.M)
 _RUNNING = re.compile(r"^(Process|Script) running with (?:session|cell) ID (\S+)$", re.M)
@@ -34,6 +36,8 @@ def to_results(item: Record, tool: str, nested_exit_code: int | None) -> list[En
     if isinstance(output, list):
         parts = [string(part.get("text")) for part in output]
         entry.images = sum(part.get("type") == "input_image" for part in output)
+    elif isinstance(output, dict) and "output" in output:
+        parts = [orjson.dumps(output).decode()]
     elif isinstance(output, dict):
         parts = [string(output.get("content"))]
         entry.outcome = "error" if output.get("success") is False else "ok"
@@ -47,7 +51,9 @@ def to_results(item: Record, tool: str, nested_exit_code: int | None) -> list[En
     if found and header.startswith(_HEADER_START):
         read_header(entry, header)
         parts[0] = rest.removeprefix("\n")
-    structured = tool in ("exec", "wait") or first.startswith('{"output"')
+    elif exited := _EXIT_CODE.match(first):
+        entry.exit_code, parts[0] = int(exited[1]), first[exited.end() + 1 :]
+    structured = tool in ("exec", "wait") or first.startswith(('{"output"', '{"metadata"'))
     texts = [_unwrapped(entry, part) if structured else part for part in parts]
     entry.text = "\n".join(filter(None, texts)).removeprefix("Script error:\n")
     if tool in ("exec", "wait") and nested_exit_code:
@@ -60,6 +66,16 @@ def to_results(item: Record, tool: str, nested_exit_code: int | None) -> list[En
         entry.outcome = "error"
     entry.exit_code = entry.exit_code or None
     return [entry, *(_notes(entry) if tool == "request_user_input" else ())]
+
+
+def tells_of_failure(event: Record) -> bool:
+    """`event` is that of a call's end, or the item that it completes."""
+    if event.get("exit_code") or event.get("status") == "failed" or event.get("success") is False:
+        return True
+    match event.get("result"):
+        case {"Err": _} | {"Ok": {"isError": True}}:
+            return True
+    return False
 
 
 def read_header(entry: Entry, header: str) -> None:

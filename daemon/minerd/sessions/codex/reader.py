@@ -1,23 +1,33 @@
-"""Reads Codex's rollouts. Messages are taken from the items, never from the events that repeat
-them: every version stores the items, and only some the events."""
+"""Reads Codex's rollouts. Messages are taken from the items, which say more than the events that
+repeat them. Events stand in only until a file has shown such an item."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
+from minerd.sessions.codex.header import (
+    Thread,
+    find_bare_header,
+    find_header,
+    is_bare_header,
+    thread_of,
+    time_in,
+)
 from minerd.sessions.codex.items import to_entries
-from minerd.sessions.codex.outputs import to_results
+from minerd.sessions.codex.outputs import tells_of_failure, to_results
 from minerd.sessions.codex.tokens import Meter
 from minerd.sessions.codex.turn import Turn
-from minerd.sessions.entry import Entry, Header, Usage
+from minerd.sessions.entry import Entry, Usage
 from minerd.sessions.fields import MISSHAPEN, count, milliseconds, string
 from minerd.sessions.flow import MISSHAPEN_REASON, Flow, key_of, stop
 from minerd.sessions.records import Parsed, Record
 
-_TIMED_UUID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
+__all__ = ["Reader", "find_bare_header", "find_header", "is_message", "is_record"]
+
 _UUID_LENGTH = 36
-_FOLDER = re.compile(r"<cwd>([^<\n]+)</cwd>|^Current working directory: (.+)$", re.M)
+# Copied history is written all at once.
+_PAUSE_MILLISECONDS = 1000
+_CALL_ENDS = ("item_completed", "exec_command_end", "patch_apply_end", "mcp_tool_call_end")
+_ROLES = {"user_message": "user", "agent_message": "assistant"}
 
 
 def is_record(value: Record) -> bool:
@@ -28,68 +38,12 @@ def is_message(value: Record) -> bool:
     return value.get("type") == "response_item" and is_record(value)
 
 
-def find_header(opening: Sequence[Record]) -> Header | None:
-    record = opening[-1]
-    if record.get("type") != "session_meta" or not is_record(record):
-        return None
-    meta = record["payload"]
-    time = milliseconds(meta.get("timestamp")) or milliseconds(record["timestamp"])
-    return Header("codex", string(meta.get("id")), string(meta.get("cwd")), time)
-
-
-def find_bare_header(opening: Sequence[Record]) -> Header | None:
-    """The first format has no envelopes, and names its folder only in a message, if at all."""
-    if not opening or not _is_bare_header(opening[0]):
-        return None
-    project = ""
-    for record in opening[1:]:
-        try:
-            context = "\n".join(e.text for e in to_entries(record) if e.kind == "system")
-        except MISSHAPEN:
-            continue
-        if found := _FOLDER.search(context):
-            project = project or found[1] or found[2]
-    return Header("codex", opening[0]["id"], project, milliseconds(opening[0]["timestamp"]))
-
-
-def _is_bare_header(record: Record) -> bool:
-    fits = "type" not in record and record.keys() >= {"id", "timestamp", "instructions"}
-    return fits and len(string(record["id"])) == _UUID_LENGTH
-
-
-def _time_in(uuid: str) -> int:
-    found = _TIMED_UUID.match(uuid)
-    return int(found[1] + found[2], 16) if found else 0
-
-
-class _Thread(NamedTuple):
-    """What the `session_meta` of the file's own thread says."""
-
-    id: str = ""
-    provider: str = "openai"
-    delegated: bool = False
-    forked: bool = False
-    first_own_ordinal: int = 0
-
-
-def _thread_of(meta: Record) -> _Thread:
-    source = meta.get("source")
-    internal = isinstance(source, dict) and ("subagent" in source or "internal" in source)
-    return _Thread(
-        string(meta.get("id")),
-        string(meta.get("model_provider")) or "openai",
-        internal or meta.get("thread_source") == "subagent",
-        bool(meta.get("forked_from_id") or meta.get("history_base")),
-        count(meta.get("subagent_history_start_ordinal")),
-    )
-
-
 @dataclass(slots=True)
 class Reader:
     """Holds all that carries over from one record to the next."""
 
     flow: Flow
-    thread: _Thread = field(default_factory=_Thread)
+    thread: Thread = field(default_factory=Thread)
     threads_seen: frozenset[str] = frozenset()
     in_opening: bool = False  # Only `session_meta` records have come since the thread's own.
     inherited: bool = False  # The parent's conversation, given to a subagent as its context.
@@ -98,6 +52,9 @@ class Reader:
     model: str | None = None
     thinking_level: str = ""
     goal: int = 0
+    reviewing: bool = False  # The events are a reviewer's.
+    itemised: frozenset[str] = frozenset()  # The speakers of whom an item has been read.
+    stood_in: str = ""  # Who spoke last, if that was read from an event. Its item may follow.
 
     def tail(self) -> "Reader":
         return replace(
@@ -121,12 +78,14 @@ class Reader:
     def _read(self, record: Parsed) -> list[Entry]:
         if isinstance(record, str):
             return [Entry("damaged", record)]
+        time = milliseconds(record.get("timestamp"))
+        if self.inherited and not self.turn.id and time - self.flow.time >= _PAUSE_MILLISECONDS:
+            self.inherited = False  # No turn's id will say where the parent's history ends.
         try:
             entries = self._convert(record)
         except MISSHAPEN:
             entries = [Entry("damaged", MISSHAPEN_REASON)]
-        time = self.turn.copied_from or milliseconds(record.get("timestamp"))
-        self.flow.time = time or self.flow.time
+        self.flow.time = self.turn.copied_from or time or self.flow.time
         if self.thread.first_own_ordinal and "ordinal" in record:
             self.inherited = count(record["ordinal"]) < self.thread.first_own_ordinal
         return entries if entries and not self.inherited else [Entry("bookkeeping")]
@@ -151,7 +110,7 @@ class Reader:
             return [Entry("prompt", string(record["payload"].get("content")))]
         if kind == "turn_context":
             self._settings(record["payload"])
-        elif _is_bare_header(record):
+        elif not self.flow.count and is_bare_header(record):
             self.turn = Turn(key_of(record["id"]))
         elif kind and "payload" not in record:
             return self._item(record)
@@ -165,7 +124,7 @@ class Reader:
         elif id in self.threads_seen:
             return  # Written again with changed settings.
         else:
-            self.thread, self.meter = _thread_of(meta), Meter()
+            self.thread, self.meter = thread_of(meta), Meter()
             self.inherited = self.thread.delegated and bool(parent)
         self.in_opening, self.turn = True, Turn(key_of(parent or id))
         self.threads_seen |= {id}
@@ -178,10 +137,42 @@ class Reader:
             self.model = f"{self.thread.provider}/{model}"
 
     def _item(self, item: Record) -> list[Entry]:
-        if not item["type"].endswith("_output"):
-            return to_entries(item)
-        code, self.turn.nested_exit_code = self.turn.nested_exit_code, None
-        return to_results(item, self.flow.tool_of(string(item.get("call_id"))), code)
+        if item["type"].endswith("_output"):
+            return self._results(item)
+        entries = to_entries(item)
+        if item["type"] != "message" or not _is_speech(entries[0]):
+            return entries
+        self.itemised |= {entries[0].kind}
+        stood_in, self.stood_in = self.stood_in, ""
+        return [] if stood_in == entries[0].kind else entries
+
+    def _stand_in(self, role: str, text: str) -> list[Entry]:
+        (entry,) = to_entries({"type": "message", "role": role, "content": text})
+        if self.reviewing or entry.kind in self.itemised or not _is_speech(entry):
+            return []
+        self.stood_in = entry.kind
+        return [entry]
+
+    def _results(self, item: Record) -> list[Entry]:
+        turn, id = self.turn, string(item.get("call_id"))
+        code, turn.nested_exit_code = turn.nested_exit_code, None
+        entries = to_results(item, self.flow.tool_of(id), code)
+        if id in turn.failed:
+            result, code = entries[0], turn.failed.pop(id)
+            if result.outcome == "ok" and not result.command:  # Else a later call will tell.
+                result.outcome, result.exit_code = "error", code
+        return entries
+
+    def _end_call(self, event: Record) -> None:
+        turn, ended = self.turn, event.get("item", event)
+        if not self.flow.awaits_result or not tells_of_failure(ended):
+            return
+        code = ended.get("exit_code")
+        code = code if isinstance(code, int) and code else None
+        if self.flow.tool_of(id := string(ended.get("call_id") or ended.get("id"))):
+            turn.failed[id] = code
+        elif event.get("turn_id") == turn.id and ended.get("source") != "user_shell":
+            turn.nested_exit_code = turn.nested_exit_code or code
 
     def _event(self, event: Record) -> list[Entry]:
         kind, turn = event["type"], self.turn
@@ -190,12 +181,12 @@ class Reader:
             restated = self.thread.forked and not self.meter.total and turn.id
             usage = self.meter.running_total(event.get("info"))
             return [] if restated and turn.last in ("start", "prompt") else _spent(usage)
-        if kind == "item_completed" or kind == "exec_command_end":
-            ended = event.get("item", event)
-            code = ended.get("exit_code")
-            ours = event.get("turn_id") == turn.id and ended.get("source") != "user_shell"
-            if isinstance(code, int) and ours and self.flow.awaits_result:
-                turn.nested_exit_code = turn.nested_exit_code or code
+        if kind in _CALL_ENDS:
+            self._end_call(event)
+        elif kind in _ROLES and "human" not in self.itemised:
+            return self._stand_in(_ROLES[kind], string(event.get("message")))
+        elif kind == "entered_review_mode" or kind == "exited_review_mode":
+            self.reviewing = kind == "entered_review_mode"
         elif kind == "task_started" or kind == "turn_started":
             self._start_turn(string(event.get("turn_id")))
         elif kind in ("task_complete", "turn_complete", "turn_aborted", "error"):
@@ -216,8 +207,8 @@ class Reader:
         return [Entry("human", f"/goal {objective}")] if typed else []
 
     def _start_turn(self, id: str) -> None:
-        began = _time_in(id)
-        copied = self.thread.forked and 0 < began < _time_in(self.thread.id)
+        began = time_in(id)
+        copied = self.thread.forked and 0 < began < time_in(self.thread.id)
         self.inherited = copied and self.thread.delegated
         key = key_of(id) if len(id) >= _UUID_LENGTH else key_of(self.turn.key, id)
         self.turn = Turn(key, id, began if copied else 0)
@@ -249,6 +240,10 @@ class Reader:
                 self.turn = Turn(key_of(turn.key, entry.text))
         if entry.queued and not entry.call_id:
             self.flow.mark()  # A rollback counts it as a turn.
+
+
+def _is_speech(entry: Entry) -> bool:
+    return entry.kind == "human" or (entry.kind == "assistant" and entry.outcome == "ok")
 
 
 def _spent(usage: Usage | None) -> list[Entry]:

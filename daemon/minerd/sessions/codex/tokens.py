@@ -29,7 +29,7 @@ class Meter:
             self.total = _counts(info["total_token_usage"])
             if self.total == before:
                 return None
-        pairs = zip_longest(self.total, before, fillvalue=0)
+        pairs = zip_longest(self.total, before if self.total > before else (), fillvalue=0)
         spent = _counts(last) if last else tuple(max(0, now - then) for now, then in pairs)
         recorded, self.recorded = self.recorded, ()
         return None if spent == recorded else _usage(spent)

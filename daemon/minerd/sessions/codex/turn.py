@@ -17,13 +17,14 @@ class Turn:
     prompted: bool = False
     last: Literal["start", "prompt", "answer", "usage", "result", "review", "end"] = "start"
     nested_exit_code: int | None = None  # Of the commands that the running script has run.
+    failed: dict[str, int | None] = field(default_factory=dict)  # Open calls, with exit codes.
     _asked: int = 0
     _generations: int = 0
     _lacks_usage: bool = False
     _seen: Counter[int] = field(default_factory=Counter)
 
     def copy(self) -> "Turn":
-        return replace(self, _seen=self._seen.copy())
+        return replace(self, failed=dict(self.failed), _seen=self._seen.copy())
 
     @property
     def _generation(self) -> int:
@@ -43,6 +44,8 @@ class Turn:
                 self.last, self._lacks_usage = "answer", True
             entry.generation = self._generation
             entry.duration = elapsed(self._asked, entry.time) if self.id else None
+        elif entry.settles == "aborted" and not entry.call_id:
+            self.last = "end"
         elif entry.usage:
             if self.id and self._lacks_usage:
                 entry.generation, self._lacks_usage = self._generation, False
@@ -56,6 +59,7 @@ class Turn:
         """Without the time, which a fork writes anew."""
         said = entry.call_id if entry.kind == "result" else entry.text + entry.thinking
         calls = (call.id for call in entry.calls)
-        content = key_of(self.key, entry.kind, entry.usage, said, entry.command, *calls)
+        kind = "human" if entry.kind == "prompt" else entry.kind  # A subagent's copy is a prompt.
+        content = key_of(self.key, kind, entry.usage, said, entry.command, *calls)
         self._seen[content] += 1
         return key_of(content, self._seen[content])
