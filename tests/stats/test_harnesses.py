@@ -53,3 +53,10 @@ def test_a_codex_subagent_whose_ids_tell_no_time_adds_only_its_own(tmp_path, tur
     parent = Untimed(turn_ids=turn_ids).human("Go").bash("ls").assistant("Done.")
     child = parent.fork(source={"subagent": "other"}).turn("Count.")
     assert totals(tmp_path, parent, child) == (2, 3, 1, 60)
+
+
+def test_a_response_with_a_short_id_counts_once_even_before_any_prompt(tmp_path):
+    session = ClaudeCode().response({"type": "thinking"}, {"type": "text", "text": "Done."})
+    for record in session.records:
+        record["message"]["id"] = "msg_1"
+    assert totals(tmp_path, session) == (0, 1, 0, 20)

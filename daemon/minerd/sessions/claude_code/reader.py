@@ -208,7 +208,8 @@ class Reader:
     def _measure(self, entry: Entry, record: Record) -> None:
         if entry.kind == "assistant" and entry.outcome == "ok":
             id = string(record["message"].get("id"))
-            salt = (record.get("requestId"), entry.cycle_start) if is_counter(id) else ()
+            place = entry.cycle_start if entry.cycle else record.get("sessionId")
+            salt = (record.get("requestId"), place) if is_counter(id) else ()
             entry.generation = key_of(id or record.get("uuid") or entry.time, *salt)
             if entry.generation != self.generation:
                 self.generation, self.generation_asked = entry.generation, self.asked

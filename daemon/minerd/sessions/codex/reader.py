@@ -110,7 +110,7 @@ class Reader:
             return [Entry("prompt", string(record["payload"].get("content")))]
         if kind == "turn_context":
             self._settings(record["payload"])
-        elif not self.flow.count and is_bare_header(record):
+        elif not self.flow.begun and is_bare_header(record):
             self.turn = Turn(key_of(record["id"]))
         elif kind and "payload" not in record:
             return self._item(record)
