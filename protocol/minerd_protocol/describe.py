@@ -74,6 +74,7 @@ def run_facts(run: Json) -> list[str]:
             ("Analyst", analyst(run)),
             ("Owner", lease["agent"] and lease["agent"]["id"]),
             ("Covers", covered and f"{plural(covered['sessions'], 'session')}, {dates(covered)}"),
+            ("Repeats", run["againOf"] and f"run {run['againOf']}"),
             ("Cut of", run["cutFrom"] and f"run {run['cutFrom']['runId']}"),
             ("Tasks", cut and f"{tasks(run)} done, about {cut['tokens']:,} tokens in all"),
             ("Used", run["usage"] and describe_usage(run["usage"])),

@@ -178,7 +178,7 @@ RUN_COMPARE = Method(
     "Each finding's rate before and after a change.",
 )
 SHARE_LOAD = Method("share.load", share.LoadParams, share.Shared, "Fetch or open a shared session.")
-SHARE_READ = Method("share.read", share.ReadParams, share.Part, "A page of a loaded session.")
+SHARE_READ = Method("share.read", share.PartParams, share.Part, "A page of a loaded session.")
 SHARE_SUMMARIZE = Method(
     "share.summarize",
     share.SummarizeParams,
@@ -199,7 +199,7 @@ RESEARCH_ASK = Method(
 )
 RESEARCH_CANCEL = Method(
     "research.cancel",
-    research.CancelParams,
+    research.CancelResearchParams,
     research.Cancelled,
     "End a research child and all that it started.",
 )

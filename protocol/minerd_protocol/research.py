@@ -23,7 +23,7 @@ class AskParams(Params):
     the first is at work, or after a cancellation or a crash of the daemon ended it."""
 
 
-class CancelParams(Params):
+class CancelResearchParams(Params):
     research_id: str | None = None
     request_key: RequestKey | None = None
     """That of `research.ask`, or the `callId` of a `context_get` call."""

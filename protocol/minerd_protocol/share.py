@@ -43,7 +43,7 @@ class Shared(Model):
     """The first 100 of them."""
 
 
-class ReadParams(Params):
+class PartParams(Params):
     share_id: ShareId
     part: PartName = "document"
     """`document` is a JSON object, and four parts are its members. `entryLines` is JSON lines."""

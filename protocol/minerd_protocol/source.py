@@ -28,7 +28,7 @@ class Source(Model):
 class SourceDetail(Source):
     sessions: int
     bytes: int
-    harnesses: dict[str, int] = {}
+    sessions_by_harness: dict[str, int] = {}
     """How many of the sessions each harness wrote."""
     optional: bool = False
     """A harness's default folder, which is missing if that harness is not used."""
@@ -45,7 +45,7 @@ class Project(Model):
     path: str
     sessions: int
     bytes: int
-    harnesses: dict[str, int] = {}
+    sessions_by_harness: dict[str, int] = {}
     """How many of the sessions each harness wrote."""
     first_date: str | None
     last_date: str | None

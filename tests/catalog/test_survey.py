@@ -55,3 +55,9 @@ def test_the_listings_follow_any_change_of_files_and_folders(tmp_path, seed):
                 assert {item.path: item.length for item in listed} == sizes
 
     anyio.run(change_and_compare)
+
+
+def test_changes_to_the_catalog_itself_start_no_update(tmp_path):
+    index = SourceIndex(tmp_path, tmp_path / "cache")
+    anyio.run(index.update, InProcess(), 1 << 20, [str(tmp_path / "cache/catalog/x.sqlite")])
+    assert not (tmp_path / "cache").exists()

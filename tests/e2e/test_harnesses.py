@@ -47,7 +47,7 @@ def test_the_harnesses_variables_move_their_folders_and_name_the_callers_session
     moved = {"CLAUDE_CONFIG_DIR": "~/moved", "CODEX_HOME": "nowhere"}
     with mixed.client() as client:
         (project,) = client.project_list().projects
-    assert project.harnesses == {"pi": 1, "claude-code": 1, "codex": 1}
+    assert project.sessions_by_harness == {"pi": 1, "claude-code": 1, "codex": 1}
     coverage = mixed.json("preview", "--all-projects", env=moved)
     assert [each["harness"] for each in coverage["harnesses"]] == ["pi", "codex"]
     inside = mixed.json("preview", "--all-projects", env=moved | {"CODEX_THREAD_ID": session.id})

@@ -181,3 +181,9 @@ def test_a_reminder_hides_no_interruption_and_needs_no_line_of_its_own(read):
     entries = read(session)
     assert [entry.text for entry in entries if entry.kind == "human"] == ["Go"]
     assert entries[2].outcome == "aborted"
+
+
+def test_a_session_may_open_with_a_very_large_message(read):
+    image = {"type": "image", "source": {"type": "base64", "data": "A" * 5_000_000}}
+    (first,) = read(ClaudeCode().human([image, {"type": "text", "text": "Why?"}]))
+    assert (first.kind, first.text, first.images) == ("human", "Why?", 1)

@@ -61,3 +61,9 @@ def test_a_format_from_the_future_is_printed_but_not_imported(user):
     path = Session(version=99).turn("Hello").write(user.path / "future.jsonl")
     assert user.json("share", path, "--header")["version"] == 99
     assert "format 99 is not supported" in user.refusal("share", path, "--import")["message"]
+
+
+def test_a_share_that_was_only_looked_at_is_no_history(home, release):
+    home.miner("share", release.write(home.path / "theirs.jsonl"), "--header")
+    home.miner("sources", "add", home.minerd / "cache")
+    assert home.json("stats", "--range", "all")["llmCalls"] == 0

@@ -9,7 +9,14 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-_MODULES = ("worker.__main__", "catalog.index", "runs.pipeline", "runs.verify")
+_MODULES = (
+    "worker.__main__",
+    "catalog.index",
+    "runs.pipeline",
+    "runs.verify",
+    "share.github",
+    "share.views",
+)
 
 
 def warm_workers(home):

@@ -90,7 +90,7 @@ def _sources(sources: list[Json]) -> Iterator[Check]:
             detail += f", {plural(len(source['problems']), 'problem')}"
             yield Check("sources", "warning", detail, "`miner sources` names each file and line.")
         elif source["exists"]:
-            expires = "claude-code" in source["harnesses"]
+            expires = "claude-code" in source["sessionsByHarness"]
             yield Check("sources", "ok", detail, _KEEP_CLAUDE_CODE if expires else "")
         elif not source["optional"]:
             detail = f"{source['path']} does not exist ({source['origin']})"

@@ -42,7 +42,7 @@ def projects(workers: int | None) -> None:
             f"{p['sessions']:,}",
             format_size(p["bytes"]),
             describe.dates(p),
-            describe_harnesses(p["harnesses"]),
+            describe_harnesses(p["sessionsByHarness"]),
             p["path"] or "(unknown)",
         )
         for p in found["projects"]
@@ -81,8 +81,8 @@ def _describe(found: list[Json]) -> Iterator[str]:
     for source in found:
         yield Heading(f"{source['path']} ({source['origin']})")
         holds = f"{plural(source['sessions'], 'session')}, {format_size(source['bytes'])}"
-        if source["harnesses"]:
-            holds += f" ({describe_harnesses(source['harnesses'])})"
+        if source["sessionsByHarness"]:
+            holds += f" ({describe_harnesses(source['sessionsByHarness'])})"
         if source["otherFiles"]:
             holds += f"; {plural(source['otherFiles'], 'other file')} passed over"
         yield f"  {holds if source['exists'] else 'does not exist'}"

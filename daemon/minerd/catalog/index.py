@@ -33,6 +33,7 @@ _JOB_FILES = 200
 class SourceIndex:
     def __init__(self, root: Path, cache: Path, tap_owner: TapOwner | None = None) -> None:
         self.root = root
+        self._cache = cache
         self._tap_owner = tap_owner
         self._file = cache / "catalog" / f"{disk.digest(bytes(root))[:16]}.sqlite"
         self._lock = anyio.Lock()
@@ -64,6 +65,11 @@ class SourceIndex:
             self._listeners.remove(on_progress)
 
     async def update(self, pool: Pool, max_line_bytes: int, paths: Collection[str] | None) -> None:
+        if paths is not None:
+            # In a source that holds the cache, each update would otherwise cause the next.
+            own = os.path.join(await run_sync(os.path.realpath, self._cache), "")
+            if not (paths := [path for path in paths if not f"{path}/".startswith(own)]):
+                return
         await self._with_store(
             max_line_bytes, lambda store: self._update(store, pool, max_line_bytes, paths)
         )

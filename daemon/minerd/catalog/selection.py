@@ -152,7 +152,9 @@ def projects(listings: Iterable[Listing], caller: Caller) -> list[Project]:
     for item in sessions:
         groups.setdefault(mains[item.project], []).append(item)
     found = [
-        Project(path=path, harnesses=counts(group), **dict(totals(group, caller.time_zone)))
+        Project(
+            path=path, sessions_by_harness=counts(group), **dict(totals(group, caller.time_zone))
+        )
         for path, group in sorted(groups.items())
     ]
     return sorted(found, key=lambda project: project.last_date or "", reverse=True)

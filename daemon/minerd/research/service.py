@@ -18,7 +18,7 @@ from minerd.research.scratch import MARKER_PREFIX, Scratch
 from minerd.settings import SettingsFile
 from minerd_protocol.errors import InvalidParams, MinerError, ResearchCancelled, ResearchFailed
 from minerd_protocol.places import Places
-from minerd_protocol.research import Activity, Answer, AskParams, Cancelled, CancelParams
+from minerd_protocol.research import Activity, Answer, AskParams, Cancelled, CancelResearchParams
 
 _ID_LENGTH = 12
 # Each Pi takes over 100 MB, and a model can ask any number of questions in one message.
@@ -95,7 +95,7 @@ class Researchers:
             "research.ended", research_id=info.research_id, outcome=how, tool_calls=info.tool_calls
         )
 
-    async def cancel(self, caller: Caller, params: CancelParams) -> Cancelled:
+    async def cancel(self, caller: Caller, params: CancelResearchParams) -> Cancelled:
         id = params.research_id or _id(caller, params.request_key or "")
         research = self.at_work.get(id)
         if research or params.request_key:  # A cancellation can overtake its request.

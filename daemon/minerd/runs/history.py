@@ -114,7 +114,7 @@ def _detail(source: Source, listings: list[Listing]) -> SourceDetail:
         **dict(source),
         sessions=len(sessions),
         bytes=sum(item.length for item in sessions),
-        harnesses=selecting.counts(sessions),
+        sessions_by_harness=selecting.counts(sessions),
         optional=source.origin in DEFAULT_ORIGINS,
         other_files=sum(1 for item in listings if item.status == "other"),
         problems=selecting.problems(listings),

@@ -67,7 +67,6 @@ class Entry:
     thinking_level: str = ""
     # How the cycle ends, if nothing follows this entry.
     settles: Literal["completed", "aborted", "failed"] | None = None
-    id: str = ""  # The harness's own.
     # Where copies keep their times: tells the entry from the others of its cycle even after its
     # text was edited, and lets a live report name it without that text.
     moment: int = 0

@@ -1,5 +1,6 @@
 """Values from records, which may hold anything."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
 # What a field of the wrong type raises.
@@ -39,3 +40,11 @@ def milliseconds(value: object) -> int:
     return (
         round(value) if isinstance(value, (int, float)) and _YEAR_1973 < value < _YEAR_3000 else 0
     )
+
+
+def read_extent(arguments: Mapping[str, object]) -> str:
+    offset, limit = arguments.get("offset"), arguments.get("limit")
+    start = f"from line {offset if isinstance(offset, int) else 1}"
+    if isinstance(limit, int):
+        return f"{limit} lines {start}"
+    return start if offset else ""

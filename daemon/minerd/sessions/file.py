@@ -69,7 +69,7 @@ class SessionFile:
                 file, end = _decompressed(path, file), sys.maxsize if length is None else length
             else:
                 self._can_grow = True
-            self.header = _identify(path, file)
+            self.header = _identify(path, file, max_line_bytes)
             file.seek(0)
             self._records = Records(file, _IS_RECORD[self.header.harness], max_line_bytes, end)
         self._reader = _reader_for(path, self.header)
@@ -166,8 +166,10 @@ def _decompressed(path: str, file: BinaryIO) -> BinaryIO:
     return io.BufferedReader(Decompressed(file), _BUFFER_BYTES)
 
 
-def _identify(path: str, file: BinaryIO) -> Header:
-    lines = Records(file, _is_any_record, _OPENING_LINE_BYTES, 4 * _OPENING_LINE_BYTES)
+def _identify(path: str, file: BinaryIO, max_line_bytes: int = 0) -> Header:
+    # Claude Code has no header but its first message, which may hold pasted images.
+    longest = max(_OPENING_LINE_BYTES, max_line_bytes if path.endswith(".jsonl") else 0)
+    lines = Records(file, _is_any_record, longest, 4 * longest)
     opening: list[Record] = []
     others, damaged = 0, False
     for _, item in lines:

@@ -27,7 +27,7 @@ from minerd_protocol.share import (
     Missing,
     Overview,
     Part,
-    ReadParams,
+    PartParams,
     Shared,
 )
 
@@ -67,7 +67,7 @@ class Shares:
             return _shared(known, cached=True)
         return _shared(await self._worker.call(loading.load, job), cached=False)
 
-    async def read(self, params: ReadParams) -> Part:
+    async def read(self, params: PartParams) -> Part:
         text, next_offset, total = await run_sync(
             self._cache.read, params.share_id, params.part, params.offset, params.limit
         )

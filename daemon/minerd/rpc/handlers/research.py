@@ -4,7 +4,7 @@ from minerd.rpc.dispatch import Call
 from minerd.rpc.routes import handles
 from minerd.rpc.services import Services
 from minerd_protocol import methods
-from minerd_protocol.research import Answer, AskParams, Cancelled, CancelParams
+from minerd_protocol.research import Answer, AskParams, Cancelled, CancelResearchParams
 
 
 @handles(methods.RESEARCH_ASK)
@@ -13,5 +13,5 @@ async def ask(services: Services, call: Call, params: AskParams) -> Answer:
 
 
 @handles(methods.RESEARCH_CANCEL)
-async def cancel(services: Services, call: Call, params: CancelParams) -> Cancelled:
+async def cancel(services: Services, call: Call, params: CancelResearchParams) -> Cancelled:
     return await services.researchers.cancel(call.caller, params)

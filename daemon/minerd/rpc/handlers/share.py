@@ -15,7 +15,7 @@ async def load(services: Services, call: Call, params: share.LoadParams) -> shar
 
 
 @handles(methods.SHARE_READ)
-async def read(services: Services, call: Call, params: share.ReadParams) -> share.Part:
+async def read(services: Services, call: Call, params: share.PartParams) -> share.Part:
     return await services.shares.read(params)
 
 

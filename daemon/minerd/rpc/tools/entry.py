@@ -74,7 +74,9 @@ async def start(context: Context, params: NoParams) -> ToolResult:
         "projects": sorted(found.projects, key=lambda project: -project.bytes)[:_PROJECTS_OFFERED],
     }
     guide = await run_sync(lambda: render("entry.md.j2", **values))
-    sessions = sum((Counter(project.harnesses) for project in found.projects), Counter[str]())
+    sessions = sum(
+        (Counter(project.sessions_by_harness) for project in found.projects), Counter[str]()
+    )
     history = f"History: {plural(sessions.total(), 'session')} ({describe_harnesses(sessions)})."
     lines = [f"Run {intake.run_id} is open.", history, *intake.warnings]
     return said(lines, guide.strip(), assistant=True)

@@ -3,8 +3,7 @@
 import json
 
 from minerd.sessions.entry import Entry, ToolCall, Usage
-from minerd.sessions.fields import count, dollars, string
-from minerd.sessions.pi.messages import _extent as read_extent
+from minerd.sessions.fields import count, dollars, read_extent, string
 from minerd.sessions.records import Record
 
 _TOKENS = (

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from minerd.sessions.entry import Entry, Outcome, ToolCall, Usage
-from minerd.sessions.fields import count, dollars, string
+from minerd.sessions.fields import count, dollars, read_extent, string
 from minerd.sessions.records import Record
 
 _SKILL = re.compile(r'<skill name="([^"]+)" location="[^"]+">\n(.*?)\n</skill>(?:\n\n|\Z)', re.S)
@@ -86,7 +86,7 @@ def _call(block: Record) -> ToolCall:
             call.action, call.target = "shell", command
     elif path := string(arguments.get("path") or arguments.get("file_path")):
         if name == "read":
-            call.action, call.target, call.extent = "read", path, _extent(arguments)
+            call.action, call.target, call.extent = "read", path, read_extent(arguments)
         elif name == "write":
             call.action, call.target = "write", path
             call.changes = [("", string(arguments.get("content")))]
@@ -99,14 +99,6 @@ def _call(block: Record) -> ToolCall:
                 if isinstance(edit, dict)
             ]
     return call
-
-
-def _extent(arguments: Record) -> str:
-    offset, limit = arguments.get("offset"), arguments.get("limit")
-    start = f"from line {offset if isinstance(offset, int) else 1}"
-    if isinstance(limit, int):
-        return f"{limit} lines {start}"
-    return start if offset else ""
 
 
 def _user(message: Record) -> Entry:
