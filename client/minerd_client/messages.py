@@ -79,6 +79,9 @@ def _hello(environment: Mapping[str, str], cwd: str | None) -> Json:
         cwd = os.path.abspath(cwd or ".")
     except FileNotFoundError:  # The current folder was deleted.
         cwd = None
+    if cwd and not _is_utf8(cwd):
+        hint = "Rename it, or work from another folder."
+        raise InvalidParams(f"The current folder's path is not UTF-8: {cwd!a}.", hint)
     sendable = {name: value for name, value in environment.items() if _is_utf8(name + value)}
     return {"protocolVersion": PROTOCOL_VERSION, "cwd": cwd, "environment": sendable}
 

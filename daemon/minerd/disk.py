@@ -15,6 +15,9 @@ TEMPORARY_SUFFIX = ".tmp"
 _REMEDIES = {
     errno.ENOSPC: "Free some disk space, or choose another place.",
     errno.EDQUOT: "Free some of your disk quota, or choose another place.",
+    errno.EROFS: "Choose a place that can be written to.",
+    errno.ELOOP: "A link on that path leads back to itself. Mend it, or choose another place.",
+    errno.ENAMETOOLONG: "Choose a shorter path.",
     errno.EMFILE: "Raise the limit on open files (`ulimit -n`), then `miner daemon restart`.",
     errno.ENOMEM: "Free some memory, or use fewer --workers.",
     errno.EAGAIN: "End some processes, or use fewer --workers.",
@@ -40,7 +43,10 @@ def make_folders(path: Path) -> None:
     """Unlike `mkdir(parents=True)`, make the parents private too, and flush their entries."""
     if not path.is_dir():
         make_folders(path.parent)
-        path.mkdir(0o700, exist_ok=True)
+        try:
+            path.mkdir(0o700, exist_ok=True)
+        except FileExistsError:
+            raise OSError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(path)) from None
         flush(path.parent)
 
 

@@ -1,7 +1,9 @@
 """Turns any exception into an error that is safe to send and to log."""
 
+import errno
 import os
 import traceback
+from typing import TypeGuard
 
 from minerd import disk
 from minerd_protocol.errors import InternalError, MinerError, SystemFailure
@@ -12,6 +14,9 @@ def as_error(exception: BaseException) -> MinerError:
         exception = exception.exceptions[0]
     if isinstance(exception, MinerError):
         return exception
+    # Before Python 3.13, `Path.resolve` reports a loop of links as a RuntimeError.
+    if isinstance(exception, RuntimeError) and _is_link_loop(exception.__context__):
+        exception = exception.__context__
     if isinstance(exception, OSError):
         return disk.failure(exception)
     if isinstance(exception, MemoryError):
@@ -23,3 +28,7 @@ def as_error(exception: BaseException) -> MinerError:
     ]
     name = type(exception).__name__
     return InternalError(f"Internal error ({name}).", exception=name, frames=frames)
+
+
+def _is_link_loop(exception: BaseException | None) -> TypeGuard[OSError]:
+    return isinstance(exception, OSError) and exception.errno == errno.ELOOP

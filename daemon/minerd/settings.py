@@ -56,6 +56,8 @@ class Settings(BaseSettings):
     """Worker processes in the whole daemon. By default two for each core, and at least 4."""
     max_request_bytes: int = Field(16 * _MIB, ge=1024)
     """The longest request line."""
+    max_request_values: int = Field(250_000, ge=1024)
+    """The most JSON values on that line. Each takes far more memory than its text."""
     max_connections: Count = 256
     """Connections open at once."""
     max_requests_in_flight: Count = 64
@@ -100,14 +102,14 @@ class SettingsFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.problem: BadConfig | None = None
-        self._data = self._read()
-        self.current = self._parse(self._data)
+        self._text = self._read()
+        self.current = self._parse(self._text)
 
     def refresh(self) -> None:
         """A bad file leaves the last good settings, so that a run can still be cancelled."""
         try:
-            if (data := self._read()) != self._data:
-                self.current, self._data = self._parse(data), data
+            if (text := self._read()) != self._text:
+                self.current, self._text = self._parse(text), text
             self.problem = None
         except BadConfig as error:
             self.problem = error
@@ -116,23 +118,28 @@ class SettingsFile:
         if self.problem:
             raise BadConfig(self.problem.message, self.problem.hint)
 
-    def _read(self) -> bytes:
+    def _read(self) -> str:
         try:
-            return self.path.read_bytes()
-        except FileNotFoundError:
-            return b""
-
-    def _parse(self, data: bytes) -> Settings:
-        try:
-            values = tomllib.loads(data.decode("utf-8-sig"))
+            return self.path.read_text("utf-8-sig")
+        except (FileNotFoundError, NotADirectoryError):
+            return ""
         except UnicodeDecodeError:
             raise BadConfig(f"{self.path} is not UTF-8.", "Save it as UTF-8.") from None
-        except tomllib.TOMLDecodeError as error:
+        except OSError as error:
+            message = f"{self.path} cannot be read: {error.strerror}."
+            raise BadConfig(message, "Make it a file that you can read, or remove it.") from None
+
+    def _parse(self, text: str) -> Settings:
+        try:
+            values = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
             hint = 'Each line reads like `workers = 2` or `detail = "full"`.'
             raise BadConfig(f"{self.path} is not valid TOML: {error}.", hint) from None
-        for name in values.keys() - Settings.model_fields.keys():
+        for name in (name for name in values if name not in Settings.model_fields):
             near = difflib.get_close_matches(name.lower(), Settings.model_fields, 1)
             hint = f"Did you mean {near[0]}?" if near else "docs/settings.md lists the settings."
+            if isinstance(values[name], dict):
+                hint = f"The file has no sections. Remove the line [{name}]."
             raise BadConfig(f"{self.path} has an unknown setting: {name}.", hint)
         try:
             return Settings(**values)

@@ -13,6 +13,8 @@ def check_name(name: str) -> str:
         or not name.isprintable()
         or {"/", "\\"} & set(name)
     ):
-        hint = f"Use at most {_NAME_BYTES} bytes, with no slash and no dot at the start."
+        hint = (
+            f"Use at most {_NAME_BYTES} bytes, with no slash, nothing invisible and no leading dot."
+        )
         raise InvalidParams(f"{name!r} cannot name a run's folder.", hint)
     return name

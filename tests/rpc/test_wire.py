@@ -84,6 +84,19 @@ def test_an_overlong_line_is_refused_by_the_limits_name_and_the_connection_goes_
         assert "result" in raw.call("daemon.status")
 
 
+def test_a_line_of_too_many_values_is_refused_unparsed_but_commas_in_text_are_free(raw):
+    raw.send(line("daemon.status", 1, many=[{}] * 200_000))
+    assert raw.read()["error"]["data"]["setting"] == "max_request_values"
+    assert "result" in raw.call(
+        "daemon.hello", protocolVersion=PROTOCOL_VERSION, environment={"A": '",' * 300_000}
+    )
+
+
+def test_thousands_of_faults_in_one_request_are_only_counted(raw):
+    reply = raw.hello().call("run.preview", selection={"projects": [1] * 5000})
+    assert reply["error"]["message"] == "Invalid params, with 5000 faults."
+
+
 def test_requests_on_one_connection_overlap_up_to_the_limit(home):
     home.configure("max_requests_in_flight = 3")
     home.add_corrections()

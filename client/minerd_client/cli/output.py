@@ -1,14 +1,16 @@
 """What every command shares: `--json`, errors as exit codes, and the one way to the terminal."""
 
 import json
+import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from minerd_protocol.display import printable
-from minerd_protocol.errors import DaemonUnavailable, InvalidParams, MinerError
+from minerd_protocol.errors import DaemonUnavailable, InvalidParams, MinerError, SystemFailure
 
 FAILED, USAGE, NO_DAEMON = 1, 2, 3
 
@@ -40,7 +42,8 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _system_failures():
+                return super().invoke(ctx)
         except MinerError as error:
             if run := ctx.params.get("reference"):
                 error.hint = error.hint.replace(" RUN`", f" {run}`").replace(" RUN ", f" {run} ")
@@ -49,6 +52,29 @@ class Command(click.Command):
             complain(error.message, error.hint)
             codes = {DaemonUnavailable: NO_DAEMON, InvalidParams: USAGE}
             ctx.exit(codes.get(type(error), FAILED))
+
+
+@contextmanager
+def _system_failures() -> Iterator[None]:
+    """Such as output that is sent to a full disk."""
+    try:
+        yield
+        _flush()
+    except BrokenPipeError:  # As after `| head`. click ends quietly.
+        raise
+    except OSError as error:
+        try:
+            _flush()
+        except OSError:  # Or Python would try again on its way out, and print a traceback.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            error.filename = "the output"
+        message = ": ".join(map(str, filter(None, [error.strerror or error, error.filename])))
+        raise SystemFailure(message, "Check the free space and the permissions there.") from None
+
+
+def _flush() -> None:
+    if sys.stdout is not None:
+        sys.stdout.flush()
 
 
 class Group(Command, click.Group):

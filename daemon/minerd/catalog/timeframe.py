@@ -33,11 +33,13 @@ def zone(name: str) -> tzinfo:
     """The zone that a `TZ` value means. As in libc, an unknown one means UTC."""
     name = name.removeprefix(":") or "/etc/localtime"
     try:
-        if re.fullmatch(r"(UTC|GMT)[+-]\d\d?(:\d\d)?", name):
-            return tz.tzstr(name, posix_offset=True)  # `gettz` gives these the opposite sign.
-        return tz.gettz(name) or UTC
-    except (OSError, ValueError):
+        # `gettz` gives these the opposite sign.
+        posix = re.fullmatch(r"(UTC|GMT)[+-]\d\d?(:\d\d)?", name)
+        found = tz.tzstr(name, posix_offset=True) if posix else tz.gettz(name)
+        datetime.now(found).isoformat()  # A rule that makes no sense fails only when it is used.
+    except Exception:  # dateutil raises whatever a malformed name leads it into.
         return UTC
+    return found or UTC
 
 
 def day(milliseconds: int, where: tzinfo) -> str:

@@ -1,5 +1,6 @@
 """JSON-RPC 2.0. Batches are split here, since jsonrpcserver fails a batch for one bad member."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +26,7 @@ Methods = Mapping[str, Callable[..., Awaitable[Any]]]
 Reply = dict[str, Any]
 
 _PROGRESS_INTERVAL = 0.05
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 
 
 @dataclass
@@ -63,6 +65,9 @@ def refusal(error: MinerError, id: object = None) -> Reply:
 
 async def receive(line: bytes, peer: Peer, methods: Methods) -> None:
     """Starts the line's requests. It waits only to send a refusal, which slows a flood down."""
+    if _has_more_values(line, peer.settings.max_request_values):
+        error = peer.settings.exceeded("max_request_values", "The request's number of values")
+        return await peer.send(refusal(error))
     try:
         document = orjson.loads(line)
     except orjson.JSONDecodeError:
@@ -77,6 +82,16 @@ async def receive(line: bytes, peer: Peer, methods: Methods) -> None:
     peer.in_flight += len(members)
     peer.tasks.start_soon(_answer, members, members is document, peer, methods)
     return None
+
+
+def _has_more_values(line: bytes, limit: int) -> bool:
+    """Without parsing: 16 MiB of `{},` would take half a gigabyte."""
+
+    def marks(data: bytes) -> int:
+        return sum(map(data.count, (b",", b"[", b"{")))
+
+    # With more strings than a key and a value for each, it is over the limit anyway.
+    return marks(line) > limit and marks(_STRING.sub(b"", line, count=2 * limit)) > limit
 
 
 async def _answer(members: list[Any], batch: bool, peer: Peer, methods: Methods) -> None:

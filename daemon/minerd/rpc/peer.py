@@ -1,5 +1,6 @@
 """One connection: lines in, lines out, and a client that stops reading dropped."""
 
+import json
 import select
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
@@ -74,7 +75,7 @@ class Peer:
 
     async def send(self, message: object) -> None:
         """Never raises: a reply to a client that is gone is simply lost."""
-        data = orjson.dumps(message, option=orjson.OPT_APPEND_NEWLINE)
+        data = _encode(message)
         async with self._sending:
             try:
                 for start in range(0, 0 if self.gone.is_set() else len(data), _CHUNK):
@@ -86,3 +87,10 @@ class Peer:
                 self.reading.cancel()
             except (anyio.BrokenResourceError, anyio.ClosedResourceError):
                 self.gone.set()
+
+
+def _encode(message: object) -> bytes:
+    try:
+        return orjson.dumps(message, option=orjson.OPT_APPEND_NEWLINE)
+    except orjson.JSONEncodeError:  # A path that is not UTF-8, or a number past 64 bits.
+        return json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n"

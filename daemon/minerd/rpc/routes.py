@@ -18,6 +18,8 @@ R = TypeVar("R", bound=Model)
 Handler = Callable[[Services, Call, Any], Awaitable[R]]
 
 _HANDLERS: dict[str, Handler[Model]] = {}
+# pydantic describes all faults or none, and a line can hold enough to take seconds and gigabytes.
+_MOST_FAULTS = 1000
 
 
 def handles(method: Method[..., R]) -> Callable[[Handler[R]], Handler[R]]:
@@ -33,10 +35,10 @@ def handler_of(method: Method[..., R]) -> Handler[R]:
 
 
 def bind(services: Services) -> Methods:
-    return {name: _bound(method, _HANDLERS[name], services) for name, method in METHODS.items()}
+    return {name: bound(method, _HANDLERS[name], services) for name, method in METHODS.items()}
 
 
-def _bound(
+def bound(
     method: Method[..., Model], handler: Handler[Model], services: Services
 ) -> Callable[..., Awaitable[Any]]:
     async def serve(call: Call, /, *by_position: object, **by_name: object) -> Any:
@@ -59,5 +61,7 @@ def validated(shape: type[Model], params: dict[str, object]) -> Model:
     try:
         return shape.model_validate(params)
     except ValidationError as error:
+        if error.error_count() > _MOST_FAULTS:
+            raise InvalidParams(f"Invalid params, with {error.error_count()} faults.") from None
         faults = (f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()[:5])
         raise InvalidParams(f"Invalid params. {'; '.join(faults)}.") from None
