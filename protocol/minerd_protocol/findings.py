@@ -46,7 +46,7 @@ class Mark(Model):
 Trend = Literal["new", "continuing", "not-seen-since"]
 
 
-class Finding(Model):
+class FindingFacts(Model):
     id: str
     title: str
     kind: str
@@ -60,12 +60,15 @@ class Finding(Model):
     occurrences: int
     first_date: str
     last_date: str
-    evidence: list[Evidence]
     mark: Mark | None = None
     trend: Trend | None = None
     """In a run made by `run.again`, how the finding stands to the earlier run."""
     earlier_ids: list[str] = []
     """The findings of that run that this one follows."""
+
+
+class Finding(FindingFacts):
+    evidence: list[Evidence]
 
 
 class LapsedFinding(Model):

@@ -158,3 +158,14 @@ def test_the_tool_starts_nothing_until_the_user_has_agreed(home, client):
     assert (client.run_list().total, client.daemon_status().runs) == (1, [])
     done = client.agent_call(**call, dialogs=True, answers={question.id: True})
     assert "0 new, 0 continuing" in done.text
+
+
+def test_a_comparison_says_so_when_an_applied_finding_was_not_found_again(home, client):
+    home.add_corrections()
+    first = home.mine()
+    id = by_key(findings(first))[CHANGELOG]["id"]
+    client.run_mark(run=str(first), finding=id, status="applied")
+    shutil.rmtree(home.source)
+    home.add(Session(start="2026-04-02T12:00:00Z").turn("Go"))
+    second = client.run_watch(run=client.run_again(run=str(first)).run_id)
+    assert "no rates for 1 applied finding" in client.run_compare(run=second.run_id).notes[-1]

@@ -2,21 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TypeVar
 
-from minerd.analysis.findings import Finding
+from minerd.analysis.followup.published import PublishedFinding
 from minerd.analysis.sections import FINDING_ID
-from minerd_protocol import findings as published
-
-F = TypeVar("F", Finding, published.Finding)
 
 _RULES = 7
 
 
-def proposed_rules(recurring: Sequence[F], answer: str) -> list[str]:
+def proposed_rules(recurring: Sequence[PublishedFinding], answer: str) -> list[str]:
     """First those of the findings that the answer names, then the best supported. A correction
     weighs double, but no more: a fault of six sessions comes before a remark made in two."""
-    proposals = {f.id: f.proposal for f in recurring if f.proposal and f.status in (None, "new")}
+    unmarked = (finding for finding in recurring if not finding.mark)
+    proposals = {f.id: f.proposal for f in unmarked if f.proposal and f.status in (None, "new")}
     support: Counter[str] = Counter()
     for finding in (finding for finding in recurring if finding.id in proposals):
         weight = 2 if finding.kind == "correction" else 1
@@ -27,7 +24,7 @@ def proposed_rules(recurring: Sequence[F], answer: str) -> list[str]:
     return [f"- {rule}" for rule in rules[:_RULES]]
 
 
-def overview(recurring: Sequence[F]) -> list[tuple[str, list[F]]]:
+def overview(recurring: Sequence[PublishedFinding]) -> list[tuple[str, list[PublishedFinding]]]:
     """Stands in for the answer where the analyst gave none."""
     faults = [f for f in recurring if all(e.context or e.speaker != "human" for e in f.evidence)]
     interruptions = [f for f in recurring if f.kind == "interruption" and f.sessions > 1]

@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import tzinfo
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from minerd import disk
 from minerd.analysis import advice
-from minerd.analysis.findings import Evidence, Finding
+from minerd.analysis.findings import Evidence
+from minerd.analysis.followup.document import FINDINGS, Document, write_document
 from minerd.analysis.followup.lineage import Heritage, follow
-from minerd.analysis.followup.published import FINDINGS
+from minerd.analysis.followup.published import Dropped, Published, PublishedFinding
 from minerd.analysis.pages import render
 from minerd.analysis.rounds import Provenance, Standing, planned_rounds, ranked, telling_quotes
 from minerd.analysis.sections import FINDING_ID
@@ -40,9 +41,13 @@ class ReportJob:
     redacted: bool
     coverage: dict[str, Any]
     cut: Cut
-    unusable: list[dict[str, Any]]
+    problems: list[dict[str, Any]]  # Files and records that could not be used.
     usage: dict[str, Any] | None
     heritage: Heritage | None
+
+    @property
+    def zone(self) -> tzinfo:
+        return zone(self.coverage["timeframe"]["timeZone"])
 
 
 def final_standing(run: Path, cut: Cut) -> Standing:
@@ -52,98 +57,45 @@ def final_standing(run: Path, cut: Cut) -> Standing:
     return standing
 
 
-def write_report(job: ReportJob) -> dict[str, str]:
+def results(job: ReportJob, standing: Standing) -> Published:
+    findings, where = ranked(standing.findings.values()), job.zone
+    published = Published(
+        answer=standing.answer,
+        findings=[PublishedFinding.of(finding, where) for finding in findings],
+        dropped=[Dropped(id=f.id, title=f.title, reason=reason) for f, reason in standing.dropped],
+        unsynthesised=standing.unsynthesised,
+    )
+    if job.heritage:
+        descents, published.earlier = follow(job.heritage, findings)
+        published.findings = [f.model_copy(update=dict(descents[f.id])) for f in published.findings]
+    return published
+
+
+def write_report(
+    job: ReportJob, published: Published, analysts: Mapping[str, Provenance]
+) -> dict[str, str]:
     """Returns the digest of each file."""
-    standing = final_standing(job.run, job.cut)
-    document = findings_document(job, standing)
-    files = {FINDINGS: disk.as_json(document), SUMMARY: _summary(job, standing, document).encode()}
-    return {name: disk.write(job.run / name, data) for name, data in files.items()}
+    return {
+        FINDINGS: write_document(job.run, findings_document(job, published)),
+        SUMMARY: disk.write(job.run / SUMMARY, _summary(job, published, analysts).encode()),
+    }
 
 
-def findings_document(job: ReportJob, standing: Standing) -> dict[str, Any]:
-    where = zone(job.coverage["timeframe"]["timeZone"])
-    findings = ranked(standing.findings.values())
-    document: dict[str, Any] = {
+def findings_document(job: ReportJob, published: Published) -> Document:
+    return {
         "runId": job.run_id,
         "goal": job.goal,
         "analyst": job.analyst,
-        "answer": standing.answer,
-        "findings": [publish(finding, where) for finding in findings],
-        "dropped": [
-            {"id": finding.id, "title": finding.title, "reason": reason}
-            for finding, reason in standing.dropped
-        ],
-        "unsynthesised": standing.unsynthesised,
+        "answer": published.answer,
+        "findings": (finding.as_json() for finding in published.findings),
+        **published.model_dump(mode="json", exclude={"findings"}, exclude_unset=True),
         "coverage": job.coverage,
         "cut": job.cut.totals,
     }
-    if job.heritage:
-        descents, earlier = follow(job.heritage, findings)
-        document["earlier"] = earlier.model_dump(mode="json")
-        for finding in document["findings"]:
-            finding.update(descents[finding["id"]].model_dump(mode="json"))
-    return document
-
-
-def publish(finding: Finding, where: tzinfo) -> dict[str, Any]:
-    first, last = _span(finding, where)
-    return {
-        "id": finding.id,
-        "title": finding.title,
-        "kind": finding.kind,
-        "key": finding.key,
-        "prose": finding.prose,
-        "proposal": finding.proposal,
-        "status": finding.status,
-        "rule": finding.rule
-        and {
-            "path": finding.rule.path,
-            "line": finding.rule.line,
-            "text": finding.rule.text,
-            "since": day(finding.rule.since, where),
-            "occurrencesSince": finding.occurrences_since(finding.rule.since),
-        },
-        "sessions": finding.sessions,
-        "occurrences": finding.occurrences,
-        "firstDate": first,
-        "lastDate": last,
-        "evidence": [
-            {
-                "quote": item.quote,
-                "context": item.context,
-                "speaker": item.speaker,
-                "timestamp": _timestamp(item.time),
-                "sessionId": item.session_id,
-                "source": item.source,
-                "line": item.line,
-                "cycle": item.cycle,
-                "project": item.project,
-                "task": item.task,
-                "label": item.label,
-                "before": item.before,
-            }
-            for item in finding.evidence
-        ],
-    }
-
-
-def _timestamp(milliseconds: int) -> str:
-    moment = datetime.fromtimestamp(milliseconds / 1000, UTC)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
-def _span(finding: Finding, where: tzinfo) -> tuple[str, str]:
-    times = [item.time for item in finding.counted]
-    return day(min(times), where), day(max(times), where)
 
 
 def coverage_values(job: ReportJob, analysts: Mapping[str, Provenance]) -> dict[str, Any]:
     """What the summary and the report both say of how the run was made."""
-    damage = [
-        {"path": session["source"], **record}
-        for session in job.cut.sessions()
-        for record in session["damage"]
-    ]
     return {
         "goal": job.goal,
         "rule_based": job.analyst == "signals",
@@ -155,49 +107,43 @@ def coverage_values(job: ReportJob, analysts: Mapping[str, Provenance]) -> dict[
         "cut": job.cut.totals,
         "detail": job.detail,
         "redacted": job.redacted,
-        "problems": job.unusable + damage,
+        "problems": job.problems,
     }
 
 
-def _summary(job: ReportJob, standing: Standing, document: dict[str, Any]) -> str:
-    where = zone(job.coverage["timeframe"]["timeZone"])
-    published = {finding["id"]: finding for finding in document["findings"]}
-    marks = {id: (finding.get("mark") or {}).get("status") for id, finding in published.items()}
-    findings = [standing.findings[id] for id in published if marks[id] != "dismissed"]
+def _summary(job: ReportJob, published: Published, analysts: Mapping[str, Provenance]) -> str:
+    findings = [finding for finding in published.findings if not finding.is_dismissed]
     recurring = [finding for finding in findings if finding.occurrences > 1]
     numbers = {f.id: f"finding {n}" for n, f in enumerate(recurring[:_FINDINGS_IN_FULL], 1)}
     dropped: dict[str, list[str]] = {}
-    for finding, reason in standing.dropped:
-        dropped.setdefault(reason, []).append(finding.id)
-    earlier = document.get("earlier")
-    trends = Counter(published[finding.id].get("trend") for finding in recurring)
-    return (
-        render(
-            "summary.md.j2",
-            **coverage_values(job, standing.analysts),
-            answer=FINDING_ID.sub(lambda id: numbers.get(id[0], id[0]), standing.answer),
-            reviewed_rules=[f for f in findings if f.status in ("ignored", "remove")],
-            overview=advice.overview(recurring),
-            rules=advice.proposed_rules([f for f in recurring if not marks[f.id]], standing.answer),
-            recurring=recurring[:_FINDINGS_IN_FULL],
-            more_recurring=len(recurring[_FINDINGS_IN_FULL:]),
-            one_offs=[finding for finding in findings if finding.occurrences == 1],
-            dismissed=[standing.findings[id] for id in published if marks[id] == "dismissed"],
-            since_earlier=earlier and comparing.since_earlier(earlier, trends),
-            lapsed=comparing.lapsed(earlier) if earlier else [],
-            follow_up=lambda finding: comparing.follow_up(published[finding.id]),
-            dropped=dropped,
-            unsynthesised=set(standing.unsynthesised),
-            listed=_LISTED,
-            quotes=_quotes,
-            span=partial(_span, where=where),
-            day=partial(day, where=where),
-        ).rstrip()
-        + "\n"
+    for each in published.dropped:
+        dropped.setdefault(each.reason, []).append(each.id)
+    earlier = published.earlier and published.earlier.model_dump(mode="json")
+    trends = Counter(finding.trend for finding in recurring)
+    text = render(
+        "summary.md.j2",
+        **coverage_values(job, analysts),
+        answer=FINDING_ID.sub(lambda id: numbers.get(id[0], id[0]), published.answer),
+        reviewed_rules=[f for f in findings if f.status in ("ignored", "remove")],
+        overview=advice.overview(recurring),
+        rules=advice.proposed_rules(recurring, published.answer),
+        recurring=recurring[:_FINDINGS_IN_FULL],
+        more_recurring=len(recurring[_FINDINGS_IN_FULL:]),
+        one_offs=[finding for finding in findings if finding.occurrences == 1],
+        dismissed=[finding for finding in published.findings if finding.is_dismissed],
+        since_earlier=earlier and comparing.since_earlier(earlier, trends),
+        lapsed=comparing.lapsed(earlier) if earlier else [],
+        follow_up=lambda finding: comparing.follow_up(finding.model_dump(mode="json")),
+        dropped=dropped,
+        unsynthesised=set(published.unsynthesised),
+        listed=_LISTED,
+        quotes=_quotes,
+        day=partial(day, where=job.zone),
     )
+    return text.rstrip() + "\n"
 
 
-def _quotes(finding: Finding) -> list[tuple[Evidence, Evidence | None]]:
+def _quotes(finding: PublishedFinding) -> list[tuple[Evidence, Evidence | None]]:
     """An interruption has no words of its own, so it comes with those that the human said next."""
 
     def next_words(item: Evidence) -> Evidence | None:

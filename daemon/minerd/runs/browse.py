@@ -1,13 +1,10 @@
 """Reads what runs have produced. Nothing here starts work or loads a snippet. All of it blocks."""
 
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-import orjson
-
+from minerd.analysis.followup.document import FINDINGS, read_document
 from minerd.analysis.followup.marks import FollowUp
-from minerd.analysis.followup.published import FINDINGS
 from minerd.analysis.outputs import Output, is_task_id
 from minerd.analysis.paging import paginate
 from minerd.analysis.report import SUMMARY
@@ -40,31 +37,30 @@ def list_runs(stored: Iterable[Stored], page: ListParams) -> RunList:
 def findings_page(folder: Path | None, record: RunRecord, page: FindingsParams) -> FindingPage:
     if folder is None or FINDINGS not in record.digests:
         raise WrongState(f"Run {record.run_id} is {record.state}, so it has no findings yet.")
-    document = orjson.loads(read_checked(folder / FINDINGS, record.digests[FINDINGS]))
-    matching = [
-        finding
-        for finding in document["findings"]
-        if page.finding in (None, finding["id"]) and finding["occurrences"] > page.recurring
-    ]
-    if page.finding and not matching:
-        raise FindingNotFound(f"Run {record.run_id} has no finding {page.finding}.")
+    document = read_document(folder, record.digests[FINDINGS])
     marks = FollowUp.read(folder).model_dump(mode="json")["marks"]
-    for finding in matching:
-        finding["mark"] = marks.get(finding["id"], finding.get("mark"))
     hidden = None if page.dismissed or page.finding else "dismissed"
-    listed = [f for f in matching if not f["mark"] or f["mark"]["status"] != hidden]
-    findings = [Finding.model_validate(each) for each in listed[page.offset :][: page.limit]]
-    if page.quotes:
-        for finding in findings:
-            finding.evidence = telling_quotes(finding.evidence, page.quotes)
-    return FindingPage(
-        answer=document["answer"],
-        findings=findings,
-        total=len(listed),
-        hidden=len(matching) - len(listed),
-        trends=Counter(finding["trend"] for finding in listed if "trend" in finding),
-        earlier=document.get("earlier"),
+    result = FindingPage(
+        answer=document["answer"], findings=[], total=0, earlier=document.get("earlier")
     )
+    for stored in document["findings"]:
+        if page.finding not in (None, stored["id"]) or stored["occurrences"] <= page.recurring:
+            continue
+        mark = marks.get(stored["id"], stored.get("mark"))
+        if mark and mark["status"] == hidden:
+            result.hidden += 1
+            continue
+        if page.offset <= result.total < page.offset + page.limit:
+            finding = Finding.model_validate(stored | {"mark": mark})
+            if page.quotes:
+                finding.evidence = telling_quotes(finding.evidence, page.quotes)
+            result.findings.append(finding)
+        result.total += 1
+        if trend := stored.get("trend"):
+            result.trends[trend] = result.trends.get(trend, 0) + 1
+    if page.finding and not result.total:
+        raise FindingNotFound(f"Run {record.run_id} has no finding {page.finding}.")
+    return result
 
 
 def task_page(folder: Path | None, record: RunRecord, page: TasksParams) -> TaskPage:

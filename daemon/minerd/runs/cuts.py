@@ -52,6 +52,8 @@ def heritage_of(folder: Path, record: RunRecord) -> Heritage | None:
 
 def report_job(folder: Path, record: RunRecord, cut: Cut) -> ReportJob:
     assert record.coverage is not None
+    unusable = Pinned.read(cut.folder.parent, record.digests[SELECTION]).unusable
+    damage = [{"path": s["source"], **each} for s in cut.sessions() for each in s["damage"]]
     return ReportJob(
         folder,
         record.run_id,
@@ -61,7 +63,7 @@ def report_job(folder: Path, record: RunRecord, cut: Cut) -> ReportJob:
         record.options.redact,
         record.coverage.model_dump(mode="json"),
         cut,
-        Pinned.read(cut.folder.parent, record.digests[SELECTION]).unusable,
+        unusable + damage,
         record.usage.model_dump() if record.usage else None,
         heritage_of(folder, record),
     )

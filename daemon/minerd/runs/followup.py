@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from anyio.to_thread import run_sync
 
+from minerd.analysis.followup.document import FINDINGS
 from minerd.analysis.followup.marks import FollowUp
-from minerd.analysis.followup.published import FINDINGS
 from minerd.analysis.followup.seal import REPORT, origin, sealed_origin
 from minerd.analysis.git import git_environment
 from minerd.caller import Caller

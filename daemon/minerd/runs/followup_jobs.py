@@ -8,18 +8,19 @@ from minerd import disk
 from minerd.analysis import report
 from minerd.analysis.followup import tracing
 from minerd.analysis.followup.completed import Completed
+from minerd.analysis.followup.document import FINDINGS, read_document
 from minerd.analysis.followup.exchanges import exchanges, in_reading_order
 from minerd.analysis.followup.lineage import bequeath
 from minerd.analysis.followup.marks import FollowUp
 from minerd.analysis.followup.page import write_page
-from minerd.analysis.followup.published import FINDINGS, Published
+from minerd.analysis.followup.published import PublishedFinding
 from minerd.analysis.followup.splits import typed_split
 from minerd.catalog.timeframe import zone
 from minerd.runs.cuts import cut_home, load_cut, report_job
 from minerd.runs.record import RunRecord
 from minerd_protocol.display import plural
 from minerd_protocol.errors import FindingNotFound, InvalidParams, NoSplit, RunDamaged
-from minerd_protocol.findings import Finding, Mark
+from minerd_protocol.findings import Mark
 from minerd_protocol.followup import (
     CompareParams,
     Comparison,
@@ -62,8 +63,12 @@ class Subject:
 def publish(subject: Subject) -> dict[str, str]:
     """Returns the digests for `run.json`."""
     job = subject.job()
-    digests = report.write_report(job)
-    write_page(Completed(job, digests[FINDINGS], FollowUp(), subject.environment))
+    standing = report.final_standing(job.run, job.cut)
+    published = report.results(job, standing)
+    digests = report.write_report(job, published, standing.analysts)
+    run = Completed(job, digests[FINDINGS], FollowUp(), subject.environment)
+    run.published, run.analysts = published, standing.analysts  # So that neither is read back.
+    write_page(run)
     return digests
 
 
@@ -83,12 +88,13 @@ def context(request: ContextParams, subject: Subject) -> FindingContext:
     latest, dropped = tracing.fate(job.run, id)
     published = None
     if digest := subject.record.digests.get(FINDINGS):
-        published = Published.read(job.run, digest, FollowUp.read(job.run)).find(latest)
+        stored = (f for f in read_document(job.run, digest)["findings"] if f["id"] == latest)
+        published = next(map(PublishedFinding.from_json, stored), None)
     if published and latest == id:
         finding = published
+        FollowUp.read(job.run).put_on([finding])
     elif found := tracing.reported(job.run, job.cut, id):
-        where = zone(job.coverage["timeframe"]["timeZone"])
-        finding = Finding.model_validate(report.publish(found, where))
+        finding = PublishedFinding.of(found, job.zone)
     else:
         raise subject.not_found(request.finding)
     evidence = in_reading_order(finding.evidence)
@@ -97,7 +103,7 @@ def context(request: ContextParams, subject: Subject) -> FindingContext:
         raise InvalidParams(f"{id} has {plural(pages, 'page')} of quotes.", "Ask for one of those.")
     wanted = evidence[(request.page - 1) * _EXCHANGES_A_PAGE :][:_EXCHANGES_A_PAGE]
     return FindingContext(
-        **dict(finding),
+        **finding.as_json(),
         merged_into=latest if published and latest != id else None,
         dropped=dropped,
         exchanges=exchanges(job.cut, wanted),
@@ -150,9 +156,12 @@ def compare(request: CompareParams, subject: Subject) -> Comparison:
     run.follow_up.split = subject.split(request.at, run) if request.at else None
     comparison = run.comparison
     if comparison.unsplit and not comparison.findings:
-        raise NoSplit(
+        message = (
             f"No finding of run {run.job.run_id} is marked applied, and git has no change to an "
-            "AGENTS.md or CLAUDE.md of its projects.",
+            "AGENTS.md or CLAUDE.md of its projects."
+        )
+        raise NoSplit(
+            " ".join([message, *run.unanswered]),
             "Name the moment with --at DATE or --at GIT_REV, or first use "
             "`miner mark RUN FINDING applied`.",
         )

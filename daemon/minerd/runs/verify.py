@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
 
-import orjson
-
 from minerd.analysis.checks import Snippet, check_analysis, check_synthesis
+from minerd.analysis.followup.document import FINDINGS, read_document
 from minerd.analysis.followup.marks import FOLLOW_UP, FollowUp
-from minerd.analysis.followup.published import FINDINGS
 from minerd.analysis.followup.seal import REPORT, sealed_origin
 from minerd.analysis.outputs import RECORD, Accepted, Output
-from minerd.analysis.report import SUMMARY, findings_document
+from minerd.analysis.report import SUMMARY, findings_document, results
 from minerd.analysis.rounds import Standing, planned_rounds
 from minerd.evidence.cut import Cut, add_up, read_checked
 from minerd.runs.cuts import cut_home, load_cut, report_job
@@ -83,15 +82,20 @@ class _Audit:
         standing = self._check_rounds(cut, complete)
         if standing and complete and not self.result.problems:
             self._expect(record.tasks.done == len(cut.tasks), "run.json miscounts the tasks done.")
-            published = orjson.loads((self._folder / FINDINGS).read_bytes())
-            recounted = findings_document(report_job(self._folder, record, cut), standing)
-            for part, value in recounted.items():
-                self._expect(
-                    published.get(part) == value,
-                    f"`{part}` in {FINDINGS} is not what run.json and the accepted outputs give.",
-                )
+            self._check_published(record, cut, standing)
             for id in sorted(FollowUp.read(self._folder).marks.keys() - standing.findings.keys()):
                 self.result.problems.append(f"{FOLLOW_UP} marks {id}, which is no finding.")
+
+    def _check_published(self, record: RunRecord, cut: Cut, standing: Standing) -> None:
+        published = read_document(self._folder, record.digests[FINDINGS])
+        job = report_job(self._folder, record, cut)
+        for part, value in findings_document(job, results(job, standing)).items():
+            if part == "findings":
+                same = all(a == b for a, b in zip_longest(published.get(part, ()), value))
+            else:
+                same = published.get(part) == value
+            problem = f"`{part}` in {FINDINGS} is not what run.json and the accepted outputs give."
+            self._expect(same, problem)
 
     def _check_tasks(self, cut: Cut, complete: bool) -> dict[str, int] | None:
         """Returns how many entries of each session the labels stand for, if all could be read."""

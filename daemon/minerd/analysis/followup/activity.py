@@ -1,13 +1,15 @@
 """The cycles of a cut, against which every rate is taken. It blocks."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from sys import intern
 
 import orjson
 
+from minerd.analysis.findings import Evidence
 from minerd.evidence.cut import Cut
 from minerd.evidence.cutter import LEDGER
-from minerd_protocol.findings import Finding
 
 
 def milliseconds(moment: datetime) -> int:
@@ -37,20 +39,24 @@ class Activity:
             for listed in orjson.loads(task.read(LEDGER))["sessions"]:
                 source, project, harness = listed["source"], listed["project"], listed["harness"]
                 session = self.sessions.setdefault(source, SessionActivity(number))
-                for row in listed["labels"]:
-                    session.last_line = max(session.last_line, row["line"])
-                    if row["cycle"] not in session.cycles:
-                        session.cycles[row["cycle"]] = Cycle(source, row["time"], project, harness)
+                rows, cycles = listed["labels"], session.cycles
+                session.last_line = max(session.last_line, *[row["line"] for row in rows])
+                models = {}
+                for row in rows:
+                    if (cycle := row["cycle"]) not in cycles:
+                        cycles[cycle] = Cycle(source, row["time"], project, harness)
                     if "model" in row:
-                        session.cycles[row["cycle"]].model = row["model"]
+                        models[cycle] = row["model"]
+                for cycle, model in models.items():
+                    cycles[cycle].model = intern(model)
         for session in self.sessions.values():
             session.cycles.pop(0, None)  # What precedes the first prompt is no cycle.
         self.cycles = [cycle for s in self.sessions.values() for cycle in s.cycles.values()]
 
-    def occurrences(self, finding: Finding) -> set[Cycle]:
+    def occurrences(self, evidence: Iterable[Evidence]) -> set[Cycle]:
         """One that precedes its session's first prompt goes with that prompt."""
         found = set()
-        for item in finding.evidence:
+        for item in evidence:
             if not item.context and (cycles := self.sessions[item.source].cycles):
                 found.add(cycles.get(item.cycle) or next(iter(cycles.values())))
         return found

@@ -30,9 +30,7 @@ class Calendar:
 
     def __init__(self, cycles: Sequence[Cycle], where: tzinfo) -> None:
         self._where = where
-        days = (datetime.fromtimestamp(cycle.start / 1000, where).date() for cycle in cycles)
-        self._mondays = {c: d - timedelta(d.weekday()) for c, d in zip(cycles, days, strict=True)}
-        self._cycles = Counter(self._mondays.values())
+        self._cycles = Counter(map(self._monday, cycles))
         self.last = max(self._cycles, default=date.max)
         earliest = min(self._cycles, default=self.last)
         self.first = max(earliest, self.last - timedelta(weeks=MOST_WEEKS - 1))
@@ -42,7 +40,7 @@ class Calendar:
 
     def weeks(self, occurrences: Iterable[Cycle]) -> list[Week]:
         """Those in which there are any."""
-        counts = Counter(self._mondays[cycle] for cycle in occurrences)
+        counts = Counter(map(self._monday, occurrences))
         return [
             Week(self._number(monday), monday, count, self._cycles[monday])
             for monday, count in sorted(counts.items())
@@ -53,6 +51,10 @@ class Calendar:
         """In weeks from the left edge, if that is within the chart."""
         weeks = (moment.astimezone(self._where).date() - self.first).days / 7
         return weeks if 0 <= weeks <= self.length else None
+
+    def _monday(self, cycle: Cycle) -> date:
+        day = datetime.fromtimestamp(cycle.start / 1000, self._where).date()
+        return day - timedelta(day.weekday())
 
     def _number(self, monday: date) -> int:
         return (monday - self.first).days // 7

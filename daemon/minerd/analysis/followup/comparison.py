@@ -6,9 +6,8 @@ from operator import attrgetter
 
 from minerd.analysis.followup import significance
 from minerd.analysis.followup.activity import Activity, Cycle, milliseconds
-from minerd.analysis.followup.marks import is_applied, is_dismissed
+from minerd.analysis.followup.published import PublishedFinding
 from minerd.analysis.followup.significance import Sessions
-from minerd_protocol.findings import Finding
 from minerd_protocol.followup import (
     ComparedFinding,
     Comparison,
@@ -69,13 +68,13 @@ def _shifts(before: list[Cycle], after: list[Cycle]) -> Iterator[Shift]:
 
 def compare(
     run_id: str,
-    findings: Sequence[Finding],
+    findings: Sequence[PublishedFinding],
     splits: Mapping[str, Split],
     activity: Activity,
-    is_lower_bound: Callable[[Finding], bool],
+    is_lower_bound: Callable[[PublishedFinding], bool],
 ) -> Comparison:
     """`splits` are by finding."""
-    wanted = [finding for finding in findings if not is_dismissed(finding.mark)]
+    wanted = [finding for finding in findings if not finding.is_dismissed]
     divisions: dict[str, tuple[int, _Division]] = {}
     rows, tests = [], []
     for finding in (finding for finding in wanted if finding.id in splits):
@@ -83,7 +82,7 @@ def compare(
         if (name := split.model_dump_json()) not in divisions:
             divisions[name] = len(divisions), _Division(split, activity.cycles)
         index, division = divisions[name]
-        before, after = division.apart(activity.occurrences(finding))
+        before, after = division.apart(activity.occurrences(finding.evidence))
         row = ComparedFinding(
             id=finding.id,
             title=finding.title,
@@ -98,7 +97,7 @@ def compare(
         rows.append(row)
         sides = division.sessions(0, before), division.sessions(1, after)
         if significance.is_testable(*sides):
-            tests.append((row, sides, is_applied(finding)))
+            tests.append((row, sides, finding.is_applied))
     error_rates = significance.error_rates([applied for *_, applied in tests])
     for (row, sides, _), error_rate in zip(tests, error_rates, strict=True):
         judged = significance.judge(*sides, error_rate)

@@ -3,19 +3,17 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import tzinfo
 from functools import cached_property
 
 from minerd.analysis.followup.activity import Activity
 from minerd.analysis.followup.comparison import compare
-from minerd.analysis.followup.marks import FollowUp, is_dismissed
-from minerd.analysis.followup.published import Published
+from minerd.analysis.followup.marks import FollowUp
+from minerd.analysis.followup.published import Published, PublishedFinding
 from minerd.analysis.followup.splits import default_splits
 from minerd.analysis.outputs import Output
 from minerd.analysis.report import ReportJob
 from minerd.analysis.rounds import Provenance
-from minerd.catalog.timeframe import zone
-from minerd_protocol.findings import Finding
+from minerd_protocol.display import plural
 from minerd_protocol.followup import Comparison
 
 
@@ -28,7 +26,9 @@ class Completed:
 
     @cached_property
     def published(self) -> Published:
-        return Published.read(self.job.run, self.digest, self.follow_up)
+        published = Published.read(self.job.run, self.digest)
+        self.follow_up.put_on(published.findings)
+        return published
 
     @cached_property
     def activity(self) -> Activity:
@@ -39,13 +39,9 @@ class Completed:
         outputs = (Output(self.job.run, task.id) for task in self.job.cut.tasks)
         return {output.task_id: Provenance.of(output.required()) for output in outputs}
 
-    def is_lower_bound(self, finding: Finding) -> bool:
+    def is_lower_bound(self, finding: PublishedFinding) -> bool:
         """A rule cites all that it finds. A model may cite only some."""
         return any(self.analysts[item.task].analyst != "signals" for item in finding.evidence)
-
-    @property
-    def zone(self) -> tzinfo:
-        return zone(self.job.coverage["timeframe"]["timeZone"])
 
     @property
     def projects(self) -> list[str]:
@@ -59,7 +55,20 @@ class Completed:
         if split := self.follow_up.split:
             splits = {finding.id: split for finding in findings}
         else:
-            wanted = (finding for finding in findings if not is_dismissed(finding.mark))
+            wanted = (finding for finding in findings if not finding.is_dismissed)
             named = self.job.coverage["projects"]
-            splits = default_splits(wanted, named, self.environment, self.zone)
-        return compare(self.job.run_id, findings, splits, self.activity, self.is_lower_bound)
+            splits = default_splits(wanted, named, self.environment, self.job.zone)
+        comparison = compare(self.job.run_id, findings, splits, self.activity, self.is_lower_bound)
+        comparison.notes += self.unanswered
+        return comparison
+
+    @property
+    def unanswered(self) -> list[str]:
+        """The user waits to hear about what they applied, so its absence needs a word."""
+        lapsed = self.published.earlier.lapsed if self.published.earlier else []
+        count = sum(1 for each in lapsed if each.mark and each.mark.status == "applied")
+        note = (
+            f"There are no rates for {plural(count, 'applied finding')} of an earlier run that "
+            "this one did not find again, not even in the older history."
+        )
+        return [note] if count else []

@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from minerd.analysis import quotes
+from minerd.analysis.findings import Evidence
+from minerd.analysis.followup.published import evidence_json
 from minerd.analysis.rounds import telling_quotes
 from minerd.evidence.cut import Cut
 from minerd.evidence.passage import Passage
 from minerd.evidence.text import left_out, shorten, size
-from minerd_protocol.findings import Evidence
 from minerd_protocol.followup import Exchange, Span, Turn
 
 _BEFORE, _AFTER = 3, 2
@@ -51,7 +52,8 @@ def exchanges(cut: Cut, wanted: Sequence[Evidence]) -> list[Exchange]:
             [p for p in side if p.session.source == item.source]
             for side in (before[-_REACH:], after)
         )
-        return Exchange(evidence=item, turns=_turns(before, own[at], after, item.quote))
+        turns = _turns(before, own[at], after, item.quote)
+        return Exchange.model_validate({"evidence": evidence_json(item), "turns": turns})
 
     order = sorted(range(len(wanted)), key=lambda index: numbers[wanted[index].task])
     found = {index: exchange(wanted[index]) for index in order}

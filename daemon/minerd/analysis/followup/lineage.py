@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from minerd.analysis.findings import Finding
-from minerd.analysis.followup.activity import Activity, milliseconds
+from minerd.analysis.followup.activity import Activity
 from minerd.analysis.followup.published import Published
 from minerd.evidence.cut import read_checked
 from minerd_protocol.base import Model
@@ -48,11 +48,7 @@ def bequeath(
     ancestors = [
         Ancestor(
             **{name: getattr(finding, name) for name in (*LapsedFinding.model_fields, "key")},
-            places=[
-                (item.session_id, item.line, milliseconds(item.timestamp))
-                for item in finding.evidence
-                if not item.context
-            ],
+            places=[(item.session_id, item.line, item.time) for item in finding.counted],
         )
         for finding in published.findings
     ]

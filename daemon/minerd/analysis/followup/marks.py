@@ -1,5 +1,6 @@
 """`followup.json`: what the user has decided since the run was completed. All of it blocks."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -7,7 +8,7 @@ from pydantic import ValidationError
 from minerd import disk
 from minerd_protocol.base import Model
 from minerd_protocol.errors import RunDamaged
-from minerd_protocol.findings import Finding, Mark
+from minerd_protocol.findings import FindingFacts, Mark
 from minerd_protocol.followup import Split
 
 FOLLOW_UP = "followup.json"
@@ -30,13 +31,9 @@ class FollowUp(Model):
             hint = "Mend it, or delete it to lose this run's marks."
             raise RunDamaged(f"{path} is not a record of marks.", hint) from None
 
+    def put_on(self, findings: Iterable[FindingFacts]) -> None:
+        for finding in findings:
+            finding.mark = self.marks.get(finding.id, finding.mark)
+
     def write(self, run: Path) -> None:
         disk.write(run / FOLLOW_UP, disk.as_json(self.model_dump(mode="json")))
-
-
-def is_dismissed(mark: Mark | None) -> bool:
-    return mark is not None and mark.status == "dismissed"
-
-
-def is_applied(finding: Finding) -> bool:
-    return finding.mark is not None and finding.mark.status == "applied"

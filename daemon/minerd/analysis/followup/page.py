@@ -11,12 +11,11 @@ from minerd.analysis import advice
 from minerd.analysis.followup import charts
 from minerd.analysis.followup.completed import Completed
 from minerd.analysis.followup.exchanges import exchanges, in_reading_order
-from minerd.analysis.followup.marks import is_applied, is_dismissed
 from minerd.analysis.followup.markup import render_html
+from minerd.analysis.followup.published import PublishedFinding
 from minerd.analysis.followup.seal import origin, write_sealed
 from minerd.analysis.report import coverage_values
 from minerd_protocol import comparing
-from minerd_protocol.findings import Finding
 from minerd_protocol.followup import Comparison, Exchange
 
 MOST_BYTES = 9_000_000
@@ -38,7 +37,7 @@ class _Room:
 @dataclass
 class _Card:
     rank: int
-    finding: Finding
+    finding: PublishedFinding
     weeks: list[charts.Week]
     projects: list[int]
     lower_bound: bool
@@ -60,25 +59,25 @@ def write_page(run: Completed) -> None:
 
 
 def _render(run: Completed, room: _Room) -> str:
-    job, published, where = run.job, run.published, run.zone
+    job, published, where = run.job, run.published, run.job.zone
     calendar = charts.Calendar(run.activity.cycles, where)
     cited = sorted({item.project for finding in published.findings for item in finding.evidence})
     projects = {project: number for number, project in enumerate(cited)}
 
-    def card(rank: int, finding: Finding) -> _Card:
-        own = {projects[item.project] for item in finding.evidence if not item.context}
-        weeks = calendar.weeks(run.activity.occurrences(finding))
+    def card(rank: int, finding: PublishedFinding) -> _Card:
+        own = {projects[item.project] for item in finding.counted}
+        weeks = calendar.weeks(run.activity.occurrences(finding.evidence))
         return _Card(rank, finding, weeks, sorted(own), run.is_lower_bound(finding))
 
-    def shelf(findings: list[Finding], most: int) -> _Shelf:
+    def shelf(findings: list[PublishedFinding], most: int) -> _Shelf:
         return _Shelf([card(*each) for each in _foremost(findings, most)], len(findings))
 
-    kept = [finding for finding in published.findings if not is_dismissed(finding.mark)]
+    kept = [finding for finding in published.findings if not finding.is_dismissed]
     recurring = [finding for finding in kept if finding.occurrences > 1]
     shelves = {
         "recurring": shelf(recurring, room.recurring),
         "one_offs": shelf([finding for finding in kept if finding.occurrences == 1], room.listed),
-        "dismissed": shelf([f for f in published.findings if is_dismissed(f.mark)], room.listed),
+        "dismissed": shelf([f for f in published.findings if f.is_dismissed], room.listed),
     }
     cards = [card for shelf in shelves.values() for card in shelf.cards]
     _share_out_quotes(run, cards, room.quotes)
@@ -98,12 +97,12 @@ def _render(run: Completed, room: _Room) -> str:
         run_id=job.run_id,
         answer=published.answer,
         overview=advice.overview([card.finding for card in shelves["recurring"].cards]),
-        rules=advice.proposed_rules([f for f in recurring if not is_applied(f)], published.answer),
+        rules=advice.proposed_rules(recurring, published.answer),
         dropped=published.dropped,
         unsynthesised=set(published.unsynthesised),
         since_earlier=earlier and comparing.since_earlier(earlier, trends),
         lapsed=comparing.lapsed(earlier) if earlier else [],
-        kinds=Counter(c.finding.kind for c in cards if not is_dismissed(c.finding.mark)),
+        kinds=Counter(c.finding.kind for c in cards if not c.finding.is_dismissed),
         projects=projects,
         name=_short_names([*run.projects, *cited]).__getitem__,
         calendar=calendar,
@@ -115,7 +114,7 @@ def _render(run: Completed, room: _Room) -> str:
     )
 
 
-def _foremost(findings: list[Finding], most: int) -> list[tuple[int, Finding]]:
+def _foremost(findings: list[PublishedFinding], most: int) -> list[tuple[int, PublishedFinding]]:
     """With their ranks. A long list of corrections must not crowd out every other kind."""
     seen: Counter[str] = Counter()
     turns = []

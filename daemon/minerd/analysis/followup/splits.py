@@ -8,11 +8,11 @@ from datetime import UTC, datetime, tzinfo
 from functools import cache
 from pathlib import Path
 
+from minerd.analysis.followup.published import PublishedFinding
 from minerd.analysis.git import Commit, latest_commit
 from minerd.analysis.rules import instruction_files
 from minerd.catalog.timeframe import resolve, zone
 from minerd_protocol.errors import InvalidParams
-from minerd_protocol.findings import Finding
 from minerd_protocol.followup import Split
 
 # Such as 123456d, which would also pass for a number of days.
@@ -44,7 +44,7 @@ def typed_split(
 
 
 def default_splits(
-    findings: Iterable[Finding],
+    findings: Iterable[PublishedFinding],
     selected: Sequence[str],
     environment: Mapping[str, str],
     where: tzinfo,
@@ -64,10 +64,10 @@ def default_splits(
         changes = filter(None, map(of_file, instruction_files(_within_repository(project))))
         return max(changes, key=lambda split: split.at, default=None)
 
-    def of_finding(finding: Finding) -> Split | None:
-        if finding.mark and finding.mark.status == "applied":
+    def of_finding(finding: PublishedFinding) -> Split | None:
+        if finding.mark and finding.is_applied:
             return Split(at=finding.mark.at, basis="applied")
-        cited = Counter(item.project for item in finding.evidence if not item.context)
+        cited = Counter(item.project for item in finding.counted)
         projects = [*(project for project, _ in cited.most_common()), *selected]
         return next(filter(None, map(of_project, projects)), None)
 
