@@ -15,6 +15,7 @@ from support.simulation import World, false_alarms, power
     ("world", "runs"),
     [
         (World(), 600),
+        (World(scaling=False), 200),
         (World(20, 20, findings=10), 100),
         (World(5, 5, per_session=3), 300),
         (World(60, 5, findings=3, shape=0.3, longer_after=3), 150),
@@ -24,8 +25,15 @@ def test_with_no_change_at_most_one_run_in_twenty_calls_any(world, runs):
     assert false_alarms(world, runs) <= 0.05
 
 
-def test_a_problem_that_halves_over_a_hundred_sessions_a_side_is_found():
-    assert power(World(ratio=0.5), 200) >= 0.8
+@pytest.mark.parametrize("scaling", [True, False])
+def test_a_problem_that_halves_over_a_hundred_sessions_a_side_is_found(scaling):
+    assert power(World(ratio=0.5, scaling=scaling), 200) >= 0.8
+
+
+def test_sessions_of_another_length_are_compared_by_their_rate_per_cycle():
+    short = Counter({(1, 4): 15, (1, 6): 15})
+    assert judge(short, Counter({(1, 40): 15, (1, 60): 15}), 0.05).verdict == "improved"
+    assert judge(short, Counter({(10, 40): 15, (10, 60): 15}), 0.05).verdict == "no-clear-change"
 
 
 def test_one_terrible_session_is_no_change_however_many_cycles_it_has():

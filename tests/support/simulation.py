@@ -23,6 +23,7 @@ class World:
     cycles: float = 12
     unevenness: float = 1  # The standard deviation of the logarithm of a session's length.
     longer_after: float = 1
+    scaling: bool = True  # A session twice as long has twice the occurrences. Else it has as many.
 
     def sides(self, chance):
         """For each finding, its sessions before and after."""
@@ -46,8 +47,11 @@ class World:
         return max(1, round(median * chance.lognormvariate(0, self.unevenness)))
 
     def _side(self, chance, lengths, ratio):
-        scale = ratio * self.per_session / self.cycles / self.shape
-        rates = (chance.gammavariate(self.shape, scale) for _ in lengths)
+        scale = ratio * self.per_session / self.shape
+        rates = (
+            chance.gammavariate(self.shape, scale) / (self.cycles if self.scaling else length)
+            for length in lengths
+        )
         return Counter(
             (sum(chance.random() < rate for _ in range(length)), length)
             for length, rate in zip(lengths, rates, strict=True)

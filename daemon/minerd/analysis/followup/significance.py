@@ -5,6 +5,9 @@ those that one common rate predicts, damped for a long session, whose cycles rep
 nothing changed, it is chance which scores fall after the split. The tail of their sum comes from a
 saddlepoint approximation, which unlike a normal one holds for rare problems and uneven sides.
 Scores that barely vary would make any difference look certain, so the plain counts must agree.
+
+Many problems come once or twice however long the session is. Predicting those in proportion to its
+cycles adds noise, so the prediction grows with a power of the length that is fitted to both sides.
 """
 
 from collections import Counter
@@ -22,11 +25,16 @@ FEWEST_SESSIONS = 5
 
 # How many sessions there are with each number of occurrences and of cycles.
 Sessions = Counter[tuple[int, int]]
+# Occurrences, the size that predicts them, and how many sessions are like that.
+_Row = tuple[int, float, int]
 
 # The logarithm of a ratio beyond which an interval counts as open.
 _WIDEST = 7.0
 _HALVINGS = 10
 _NEWTON_STEPS = 50
+_GROWTHS = (1, 0.75, 0.5, 0.25, 0)
+# The normal deviate beyond which the two sides' sessions differ in length.
+_UNLIKE = 2.5
 
 
 @dataclass(slots=True, frozen=True)
@@ -51,21 +59,21 @@ def error_rates(foreseen: Sequence[bool]) -> list[float]:
 
 def verdict(before: Sessions, after: Sessions, error_rate: float) -> Verdict:
     limit = NormalDist().inv_cdf(1 - error_rate / 2)
-    if abs(deviate := _deviate(before, after, 1)) > limit:
+    if abs(deviate := _test(before, after)(1)) > limit:
         return "worse" if deviate > 0 else "improved"
     vanished: Sessions = Counter()
     for (_, cycles), count in after.items():
         vanished[0, cycles] += count
-    could_tell = _totals(before)[0] and _deviate(before, vanished, 1) < -limit
+    could_tell = _totals(before)[0] and _test(before, vanished)(1) < -limit
     return "no-clear-change" if could_tell else "too-little-data"
 
 
 def judge(before: Sessions, after: Sessions, error_rate: float) -> Judgement:
     """The interval holds the ratios that the test does not reject, so it leaves out 1 just when
     the verdict is a change."""
-    limit = NormalDist().inv_cdf(1 - error_rate / 2)
-    low = _edge(lambda ratio: _deviate(before, after, ratio) > limit)
-    inverse = _edge(lambda ratio: _deviate(before, after, 1 / ratio) < -limit)
+    limit, deviate = NormalDist().inv_cdf(1 - error_rate / 2), _test(before, after)
+    low = _edge(lambda ratio: deviate(ratio) > limit)
+    inverse = _edge(lambda ratio: deviate(1 / ratio) < -limit)
     return Judgement(verdict(before, after, error_rate), low, 1 / inverse if inverse else None)
 
 
@@ -86,15 +94,40 @@ def _totals(sessions: Sessions) -> tuple[int, int]:
     )
 
 
-def _deviate(before: Sessions, after: Sessions, ratio: float) -> float:
-    """The normal deviate of the data, if the rate after is `ratio` times the rate before."""
-    counts, sessions = _of_counts(before, after, ratio), _of_sessions(before, after, ratio)
-    return min(counts, sessions, key=abs) if counts * sessions > 0 else 0
+def _test(before: Sessions, after: Sessions) -> Callable[[float], float]:
+    """Gives the normal deviate of the data, if the rate after is some ratio of the rate before."""
+    totals, growth = (_totals(before), _totals(after)), _growth(before, after)
+    first, second = ([(h, c**growth, n) for (h, c), n in side.items()] for side in (before, after))
+
+    def deviate(ratio: float) -> float:
+        counts = _of_counts(*totals, ratio)
+        sessions = _of_sessions(first, second, ratio) if counts else 0
+        return min(counts, sessions, key=abs) if counts * sessions > 0 else 0
+
+    return deviate
 
 
-def _of_counts(before: Sessions, after: Sessions, ratio: float) -> float:
+def _growth(before: Sessions, after: Sessions) -> float:
+    """The power of a session's length that best predicts its occurrences, as a Poisson model's
+    likelihood has it. Where the sides differ in length, only 1 compares rates per cycle."""
+    both = before + after
+    sessions = both.total()
+    mean = sum(log(cycles) * n for (_, cycles), n in both.items()) / sessions
+    variance = sum((log(cycles) - mean) ** 2 * n for (_, cycles), n in both.items()) / sessions
+    longer = sum((log(cycles) - mean) * n for (_, cycles), n in after.items())
+    if longer**2 >= _UNLIKE**2 * variance * before.total() * after.total() / sessions:
+        return 1
+    hits, weighted = _totals(both)[0], sum(h * log(cycles) * n for (h, cycles), n in both.items())
+
+    def likelihood(growth: float) -> float:
+        return growth * weighted - hits * log(sum(c**growth * n for (_, c), n in both.items()))
+
+    return max(_GROWTHS, key=likelihood)
+
+
+def _of_counts(before: tuple[int, int], after: tuple[int, int], ratio: float) -> float:
     """As if every cycle were independent, which is the most that the data could be worth."""
-    (first, first_cycles), (second, second_cycles) = _totals(before), _totals(after)
+    (first, first_cycles), (second, second_cycles) = before, after
     total = first + second
     expected = total * ratio * second_cycles / (first_cycles + ratio * second_cycles)
     if abs(second - expected) <= 0.5:
@@ -105,9 +138,8 @@ def _of_counts(before: Sessions, after: Sessions, ratio: float) -> float:
     return copysign(sqrt(max(0, deviance)), second - expected)
 
 
-def _of_sessions(before: Sessions, after: Sessions, ratio: float) -> float:
-    rows = [(hits, float(cycles), count) for (hits, cycles), count in before.items()]
-    rows += ((hits, cycles * ratio, count) for (hits, cycles), count in after.items())
+def _of_sessions(before: list[_Row], after: list[_Row], ratio: float) -> float:
+    rows = before + [(hits, size * ratio, count) for hits, size, count in after]
     rate = sum(hits * n for hits, _, n in rows) / sum(size * n for _, size, n in rows)
     # The weights of a negative binomial model. Any would be valid; these give power.
     rows_damped = [(h / (1 + rate * s), s / (1 + rate * s), n) for h, s, n in rows]
@@ -120,7 +152,7 @@ def _of_sessions(before: Sessions, after: Sessions, ratio: float) -> float:
     steps = [(score, n) for score, n in scores if score > 0]
     step = sum(score * n for score, n in steps) / max(1, sum(n for _, n in steps))
     # The scores were centred on themselves, which costs one session's worth of variance.
-    excess = (abs(total) - step / 2) * sqrt(1 - 1 / (before.total() + after.total()))
+    excess = (abs(total) - step / 2) * sqrt(1 - 1 / sum(n for _, n in scores))
     if excess < 1e-6:
         return 0
     if total > 0:
