@@ -44,12 +44,13 @@ def split_facts(of: Json) -> list[str]:
     )
     across = f"; {plural(of['straddling'], 'session')} on both sides" if of["straddling"] else ""
     lines = [f"Split at {when}{reason}", f"{before}, {after}{across}."]
-    shifts = (
-        f"{s['aspect']} {s['name']}, {s['before']:.0f}% → {s['after']:.0f}%" for s in of["shifts"]
-    )
-    if of["shifts"]:
-        lines.append(f"Also changed, in share of the cycles: {'; '.join(shifts)}.")
-    elif of["before"]["cycles"] and of["after"]["cycles"]:
+    shifts: dict[str, list[str]] = {}
+    for s in of["shifts"]:
+        moved = f"{s['name']}, {s['before']:.0f}% → {s['after']:.0f}%"
+        shifts.setdefault(s["aspect"], []).append(moved)
+    for aspect, moves in shifts.items():
+        lines.append(f"The {aspect} mix also changed, in share of the cycles: {'; '.join(moves)}.")
+    if not shifts and of["before"]["cycles"] and of["after"]["cycles"]:
         lines.append("The mix of models, projects and harnesses stayed much the same.")
     return lines
 

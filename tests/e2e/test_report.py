@@ -122,6 +122,7 @@ def test_the_charts_and_the_coverage_add_up(run, visit):
         "improved",
         "no clear change",
     ]
+    assert page.locator("#comparison .interval svg").count() == 4
 
 
 def test_the_theme_follows_the_system_and_the_switch_and_a_phone_needs_no_sideways_scroll(

@@ -91,7 +91,7 @@ def test_the_split_is_the_applied_date_or_else_the_change_in_git(shared_home, ru
     assert "Split at 2026-04-22, when it was applied" in applied
     assert "too-little-data  `python`" in applied
     assert ids[CHANGELOG] in next(line for line in rest.split("\n") if " improved " in line)
-    assert "model fake/m, 100% → 0%; model fake/newer, 0% → 100%." in " ".join(rest.split())
+    assert "cycles: fake/m, 100% → 0%; fake/newer, 0% → 100%." in " ".join(rest.split())
 
 
 def test_a_session_across_the_split_counts_its_cycles_where_they_start(run, ids, client):

@@ -154,7 +154,7 @@ def compare(request: CompareParams, subject: Subject) -> Comparison:
     run = subject.completed()
     shown = run.follow_up.split
     run.follow_up.split = subject.split(request.at, run) if request.at else None
-    comparison = run.comparison
+    comparison = run.compared.comparison
     if comparison.unsplit and not comparison.findings:
         message = (
             f"No finding of run {run.job.run_id} is marked applied, and git has no change to an "
@@ -165,6 +165,7 @@ def compare(request: CompareParams, subject: Subject) -> Comparison:
             "Name the moment with --at DATE or --at GIT_REV, or first use "
             "`miner mark RUN FINDING applied`.",
         )
+    run.compared.add_intervals(run.compared.tests)
     comparison.warnings = _show_in_report(run, save=run.follow_up.split != shown)
     return comparison
 

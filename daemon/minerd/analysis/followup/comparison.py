@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from operator import attrgetter
 
 from minerd.analysis.followup import significance
@@ -66,13 +67,28 @@ def _shifts(before: list[Cycle], after: list[Cycle]) -> Iterator[Shift]:
                 yield Shift(aspect=aspect, name=name, before=round(old, 1), after=round(new, 1))
 
 
+@dataclass
+class Compared:
+    """Verdicts. An interval costs ten times as much, and a page shows few, so they come later."""
+
+    comparison: Comparison
+    tests: dict[str, tuple[Sessions, Sessions, float]]  # By finding, with its error rate.
+
+    def add_intervals(self, ids: Collection[str]) -> None:
+        for row in self.comparison.findings:
+            if row.id in ids and row.id in self.tests and row.interval is None:
+                before, after, error_rate = self.tests[row.id]
+                judged = significance.judge(before, after, error_rate)
+                row.interval = Interval(low=judged.low, high=judged.high, confidence=1 - error_rate)
+
+
 def compare(
     run_id: str,
     findings: Sequence[PublishedFinding],
     splits: Mapping[str, Split],
     activity: Activity,
     is_lower_bound: Callable[[PublishedFinding], bool],
-) -> Comparison:
+) -> Compared:
     """`splits` are by finding."""
     wanted = [finding for finding in findings if not finding.is_dismissed]
     divisions: dict[str, tuple[int, _Division]] = {}
@@ -99,12 +115,12 @@ def compare(
         if significance.is_testable(*sides):
             tests.append((row, sides, finding.is_applied))
     error_rates = significance.error_rates([applied for *_, applied in tests])
+    by_finding = {}
     for (row, sides, _), error_rate in zip(tests, error_rates, strict=True):
-        judged = significance.judge(*sides, error_rate)
-        row.verdict = judged.verdict
-        row.interval = Interval(low=judged.low, high=judged.high, confidence=1 - error_rate)
+        row.verdict = significance.verdict(*sides, error_rate)
+        by_finding[row.id] = *sides, error_rate
     facts = [division.facts for _, division in divisions.values()]
-    return Comparison(
+    comparison = Comparison(
         run_id=run_id,
         findings=rows,
         splits=facts,
@@ -113,6 +129,7 @@ def compare(
         unsplit=len(wanted) - len(rows),
         notes=list(_notes(rows, facts, len(tests), len({c.project for c in activity.cycles}))),
     )
+    return Compared(comparison, by_finding)
 
 
 def _rate(occurrences: int, side: Side) -> float | None:

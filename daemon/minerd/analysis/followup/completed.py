@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from minerd.analysis.followup.activity import Activity
-from minerd.analysis.followup.comparison import compare
+from minerd.analysis.followup.comparison import Compared, compare
 from minerd.analysis.followup.marks import FollowUp
 from minerd.analysis.followup.published import Published, PublishedFinding
 from minerd.analysis.followup.splits import default_splits
@@ -14,7 +14,6 @@ from minerd.analysis.outputs import Output
 from minerd.analysis.report import ReportJob
 from minerd.analysis.rounds import Provenance
 from minerd_protocol.display import plural
-from minerd_protocol.followup import Comparison
 
 
 @dataclass
@@ -50,7 +49,7 @@ class Completed:
         return list(dict.fromkeys([*self.job.coverage["projects"], *dict(worked_in)]))
 
     @cached_property
-    def comparison(self) -> Comparison:
+    def compared(self) -> Compared:
         findings = self.published.findings
         if split := self.follow_up.split:
             splits = {finding.id: split for finding in findings}
@@ -58,9 +57,9 @@ class Completed:
             wanted = (finding for finding in findings if not finding.is_dismissed)
             named = self.job.coverage["projects"]
             splits = default_splits(wanted, named, self.environment, self.job.zone)
-        comparison = compare(self.job.run_id, findings, splits, self.activity, self.is_lower_bound)
-        comparison.notes += self.unanswered
-        return comparison
+        compared = compare(self.job.run_id, findings, splits, self.activity, self.is_lower_bound)
+        compared.comparison.notes += self.unanswered
+        return compared
 
     @property
     def unanswered(self) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from minerd.analysis import advice
 from minerd.analysis.followup import charts
+from minerd.analysis.followup.comparison import Compared
 from minerd.analysis.followup.completed import Completed
 from minerd.analysis.followup.exchanges import exchanges, in_reading_order
 from minerd.analysis.followup.markup import render_html
@@ -16,10 +17,12 @@ from minerd.analysis.followup.published import PublishedFinding
 from minerd.analysis.followup.seal import origin, write_sealed
 from minerd.analysis.report import coverage_values
 from minerd_protocol import comparing
-from minerd_protocol.followup import Comparison, Exchange
+from minerd_protocol.followup import Exchange
 
 MOST_BYTES = 9_000_000
 _COMPARED = 12
+# Rows that all say "too little data" must not push the findings off the screen.
+_UNTESTED = 4
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,7 @@ def _render(run: Completed, room: _Room) -> str:
         "page.html.j2",
         **coverage_values(job, run.analysts),
         **shelves,
-        **_comparison_values(run.comparison),
+        **_comparison_values(run.compared),
         on_page={card.finding.id: card.finding.id for card in cards} | numbers,
         run_id=job.run_id,
         answer=published.answer,
@@ -139,8 +142,9 @@ def _share_out_quotes(run: Completed, cards: list[_Card], most: int) -> None:
         cards[rank].exchanges.append(exchange)
 
 
-def _comparison_values(comparison: Comparison) -> dict[str, Any]:
+def _comparison_values(compared: Compared) -> dict[str, Any]:
     """An instruction file that last changed outside the run is no split that anybody asked for."""
+    comparison = compared.comparison
     idle = {
         index
         for index, split in enumerate(comparison.splits)
@@ -148,8 +152,14 @@ def _comparison_values(comparison: Comparison) -> dict[str, Any]:
     }
     document = comparison.model_dump(mode="json")
     rows = [row for row in document["findings"] if row["split"] not in idle]
-    listing = comparing.listing({**document, "findings": rows}, _COMPARED)
-    unlisted = len(comparison.findings) - sum(len(listed) for _, listed in listing)
+    most = _COMPARED if comparison.tested else _UNTESTED
+    listing = comparing.listing({**document, "findings": rows}, most)
+    shown = {row["id"]: row for _, listed in listing for row in listed}
+    compared.add_intervals(shown)
+    for row in comparison.findings:
+        if row.id in shown and row.interval:
+            shown[row.id]["interval"] = row.interval.model_dump()
+    unlisted = len(comparison.findings) - len(shown)
     return {
         "listing": listing,
         "notes": comparing.left_out(document, unlisted) + comparison.notes,
