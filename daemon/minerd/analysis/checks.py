@@ -126,10 +126,11 @@ def check_synthesis(
     if missing := [id for id in inputs if id not in seen]:
         message = f"Not used: {', '.join(missing)}. Put each in a Merges line or under ## Dropped."
         faults.append(Fault(last_line, message))
+    dropped = dict(synthesis.dropped)
     for id in dict.fromkeys(FINDING_ID.findall(synthesis.answer)):
         if id not in inputs:
             faults.append(Fault(1, f"The answer names {id}, which is not among the inputs."))
-        elif id in dict(synthesis.dropped):
+        elif id in dropped:
             faults.append(
                 Fault(1, f"The answer rests on {id}, which is dropped. Mend one of the two.")
             )

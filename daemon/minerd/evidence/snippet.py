@@ -17,14 +17,16 @@ from minerd.evidence.passage import Passage, SessionRef
 from minerd.evidence.text import shorten
 
 _INDENT = "    "
-_HEADING = re.compile(r"^(?:## \[(E\d+)\] |# Session ).*\n\n", re.M)
+# Not `^#`: a pattern that opens with a literal is found several times as fast.
+_HEADING = re.compile(r"#(?<![^\n]#)(?:# \[(E\d+)\] | Session ).*\n\n")
 # Agents' read tools return nothing of a very long line.
 _LINE_CHARACTERS = 8000
 _LONG_LINE = re.compile(rf"([^\n]{{{_LINE_CHARACTERS}}})(?=[^\n])")
 
 _ROW_FIELDS = [field.name for field in fields(Passage) if field.name not in ("text", "session")]
 _ROW_KEYS = [re.sub(r"_(.)", lambda part: part[1].upper(), name) for name in _ROW_FIELDS]
-_FIELD_OF_KEY = dict(zip(_ROW_KEYS, _ROW_FIELDS, strict=True))
+_DEFAULTS = {field.name: field.default for field in fields(Passage)}
+_BLANK_ROW = {key: _DEFAULTS[name] for key, name in zip(_ROW_KEYS, _ROW_FIELDS, strict=True)}
 _row_values = attrgetter(*_ROW_FIELDS)
 
 _KIND_WORDS = {
@@ -102,6 +104,5 @@ def decode(snippet: bytes, ledger: bytes) -> list[Passage]:
             listed["source"], listed["sessionId"], listed["project"], listed["harness"]
         )
         for row in listed["labels"]:
-            values = {_FIELD_OF_KEY[key]: value for key, value in row.items()}
-            passages.append(Passage(texts[row["label"]], session, **values))
+            passages.append(Passage(texts[row["label"]], session, *(_BLANK_ROW | row).values()))
     return passages

@@ -30,8 +30,8 @@ _SLIPS = {
 def plain(sentence: str) -> str:
     """The form that patterns are written for: lower case, with "dont" for "don't"."""
     text = sentence.lower().replace("'", "").replace("’", "").replace("`", "").replace("*", "")
-    words = text.replace("´", "").split(" ")
-    return " ".join(map(_SLIPS.get, words, words))
+    words = (text := text.replace("´", "")).split(" ")
+    return text if _SLIPS.keys().isdisjoint(words) else " ".join(map(_SLIPS.get, words, words))
 
 
 class Patterns(Generic[Meaning]):

@@ -31,7 +31,8 @@ _PASTED = Patterns(
         r"^\s*['\"]?(?:[~.]*/|\w+://)(?:\S*|.*\.\w+['\"])\s*$",
     )
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\.\.)(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.) |(?<=[。！？])")
+# It opens with the mark, not with a look back at it, so that the search can skip to the next one.
+_SENTENCE_END = re.compile(r"[.!?。！？](?<!\.\.)(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)((?<=[。！？])| )")
 _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)]) ")
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -86,7 +87,7 @@ def _split(line: str) -> Iterator[str]:
     start = 0
     if len(line) >= 2 * _SHORTEST_QUOTE:
         for end in _SENTENCE_END.finditer(line):
-            if min(end.start() - start, len(line) - end.end()) >= _SHORTEST_QUOTE:
-                yield line[start : end.start()].strip()
+            if min(end.start(1) - start, len(line) - end.end()) >= _SHORTEST_QUOTE:
+                yield line[start : end.start(1)].strip()
                 start = end.end()
     yield line[start:].strip()

@@ -63,9 +63,11 @@ _OF_COMMANDS = _Table((*OBSTACLES, *SHELL_CAUSES, *COMPILER_DIAGNOSTICS))
 _OF_MASKED_CHECKS = _Table(DIAGNOSTICS)
 _OF_MASKED_COMMANDS = _Table([NOT_INSTALLED])
 
-_DECLINED = re.compile(
-    r"(?i)user (?:doesn't want to|rejected|denied|declined)|(?:rejected|interrupted|aborted) by "
-    r"(?:the )?user|^(?:command|operation) aborted$|sibling tool call errored"
+_DECLINED = lines.Patterns(
+    [
+        r"(?i)user (?:doesn't want to|rejected|denied|declined)|sibling tool call errored",
+        r"(?i)(?:rejected|interrupted|aborted) by (?:the )?user|\A(?:command|operation) aborted\z",
+    ]
 )
 _COMPLAINER = re.compile(r"^(?:(?:/usr)?/bin/)?(\w+):", re.MULTILINE)
 _SILENCED = re.compile(r"[2&]> ?/dev/null|/dev/null 2>&1")
@@ -85,7 +87,7 @@ def diagnose(call: Call) -> Failure | None:
         return None
     changes = passage.action in ("edit", "write")
     output = lines.readable(_CHANGED_LINE.sub("", call.output) if changes else call.output)
-    if passage.exit_code is None and _DECLINED.search(output):
+    if passage.exit_code is None and _DECLINED.first(output):
         return None
     if passage.action == "shell":
         return _shell_failure(call, output)

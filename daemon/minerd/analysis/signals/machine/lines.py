@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 import re2
 
@@ -15,6 +16,8 @@ _RESULT_SIZE = re.compile(r"^\[result: [^\]\n]*\]$", re.MULTILINE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNFIT_FOR_NAMES = re.compile(r"[^\w@+=:~$/.\[\]-]+")
 
+_compiled = cache(re2.compile)
+
 
 class Found(NamedTuple):
     pattern: int
@@ -23,20 +26,27 @@ class Found(NamedTuple):
 
 
 class Patterns:
-    """Many patterns, tried in one linear pass over text that anyone may have written."""
+    """Many patterns, tried in one linear pass over text that anyone may have written.
+
+    Each is compiled when first needed, which for most of them is never.
+    """
 
     def __init__(self, patterns: Sequence[str]) -> None:
-        self._each = [re2.compile(f"(?m){pattern}") for pattern in patterns]
-        self._all = re2.Set.SearchSet()
-        for pattern in patterns:
-            self._all.Add(f"(?m){pattern}")
-        self._all.Compile()
+        self._patterns = [f"(?m){pattern}" for pattern in patterns]
+
+    @cached_property
+    def _all(self) -> Any:
+        compiled = re2.Set.SearchSet()
+        for pattern in self._patterns:
+            compiled.Add(pattern)
+        compiled.Compile()
+        return compiled
 
     def first(self, text: str) -> Found | None:
         """The earliest match of the first pattern that matches at all."""
         if not (matching := self._all.Match(text)):
             return None
-        match = self._each[index := min(matching)].search(text)
+        match = _compiled(self._patterns[index := min(matching)]).search(text)
         start = text.rfind("\n", 0, match.start()) + 1
         quote = quote_of(text[start:].partition("\n")[0], match.start() - start)
         return Found(index, quote, next(filter(None, match.groups()), ""))
