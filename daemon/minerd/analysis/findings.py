@@ -48,7 +48,7 @@ class Synthesis:
     dropped: list[tuple[str, str]] = field(default_factory=list)  # Finding id and reason.
 
 
-@dataclass(slots=True, frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Evidence:
     """A verified quote. All but the quote and the context flag comes from the cut."""
 

@@ -6,11 +6,12 @@ that anyone may complete. All of it blocks.
 
 import os
 import re
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Literal, TypeVar
-
-from pydantic import TypeAdapter, ValidationError
+from typing import Any, Literal, TypeVar, cast
 
 from minerd import disk
 from minerd.analysis.findings import Finding, Synthesis
@@ -18,6 +19,7 @@ from minerd_protocol.errors import OutputRefused, RunDamaged
 
 RECORD = "accepted.json"
 
+_STAGED_RECORD = f".{RECORD}{disk.TEMPORARY_SUFFIX}"
 _ATTEMPT = re.compile(r"attempt-(\d+)\.")
 _TASK_ID = re.compile(r"T\d+|R\d+/S\d+")
 
@@ -66,20 +68,24 @@ class Accepted:
     synthesis: Synthesis | None = None
 
 
-_ACCEPTED, _ATTEMPTED = TypeAdapter(Accepted), TypeAdapter(Attempt)
-
-
 def is_task_id(text: str) -> bool:
     """A caller's task id becomes part of a path, so nothing else may pass for one."""
     return _TASK_ID.fullmatch(text) is not None
 
 
-def read_record(path: Path, shape: TypeAdapter[T]) -> T | None:
+@cache
+def _reader(shape: type) -> Callable[[bytes], Any]:
+    from pydantic import TypeAdapter  # Half of the start of a worker that may only write.
+
+    return TypeAdapter(shape).validate_json
+
+
+def read_record(path: Path, shape: type[T]) -> T | None:
     try:
-        return shape.validate_json(path.read_bytes())
+        return cast(T, _reader(cast(type, shape))(path.read_bytes()))
     except FileNotFoundError:
         return None
-    except ValidationError:
+    except ValueError:
         hint = "Restore it from a backup, or delete it to have that work done again."
         raise RunDamaged(f"{path} is not as it was written.", hint) from None
 
@@ -89,7 +95,7 @@ def spent_in(run: Path) -> Spent:
     paths = (
         path for pattern in patterns for path in run.glob(pattern) if path.name.count(".") == 1
     )
-    attempts = filter(None, (read_record(path, _ATTEMPTED) for path in paths))
+    attempts = filter(None, (read_record(path, Attempt) for path in paths))
     return sum((attempt.spent for attempt in attempts), Spent())
 
 
@@ -101,7 +107,7 @@ def read_output(path: Path, limit: int) -> str:
         return file.read(limit + 4).decode("utf-8-sig", "replace")
 
 
-@dataclass(slots=True, frozen=True)
+@dataclass(frozen=True)
 class Output:
     run: Path
     task_id: str
@@ -110,7 +116,7 @@ class Output:
     def kind(self) -> Literal["analysis", "synthesis"]:
         return "analysis" if self.task_id.startswith("T") else "synthesis"
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return self.run / ("analyze" if self.kind == "analysis" else "synthesis") / self.task_id
 
@@ -140,7 +146,7 @@ class Output:
     def attempt(self, number: int) -> Attempt:
         """`signals` records nothing of an attempt but its output."""
         path = self.attempt_path(number).with_suffix(".json")
-        return read_record(path, _ATTEMPTED) or Attempt("signals")
+        return read_record(path, Attempt) or Attempt("signals")
 
     def save_attempt(self, number: int, attempt: Attempt) -> None:
         disk.write(self.attempt_path(number).with_suffix(".json"), disk.as_json(attempt))
@@ -152,17 +158,20 @@ class Output:
 
     def commit(self, text: str, accepted: Accepted) -> None:
         """Publishes the very text that was checked, whatever the attempt's file holds by now."""
-        if os.path.lexists(self.published):  # Somebody wrote there unasked. Nothing is overwritten.
-            self.set_aside(self.published, accepted.attempt)
+        self.make_way(accepted.attempt)
         accepted.output = disk.write(self.attempt_path(accepted.attempt), text.encode())
         disk.write(self.folder / RECORD, disk.as_json(accepted))
         disk.rename(self.attempt_path(accepted.attempt), self.published)
+
+    def make_way(self, number: int) -> None:
+        if os.path.lexists(self.published):  # Somebody wrote there unasked. Nothing is overwritten.
+            self.set_aside(self.published, number)
 
     def is_accepted(self) -> bool:
         return (self.folder / RECORD).exists()
 
     def accepted(self) -> Accepted | None:
-        return read_record(self.folder / RECORD, _ACCEPTED)
+        return read_record(self.folder / RECORD, Accepted)
 
     def required(self) -> Accepted:
         if accepted := self.accepted():
@@ -183,3 +192,35 @@ class Output:
         for path in (self.attempt_path(number), self.published, self.folder / RECORD):
             if os.path.lexists(path):
                 self.set_aside(path, number)
+
+
+def commit_together(checked: Sequence[tuple[Output, str, Accepted]]) -> None:
+    """The steps of `Output.commit`, each taken for all the outputs and then flushed once."""
+    folders = [output.folder for output, _, _ in checked]
+    try:
+        for output, text, accepted in checked:
+            disk.make_folders(output.folder.parent)
+            output.folder.mkdir(0o700, exist_ok=True)
+            output.make_way(accepted.attempt)
+            attempt = output.attempt_path(accepted.attempt)
+            accepted.output = disk.write_staged(attempt, text.encode())
+            disk.write_staged(output.folder / _STAGED_RECORD, disk.as_json(accepted))
+        _flush(folders)
+        for folder in folders:
+            os.rename(folder / _STAGED_RECORD, folder / RECORD)
+    except OSError:
+        for folder in folders:
+            (folder / _STAGED_RECORD).unlink(missing_ok=True)
+        raise
+    _flush(folders)
+    for output, _, accepted in checked:
+        os.rename(output.attempt_path(accepted.attempt), output.published)
+    _flush(folders)
+
+
+def _flush(folders: Sequence[Path]) -> None:
+    # On Linux, flushing one tree flushes all of its file system.
+    for folder in folders[:1] if sys.platform == "linux" else folders:
+        disk.flush_tree(folder)
+    for parent in {folder.parent for folder in folders}:
+        disk.flush(parent)

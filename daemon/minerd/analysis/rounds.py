@@ -1,6 +1,8 @@
 """The rounds of synthesis: what each was given, and the findings that stand after it."""
 
+import hashlib
 import re
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -8,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
 import orjson
-from pydantic import TypeAdapter
 
 from minerd import disk
 from minerd.analysis.findings import Finding, Merge
@@ -27,8 +28,12 @@ class Round:
     input_tokens: int = 0  # The room that each task has for its input.
 
     def digests(self, findings: Mapping[str, Finding]) -> dict[str, str]:
-        parts = {"findings": list(findings.values()), "rules": self.rules}
-        return {name: disk.digest(orjson.dumps(part)) for name, part in parts.items()}
+        # That of the findings as one JSON list, which for a whole run would be large to hold.
+        listed = hashlib.sha256(b"[")
+        for number, finding in enumerate(findings.values()):
+            listed.update(b"," * bool(number) + orjson.dumps(finding))
+        listed.update(b"]")
+        return {"findings": listed.hexdigest(), "rules": disk.digest(orjson.dumps(self.rules))}
 
     def save(self, run: Path) -> None:
         path = _path(run, self.number)
@@ -40,16 +45,13 @@ class Round:
         disk.flush(_path(run, self.number).parent)
 
 
-_ROUND = TypeAdapter(Round)
-
-
 def _path(run: Path, number: int) -> Path:
     return run / "synthesis" / f"R{number}" / "round.json"
 
 
 def planned_rounds(run: Path) -> Iterator[Round]:
     for number in count(1):
-        if (planned := read_record(_path(run, number), _ROUND)) is None:
+        if (planned := read_record(_path(run, number), Round)) is None:
             return
         yield planned
 
@@ -82,7 +84,9 @@ class Standing:
         standing = cls({})
         for task_id in task_ids:
             accepted = Output(run, task_id).required()
-            standing.findings.update((finding.id, finding) for finding in accepted.findings)
+            standing.findings.update(
+                (finding.id, _shared(finding)) for finding in accepted.findings
+            )
             standing.analysts[task_id] = Provenance.of(accepted)
         return standing
 
@@ -107,6 +111,15 @@ class Standing:
                 became.update(dict.fromkeys(merge.merges, finding.id))
             standing.answer = _renamed(synthesis.answer, became)
         return standing
+
+
+def _shared(finding: Finding) -> Finding:
+    """Keeps one copy of the long texts that thousands of findings have in common."""
+    finding.prose = sys.intern(finding.prose)
+    finding.proposal = finding.proposal and sys.intern(finding.proposal)
+    for item in finding.evidence:
+        item.source = sys.intern(item.source)
+    return finding
 
 
 def _renamed(answer: str, became: Mapping[str, str]) -> str:

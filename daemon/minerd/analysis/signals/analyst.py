@@ -1,4 +1,7 @@
-"""The jobs of the `signals` analyst. It writes Markdown and is checked like any other."""
+"""The jobs of the `signals` analyst. It writes Markdown and is checked like any other.
+
+The daemon imports this to name the jobs, so the rules are imported only where they run.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,11 +11,11 @@ from pathlib import Path
 from minerd.analysis.checks import Snippet, check_analysis, check_synthesis
 from minerd.analysis.findings import Draft, Finding, Merge, Synthesis
 from minerd.analysis.markdown import write_analysis, write_synthesis
-from minerd.analysis.outputs import Accepted, Output
+from minerd.analysis.outputs import Accepted, Output, commit_together
 from minerd.analysis.rounds import Round, Standing
-from minerd.analysis.signals import human, machine
 from minerd.evidence.cut import CutTask
 from minerd.evidence.passage import Passage
+from minerd_protocol.errors import OutputRefused
 
 NAME = "signals"
 
@@ -24,31 +27,39 @@ class SignalsJob:
 
 
 def detect(passages: Sequence[Passage]) -> list[Draft]:
+    from minerd.analysis.signals import human, machine
+
     sessions = (list(group) for _, group in groupby(passages, lambda p: p.session.source))
     return [draft for each in sessions for draft in human.detect(each) + machine.detect(each)]
 
 
 def analyse(job: SignalsJob) -> int:
     """Returns how many citations it had to withdraw, which is none unless a rule is at fault."""
-    withdrawn = 0
+    withdrawn, checked = 0, []
     for task in job.tasks:
         passages = task.passages()
         snippet, drafts = Snippet(task.id, passages), detect(passages)
-        # A rule that misquotes some unforeseen text must not block the whole run.
-        for draft in drafts:
-            cited = draft.citations
-            draft.citations = [
-                citation
-                for citation in cited
-                if not isinstance(snippet.evidence(citation, draft.kind), str)
-            ]
-            withdrawn += len(cited) - len(draft.citations)
-        text = write_analysis([d for d in drafts if not all(c.context for c in d.citations)])
         output = Output(job.run, task.id)
-        accepted = Accepted(output.next_attempt(), NAME, "proven", task.digests)
-        accepted.findings = check_analysis(text, snippet)
-        output.commit(text, accepted)
+        accepted = Accepted(output.last_attempt() + 1, NAME, "proven", task.digests)
+        try:
+            accepted.findings = check_analysis(text := _write(drafts), snippet)
+        except OutputRefused:
+            # A rule that misquotes some unforeseen text must not block the whole run.
+            withdrawn += sum(_withdraw_misquotes(draft, snippet) for draft in drafts)
+            accepted.findings = check_analysis(text := _write(drafts), snippet)
+        checked.append((output, text, accepted))
+    commit_together(checked)
     return withdrawn
+
+
+def _write(drafts: Sequence[Draft]) -> str:
+    return write_analysis([d for d in drafts if not all(c.context for c in d.citations)])
+
+
+def _withdraw_misquotes(draft: Draft, snippet: Snippet) -> int:
+    cited = draft.citations
+    draft.citations = [c for c in cited if not isinstance(snippet.evidence(c, draft.kind), str)]
+    return len(cited) - len(draft.citations)
 
 
 def synthesise(job: SignalsJob) -> None:
@@ -65,6 +76,8 @@ def synthesise(job: SignalsJob) -> None:
 
 
 def _merge(standing: Standing) -> Synthesis:
+    from minerd.analysis.signals import human, machine
+
     whole = Synthesis()
     own: list[Finding] = []
     for f in standing.findings.values():
