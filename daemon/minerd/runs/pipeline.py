@@ -1,7 +1,11 @@
 """The work that the daemon does for a run: the cut, its own analysts' tasks, and the report."""
 
+import operator
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from anyio.to_thread import run_sync
 
@@ -23,7 +27,7 @@ from minerd.runs.record import RunRecord
 from minerd.runs.run import Run
 from minerd_protocol.errors import SourceChanged, WrongState
 
-_TASKS_IN_A_JOB = 16
+_TASKS_IN_A_JOB = 32
 
 
 class Pipeline:
@@ -93,11 +97,18 @@ class Pipeline:
             run.board = board
         return run.board
 
-    async def publish(self, run: Run, board: Board) -> None:
+    async def publish(self, run: Run, board: Board, *first: Callable[[], object]) -> None:
+        """The worker does `first` beforehand, which spares the start of another."""
         homes = [board.cut.folder.parent.parent]
         subject = Subject(run.path, run.record, homes, git_environment(board.brief.environment))
-        digests = await self._pool(run).call(publish, subject)
-        await run.save("finish", digests=run.record.digests | digests, sealed=[REPORT])
+        results = []
+
+        async def keep(_: object, result: Any) -> None:
+            results.append(result)
+
+        steps: list[Any] = [*first, partial(publish, subject)]
+        await replace(self._pool(run), size=1).each(operator.call, steps, keep)
+        await run.save("finish", digests=run.record.digests | results[-1], sealed=[REPORT])
 
     def _pool(self, run: Run) -> Pool:
         return replace(self._history.pool(run.record.options.workers), badge=run.badge)
@@ -109,9 +120,9 @@ class Pipeline:
         if run.chosen and run.chosen.model:
             known = await run_sync(self._holder.known_workdirs, caller)
             await analyse_with(run.chosen.model, run, board, self._holder.settings.current, known)
+            await self.publish(run, board)
         else:
             await self._signals(run, board)
-        await self.publish(run, board)
 
     async def _signals(self, run: Run, board: Board) -> None:
         tasks, pool = board.cut.tasks, self._pool(run)
@@ -130,5 +141,8 @@ class Pipeline:
         await pool.each(signals.analyse, jobs, count)
         await run.save("analysed")
         run.report("synthesis", 0, 1)
-        if not board.finished:
-            await pool.call(signals.synthesise, signals.SignalsJob(run.path, tasks))
+        if board.finished:
+            await self.publish(run, board)
+        else:
+            synthesise = partial(signals.synthesise, signals.SignalsJob(run.path, tasks))
+            await self.publish(run, board, synthesise)
