@@ -10,6 +10,8 @@ from importlib import import_module
 from pathlib import Path
 
 _MODULES = (
+    "analysis.signals.machine",
+    "analysis.signals.human",
     "worker.__main__",
     "catalog.index",
     "runs.pipeline",
@@ -29,7 +31,9 @@ def warm_workers(home):
 
 
 def _serve():
-    worker, *_ = [import_module(f"minerd.{name}") for name in _MODULES]
+    for name in _MODULES:
+        import_module(f"minerd.{name}")
+    worker = import_module("minerd.worker.__main__")
     # Compiling the templates takes as long as all the rest of a small report.
     for name in ("pages", "followup.markup"):
         environment = import_module(f"minerd.analysis.{name}")._environment()

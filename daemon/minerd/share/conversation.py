@@ -4,8 +4,6 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from statistics import median_low
 
-from minerd.analysis.signals import human
-from minerd.analysis.signals.human import corrections
 from minerd.catalog.pins import mask
 from minerd.evidence.pack import Packer
 from minerd.evidence.passage import Passage, SessionRef
@@ -44,6 +42,10 @@ class Conversation:
         self.passages = renderer.take(finished=True)
 
     def overview(self) -> Overview:
+        # Only a worker gets here, and the daemon is the smaller without the rules.
+        from minerd.analysis.signals import human
+        from minerd.analysis.signals.human import corrections
+
         entries = self._entries
         humans = [passage for passage in self.passages if passage.speaker == "human"]
         prompts = [passage.text for passage in humans if passage.kind == "message"]

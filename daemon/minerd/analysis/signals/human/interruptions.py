@@ -100,7 +100,7 @@ def _describe(key: str) -> tuple[str, str | None]:
     if cause == "command":
         return (
             f"The human stops the agent while it runs `{subject}`",
-            f"Ask before running `{subject}`, or run it in the background with a time limit.",
+            f"Ask before running `{subject}`. If it takes long, give it a time limit.",
         )
     if cause == "question":
         return (
