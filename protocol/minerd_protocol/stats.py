@@ -147,6 +147,8 @@ class Stats(Spend):
     cleared_at: datetime | None
     collecting: bool = True
     sources: list[Source] = []
+    unread_files: int = 0
+    """Files in the sources that are unreadable or of an unsupported format."""
     text: str | None = None
 
 

@@ -66,6 +66,8 @@ def _notes(stats: Json) -> Iterator[str]:
         yield f"The cost leaves out {short(stats['unpricedTokens'])} tokens with none recorded."
     if stats["view"] == "providers" and stats["providerErrors"]:
         yield "Many errors state no status code, so 429 and 5xx are lower bounds."
+    if unread := stats["unreadFiles"]:
+        yield f"{plural(unread, 'file')} could not be read. `miner sources` says why."
     if stats["activeCycles"]:
         yield f"Left out as still active: {plural(stats['activeCycles'], 'cycle')}."
     if cleared := stats["clearedAt"]:

@@ -86,6 +86,13 @@ async def test_a_lost_or_corrupt_catalog_is_rebuilt(source, harm):
     assert await source.listings() == before
 
 
+async def test_a_catalog_with_one_changed_byte_is_rebuilt(source):
+    before = await source.listings()
+    source.database.write_bytes(source.database.read_bytes().replace(b"/shop", b"/shoq"))
+
+    assert await source.listings() == before
+
+
 async def test_a_catalog_that_fails_only_when_written_to_is_rebuilt(source):
     await source.listings()
     with closing(sqlite3.connect(source.database)) as database:

@@ -97,7 +97,7 @@ def test_neither_the_log_nor_the_catalog_holds_session_text_or_the_environment(h
     path = home.add(session.provider_error("429 PLANTED").message("user", content=[{"PLANTED": 1}]))
     path.write_bytes(path.read_bytes() + b'{"PLANTED\n')
     folder = home.mine("PLANTED goal", env={"API_KEY": "PLANTED"})
-    home.miner("show", "last", "PLANTED", status=2)
+    home.miner("show", "last", "PLANTED", status=1)
     home.miner("daemon", "stop")
     assert "PLANTED" in (folder / "plan/T0001/snippet.md").read_text()
     for file in filter(lambda file: file.is_file(), home.minerd.rglob("*")):

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings
@@ -108,6 +109,18 @@ def test_a_line_over_the_limit_is_damage_that_names_the_setting(read, excess, da
     assert damaged_lines(entries) == damaged
     assert ("max_session_line_bytes" in entries[0].text) == bool(damaged)
     assert (entries[1].text, entries[1].line) == ("uno", 3)
+
+
+def test_a_line_over_the_limit_is_held_in_memory_only_once(read):
+    limit = 16 << 20
+    data = HEADER + b"x" * 2 * limit + b"\n" + UNO
+    tracemalloc.start()
+    entries = read(data, limit=limit)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    assert (damaged_lines(entries), texts(entries)) == ([2], ["uno"])
+    assert peak < 1.5 * limit
 
 
 def test_the_length_ends_at_the_last_whole_record(tmp_path):

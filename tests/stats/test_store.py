@@ -171,3 +171,8 @@ def test_with_collection_off_nothing_is_stored(home):
     assert not store_of(home).exists()
     home.configure("")
     assert home.json("stats", "--range", "all")["responseCycles"] == 1
+
+
+def test_a_file_that_cannot_be_counted_is_mentioned(home):
+    home.add(Session(version=99).turn("from the future"))
+    assert "1 file could not be read" in home.miner("stats").stdout

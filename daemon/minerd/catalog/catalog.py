@@ -56,11 +56,13 @@ class Catalog:
             self._keep_warm(index)
         return list(unique.values())
 
-    async def catch_up(self, roots: Sequence[Path], pool: Pool, on_progress: OnProgress) -> None:
-        """For a caller that wants only what the tap sees."""
+    async def catch_up(self, roots: Sequence[Path], pool: Pool, on_progress: OnProgress) -> int:
+        """For a caller that wants only what the tap sees. Returns the number of unread files."""
+        unread, limit = 0, self._settings.current.max_session_line_bytes
         for index in map(self._index, roots):
-            await index.catch_up(pool, self._settings.current.max_session_line_bytes, on_progress)
+            unread += await index.catch_up(pool, limit, on_progress)
             self._keep_warm(index)
+        return unread
 
     def _keep_warm(self, index: SourceIndex) -> None:
         if index.root not in self._watches and len(self._watches) < _MOST_WATCHED:

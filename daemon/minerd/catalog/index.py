@@ -52,9 +52,15 @@ class SourceIndex:
         with self._listening(on_progress):
             return await self._with_store(max_line_bytes, query)
 
-    async def catch_up(self, pool: Pool, max_line_bytes: int, on_progress: OnProgress) -> None:
+    async def catch_up(self, pool: Pool, max_line_bytes: int, on_progress: OnProgress) -> int:
+        """Returns how many files that may be sessions cannot be read."""
+
+        async def query(store: Store) -> int:
+            problems = await self._update(store, pool, max_line_bytes, None)
+            return await run_sync(store.count_unread) + len(problems)
+
         with self._listening(on_progress):
-            await self.update(pool, max_line_bytes, None)
+            return await self._with_store(max_line_bytes, query)
 
     @contextmanager
     def _listening(self, on_progress: OnProgress) -> Iterator[None]:
@@ -64,12 +70,11 @@ class SourceIndex:
         finally:
             self._listeners.remove(on_progress)
 
-    async def update(self, pool: Pool, max_line_bytes: int, paths: Collection[str] | None) -> None:
-        if paths is not None:
-            # In a source that holds the cache, each update would otherwise cause the next.
-            own = os.path.join(await run_sync(os.path.realpath, self._cache), "")
-            if not (paths := [path for path in paths if not f"{path}/".startswith(own)]):
-                return
+    async def update(self, pool: Pool, max_line_bytes: int, paths: Collection[str]) -> None:
+        # In a source that holds the cache, each update would otherwise cause the next.
+        own = os.path.join(await run_sync(os.path.realpath, self._cache), "")
+        if not (paths := [path for path in paths if not f"{path}/".startswith(own)]):
+            return
         await self._with_store(
             max_line_bytes, lambda store: self._update(store, pool, max_line_bytes, paths)
         )

@@ -1,13 +1,14 @@
 """One source's listings in SQLite. The file is a cache, rebuilt if anything is wrong with it."""
 
+import marshal
 import os
 import sqlite3
 import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import fields
-from itertools import starmap
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 from minerd import disk
 from minerd.catalog.listing import Listing
@@ -15,8 +16,10 @@ from minerd.catalog.survey import UNSETTLED, Survey
 from minerd_protocol import VERSION
 
 # Raise it when a reader lists a file differently, or a bookmark changes shape.
-_REVISION = 4
+_REVISION = 5
 _COLUMNS = [field.name for field in fields(Listing)]
+_UNREAD = "status IN ('unsupported', 'unusable', 'unreadable')"
+_BRIEF = _COLUMNS.index("parent")
 
 
 class Store:
@@ -32,7 +35,8 @@ class Store:
                 self._db.executescript(
                     "BEGIN; DROP TABLE IF EXISTS listings; DROP TABLE IF EXISTS folders;"
                     "CREATE TABLE folders (path PRIMARY KEY, digest);"
-                    f"CREATE TABLE listings ({', '.join(_COLUMNS)}, PRIMARY KEY (path));"
+                    f"CREATE TABLE listings (seal, {', '.join(_COLUMNS)}, PRIMARY KEY (path));"
+                    f"CREATE INDEX unread ON listings (path) WHERE {_UNREAD};"
                     f"PRAGMA user_version = {version}; COMMIT;"
                 )
         except sqlite3.Error:
@@ -79,20 +83,23 @@ class Store:
 
     def get(self, path: str) -> Listing:
         return Listing(
-            *self._db.execute("SELECT * FROM listings WHERE path = ?", [path]).fetchone()
+            *self._db.execute("SELECT * FROM listings WHERE path = ?", [path]).fetchone()[1:]
         )
 
     def all(self, *, fingerprints: bool) -> list[Listing]:
         columns = _COLUMNS[: _COLUMNS.index("stamp" if fingerprints else "parent")]
         # Sorted here, since SQLite would jump about the file to do it.
-        rows = self._db.execute(f"SELECT {', '.join(columns)} FROM listings")
-        return sorted(starmap(Listing, rows), key=attrgetter("path"))
+        rows = self._db.execute(f"SELECT seal, {', '.join(columns)} FROM listings")
+        return sorted(map(_unsealed, rows), key=attrgetter("path"))
+
+    def count_unread(self) -> int:
+        return int(self._db.execute(f"SELECT count(*) FROM listings WHERE {_UNREAD}").fetchone()[0])
 
     def put(self, listings: Collection[Listing]) -> None:
         self._unsettle(listing.path for listing in listings)
         self._db.executemany(
-            f"INSERT OR REPLACE INTO listings VALUES ({', '.join('?' * len(_COLUMNS))})",
-            map(attrgetter(*_COLUMNS), listings),
+            f"INSERT OR REPLACE INTO listings VALUES (?, {', '.join('?' * len(_COLUMNS))})",
+            ((_seal(row), *row) for row in map(attrgetter(*_COLUMNS), listings)),
         )
 
     def remove(self, paths: Collection[str]) -> None:
@@ -105,3 +112,14 @@ class Store:
             self._db.commit()
         finally:
             self._db.close()
+
+
+def _seal(row: tuple[Any, ...]) -> int:
+    """SQLite has no checksums, and one changed byte could drop a session from every answer."""
+    return zlib.crc32(marshal.dumps(row[:_BRIEF], 2))  # Later versions depend on object identity.
+
+
+def _unsealed(stored: tuple[Any, ...]) -> Listing:
+    if _seal(row := stored[1:]) != stored[0]:
+        raise sqlite3.DatabaseError("a listing has changed")
+    return Listing(*row)

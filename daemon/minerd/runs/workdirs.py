@@ -102,7 +102,7 @@ def find(reference: str, workdirs: Iterable[Path], caller: Caller) -> Path:
         return path
     if "/" in reference or not reference:
         raise RunNotFound(f"{path} is not a run's folder.")
-    stored = list(stored_in(workdirs))
+    stored = stored_in(workdirs)  # One at a time, or the daemon would grow with the runs on disk.
     if reference == "last":
         dated = [(r.created_at, folder) for folder, r in stored if isinstance(r, RunRecord)]
         if not dated:

@@ -1,5 +1,6 @@
 """JSON records from the lines of a file, with damage confined to the record that has it."""
 
+import io
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ Record = dict[str, Any]
 Parsed = Record | str
 
 _NEWLINE = ord("\n")
+_PIECE = 1 << 20
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 _OBJECT_START = re.compile(r'\{\s*"')
 _BLANK = re.compile(r"[\s\ufeff]*")
@@ -41,7 +43,9 @@ class Records:
 
     def __iter__(self) -> Iterator[tuple[int, Parsed]]:
         digest, limit = self.digest, self._max_line_bytes
-        while data := self.file.readline(min(limit + 1, self._end - digest.length)):
+        while data := self.file.readline(min(limit + 1, _PIECE, self._end - digest.length)):
+            if len(data) == _PIECE and data[-1] != _NEWLINE:
+                data = self._whole_line(data)
             ended = data[-1] == _NEWLINE
             if not ended and len(data) > limit:
                 self._skip_line(data)
@@ -60,6 +64,14 @@ class Records:
             for item in parsed:
                 yield self.line, item
 
+    def _whole_line(self, start: bytes) -> bytes:
+        """Grown in place, since `readline` holds a long line twice."""
+        most = min(self._max_line_bytes + 1, self._end - self.digest.length)
+        line = io.BytesIO()
+        while line.write(start) and start[-1] != _NEWLINE:
+            start = self.file.readline(min(_PIECE, most - line.tell()))
+        return line.getvalue()
+
     def _skip_line(self, data: bytes) -> None:
         self.line += 1
         while data:
@@ -67,7 +79,7 @@ class Records:
             self.at_line_start = data.endswith(b"\n")
             if self.at_line_start:
                 return
-            data = self.file.readline(min(1 << 20, self._end - self.digest.length))
+            data = self.file.readline(min(_PIECE, self._end - self.digest.length))
 
 
 def salvage(data: bytes, is_record: Callable[[Record], bool]) -> list[Parsed]:

@@ -58,7 +58,7 @@ class Statistics:
     ) -> stats.Stats:
         check_harnesses(params.harnesses)
         timeframe = await run_sync(_timeframe, params, caller)
-        sources = await self._catch_up(caller, pool, on_progress)
+        sources, unread = await self._catch_up(caller, pool, on_progress)
 
         def add_up() -> stats.Stats:
             with self.collector.file.open(create=False) as db:
@@ -73,6 +73,7 @@ class Statistics:
                     cleared_at=_moment(cleared, caller) if cleared else None,
                     collecting=self.collector.on,
                     sources=sources,
+                    unread_files=unread,
                     **views.figures(scope, params.view, timeframe),
                 )
             if params.width:
@@ -82,17 +83,19 @@ class Statistics:
 
         return await run_sync(add_up)
 
-    async def _catch_up(self, caller: Caller, pool: Pool, on_progress: OnProgress) -> list[Source]:
+    async def _catch_up(
+        self, caller: Caller, pool: Pool, on_progress: OnProgress
+    ) -> tuple[list[Source], int]:
         """Raises whatever kept a session out of the store, rather than answer from half of it."""
-        sources = await run_sync(self.sources.of, caller)
+        sources, unread = await run_sync(self.sources.of, caller), 0
         if self.collector.on:
             await run_sync(store.epoch, self.collector.file)  # Refuses before any reading.
             failures = self.collector.failures
             roots = [Path(source.path) for source in sources if source.exists]
-            await self.catalog.catch_up(roots, pool, on_progress)
+            unread = await self.catalog.catch_up(roots, pool, on_progress)
             if self.collector.failure and self.collector.failures != failures:
                 raise self.collector.failure
-        return sources
+        return sources, unread
 
     async def privacy(self, params: stats.PrivacyParams) -> stats.Privacy:
         path, size = self.collector.file.path, 0
