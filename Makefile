@@ -32,8 +32,8 @@ docs: .venv/installed
 
 bench: .venv/peers/installed
 	PATH="$(CURDIR)/.venv/peers/bin:$(CURDIR)/.venv/peers/node_modules/.bin:$(NODE)/bin:$$PATH" \
-		$(BIN)/python tests/benchmarks/speed.py $(OPTIONS) \
-		"$(or $(HISTORY),$(error Name a folder of sessions: make bench HISTORY=DIR))"
+		$(BIN)/python tests/benchmarks/speed.py \
+		"$(or $(HISTORY),$(error Name a folder of sessions: make bench HISTORY=DIR))" $(OPTIONS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "minerd needs Python 3.11 or newer. Try: make PYTHON=python3.11")'

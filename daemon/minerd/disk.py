@@ -4,6 +4,7 @@ import errno
 import hashlib
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import orjson
@@ -50,19 +51,22 @@ def make_folders(path: Path) -> None:
         flush(path.parent)
 
 
-def write_staged(path: Path, data: bytes) -> str:
+def write_staged(path: Path, data: bytes | Iterable[bytes]) -> str:
     """Write without flushing, into a folder that is flushed as a whole. Returns the digest."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW
+    written = hashlib.sha256()
     try:
         with open(os.open(path, flags, 0o600), "wb") as file:
-            file.write(data)
+            for piece in [data] if isinstance(data, bytes) else data:
+                file.write(piece)
+                written.update(piece)
     except OSError as error:
         error.filename = str(path)
         raise
-    return digest(data)
+    return written.hexdigest()
 
 
-def write(path: Path, data: bytes) -> str:
+def write(path: Path, data: bytes | Iterable[bytes]) -> str:
     """Replace the file, or leave it as it was. Returns the digest."""
     temporary = path.with_name(f".{path.name}{TEMPORARY_SUFFIX}")
     try:

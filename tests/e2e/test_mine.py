@@ -220,8 +220,11 @@ def test_declining_on_a_terminal_leaves_no_run(home):
 def test_the_demo_touches_none_of_the_users_state_and_leaves_a_readable_run(home):
     home.add_corrections()
     (scratch := home.path / "tmp").mkdir()
+    Session("/real").turn("mine").write(home.path / "claude/projects/real.jsonl")
     before = set(home.path.rglob("*"))
-    folder = Path(home.json("demo", env={"TMPDIR": str(scratch)})["path"])
+    variables = {"TMPDIR": str(scratch), "CLAUDE_CONFIG_DIR": str(home.path / "claude")}
+    folder = Path(home.json("demo", env=variables)["path"])
+    assert "real.jsonl" not in (folder / "selection.json").read_text()
     assert all(path.is_relative_to(scratch) for path in set(home.path.rglob("*")) - before)
     assert "synthetic" in folder.name
     assert {f["kind"] for f in findings(folder)} == {

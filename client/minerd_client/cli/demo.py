@@ -15,6 +15,9 @@ from minerd_client.demo import write_history
 from minerd_client.wire import Connection
 from minerd_protocol.errors import DaemonUnavailable
 
+# These variables could lead to the user's own state or history.
+_LEADING_HOME = "MINERD_", "PI_", "CLAUDE_", "CODEX_"
+
 
 @click.command(cls=Command)
 def demo() -> None:
@@ -25,7 +28,7 @@ def demo() -> None:
     # Not in TMPDIR, which can be too deep for a socket's path.
     with tempfile.TemporaryDirectory(prefix="minerd-", dir="/tmp") as home:
         environment = {
-            **{k: v for k, v in os.environ.items() if not k.startswith(("MINERD_", "PI_"))},
+            **{k: v for k, v in os.environ.items() if not k.startswith(_LEADING_HOME)},
             "HOME": home,
             # Python finds a `pip install --user` of minerd through the real home.
             "PYTHONUSERBASE": site.getuserbase(),

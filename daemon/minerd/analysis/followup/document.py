@@ -4,7 +4,6 @@ thousand quotes, which parsed all at once would take five times the file's size.
 No string in JSON holds a line break, so indentation alone tells where a finding ends.
 """
 
-import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -25,21 +24,8 @@ _ITEM_END = _MARGIN + b"}"
 
 
 def write_document(run: Path, document: Document) -> str:
-    """As `disk.write` would write it whole. Returns the digest."""
-    temporary, digest = run / f".{FINDINGS}{disk.TEMPORARY_SUFFIX}", hashlib.sha256()
-    try:
-        disk.write_staged(temporary, b"")
-        with temporary.open("ab", buffering=1 << 20) as file:
-            for piece in _pieces(document):
-                file.write(piece)
-                digest.update(piece)
-        disk.flush(temporary)
-        disk.rename(temporary, run / FINDINGS)
-    except OSError as error:
-        error.filename = str(temporary)
-        temporary.unlink(missing_ok=True)
-        raise
-    return digest.hexdigest()
+    """Returns the digest."""
+    return disk.write(run / FINDINGS, _pieces(document))
 
 
 def _pieces(document: Document) -> Iterator[bytes]:
