@@ -21,6 +21,8 @@ from minerd_protocol.places import Places
 
 def run(*, announce: bool) -> None:
     os.umask(0o077)
+    # A request needs the interpreter several times, and each time waits this long for a thread.
+    sys.setswitchinterval(0.0005)
     places, supervisor = Places(), Supervisor()
     if supervisor.listener:
         places.socket = supervisor.listener.getsockname()

@@ -2,29 +2,35 @@
 
 import ctypes
 import gc
+import sys
 import time
 
 import anyio
 from anyio.to_thread import run_sync
 
+_M_ARENA_MAX = -8
 _TICK_SECONDS = 1
-_QUIET_CPU_SECONDS = 0.01
-_WORTHWHILE_CPU_SECONDS = 0.1
+_QUIET_CPU_SECONDS = 0.005
 
 
 async def keep_small() -> None:
-    trimmed = 0.0
+    # With a heap for each thread, glibc would keep most of what they free.
+    _call_glibc("mallopt", _M_ARENA_MAX, 1)
+    was_busy = True
     while True:
         before = time.process_time()
         await anyio.sleep(_TICK_SECONDS)
-        now = time.process_time()
-        if now - before < _QUIET_CPU_SECONDS and now - trimmed > _WORTHWHILE_CPU_SECONDS:
+        busy = time.process_time() - before > _QUIET_CPU_SECONDS
+        if was_busy and not busy:
             await run_sync(_trim)
-            trimmed = time.process_time()
+        was_busy = busy
 
 
 def _trim() -> None:
     gc.collect()
-    # glibc keeps what each thread has freed, tens of megabytes after a large query.
-    if malloc_trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        malloc_trim(0)
+    _call_glibc("malloc_trim", 0)
+
+
+def _call_glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)

@@ -16,7 +16,7 @@ from minerd.catalog.survey import UNSETTLED, Survey
 from minerd_protocol import VERSION
 
 # Raise it when a reader lists a file differently, or a bookmark changes shape.
-_REVISION = 5
+_REVISION = 6
 _COLUMNS = [field.name for field in fields(Listing)]
 _UNREAD = "status IN ('unsupported', 'unusable', 'unreadable')"
 _BRIEF = _COLUMNS.index("parent")

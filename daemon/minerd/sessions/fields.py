@@ -36,10 +36,10 @@ def milliseconds(value: object) -> int:
             moment = datetime.fromisoformat(value)
         except ValueError:
             return 0
-        value = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000
-    return (
-        round(value) if isinstance(value, (int, float)) and _YEAR_1973 < value < _YEAR_3000 else 0
-    )
+        value = round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000)
+    elif not isinstance(value, (int, float)):
+        return 0
+    return round(value) if _YEAR_1973 < value < _YEAR_3000 else 0
 
 
 def read_extent(arguments: Mapping[str, object]) -> str:

@@ -1,6 +1,6 @@
 """Follows a session's parent links, to give each entry its cycle and to find abandoned branches."""
 
-from array import array
+import struct
 from dataclasses import dataclass, field
 
 from xxhash import xxh3_64_digest
@@ -16,6 +16,7 @@ class BranchedEarlier(Exception):
 # cycle, and the cycle's start.
 _Node = tuple[int, ...]
 _ORIGIN: _Node = (-1, 0, 0, 0, 0)
+_PACKED_NODE = struct.Struct("5q")
 _HASH_BYTES = 8
 # A prompt that is not queued is stored within a few milliseconds of being sent.
 _QUEUE_MILLISECONDS = 100
@@ -30,7 +31,7 @@ class Tree:
     _root: _Node = _ORIGIN
     # Packed side by side. A dict would take six times the memory, and only a branch looks back.
     _id_hashes: bytearray = field(default_factory=bytearray)
-    _nodes: "array[int]" = field(default_factory=lambda: array("q"))
+    _nodes: bytearray = field(default_factory=bytearray)
     # Each entry whose parent is not the entry before it, with that parent's position.
     _jumps: list[tuple[int, int]] = field(default_factory=list)
 
@@ -79,13 +80,13 @@ class Tree:
         if id is not None:
             self.leaf_id = id
             self._id_hashes += xxh3_64_digest(id.encode())
-            self._nodes.extend(self.leaf)
+            self._nodes += _PACKED_NODE.pack(*self.leaf)
 
     def _find(self, id: str) -> _Node | None:
         """The latest entry with this id."""
         offset = self._id_hashes.rfind(xxh3_64_digest(id.encode()))
-        start = offset // _HASH_BYTES * len(_ORIGIN)
-        return tuple(self._nodes[start : start + len(_ORIGIN)]) if offset >= 0 else None
+        start = offset // _HASH_BYTES * _PACKED_NODE.size
+        return _PACKED_NODE.unpack_from(self._nodes, start) if offset >= 0 else None
 
     def _branch(self, entry: Entry, parent_id: str | None) -> _Node:
         if self.resumed:

@@ -61,11 +61,8 @@ class Origin(NamedTuple):
     session: int
 
 
-class Ending(NamedTuple):
-    time: int
-    position: int
-    outcome: str  # Empty if the harness had not settled.
-
+# The last entry's time and position, and the outcome; that is empty if the harness had not settled.
+Ending = tuple[int, int, str]
 
 E = TypeVar("E", Request, ToolUse)
 
@@ -73,7 +70,7 @@ E = TypeVar("E", Request, ToolUse)
 def note(events: dict[int, E], key: int, event: E) -> None:
     """Of two sightings of an event, the earlier time holds, and otherwise the larger value."""
     known = events.setdefault(key, event)
-    if known != event:
+    if known is not event and known != event:
         pairs: Iterable[Any] = zip(known, event, strict=True)
         larger = list(map(max, pairs))
         events[key] = type(event)(min(known.time, event.time), *larger[1:])
@@ -111,7 +108,7 @@ class Cycle:
                 self.start,
                 self.prompted,
                 (*self.origin,),
-                (*self.ending,),
+                self.ending,
                 self.followed,
                 self.dormant,
                 sorted([(key, *request) for key, request in self.requests.items()]),
@@ -128,7 +125,7 @@ class Cycle:
             start,
             prompted,
             Origin(*origin),
-            Ending(*ending),
+            tuple(ending),
             followed,
             dormant,
             {key: Request(*rest) for key, *rest in requests},

@@ -42,7 +42,7 @@ def batch_of(report: IngestParams) -> Batch:
             )
             note(requests, entry.moment, fuller)
     if report.outcome and (last := tally.sightings.get(entry.cycle)):
-        ended = last.cycle.ending.time
+        ended = last.cycle.ending[0]
         tally.add(Entry("bookkeeping", settles=report.outcome, time=ended, cycle=entry.cycle))
     batch = Batch()
     if report.session_file:  # Steps before the first prompt belong to a cycle that only it names.

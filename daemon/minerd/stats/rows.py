@@ -1,7 +1,8 @@
 """Adds a cycle up into the rows that queries read. The definitions in the docs are applied here."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from minerd.sessions.provider_errors import ProviderError, classify
@@ -36,10 +37,11 @@ class Rows(NamedTuple):
 
 
 def rows_of(cycle: Cycle) -> Rows:
-    outcome = cycle.ending.outcome or ("interrupted" if cycle.followed else None)
+    last, _, settled = cycle.ending
+    outcome = settled or ("interrupted" if cycle.followed else None)
     _, folder, harness, session = cycle.origin
     prompted = cycle.prompted and not cycle.dormant
-    own = Own(cycle.start, cycle.ending.time, prompted, outcome, folder, harness, session)
+    own = Own(cycle.start, last, prompted, outcome, folder, harness, session)
     if cycle.dormant:
         return Rows(cycle.encode(), own, [], [], [], [])
     spend, errors = spent(cycle)
@@ -49,7 +51,7 @@ def rows_of(cycle: Cycle) -> Rows:
 def spent(cycle: Cycle, window: range | None = None) -> tuple[list[Row], list[Row]]:
     """The rows of `spend` and of `errors`; with a window, of the requests in it."""
     spend: dict[Row, list[int]] = {}
-    errors: Counter[Row] = Counter()
+    errors: dict[Row, int] = defaultdict(int)
     for request, is_call, failures in _calls(cycle):
         time, outcome, model, level, input, output, read, write, cost, duration = request[:10]
         if window is not None and time not in window:
@@ -79,7 +81,8 @@ def spent(cycle: Cycle, window: range | None = None) -> tuple[list[Row], list[Ro
 
 def _calls(cycle: Cycle) -> Iterator[tuple[Request, bool, list[tuple[str, ProviderError]]]]:
     """Each request, whether it ends a logical call, and if so the attempts that failed in it."""
-    ordered = [request for _, request in sorted(cycle.requests.items(), key=_by_time)]
+    by_key = (cycle.requests[key] for key in sorted(cycle.requests))
+    ordered = sorted(by_key, key=itemgetter(0))
     last = next((each for each in reversed(ordered) if each.outcome != facts.NO_CALL), None)
     failures: list[tuple[str, ProviderError]] = []
     for request in ordered:
@@ -92,10 +95,6 @@ def _calls(cycle: Cycle) -> Iterator[tuple[Request, bool, list[tuple[str, Provid
             failures = []
         else:
             yield request, False, []
-
-
-def _by_time(item: tuple[int, Request]) -> tuple[int, int]:
-    return item[1].time, item[0]
 
 
 def _error(request: Request) -> ProviderError:

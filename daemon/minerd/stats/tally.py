@@ -11,7 +11,7 @@ from minerd.sessions.moments import Moments
 from minerd.sessions.provider_errors import classify
 from minerd.sessions.tree import BranchedEarlier
 from minerd.stats import cycle as facts
-from minerd.stats.cycle import NANO, UNKNOWN, Cycle, Ending, Origin, Request, ToolUse, note, opaque
+from minerd.stats.cycle import NANO, UNKNOWN, Cycle, Origin, Request, ToolUse, note, opaque
 from minerd.stats.names import NAMELESS, model_name, plain_name
 
 _NO_USAGE = Usage(0, 0, 0, 0, None)
@@ -84,8 +84,8 @@ class Tally:
         if kind in _WORK or entry.settles:
             seen.position += 1
             seen.tool_aborted = kind == "result" and entry.outcome == "aborted"
-            if entry.time >= seen.cycle.ending.time:
-                seen.cycle.ending = Ending(entry.time, seen.position, entry.settles or "")
+            if entry.time >= seen.cycle.ending[0]:
+                seen.cycle.ending = entry.time, seen.position, entry.settles or ""
 
     def _begin(self, entry: Entry) -> Sighting:
         if entry.cycle < self._forgotten_below:
@@ -98,7 +98,7 @@ class Tally:
         names = [opaque(self._place, moment)]
         if entry.fingerprint:
             names.append(entry.fingerprint >> 1)
-        cycle = Cycle(entry.time, entry.cycle > 0, self._origin, Ending(entry.time, 0, ""))
+        cycle = Cycle(entry.time, entry.cycle > 0, self._origin, (entry.time, 0, ""))
         seen = Sighting(names, opaque(self._unfiled, moment), cycle)
         self.sightings[entry.cycle] = seen
         return seen

@@ -10,6 +10,9 @@ from queue import SimpleQueue
 from minerd.faults import as_error
 from minerd.processes import frames
 
+# The daemon's replies, and the user's own work, come first.
+_NICENESS = 10
+
 
 def _receive(jobs: SimpleQueue[bytes]) -> None:
     stdin = sys.stdin.buffer
@@ -19,8 +22,9 @@ def _receive(jobs: SimpleQueue[bytes]) -> None:
 
 
 def main() -> None:
+    os.nice(_NICENESS)
     # Parsing makes millions of short-lived containers and no cycles.
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(200_000, 20, 100)
     jobs: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_receive, args=(jobs,), daemon=True).start()
     while True:

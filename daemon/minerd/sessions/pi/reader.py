@@ -139,8 +139,9 @@ def _fingerprint(record: Record, entry: Entry) -> int:
         # Results are most of a history, and their call's id and time already tell them apart.
         text, details = text[:_RESULT_START], f"{entry.call_id} {len(text)} {entry.outcome}"
     elif entry.kind == "assistant":
-        calls = [f"{call.id} {call.name} {call.target}" for call in entry.calls]
-        details = f"{entry.model} {entry.outcome} {entry.error} {len(entry.thinking)} {calls}"
+        details = f"{entry.model} {entry.outcome} {entry.error} {len(entry.thinking)}"
+        for call in entry.calls:
+            details += f"\0{call.id} {call.name} {call.target}"
     elif entry.kind == "shell":
         details = entry.command
     elif entry.kind == "human" or entry.kind == "prompt":
