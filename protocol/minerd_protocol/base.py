@@ -2,8 +2,12 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, GetJsonSchemaHandler
 from pydantic.alias_generators import to_camel
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema
+
+from minerd_protocol.docstrings import field_docstrings
 
 
 class Model(BaseModel):
@@ -13,9 +17,21 @@ class Model(BaseModel):
         alias_generator=to_camel,
         validate_by_name=True,
         serialize_by_alias=True,
-        use_attribute_docstrings=True,
         defer_build=True,
     )
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        """Adds the fields' docstrings. `use_attribute_docstrings` would have every process read
+        the source of every model, which is a sixth of the daemon's start."""
+        schema = handler(core_schema)
+        properties = handler.resolve_ref_schema(schema)["properties"]
+        for name, text in field_docstrings(cls).items():
+            if (field := cls.model_fields.get(name)) and not field.description:
+                properties[field.alias]["description"] = text
+        return schema
 
 
 class Params(Model):

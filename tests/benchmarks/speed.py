@@ -1,8 +1,8 @@
 """Times minerd beside the floor, ccusage and agentsview: `make bench HISTORY=DIR`.
 
 HISTORY is a folder of Pi sessions; the targets are meant for about 300 MB. The other histories are
-made in the temporary folder, which needs room for twenty times as much. Each time is the median of
-the repeats, with the files in the page cache.
+made in the temporary folder, which needs room for twenty times as much. Times on HISTORY are medians
+of the repeats, and the others are taken once. The files are in the page cache.
 """
 
 import argparse
@@ -54,10 +54,10 @@ def times_on(history, repeats, peers):
     return {name: statistics.median(seconds) for name, seconds in times.items()}
 
 
-def report(title, history, arguments, base=None):
+def report(title, history, repeats, peers, base=None):
     files = list(history.rglob("*.jsonl"))
     print(f"\n{title}: {sum(f.stat().st_size for f in files) / 1e6:,.0f} MB, {len(files):,} files")
-    times = times_on(history, arguments.repeats, arguments.peers)
+    times = times_on(history, repeats, peers)
     for name, seconds in times.items():
         notes = [
             f"{seconds / times[other]:.2f} x {other} (target {most})"
@@ -135,7 +135,9 @@ def main():
     parser.add_argument("--peers", nargs="*", default=["ccusage", "agentsview"])
     arguments = parser.parse_args()
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
-    base = report("Base", arguments.history, arguments) if "base" in arguments.only else None
+    base = None
+    if "base" in arguments.only:
+        base = report("Base", arguments.history, arguments.repeats, arguments.peers)
     if "clients" in arguments.only:
         clients(arguments.history)
     made = {
@@ -150,7 +152,7 @@ def main():
         if part in arguments.only:
             with tempfile.TemporaryDirectory(prefix="minerd-history-") as folder:
                 make(history := Path(folder, "history"))
-                report(title, history, arguments, base if part == "tenfold" else None)
+                report(title, history, 1, arguments.peers, base if part == "tenfold" else None)
 
 
 if __name__ == "__main__":

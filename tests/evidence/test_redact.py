@@ -82,7 +82,7 @@ OPAQUE_PLACES = [
     "AccountName=shop;AccountKey=@@;EndpointSuffix=core.windows.net",
     "MISTRAL_KEY=@@",
     "const client = new Client({ apiKey: '@@' });",
-    "//registry.npmjs.org/:_authToken=@@",
+    "//registry.example.com/:_authToken=@@",
     "https://localhost/callback?access_token=@@&state=1",
     "https://localhost/blob?sv=2024&sig=@@",
     "https://@@" + "@localhost/repo.git",

@@ -31,6 +31,7 @@ def failing(operation):
 
 
 def write_staged(path, data, write=disk.write_staged):
+    data = data if isinstance(data, bytes) else b"".join(data)
     write(path, data[: len(data) // 2])
     count_down(path)
     return write(path, data)
