@@ -1,8 +1,8 @@
 """Times minerd beside the floor, ccusage and agentsview: `make bench HISTORY=DIR`.
 
 HISTORY is a folder of Pi sessions; the targets are meant for about 300 MB. The other histories are
-made in the temporary folder, which needs room for twenty times as much. Times on HISTORY are medians
-of the repeats, and the others are taken once. The files are in the page cache.
+made in the temporary folder, which needs room for twenty times as much. Times on HISTORY are
+medians of the repeats, and the others are taken once. The files are in the page cache.
 """
 
 import argparse
@@ -37,6 +37,7 @@ TARGETS = {
 
 def times_on(history, repeats, peers):
     times = defaultdict(list)
+    os.sync()  # Or the floor would pay for the writing of the history.
     floor(history)
     for repeat in range(repeats):
         times["floor"].append(floor(history))
