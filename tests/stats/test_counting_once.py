@@ -191,3 +191,17 @@ def test_a_store_kept_up_over_appends_migrations_and_restarts_equals_a_fresh_one
 def test_a_report_on_a_file_that_is_not_read_counts_nothing(tallied):
     tallied.report(**live_report(worked(), "/in/no/source.jsonl"))
     assert tallied.counts(*FIGURES, "providerErrors", "harnesses") == (0, 0, 0, 0, [])
+
+
+def test_a_long_session_that_is_packed_as_it_is_read_gives_the_same(tmp_path, monkeypatch):
+    session = worked()
+    middle = session.records[3]["id"]
+    for _ in range(4):
+        session.human("go").bash("ls").provider_error("429").assistant("Done.", usage=usage())
+    session.leaf = middle
+    session.assistant("Another ending of the first cycle.", usage=usage()).turn("and on")
+    whole = Tallied(tmp_path / "whole").read(session.write(tmp_path / "s.jsonl"))
+    monkeypatch.setattr("minerd.stats.tap._ENTRIES_UNPACKED", 3)
+    assert (
+        Tallied(tmp_path / "packed").read(tmp_path / "s.jsonl").everything() == whole.everything()
+    )

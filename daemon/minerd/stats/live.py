@@ -6,7 +6,7 @@ from minerd.sessions.moments import Moments
 from minerd.sessions.tree import Tree
 from minerd.stats.cycle import note
 from minerd.stats.tally import Tally
-from minerd.stats.tap import Batch
+from minerd.stats.tap import Batch, seen
 from minerd_protocol.stats import IngestParams, LiveStep
 
 _KINDS: dict[str, Kind] = {
@@ -47,9 +47,9 @@ def batch_of(report: IngestParams) -> Batch:
     batch = Batch()
     if report.session_file:  # Steps before the first prompt belong to a cycle that only it names.
         tally.sightings.pop(0, None)
-        for seen in tally.sightings.values():
-            seen.cycle.dormant = True
-    batch.add(report.cwd, tally.sightings.values())
+        for sighting in tally.sightings.values():
+            sighting.cycle.dormant = True
+    batch.add(report.cwd, seen(tally.sightings.values()))
     return batch
 
 

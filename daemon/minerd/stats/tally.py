@@ -52,19 +52,28 @@ class Tally:
         self._origin = Origin(
             header.time, opaque(header.project), header.harness, opaque(header.session_id)
         )
+        self._shed: dict[int, Sighting] = {}
         self._prompts = Moments()
         self._model = self._level = ""
         self._latest = self._current = self._forgotten_below = 0
 
     def tail(self) -> "Tally":
         """The little that is needed to go on after an append. This tally is then spent."""
-        self._forgotten_below = self._latest
+        self._forgotten_below, self._shed = self._latest, {}
         self.sightings = {
             number: seen.tail()
             for number in (self._latest, self._current)
             if (seen := self.sightings.get(number))
         }
         return self
+
+    def shed(self) -> list[Sighting]:
+        """Hands over the earlier cycles. Should one of them go on, it is sighted again."""
+        earlier = [
+            number for number in self.sightings if number not in (self._latest, self._current)
+        ]
+        self._shed |= {number: self.sightings[number].tail() for number in earlier}
+        return [self.sightings.pop(number) for number in earlier]
 
     def add(self, entry: Entry) -> None:
         """Raises BranchedEarlier for an entry of a cycle that `tail` has let go."""
@@ -88,6 +97,8 @@ class Tally:
                 seen.cycle.ending = entry.time, seen.position, entry.settles or ""
 
     def _begin(self, entry: Entry) -> Sighting:
+        if entry.cycle in self._shed:
+            return self.sightings.setdefault(entry.cycle, self._shed.pop(entry.cycle))
         if entry.cycle < self._forgotten_below:
             raise BranchedEarlier
         if entry.cycle > self._latest:
