@@ -85,7 +85,7 @@ class Catalog:
         """Events are only hints, since every query walks the source. So a watch may fail or end,
         and the next query starts another."""
         # Not `awatch`: it walks the source on the event loop, and takes seconds to be cancelled.
-        stop = threading.Event()
+        stop, deleted = threading.Event(), False
         events = watchfiles.watch(
             index.root,
             watch_filter=None,
@@ -99,7 +99,7 @@ class Catalog:
                 async with anyio.create_task_group() as tasks:
                     tasks.start_soon(_set_when_cancelled, stop)
                     while changes := await run_sync(lambda: next(events, None)):
-                        if (watchfiles.Change.deleted, str(index.root)) in changes:
+                        if deleted := (watchfiles.Change.deleted, str(index.root)) in changes:
                             break
                         limit = self._settings.current.max_session_line_bytes
                         await index.update(self._background, limit, {path for _, path in changes})
@@ -109,6 +109,9 @@ class Catalog:
         finally:
             events.close()
             del self._watches[index.root]
+        # A query of the new folder may have come first, and found this watch still in place.
+        if deleted and await anyio.Path(index.root).is_dir():
+            self._keep_warm(index)
 
 
 async def _set_when_cancelled(event: threading.Event) -> None:
