@@ -91,11 +91,12 @@ class AsyncClient(Operations):
             self._on_progress(read_progress(sent))
 
     async def __aenter__(self) -> Self:
-        try:
-            self._connection = await self._open(again=False)
-        except Lost:
-            raise messages.connection_lost() from None
-        return self
+        # A daemon that is dying can still take the connection.
+        for _ in range(messages.attempts("daemon.hello")):
+            with suppress(Lost):
+                self._connection = await self._open(again=False)
+                return self
+        raise messages.connection_lost()
 
     async def __aexit__(self, *_: object) -> None:
         self._closed = True

@@ -31,10 +31,12 @@ class Connection:
         self._conversation = Conversation(self._environment, cwd, agent) if handshake else None
         self._last_id = 0
         self._closed = False
-        try:
-            self._open(again=False)
-        except Lost:
-            raise messages.connection_lost() from None
+        # A daemon that is dying can still take the connection.
+        for _ in range(messages.attempts("daemon.hello")):
+            with suppress(Lost):
+                self._open(again=False)
+                return
+        raise messages.connection_lost()
 
     def call(self, method: str, params: Mapping[str, object] | None = None) -> Json:
         if self._conversation is None:

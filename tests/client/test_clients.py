@@ -1,7 +1,9 @@
 """`Client` and `AsyncClient` against the real daemon."""
 
+import socket
 import subprocess
 import sys
+import threading
 
 import anyio
 import pytest
@@ -97,3 +99,16 @@ def test_status_loads_no_heavy_library(home):
     modules = {line.rpartition("|")[2].strip() for line in loaded.splitlines()}
     assert "click" in modules
     assert not modules & {"pydantic", "anyio", "rich", "minerd"}
+
+
+def test_a_daemon_that_dies_during_the_handshake_is_replaced(home):
+    home.configure("")
+    dying = socket.create_server(str(home.socket), family=socket.AF_UNIX)
+
+    def accept_and_die():
+        with dying.accept()[0]:
+            dying.close()
+
+    threading.Thread(target=accept_and_die).start()
+    with home.client() as client:
+        assert client.daemon_status().runs == []
