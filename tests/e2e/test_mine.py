@@ -173,6 +173,7 @@ def test_ctrl_c_cancels_the_run_and_prints_how_to_resume(home):
 )
 def test_bad_usage_names_the_remedy_and_leaves_nothing_behind(shared_home, arguments, named):
     shared_home.add_corrections()
+    shared_home.daemon()  # The CLI refuses some of these without starting one.
     assert named in shared_home.miner("mine", "--all-projects", *arguments, status=2).stderr
     assert not shared_home.workdir.exists()
     assert shared_home.json("status")["runs"] == []
