@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from minerd.base.settings import Settings
 from minerd.runs.states import TRANSITIONS
-from minerd.settings import Settings
 from minerd_client.cli import main
 from minerd_client.cli.hosts import EXTENSION
 from minerd_protocol import PROTOCOL_VERSION

@@ -36,8 +36,8 @@ def test_the_wheel_holds_the_files_that_are_read_at_run_time(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     assert set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist()) >= {
-        "minerd/analysis/templates/summary.md.j2",
-        "minerd/research/prompt.md.j2",
+        "minerd/publish/templates/summary.md.j2",
+        "minerd/research/templates/prompt.md.j2",
         "minerd/stats/schema.sql",
         "minerd_client/demo/stories/week1.toml",
         "minerd_client/pi/minerd.ts",

@@ -10,12 +10,12 @@ import anyio
 from anyio.abc import UNIXSocketStream
 from anyio.to_thread import run_sync
 
-from minerd_client import messages
-from minerd_client.async_wire import AsyncConnection
+from minerd_client import _messages
+from minerd_client._async_wire import AsyncConnection
+from minerd_client._dial import dial
+from minerd_client._messages import Conversation, Json, Lost
+from minerd_client._operations import Operations
 from minerd_client.client import read_progress
-from minerd_client.dial import dial
-from minerd_client.messages import Conversation, Json, Lost
-from minerd_client.operations import Operations
 from minerd_protocol.base import Params, Progress
 from minerd_protocol.daemon import AttachParams
 from minerd_protocol.errors import MinerError
@@ -52,7 +52,7 @@ class AsyncClient(Operations):
         try:
             result = await self._deliver(name, sent)
         except anyio.get_cancelled_exc_class():
-            if withdrawal := messages.withdrawal(name, sent):
+            if withdrawal := _messages.withdrawal(name, sent):
                 with (
                     anyio.move_on_after(_WITHDRAWAL_SECONDS, shield=True),
                     suppress(Lost, MinerError),
@@ -63,7 +63,7 @@ class AsyncClient(Operations):
 
     async def _deliver(self, name: str, sent: Json) -> Json:
         lost = None
-        for _ in range(messages.attempts(name)):
+        for _ in range(_messages.attempts(name)):
             with suppress(Lost):
                 async with self._reconnecting:
                     # Of the calls that lost one connection, the first makes the next.
@@ -72,7 +72,7 @@ class AsyncClient(Operations):
                         self._connection = await self._open(again=True)
                 lost = self._connection
                 return await lost.call(name, sent)
-        raise messages.connection_lost()
+        raise _messages.connection_lost()
 
     async def _open(self, *, again: bool) -> AsyncConnection:
         connected = await run_sync(partial(self._dial, patient=again))
@@ -92,11 +92,11 @@ class AsyncClient(Operations):
 
     async def __aenter__(self) -> Self:
         # A daemon that is dying can still take the connection.
-        for _ in range(messages.attempts("daemon.hello")):
+        for _ in range(_messages.attempts("daemon.hello")):
             with suppress(Lost):
                 self._connection = await self._open(again=False)
                 return self
-        raise messages.connection_lost()
+        raise _messages.connection_lost()
 
     async def __aexit__(self, *_: object) -> None:
         self._closed = True

@@ -4,9 +4,9 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import Self
 
-from minerd_client.messages import Json
-from minerd_client.operations import Operations
-from minerd_client.wire import Connection
+from minerd_client._messages import Json
+from minerd_client._operations import Operations
+from minerd_client._wire import Connection
 from minerd_protocol.base import Params, Progress
 from minerd_protocol.daemon import AttachParams
 from minerd_protocol.methods import Method, R

@@ -28,7 +28,7 @@ def main(announce: bool) -> None:
     sys.modules["rich"] = None  # type: ignore[assignment]
     # What is imported lives for good. Were it searched for garbage, requests would wait on that.
     gc.disable()
-    from minerd.foreground import run
+    from minerd.app.foreground import run
 
     gc.freeze()
     gc.enable()

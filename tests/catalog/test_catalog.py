@@ -7,11 +7,11 @@ from contextlib import closing
 import anyio
 import pytest
 
+from minerd.base.settings import SettingsFile
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.index import SourceIndex
+from minerd.harnesses.digest import BLOCK_BYTES
 from minerd.processes.pool import Pool
-from minerd.sessions.digest import BLOCK_BYTES
-from minerd.settings import SettingsFile
 from support.history import Session
 
 pytestmark = pytest.mark.anyio

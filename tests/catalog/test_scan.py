@@ -5,7 +5,7 @@ import orjson
 import pytest
 
 from minerd.catalog.scan import scan
-from minerd.sessions.digest import BLOCK_BYTES
+from minerd.harnesses.digest import BLOCK_BYTES
 from minerd_protocol import PROMPT_MARK
 from support.history import Session
 

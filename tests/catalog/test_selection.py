@@ -2,12 +2,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from minerd.caller import Caller
+from minerd.base.caller import Caller
+from minerd.base.settings import SettingsFile
+from minerd.base.timeframe import resolve
 from minerd.catalog.scan import scan
 from minerd.catalog.selection import absolute, choose, problems, projects, totals
 from minerd.catalog.sources import Sources
-from minerd.catalog.timeframe import resolve
-from minerd.settings import SettingsFile
 from minerd_protocol import PROMPT_MARK
 from minerd_protocol.errors import BadConfig, InvalidParams
 from minerd_protocol.selection import Selection

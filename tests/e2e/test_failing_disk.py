@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from minerd.runs.verify import verify
+from minerd.operations.verify import verify
 from minerd_protocol.errors import SystemFailure
 from support.home import findings
 from support.warm_workers import warm_workers

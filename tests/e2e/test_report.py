@@ -6,8 +6,8 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from minerd.analysis.followup import page as pages
-from minerd.runs.followup_jobs import Subject
+from minerd.operations.followup_jobs import RunHandle
+from minerd.publish import report as pages
 from minerd.runs.record import RunRecord
 from support.browser import find_browser, launched
 from support.coordinator import report
@@ -151,7 +151,7 @@ def fits_a_phone(page):
 def test_a_page_that_would_be_too_large_is_shortened_and_says_so(run, visit, monkeypatch):
     whole = (run / "report.html").read_bytes()
     monkeypatch.setattr(pages, "MOST_BYTES", len(whole) * 3 // 4)
-    pages.write_page(Subject(run, RunRecord.read(run), [], {}).completed())
+    pages.write_page(RunHandle(run, RunRecord.read(run), [], {}).completed())
     try:
         assert (run / "report.html").stat().st_size < len(whole) * 3 // 4 + 200
         page = visit(run)

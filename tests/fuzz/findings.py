@@ -4,8 +4,8 @@ import re
 import unicodedata
 
 from fuzz.inputs import sometimes, text
-from minerd.analysis.checks import Snippet, check_analysis, check_synthesis
-from minerd.evidence.passage import Passage, SessionRef
+from minerd.cut.passage import Passage, SessionRef
+from minerd.findings.checks import Snippet, check_analysis, check_synthesis
 from minerd_protocol.errors import OutputRefused
 
 SESSION = SessionRef("/s.jsonl", "s", "/shop", "pi")

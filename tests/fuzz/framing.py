@@ -10,10 +10,10 @@ import anyio
 import orjson
 
 from fuzz.inputs import alter, sometimes, tear, value
-from minerd.caller import Caller
-from minerd.rpc.routes import bound
+from minerd.api.routes import bound
+from minerd.base.caller import Caller
+from minerd.base.settings import SettingsFile
 from minerd.rpc.server import Server
-from minerd.settings import SettingsFile
 from minerd_protocol.base import NoParams
 from minerd_protocol.errors import InternalError
 from minerd_protocol.methods import METHODS

@@ -7,7 +7,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-import minerd.sessions
+import minerd.harnesses
 from fuzz.inputs import alter
 from support.harnesses import ClaudeCode, Codex
 from support.history import Session
@@ -77,7 +77,7 @@ def _sound(harness):
 @cache
 def words_of(harness):
     """The short strings in the reader's source, so that a new field is fuzzed once it is read."""
-    files = (Path(minerd.sessions.__file__).parent / harness).glob("*.py")
+    files = (Path(minerd.harnesses.__file__).parent / harness).glob("*.py")
     nodes = (node for file in files for node in ast.walk(ast.parse(file.read_text())))
     found = {node.value for node in nodes if isinstance(node, ast.Constant)}
     words = sorted(word for word in found if isinstance(word, str) and len(word) < 40)

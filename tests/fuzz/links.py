@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from fuzz.inputs import sometimes, text
-from minerd.caller import Caller
+from minerd.base.caller import Caller
 from minerd.share.links import resolve
 from minerd_protocol.errors import BadShareLink, InvalidParams, ShareNotFound
 

@@ -9,9 +9,9 @@ from fuzz import histories
 from fuzz.inputs import sometimes, tear
 from minerd.catalog.pins import pin
 from minerd.catalog.scan import scan
-from minerd.evidence import snippet
-from minerd.evidence.cutter import LEDGER, SNIPPET, CutOptions, cut_sessions, plan_jobs
-from minerd.sessions.file import open_session
+from minerd.cut import snippet
+from minerd.cut.cutter import LEDGER, SNIPPET, CutOptions, cut_sessions, plan_jobs
+from minerd.harnesses.file import open_session
 from minerd.stats.tap import StatsTap
 
 MAX_LINE_BYTES = 1 << 20

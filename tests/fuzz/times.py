@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from fuzz.inputs import text
-from minerd.catalog.timeframe import resolve
+from minerd.base.timeframe import resolve
 from minerd_protocol.errors import InvalidParams
 from minerd_protocol.selection import Timeframe
 

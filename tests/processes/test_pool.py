@@ -17,7 +17,7 @@ pytestmark = pytest.mark.anyio
 def workers():
     def is_worker(child):
         with suppress(psutil.NoSuchProcess):  # One that has just exited.
-            return "minerd.worker" in child.cmdline()
+            return "minerd.app.worker" in child.cmdline()
 
     return list(filter(is_worker, psutil.Process().children()))
 

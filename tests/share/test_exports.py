@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from minerd.caller import Caller
-from minerd.sessions import shared
-from minerd.sessions.shared import BadExport
-from minerd.settings import Settings
+from minerd.base.caller import Caller
+from minerd.base.settings import Settings
+from minerd.harnesses import shared
+from minerd.harnesses.shared import BadExport
 from minerd.share.access import Access
 from minerd.share.cache import Cache
 from minerd.share.loading import LoadJob, load

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from minerd.caller import Caller
-from minerd.settings import Settings
+from minerd.base.caller import Caller
+from minerd.base.settings import Settings
 from minerd.share.access import Access
 from minerd.share.github import fetch
 from minerd_protocol import errors

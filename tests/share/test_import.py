@@ -1,7 +1,7 @@
 import copy
 from pathlib import Path
 
-from minerd_protocol.places import Places
+from minerd_protocol._places import Places
 from support.gists import pi_export, refilled
 from support.history import Session
 from support.home import findings

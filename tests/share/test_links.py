@@ -1,6 +1,6 @@
 import pytest
 
-from minerd.caller import Caller
+from minerd.base.caller import Caller
 from minerd.share.links import resolve
 from minerd_protocol.errors import BadShareLink, ShareNotFound
 

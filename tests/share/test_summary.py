@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from minerd.evidence.tokens import estimate_tokens
+from minerd.cut.tokens import estimate_tokens
 from minerd.share.conversation import overview_of
 from minerd.share.stored import Stored
 from minerd_protocol import PROMPT_MARK

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from minerd_protocol.places import Places
+from minerd_protocol._places import Places
 from support.gists import refilled
 from support.history import Session
 

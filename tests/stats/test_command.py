@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from minerd_protocol import stats_text
+from minerd_protocol._wording import stats_text
 from support.history import Session
 from support.tallied import VIEWS, usage
 

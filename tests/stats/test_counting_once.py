@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from minerd.sessions.digest import BLOCK_BYTES
+from minerd.harnesses.digest import BLOCK_BYTES
 from support.history import Session
 from support.tallied import Tallied, usage
 

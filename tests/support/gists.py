@@ -134,7 +134,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(body)
 
     def do_CONNECT(self):
-        """Standing in for a proxy, it refuses every tunnel."""
+        """MergedFindings in for a proxy, it refuses every tunnel."""
         self.do_GET()
 
     def log_message(self, *_):

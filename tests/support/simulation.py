@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from math import exp
 
-from minerd.analysis.followup import significance
+from minerd.followup import significance
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from pathlib import Path
 import anyio
 from jsonrpcserver import Success
 
+from minerd.base.settings import SettingsFile
 from minerd.rpc.server import Server
 from minerd.rpc.transport import listening
-from minerd.settings import SettingsFile
 
 
 async def subtract(call, minuend, subtrahend):

@@ -3,22 +3,14 @@ small run costs. They run the real worker's loop on the daemon's own pipes, but 
 children, so tests of ownership and crashes cannot use them."""
 
 import os
+import pkgutil
 import socket
 import sys
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-_MODULES = (
-    "analysis.signals.machine",
-    "analysis.signals.human",
-    "worker.__main__",
-    "catalog.index",
-    "runs.pipeline",
-    "runs.verify",
-    "share.github",
-    "share.views",
-)
+import minerd
 
 
 def warm_workers(home):
@@ -31,14 +23,16 @@ def warm_workers(home):
 
 
 def _serve():
-    for name in _MODULES:
-        import_module(f"minerd.{name}")
-    worker = import_module("minerd.worker.__main__")
+    for module in pkgutil.walk_packages(minerd.__path__, "minerd."):
+        import_module(module.name)
+    from minerd.app import worker
+    from minerd.base.templates import markdown_environment
+    from minerd.publish.markup import html_environment
+
     # Compiling the templates takes as long as all the rest of a small report.
-    for name in ("pages", "followup.markup"):
-        environment = import_module(f"minerd.analysis.{name}")._environment()
-        for template in environment.list_templates(["j2"]):
-            if template.startswith("report/") == (name != "pages"):
+    for suffix, environment in (".md.j2", markdown_environment()), (".html.j2", html_environment()):
+        for template in environment.list_templates():
+            if template.endswith(suffix):
                 environment.get_template(template)
     listener = socket.create_server(os.environ["WARM_WORKERS"], family=socket.AF_UNIX)
     print("ready", flush=True)

@@ -3,8 +3,8 @@
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
+from minerd_client._wire import Connection
 from minerd_client.cli.output import Command, emit
-from minerd_client.wire import Connection
 from minerd_protocol.errors import MinerError
 
 

@@ -9,11 +9,11 @@ from contextlib import ExitStack, suppress
 
 import click
 
+from minerd_client._messages import Json
+from minerd_client._wire import Connection
 from minerd_client.cli.output import Group, emit
-from minerd_client.messages import Json
-from minerd_client.wire import Connection
+from minerd_protocol._places import Places
 from minerd_protocol.errors import DaemonUnavailable
-from minerd_protocol.places import Places
 
 
 @click.group(cls=Group)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import click
 
+from minerd_client._wire import Connection
 from minerd_client.cli.daemon import stop_daemon
 from minerd_client.cli.mine import mine, run_job
 from minerd_client.cli.output import Command, tell
 from minerd_client.demo import write_history
-from minerd_client.wire import Connection
 from minerd_protocol.errors import DaemonUnavailable
 
 # These variables could lead to the user's own state or history.

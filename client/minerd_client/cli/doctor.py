@@ -11,13 +11,13 @@ from typing import Literal, NamedTuple
 
 import click
 
+from minerd_client._messages import Json
+from minerd_client._wire import Connection
 from minerd_client.cli.output import FAILED, Command, emit
 from minerd_client.cli.progress import showing_progress
 from minerd_client.cli.service import unit_folder
-from minerd_client.messages import Json
-from minerd_client.wire import Connection
 from minerd_protocol import VERSION
-from minerd_protocol.display import no_history, plural
+from minerd_protocol._wording.display import no_history, plural
 from minerd_protocol.errors import MinerError, VersionMismatch
 
 _PI_PATIENCE_SECONDS = 20

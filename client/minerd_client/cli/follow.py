@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 import click
 
+from minerd_client._messages import Json
+from minerd_client._wire import Connection
 from minerd_client.cli import views
 from minerd_client.cli.output import FAILED, complain, emit, tell, wants_json, warn
 from minerd_client.cli.progress import showing_progress
 from minerd_client.cli.questions import approve
-from minerd_client.messages import Json
-from minerd_client.wire import Connection
-from minerd_protocol import describe
-from minerd_protocol.display import describe_usage, plural
+from minerd_protocol._wording import describe
+from minerd_protocol._wording.display import describe_usage, plural
 
 _TOP_FINDINGS = 7
 

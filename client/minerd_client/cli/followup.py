@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
+from minerd_client._messages import Json
 from minerd_client.cli import options, views
 from minerd_client.cli.completion import run_argument
 from minerd_client.cli.follow import carry_through
 from minerd_client.cli.mine import cancelled_on_failure, confirm_coverage
 from minerd_client.cli.output import Command, Heading, emit, table, tell, wants_json, warn
-from minerd_client.messages import Json
-from minerd_protocol import comparing, describe
+from minerd_protocol._wording import comparing, describe
 
 _ROWS = 25
 _NARROWEST_TITLE = 30

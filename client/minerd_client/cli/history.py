@@ -5,12 +5,18 @@ from typing import Any
 
 import click
 
+from minerd_client._messages import Json
 from minerd_client.cli import options
 from minerd_client.cli.output import Command, Group, Heading, emit, table
 from minerd_client.cli.progress import showing_progress
-from minerd_client.messages import Json
-from minerd_protocol import describe
-from minerd_protocol.display import describe_harnesses, format_size, no_history, no_match, plural
+from minerd_protocol._wording import describe
+from minerd_protocol._wording.display import (
+    describe_harnesses,
+    format_size,
+    no_history,
+    no_match,
+    plural,
+)
 
 _PROBLEMS_SHOWN = 20
 

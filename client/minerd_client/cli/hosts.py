@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 
 from minerd_client.cli.output import Command, Group, emit
+from minerd_protocol._places import Places
 from minerd_protocol.errors import SystemFailure
-from minerd_protocol.places import Places
 
 EXTENSION = Path(__file__).parents[1] / "pi"
 
@@ -52,6 +52,6 @@ def mcp() -> None:
     # The SDK takes a second to load, which `miner --help` should not pay.
     import anyio
 
-    from minerd_client.mcp_bridge import serve
+    from minerd_client._mcp_bridge import serve
 
     anyio.run(serve)

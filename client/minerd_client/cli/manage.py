@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
+from minerd_client._messages import Json
+from minerd_client._wire import Connection
 from minerd_client.cli import options, questions
 from minerd_client.cli.completion import run_argument
 from minerd_client.cli.follow import carry_through
 from minerd_client.cli.mine import cancelled_on_failure, confirm_coverage
 from minerd_client.cli.output import FAILED, Command, complain, emit, on_terminal, tell, warn
-from minerd_client.messages import Json
-from minerd_client.wire import Connection
-from minerd_protocol import describe
+from minerd_protocol._wording import describe
 from minerd_protocol.errors import InvalidParams
 
 

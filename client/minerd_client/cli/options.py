@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 import click
 
+from minerd_client._messages import Json
+from minerd_client._wire import Connection
 from minerd_client.cli.output import on_terminal
-from minerd_client.messages import Json
-from minerd_client.wire import Connection
 
 F = TypeVar("F", bound=Callable[..., Any])
 Given = Mapping[str, Any]

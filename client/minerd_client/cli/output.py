@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from minerd_protocol.display import printable
+from minerd_protocol._wording.display import printable
 from minerd_protocol.errors import DaemonUnavailable, InvalidParams, MinerError, SystemFailure
 
 FAILED, USAGE, NO_DAEMON = 1, 2, 3

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from minerd_client._messages import Json
+from minerd_client._wire import Connection
 from minerd_client.cli.output import tell
-from minerd_client.messages import Json
-from minerd_client.wire import Connection
-from minerd_protocol.display import format_size, printable
+from minerd_protocol._wording.display import format_size, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

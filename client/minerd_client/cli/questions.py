@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
+from minerd_client._messages import Json
+from minerd_client._wire import Connection
 from minerd_client.cli.options import POSITIVE
 from minerd_client.cli.output import complain, tell
 from minerd_client.cli.progress import showing_progress
-from minerd_client.messages import Json
-from minerd_client.wire import Connection
-from minerd_protocol.display import no_history, plural, printable
+from minerd_protocol._names import check_name
+from minerd_protocol._wording.display import no_history, plural, printable
 from minerd_protocol.errors import InvalidParams, NoSessions
-from minerd_protocol.names import check_name
 
 _PROJECTS_OFFERED = 9
 

@@ -6,10 +6,10 @@ import sys
 
 import click
 
+from minerd_client._wire import Connection
 from minerd_client.cli.output import Command, emit, on_terminal, tell, warn
 from minerd_client.cli.progress import showing_progress
-from minerd_client.wire import Connection
-from minerd_protocol.display import describe_usage, plural
+from minerd_protocol._wording.display import describe_usage, plural
 from minerd_protocol.errors import InvalidParams, ResearchCancelled
 
 # No option has a space in its name.

@@ -6,13 +6,13 @@ from datetime import datetime
 
 import click
 
+from minerd_client._messages import Json
 from minerd_client.cli import options, views
 from minerd_client.cli.completion import run_argument
 from minerd_client.cli.follow import exit_unless_well, follow, show_run
 from minerd_client.cli.output import FAILED, Command, complain, emit, table
-from minerd_client.messages import Json
-from minerd_protocol import describe
-from minerd_protocol.display import plural
+from minerd_protocol._wording import describe
+from minerd_protocol._wording.display import plural
 
 _TASKS_A_PAGE = 50
 

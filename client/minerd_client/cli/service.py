@@ -13,8 +13,8 @@ import click
 
 from minerd_client.cli.daemon import stop_daemon
 from minerd_client.cli.output import Group, emit
+from minerd_protocol._places import Places
 from minerd_protocol.errors import BadConfig, DaemonUnavailable, RunActive, SystemFailure
-from minerd_protocol.places import Places
 
 UNITS = ("minerd.service", "minerd.socket")
 

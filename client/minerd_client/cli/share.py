@@ -10,13 +10,13 @@ from collections.abc import Iterator
 
 import click
 
+from minerd_client._messages import Json
+from minerd_client._wire import Connection
 from minerd_client.cli import options
 from minerd_client.cli.output import Command, emit, tell, wants_json, warn
 from minerd_client.cli.progress import showing_progress
-from minerd_client.messages import Json
-from minerd_client.wire import Connection
-from minerd_protocol import describe_share
-from minerd_protocol.display import plural, printable
+from minerd_protocol._wording import describe_share
+from minerd_protocol._wording.display import plural, printable
 from minerd_protocol.errors import InvalidParams
 
 _PROBLEMS_SHOWN = 5

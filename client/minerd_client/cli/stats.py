@@ -10,12 +10,12 @@ from typing import Any
 
 import click
 
+from minerd_client._messages import Json
 from minerd_client.cli import options
 from minerd_client.cli.output import Command, Heading, emit, on_terminal, wants_json, warn
 from minerd_client.cli.progress import showing_progress
-from minerd_client.messages import Json
-from minerd_protocol import stats_tables, stats_text
-from minerd_protocol.display import plural, printable
+from minerd_protocol._wording import stats_tables, stats_text
+from minerd_protocol._wording.display import plural, printable
 from minerd_protocol.errors import ConfirmationNeeded, InvalidParams, LimitExceeded
 
 _VIEWS = ("overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily")

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import click
 
+from minerd_client._messages import Json
+from minerd_client._wire import Connection
 from minerd_client.cli.output import Command, emit, table
-from minerd_client.messages import Json
-from minerd_client.wire import Connection
-from minerd_protocol import describe
-from minerd_protocol.display import plural
+from minerd_protocol._wording import describe
+from minerd_protocol._wording.display import plural
 
 
 @click.command(cls=Command)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import click
 
+from minerd_client._messages import Json
 from minerd_client.cli import options
 from minerd_client.cli.completion import run_argument
 from minerd_client.cli.follow import exit_unless_well, show_run
 from minerd_client.cli.output import Command, Group, emit
-from minerd_client.messages import Json
-from minerd_protocol import describe
-from minerd_protocol.display import plural
+from minerd_protocol._wording import describe
+from minerd_protocol._wording.display import plural
 
 _attempt = options.group(
     run_argument,

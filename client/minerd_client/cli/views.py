@@ -7,11 +7,11 @@ import textwrap
 from collections.abc import Iterator
 from datetime import datetime
 
+from minerd_client._messages import Json
 from minerd_client.cli.output import Heading
-from minerd_client.messages import Json
-from minerd_protocol import comparing
-from minerd_protocol.describe import dates, spread
-from minerd_protocol.display import plural
+from minerd_protocol._wording import comparing
+from minerd_protocol._wording.describe import dates, spread
+from minerd_protocol._wording.display import plural
 
 _QUOTE_CHARACTERS = 300
 _LAPSED = 5

@@ -9,13 +9,13 @@ import watchfiles
 from anyio.abc import TaskGroup
 from anyio.to_thread import run_sync
 
+from minerd.base.exceptions import as_error
+from minerd.base.logs import error_fields, log
+from minerd.base.settings import SettingsFile
 from minerd.catalog.index import OnProgress, SourceIndex
 from minerd.catalog.listing import Listing
 from minerd.catalog.tap import TapOwner
-from minerd.faults import as_error
-from minerd.logs import error_fields, log
 from minerd.processes.pool import Pool
-from minerd.settings import SettingsFile
 
 # Each watch takes a thread and an inotify instance. Other sources are only slower to query.
 _MOST_WATCHED = 8

@@ -11,14 +11,14 @@ from typing import TypeVar
 import anyio
 from anyio.to_thread import run_sync
 
-from minerd import disk
+from minerd.base import disk
+from minerd.base.logs import log
 from minerd.catalog.listing import Listing
 from minerd.catalog.scan import ScanJob, scan_files
 from minerd.catalog.store import Store
 from minerd.catalog.survey import Survey
 from minerd.catalog.tap import Tap, TapOwner
 from minerd.catalog.walk import Found, walk
-from minerd.logs import log
 from minerd.processes.pool import Pool
 from minerd_protocol.errors import SystemFailure
 

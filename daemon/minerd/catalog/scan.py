@@ -10,9 +10,9 @@ import orjson
 from minerd.catalog.listing import Listing
 from minerd.catalog.tap import Tap
 from minerd.catalog.walk import identity_of, stamp_of, unreadable
-from minerd.sessions.digest import BLOCK_BYTES
-from minerd.sessions.file import NotASession, SessionFile, Unusable, open_session
-from minerd.sessions.tree import BranchedEarlier
+from minerd.harnesses.digest import BLOCK_BYTES
+from minerd.harnesses.file import NotASession, SessionFile, Unusable, open_session
+from minerd.harnesses.tree import BranchedEarlier
 from minerd_protocol import PROMPT_MARK
 
 _DAMAGE_LISTED = 100

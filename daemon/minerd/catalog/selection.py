@@ -9,11 +9,11 @@ from functools import cache
 
 import orjson
 
-from minerd.caller import Caller
+from minerd.base.caller import Caller
+from minerd.base.timeframe import day, zone
 from minerd.catalog.listing import Listing
 from minerd.catalog.projects import Folders, main_folder
-from minerd.catalog.timeframe import day, zone
-from minerd.sessions.places import HARNESSES
+from minerd.harnesses.places import HARNESSES
 from minerd_protocol.errors import InvalidParams
 from minerd_protocol.selection import Damaged, HarnessTotals, Selection, Timeframe, Totals
 from minerd_protocol.source import Problem, Project

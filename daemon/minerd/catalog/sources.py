@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from minerd import disk
-from minerd.caller import Caller
-from minerd.sessions.places import harness_folders
-from minerd.settings import SettingsFile
+from minerd.base import disk
+from minerd.base.caller import Caller
+from minerd.base.settings import SettingsFile
+from minerd.harnesses.places import harness_folders
 from minerd_protocol.errors import BadConfig, InvalidParams
 from minerd_protocol.source import Source
 

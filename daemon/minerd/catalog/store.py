@@ -10,7 +10,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from minerd import disk
+from minerd.base import disk
 from minerd.catalog.listing import Listing
 from minerd.catalog.survey import UNSETTLED, Survey
 from minerd_protocol import VERSION

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Protocol
 
-from minerd.sessions.entry import Entry, Header
+from minerd.harnesses.entry import Entry, Header
 
 
 class Tap(Protocol):

@@ -16,7 +16,7 @@ GRACE_SECONDS = 5
 
 
 @dataclass(frozen=True)
-class Badge:
+class ChildMarker:
     """What shows a process to be a run's child: the run's lock, and a marker in its environment
     for descendants that drop the descriptor."""
 
@@ -27,7 +27,7 @@ class Badge:
 @asynccontextmanager
 async def child(
     command: Sequence[str],
-    badge: Badge | None,
+    child_marker: ChildMarker | None,
     environment: Mapping[str, str] = os.environ,
     cwd: Path | None = None,
     streams: tuple[int, int, int] = (subprocess.PIPE, subprocess.PIPE, subprocess.DEVNULL),
@@ -40,8 +40,10 @@ async def child(
             stdout=streams[1],
             stderr=streams[2],
             cwd=cwd,
-            env={**environment, MARKER_VARIABLE: badge.marker} if badge else environment,
-            pass_fds=[badge.lock] if badge and badge.lock is not None else [],
+            env={**environment, MARKER_VARIABLE: child_marker.marker}
+            if child_marker
+            else environment,
+            pass_fds=[child_marker.lock] if child_marker and child_marker.lock is not None else [],
             start_new_session=True,
             umask=0o077,
         )

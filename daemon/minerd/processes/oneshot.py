@@ -14,7 +14,7 @@ from typing import Literal
 
 import anyio
 
-from minerd.processes.children import Badge, child
+from minerd.processes.children import ChildMarker, child
 
 _CHUNK = 1 << 16
 _COMPLAINT_BYTES = 4000
@@ -25,7 +25,7 @@ class Launch:
     environment: Mapping[str, str] = field(repr=False)
     cwd: Path
     silence_seconds: float
-    badge: Badge | None = None
+    child_marker: ChildMarker | None = None
     max_stderr_bytes: float = math.inf
 
 
@@ -53,7 +53,7 @@ async def run_once(
         stdin, stdout, stderr = (_pipe(pipes) for _ in range(3))
         streams = stdin[0].fileno(), stdout[1].fileno(), stderr[1].fileno()
         async with (
-            child(command, launch.badge, launch.environment, launch.cwd, streams) as process,
+            child(command, launch.child_marker, launch.environment, launch.cwd, streams) as process,
             anyio.create_task_group() as pumps,
         ):
             scope = pumps.cancel_scope

@@ -11,16 +11,16 @@ import anyio
 from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
-from minerd.faults import as_error
+from minerd.base.exceptions import as_error
 from minerd.processes import frames
-from minerd.processes.children import Badge, child
+from minerd.processes.children import ChildMarker, child
 from minerd_protocol.errors import MinerError, SystemFailure
 
 J = TypeVar("J")
 R = TypeVar("R")
 
 # -P keeps the current folder off the import path.
-_WORKER = (sys.executable, "-P", "-m", "minerd.worker")
+_WORKER = (sys.executable, "-P", "-m", "minerd.app.worker")
 # While others wait for a slot, a worker gives its own up after this long and queues again.
 _TURN_SECONDS = 1.0
 
@@ -29,7 +29,7 @@ _TURN_SECONDS = 1.0
 class Pool:
     slots: anyio.CapacityLimiter
     size: int
-    badge: Badge | None = None
+    child_marker: ChildMarker | None = None
 
     async def each(
         self,
@@ -56,7 +56,7 @@ class Pool:
                     self.slots.release()
 
         async def take_turn() -> None:
-            async with child(_WORKER, self.badge) as process:
+            async with child(_WORKER, self.child_marker) as process:
                 worker = _Worker(process)
                 turn_ends = anyio.current_time() + _TURN_SECONDS
                 while queue:

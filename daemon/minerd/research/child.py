@@ -6,20 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import jinja2
 from anyio.to_thread import run_sync
 
-from minerd.analysis.models.pi import INSTALL_HINT
-from minerd.analysis.models.reply import Trouble
-from minerd.caller import Caller
-from minerd.processes import pi
-from minerd.processes.children import Badge
+from minerd.base.caller import Caller
+from minerd.base.settings import Settings, SettingsFile
+from minerd.base.templates import render
+from minerd.llm import pi_child
+from minerd.llm.pi import INSTALL_HINT
+from minerd.llm.reply import CallFailure
+from minerd.processes.children import ChildMarker
 from minerd.processes.keeper import kept
 from minerd.processes.oneshot import Ending, Launch, run_once
 from minerd.research.scratch import Scratch
 from minerd.research.transcript import Transcript
-from minerd.settings import Settings, SettingsFile
-from minerd_protocol import PROMPT_MARK
 from minerd_protocol.errors import LimitExceeded, ResearchFailed
 
 _NARROWER = "Ask a shorter or narrower question."
@@ -43,13 +42,13 @@ class Researcher:
         if not caller.cwd.is_dir():
             raise ResearchFailed(f"There is no folder {caller.cwd}.", "Ask from another folder.")
         # No -a: whether the folder's own Pi settings count stays the user's decision.
-        command = [program, "--print", "--mode", "json", *pi.ISOLATED, "--tools", "read,bash"]
+        command = [program, "--print", "--mode", "json", *pi_child.ISOLATED, "--tools", "read,bash"]
         in_config = Caller(settings.path.parent, caller.environment)
         for extension in settings.current.pi_extensions:
             command += ["-e", str(in_config.path(extension))]
         if model:
             return cls([*command, "--model", model], caller, settings.current, None)
-        return cls(command, caller, settings.current, pi.default_model(caller))
+        return cls(command, caller, settings.current, pi_child.default_model(caller))
 
     async def ask(
         self, query: str, scratch: Scratch, on_activity: Callable[[str, bool], None], *, retry: bool
@@ -66,7 +65,7 @@ class Researcher:
             self.caller.environment,
             self.caller.cwd,
             silence_seconds=math.inf,
-            badge=Badge(None, scratch.marker),
+            child_marker=ChildMarker(None, scratch.marker),
             max_stderr_bytes=settings.max_research_stderr_bytes,
         )
         # On stdin, a prompt has no limit to its length, and none of it is an option or an @file.
@@ -77,14 +76,8 @@ class Researcher:
 
 
 def _prompt(query: str, folder: Path, scratch: Path, retry: bool) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("minerd.research", "."),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
-    return templates.get_template("prompt.md.j2").render(
-        prompt_mark=PROMPT_MARK, query=query, folder=folder, scratch=scratch, retry=retry
-    )
+    template = "research/templates/prompt.md.j2"
+    return render(template, query=query, folder=folder, scratch=scratch, retry=retry).rstrip()
 
 
 def _check_limits(transcript: Transcript, ending: Ending, settings: Settings) -> None:
@@ -120,5 +113,5 @@ def _check_ending(transcript: Transcript, ending: Ending) -> None:
 
 
 def _failure(what: str, said: str) -> ResearchFailed:
-    trouble = Trouble.of(what, said)
-    return ResearchFailed(trouble.message, _HINTS.get(trouble.remedy, trouble.hint))
+    failure = CallFailure.of(what, said)
+    return ResearchFailed(failure.message, _HINTS.get(failure.remedy, failure.hint))

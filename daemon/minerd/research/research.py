@@ -9,12 +9,12 @@ from pathlib import Path
 import anyio
 from anyio.to_thread import run_sync
 
-from minerd.analysis.models.pi import spent_on
-from minerd.caller import Caller
+from minerd.base.caller import Caller
+from minerd.base.settings import SettingsFile
+from minerd.llm.pi import spent_on
 from minerd.research.child import Researcher
 from minerd.research.scratch import Scratch
 from minerd.research.transcript import Transcript, one_line
-from minerd.settings import SettingsFile
 from minerd_protocol.errors import MinerError, ResearchCancelled, ResearchFailed, ResearchTimedOut
 from minerd_protocol.research import Activity, Answer, AskParams, ResearchInfo
 from minerd_protocol.run import Usage

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from minerd import disk
-from minerd.faults import as_error
-from minerd.logs import error_fields, log
+from minerd.base import disk
+from minerd.base.exceptions import as_error
+from minerd.base.logs import error_fields, log
 from minerd.processes.marked import end_marked
 
 MARKER_PREFIX = "research:"

@@ -8,16 +8,16 @@ from pathlib import Path
 import anyio
 from anyio.to_thread import run_sync
 
-from minerd import disk
-from minerd.caller import Caller
-from minerd.faults import as_error
-from minerd.logs import log
+from minerd.base import disk
+from minerd.base.caller import Caller
+from minerd.base.exceptions import as_error
+from minerd.base.logs import log
+from minerd.base.settings import SettingsFile
 from minerd.processes.children import MARKER_VARIABLE
 from minerd.research.research import Research
 from minerd.research.scratch import MARKER_PREFIX, Scratch
-from minerd.settings import SettingsFile
+from minerd_protocol._places import Places
 from minerd_protocol.errors import InvalidParams, MinerError, ResearchCancelled, ResearchFailed
-from minerd_protocol.places import Places
 from minerd_protocol.research import Activity, Answer, AskParams, Cancelled, CancelResearchParams
 
 _ID_LENGTH = 12

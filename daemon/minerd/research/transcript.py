@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from minerd.processes import pi
-from minerd_protocol.display import printable
+from minerd.llm import pi_child
+from minerd_protocol._wording.display import printable
 
 _LINE_CHARACTERS = 200
 _STREAMING = {"thinking_start": "thinking", "text_start": "writing"}
@@ -17,7 +17,7 @@ def one_line(text: str) -> str:
 
 
 @dataclass(kw_only=True)
-class Transcript(pi.Events):
+class Transcript(pi_child.Events):
     max_bytes: int
     on_activity: Callable[[str, bool], None]  # The line, and whether it is a tool call.
     byte_count: int = 0

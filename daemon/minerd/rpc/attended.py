@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import anyio
 
-from minerd.faults import as_error
+from minerd.base.exceptions import as_error
 from minerd.rpc.dispatch import Call
 from minerd_protocol.errors import DaemonUnavailable
 

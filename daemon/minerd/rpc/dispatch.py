@@ -9,7 +9,7 @@ import anyio
 import orjson
 from jsonrpcserver import async_dispatch_to_serializable
 
-from minerd.caller import Caller
+from minerd.base.caller import Caller
 from minerd.rpc.peer import Peer
 from minerd_protocol.base import Progress
 from minerd_protocol.errors import (

@@ -9,10 +9,10 @@ import anyio
 import orjson
 from anyio.abc import SocketAttribute, SocketStream, TaskGroup
 
-from minerd.caller import Caller
-from minerd.logs import log
+from minerd.base.caller import Caller
+from minerd.base.logs import log
+from minerd.base.settings import Settings
 from minerd.processes.identity import peer_credentials
-from minerd.settings import Settings
 
 _CHUNK = 1 << 16
 _HANG_UP_POLL_SECONDS = 0.2

@@ -9,12 +9,12 @@ import anyio.lowlevel
 import orjson
 from anyio.abc import UNIXSocketStream
 
-from minerd.faults import as_error
-from minerd.logs import error_fields, log
+from minerd.base.exceptions import as_error
+from minerd.base.logs import error_fields, log
+from minerd.base.settings import SettingsFile
 from minerd.processes.identity import peer_credentials
 from minerd.rpc.dispatch import Methods, receive, refusal
 from minerd.rpc.peer import Peer
-from minerd.settings import SettingsFile
 from minerd_protocol.errors import MinerError, NotPrivate
 
 _RETRY_SECONDS = 0.1

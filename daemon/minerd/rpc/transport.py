@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from minerd import disk
+from minerd.base import disk
+from minerd_protocol._places import MAX_SOCKET_PATH, Places
 from minerd_protocol.errors import AlreadyRunning, BadConfig, NotPrivate
-from minerd_protocol.places import MAX_SOCKET_PATH, Places
 
 
 @contextmanager

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from minerd.analysis.followup.lineage import EARLIER, Heritage
-from minerd.analysis.report import ReportJob
-from minerd.evidence.cut import Cut
+from minerd.cut.cut import Cut
+from minerd.followup.lineage import EARLIER, EarlierRunSnapshot
+from minerd.publish.summary import ReportJob
 from minerd.runs.folder import CUT_INDEX, PLAN, SELECTION, Pinned
 from minerd.runs.record import RunRecord
 from minerd.runs.workdirs import stored_in
@@ -46,8 +46,12 @@ def _commission(record: RunRecord) -> tuple[str | None, ...]:
     return record.goal, record.analyst, record.options.model, record.options.command
 
 
-def heritage_of(folder: Path, record: RunRecord) -> Heritage | None:
-    return Heritage.read(folder, record.digests[EARLIER]) if EARLIER in record.digests else None
+def earlier_snapshot(folder: Path, record: RunRecord) -> EarlierRunSnapshot | None:
+    return (
+        EarlierRunSnapshot.read(folder, record.digests[EARLIER])
+        if EARLIER in record.digests
+        else None
+    )
 
 
 def report_job(folder: Path, record: RunRecord, cut: Cut) -> ReportJob:
@@ -65,5 +69,5 @@ def report_job(folder: Path, record: RunRecord, cut: Cut) -> ReportJob:
         cut,
         unusable + damage,
         record.usage.model_dump() if record.usage else None,
-        heritage_of(folder, record),
+        earlier_snapshot(folder, record),
     )

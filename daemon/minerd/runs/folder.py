@@ -11,10 +11,10 @@ from typing import Any
 
 import orjson
 
-from minerd import disk
-from minerd.analysis.pages import render
+from minerd.base import disk
+from minerd.base.templates import render
 from minerd.catalog.pins import Pin
-from minerd.evidence.cut import INDEX, read_checked
+from minerd.cut.cut import INDEX, read_checked
 from minerd.runs.record import RunRecord
 
 LOCK, README, SELECTION, PLAN = "lock", "README.md", "selection.json", "plan"
@@ -53,7 +53,9 @@ def try_lock(folder: Path) -> int | None:
 
 def write_front(folder: Path, record: RunRecord, files: dict[str, bytes]) -> None:
     """Write the README and `files`, then the record that vouches for them."""
-    readme = render("run.md.j2", name=record.name, goal=record.goal, run_id=record.run_id)
+    readme = render(
+        "runs/templates/run.md.j2", name=record.name, goal=record.goal, run_id=record.run_id
+    )
     written = {README: readme.encode(), **files}
     record.digests = record.digests | {
         name: disk.write(folder / name, data) for name, data in written.items()

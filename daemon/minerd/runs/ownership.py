@@ -8,16 +8,16 @@ from typing import Any
 import anyio
 from anyio.to_thread import run_sync
 
-from minerd.caller import Caller
-from minerd.faults import as_error
-from minerd.logs import log
+from minerd.base.caller import Caller
+from minerd.base.exceptions import as_error
+from minerd.base.logs import log
 from minerd.processes.identity import is_gone
 from minerd.runs import states
 from minerd.runs.agents import Agents
-from minerd.runs.holder import Holder, failure
 from minerd.runs.recovery import Recovery, recount
+from minerd.runs.registry import RunRegistry, failure
 from minerd.runs.run import Run
-from minerd_protocol.display import plural
+from minerd_protocol._wording.display import plural
 from minerd_protocol.errors import (
     AssertionNeeded,
     InvalidParams,
@@ -63,8 +63,8 @@ def workers_unfinished(run: Run) -> AssertionNeeded:
 
 
 class Ownership:
-    def __init__(self, holder: Holder, recovery: Recovery, agents: Agents) -> None:
-        self._holder = holder
+    def __init__(self, registry: RunRegistry, recovery: Recovery, agents: Agents) -> None:
+        self._registry = registry
         self._recovery = recovery
         self._agents = agents
 
@@ -77,9 +77,9 @@ class Ownership:
             raise InvalidParams("An assertion needs the run's exact id.", f"Name it as {found.id}.")
         run = found
         while True:
-            async with run.turn:
+            async with run.mutex:
                 # An intake that ended before it had a folder exists nowhere else.
-                if self._holder.is_held(run) or run.folder is None:
+                if self._registry.is_held(run) or run.folder is None:
                     yield run
                     return
             async with self._recovery.judged(run.path) as (run, judgement):
@@ -100,49 +100,49 @@ class Ownership:
                         )
                     note_assertion(run, "previousRuntimeStopped", caller)
                 await run_sync(recount, run.path, run.record)
-                async with run.turn:
+                async with run.mutex:
                     yield run
                 return
 
     def next_lease(self, run: Run, agent: Owner | None) -> Lease:
         epoch = run.record.lease.epoch + 1
-        return Lease(epoch=epoch, owner_epoch=epoch, daemon=self._holder.identity, agent=agent)
+        return Lease(epoch=epoch, owner_epoch=epoch, daemon=self._registry.identity, agent=agent)
 
     async def cancel(self, found: Run, caller: Caller, said: CancelParams) -> Run:
         """The run stays `cancelling` while delegates may still be at work."""
         if found.record.state in states.CLOSED:
             return found
         async with self.claimed(found, caller, said) as run:
-            was_held = self._holder.is_held(run)
+            was_held = self._registry.is_held(run)
             run.cancelling = True
             try:
-                await self._holder.halt(run)
+                await self._registry.halt(run)
             finally:
                 run.cancelling = False
             if run.record.state in states.CLOSED:
                 return run
-            if self._holder.is_held(run):
+            if self._registry.is_held(run):
                 try:
                     await run.save("cancel", failure=None)
                 except (OSError, MinerError) as exception:
                     # Its work has ended, so it must not stay held as if it went on.
-                    await self._holder.release(
+                    await self._registry.release(
                         run, "interrupt", failure=failure(as_error(exception))
                     )
                     if not isinstance(exception, RunDamaged):
                         raise
-                    self._holder.forget(run.id)
+                    self._registry.forget(run.id)
                     return Run(run.record.model_copy(update={"state": "cancelled"}), run.folder)
             elif not was_held:
                 lease = self.next_lease(run, run.record.lease.agent)
                 await run.save("cancel", failure=None, lease=lease)
-                self._holder.hold(run)
-            if self._holder.is_held(run):
+                self._registry.hold(run)
+            if self._registry.is_held(run):
                 if delegates_may_work(run):
                     if not said.workers_finished:
                         return run
                     note_assertion(run, "workersFinished", caller)
-                await self._holder.release(run, "cleaned", open_attempts=[])
+                await self._registry.release(run, "cleaned", open_attempts=[])
                 return run
         # Its work failed and let go of it at that very moment.
         return await self.cancel(run, caller, said)
@@ -156,13 +156,13 @@ class Ownership:
         """Interrupts each run whose agent is proven gone, and drops intakes that were left."""
         self._agents.forget_the_dead()
         async with anyio.create_task_group() as group:
-            for run in filter(_is_orphan, list(self._holder.held.values())):
+            for run in filter(_is_orphan, list(self._registry.held.values())):
                 group.start_soon(self._release_orphan, run)
 
     async def _release_orphan(self, run: Run) -> None:
-        async with run.turn:
+        async with run.mutex:
             if _is_orphan(run):
-                await self._holder.interrupt(run, "agent-gone", "Its agent's process is gone.")
+                await self._registry.interrupt(run, "agent-gone", "Its agent's process is gone.")
 
 
 def _is_orphan(run: Run) -> bool:

@@ -7,7 +7,7 @@ from typing import Annotated
 import orjson
 from pydantic import Field, ValidationError
 
-from minerd import disk
+from minerd.base import disk
 from minerd_protocol.base import Analyst, Model, State
 from minerd_protocol.errors import NewerFormat, RunDamaged
 from minerd_protocol.lease import Assertion, Lease, OpenAttempt, PreviousRuntime

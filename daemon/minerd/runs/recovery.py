@@ -9,18 +9,18 @@ from pathlib import Path
 import anyio
 from anyio.to_thread import run_sync
 
-from minerd.analysis.outputs import Output, spent_in
-from minerd.caller import Caller
-from minerd.faults import as_error
-from minerd.logs import error_fields, log
+from minerd.base.caller import Caller
+from minerd.base.exceptions import as_error
+from minerd.base.logs import error_fields, log
 from minerd.processes.identity import is_gone
 from minerd.runs import states
 from minerd.runs.folder import sweep_stages
-from minerd.runs.holder import RESUME_HINT, Holder
 from minerd.runs.record import RunRecord
+from minerd.runs.registry import RESUME_HINT, RunRegistry
 from minerd.runs.run import Run
 from minerd.runs.verdict import Judgement, judge
 from minerd.runs.workdirs import Stored
+from minerd.tasks.outputs import Output, spent_in
 from minerd_protocol.errors import MinerError, RunDamaged, RunNotFound
 from minerd_protocol.lease import PreviousRuntime
 from minerd_protocol.run import Failure, TaskCounts, Usage
@@ -37,12 +37,12 @@ def _in_doubt(record: RunRecord) -> bool:
 
 
 class Recovery:
-    def __init__(self, holder: Holder) -> None:
-        self._holder = holder
+    def __init__(self, registry: RunRegistry) -> None:
+        self._registry = registry
 
     async def at_start(self, caller: Caller) -> None:
-        await self.settle_all(await self._holder.stored(caller))
-        await run_sync(lambda: sweep_stages(self._holder.known_workdirs(caller)))
+        await self.settle_all(await self._registry.stored(caller))
+        await run_sync(lambda: sweep_stages(self._registry.known_workdirs(caller)))
 
     async def settle_all(self, stored: list[Stored]) -> list[Stored]:
         """Side by side, since each may have to wait for orphans to die."""
@@ -63,18 +63,18 @@ class Recovery:
 
     async def find(self, reference: str, caller: Caller) -> Run:
         """A held run, or else a view of one as its folder has it."""
-        held = self._holder.held.get(reference)
+        held = self._registry.held.get(reference)
         if held and (held.folder is None or await anyio.Path(held.folder).is_dir()):
             return held
         try:
-            folder = await self._holder.locate(reference, caller)
+            folder = await self._registry.locate(reference, caller)
             record = await run_sync(RunRecord.read, folder)
         except (RunNotFound, RunDamaged):
             # One with no folder yet, or whose folder was harmed, can still be seen and cancelled.
             path = caller.path(reference)
             fitting = [
                 run
-                for run in self._holder.held.values()
+                for run in self._registry.held.values()
                 if reference and (run.id.startswith(reference) or run.folder == path)
             ]
             if len(fitting) != 1:
@@ -84,21 +84,21 @@ class Recovery:
 
     async def answered(self, request_key: str | None, caller: Caller) -> Run | None:
         """The run that a request with this key has made already."""
-        for run in self._holder.held.values():
+        for run in self._registry.held.values():
             if run.record.answered(request_key):
                 return run
-        for path, stored in await self._holder.stored(caller) if request_key else ():
+        for path, stored in await self._registry.stored(caller) if request_key else ():
             if isinstance(stored, RunRecord) and stored.answered(request_key):
                 return await self.find(str(path), caller)
         return None
 
     async def _held_at(self, folder: Path, record: RunRecord) -> Run | None:
-        held = self._holder.held.get(record.run_id)
+        held = self._registry.held.get(record.run_id)
         if held and held.folder and held.folder != folder:
             if held.work or await anyio.Path(held.folder).exists():
                 return None  # A copy.
             held.folder, held.board = folder, None  # Moved, and its lock with it.
-            await run_sync(self._holder.workdirs.remember, folder.parent, False)
+            await run_sync(self._registry.workdirs.remember, folder.parent, False)
         return held
 
     async def _settle(self, folder: Path, record: RunRecord) -> Run:
@@ -109,28 +109,28 @@ class Recovery:
             async with self.judged(folder) as (run, judgement):
                 if judgement and _in_doubt(run.record):
                     await self._recover(run, judgement)
-        self._holder.note_stopped(run)
+        self._registry.note_stopped(run)
         return run
 
     @asynccontextmanager
     async def judged(self, folder: Path) -> AsyncIterator[tuple[Run, Judgement | None]]:
         """The run with its lock, if that was free, or the held run and no judgement. Unless the
         block has made the daemon hold it, the lock is let go at the end."""
-        async with alone_in(folder):
+        async with lock_folder(folder):
             record = await run_sync(RunRecord.read, folder)
             if held := await self._held_at(folder, record):
                 yield held, None
                 return
-            if record.run_id in self._holder.held:
+            if record.run_id in self._registry.held:
                 reasons = ["this is a copy of a run that is active in another folder"]
                 judgement = Judgement(PreviousRuntime(verdict="alive", reasons=reasons), None, True)
             else:
-                judgement = await run_sync(judge, folder, record, self._holder.identity)
+                judgement = await run_sync(judge, folder, record, self._registry.identity)
             run = Run(record, folder, judgement.lock)
             try:
                 yield run, judgement
             finally:
-                if not self._holder.is_held(run):
+                if not self._registry.is_held(run):
                     run.unlock()
 
     async def _recover(self, run: Run, judgement: Judgement) -> None:
@@ -143,10 +143,10 @@ class Recovery:
         stopped = runtime.verdict == "stopped"
         log.info("run.recovered", run_id=run.id, verdict=runtime.verdict)
         if stopped and run.survives_restart and not agent_is_gone:
-            taken = {"epoch": lease.epoch + 1, "daemon": self._holder.identity, "released": False}
-            await run_sync(self._holder.workdirs.remember, run.path.parent, False)
+            taken = {"epoch": lease.epoch + 1, "daemon": self._registry.identity, "released": False}
+            await run_sync(self._registry.workdirs.remember, run.path.parent, False)
             await run.save(lease=lease.model_copy(update=taken), previous_runtime=runtime)
-            self._holder.hold(run)
+            self._registry.hold(run)
         elif stopped and run.record.state == "cancelling" and not run.record.open_attempts:
             await run.save("cleaned", previous_runtime=runtime)
         elif run.record.state == "interrupted":
@@ -173,7 +173,7 @@ def recount(folder: Path, record: RunRecord) -> None:
 
 
 @asynccontextmanager
-async def alone_in(folder: Path) -> AsyncIterator[None]:
+async def lock_folder(folder: Path) -> AsyncIterator[None]:
     """Keeps other daemons and requests from judging, deleting or marking the run meanwhile.
     Without it, one that only probes the run's lock would look like a live runtime to the other."""
     descriptor = await run_sync(os.open, folder, os.O_RDONLY | os.O_DIRECTORY)

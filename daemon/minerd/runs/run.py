@@ -8,13 +8,13 @@ from typing import Any
 import anyio
 from anyio.to_thread import run_sync
 
-from minerd.analysis.board import Board
-from minerd.caller import Caller
-from minerd.logs import log
-from minerd.processes.children import Badge
+from minerd.analysts.choice import Chosen
+from minerd.base.caller import Caller
+from minerd.base.logs import log
+from minerd.processes.children import ChildMarker
 from minerd.runs import states
-from minerd.runs.analysts import Chosen
 from minerd.runs.record import RunRecord
+from minerd.tasks.board import Board
 from minerd_protocol.base import Progress
 from minerd_protocol.errors import LeaseLost, NotOwner
 from minerd_protocol.lease import ProcessIdentity
@@ -27,7 +27,7 @@ class Run:
         self.folder = folder
         self.lock = lock
         # Held by each request that changes the run, from its checks to its last write.
-        self.turn = anyio.Lock()
+        self.mutex = anyio.Lock()
         self.work: anyio.CancelScope | None = None
         self.cancelling = False
         self.board: Board | None = None
@@ -51,8 +51,8 @@ class Run:
         return self.folder
 
     @property
-    def badge(self) -> Badge:
-        return Badge(self.lock, self.record.marker)
+    def child_marker(self) -> ChildMarker:
+        return ChildMarker(self.lock, self.record.marker)
 
     @property
     def survives_restart(self) -> bool:

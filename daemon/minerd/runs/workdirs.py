@@ -9,10 +9,10 @@ from pathlib import Path
 import orjson
 from pydantic import TypeAdapter, ValidationError
 
-from minerd import disk
-from minerd.caller import Caller
-from minerd.faults import as_error
-from minerd.logs import log
+from minerd.base import disk
+from minerd.base.caller import Caller
+from minerd.base.exceptions import as_error
+from minerd.base.logs import log
 from minerd.runs.folder import LOCK, SELECTION
 from minerd.runs.record import RECORD, RunRecord
 from minerd_protocol.errors import MinerError, RunNotFound

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from minerd.caller import Caller
+from minerd.base.caller import Caller
 from minerd_protocol.errors import LimitExceeded
 
 if TYPE_CHECKING:
-    from minerd.settings import Settings
+    from minerd.base.settings import Settings
 
 
 @dataclass(frozen=True)

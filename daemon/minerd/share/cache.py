@@ -16,8 +16,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from minerd import disk
-from minerd.sessions.shared import SharedSession
+from minerd.base import disk
+from minerd.harnesses.shared import SharedSession
 from minerd_protocol.errors import InvalidParams, ShareNotFound
 
 _DOCUMENT, _SESSION = "document.json", "session.jsonl"

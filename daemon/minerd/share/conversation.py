@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 from statistics import median_low
 
 from minerd.catalog.pins import mask
-from minerd.evidence.pack import Packer
-from minerd.evidence.passage import Passage, SessionRef
-from minerd.evidence.render import Detail, Renderer, scrubber
-from minerd.evidence.text import shorten
-from minerd.sessions.entry import Entry
+from minerd.cut.pack import Packer
+from minerd.cut.passage import Passage, SessionRef
+from minerd.cut.render import Detail, Renderer, scrubber
+from minerd.cut.text import shorten
+from minerd.harnesses.entry import Entry
 from minerd.share.stored import Stored
 from minerd_protocol.share import HumanCounts, Overview
 
@@ -43,8 +43,8 @@ class Conversation:
 
     def overview(self) -> Overview:
         # Only a worker gets here, and the daemon is the smaller without the rules.
-        from minerd.analysis.signals import human
-        from minerd.analysis.signals.human import corrections
+        from minerd.analysts.signals import human
+        from minerd.analysts.signals.human import corrections
 
         entries = self._entries
         humans = [passage for passage in self.passages if passage.speaker == "human"]

@@ -10,11 +10,11 @@ from typing import Any
 
 import httpx
 
-from minerd.evidence.text import shorten
-from minerd.sessions.fields import string
+from minerd.cut.text import shorten
+from minerd.harnesses.fields import string
 from minerd.share.access import Access
 from minerd_protocol import VERSION
-from minerd_protocol.display import format_size, plural
+from minerd_protocol._wording.display import format_size, plural
 from minerd_protocol.errors import (
     BadConfig,
     GitHubRefused,

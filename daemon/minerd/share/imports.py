@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from minerd import disk
+from minerd.base import disk
 from minerd.catalog.listing import Listing
 from minerd.share.stored import Contents, Stored
 from minerd_protocol.share import Imported

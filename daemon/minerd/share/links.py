@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from minerd.caller import Caller
+from minerd.base.caller import Caller
 from minerd_protocol.errors import BadShareLink, ShareNotFound
 
 _VIEWERS = ("pi.dev", "buildwithpi.ai", "buildwithpi.com", "shittycodingagent.ai")

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from minerd import disk
-from minerd.sessions.shared import BadExport, take_apart
+from minerd.base import disk
+from minerd.harnesses.shared import BadExport, take_apart
 from minerd.share.access import Access
 from minerd.share.cache import Cache, Manifest
 from minerd_protocol.errors import BadShareData, ShareNotFound

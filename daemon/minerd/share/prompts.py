@@ -2,11 +2,8 @@
 
 import textwrap
 from collections.abc import Sequence
-from functools import cache
 
-import jinja2
-
-from minerd_protocol import PROMPT_MARK
+from minerd.base.templates import render
 from minerd_protocol.share import HumanCounts
 
 
@@ -20,19 +17,10 @@ def prompt(
             f"## Notes {number}\n\n{textwrap.indent(note, '    ')}\n\n"
             for number, note in enumerate(material, 1)
         ]
-    return _template().render(
-        prompt_mark=PROMPT_MARK,
+    return render(
+        "share/templates/summary.md.j2",
         material="".join(material).rstrip(),
         from_notes=from_notes,
         counts=counts,
         place=place,
-    )
-
-
-@cache
-def _template() -> jinja2.Template:
-    loader = jinja2.PackageLoader("minerd.share")
-    environment = jinja2.Environment(
-        loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True
-    )
-    return environment.get_template("summary.md.j2")
+    ).removesuffix("\n")

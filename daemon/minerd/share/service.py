@@ -6,20 +6,20 @@ from pathlib import Path
 import anyio
 from anyio.to_thread import run_sync
 
-from minerd.analysis.models.pi import PiAnalyst
-from minerd.caller import Caller
+from minerd.base.caller import Caller
+from minerd.base.settings import SettingsFile
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.index import OnProgress
 from minerd.catalog.sources import Sources
+from minerd.llm.pi import PiAnalyst
 from minerd.processes.pool import Pool
-from minerd.settings import SettingsFile
 from minerd.share import conversation, imports, links, loading, views
 from minerd.share.access import Access
 from minerd.share.cache import Cache, Manifest
 from minerd.share.stored import Stored, contents_of
 from minerd.share.summary import Summariser, room_in
+from minerd_protocol._places import Places
 from minerd_protocol.errors import AnalystUnavailable
-from minerd_protocol.places import Places
 from minerd_protocol.share import (
     HumanSummary,
     Imported,

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from minerd.sessions.file import NotASession, SessionFile, Unusable, open_session
+from minerd.harnesses.file import NotASession, SessionFile, Unusable, open_session
 from minerd_protocol.errors import BadShareData
 
 

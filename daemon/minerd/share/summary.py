@@ -7,14 +7,14 @@ from functools import partial
 import anyio
 from anyio.to_thread import run_sync
 
-from minerd.analysis.models.pi import PiAnalyst
-from minerd.analysis.models.reply import Trouble
-from minerd.analysis.outputs import Spent
-from minerd.analysis.quotes import mark_unverified, occurs
-from minerd.evidence.text import clean
-from minerd.evidence.tokens import estimate_tokens
-from minerd.faults import as_error
-from minerd.settings import Settings
+from minerd.base.exceptions import as_error
+from minerd.base.settings import Settings
+from minerd.cut.text import clean
+from minerd.cut.tokens import estimate_tokens
+from minerd.findings.quotes import mark_unverified, occurs
+from minerd.llm.pi import PiAnalyst
+from minerd.llm.reply import CallFailure
+from minerd.llm.usage import Spent
 from minerd.share.prompts import prompt
 from minerd_protocol.base import Progress
 from minerd_protocol.errors import AnalystUnavailable
@@ -120,27 +120,27 @@ class Summariser:
             reply = await self.analyst.ask(question + demand, None)
             reply.spent.calls = 1
             self._spent += reply.spent
-            text, trouble = clean(reply.text).strip(), reply.trouble
+            text, failure = clean(reply.text).strip(), reply.failure
             # Any two notes must fit into one call, or the rounds might never end.
-            if not trouble and not counts and 2 * _cost(text) > room_in(self.analyst):
-                trouble = Trouble("again", "The model's notes are too long to be merged")
-            if not trouble:
+            if not failure and not counts and 2 * _cost(text) > room_in(self.analyst):
+                failure = CallFailure("again", "The model's notes are too long to be merged")
+            if not failure:
                 self._answered_by = reply.model
                 return text
             tries += 1
-            if trouble.remedy in ("stop", "skip") or tries == _TRIES:
-                raise self._failure(trouble)
+            if failure.remedy in ("stop", "skip") or tries == _TRIES:
+                raise self._failure(failure)
             if text:
                 demand = "\n\nAn earlier answer was far too long. Keep to the limit."
             else:
                 await anyio.sleep(self.settings.backoff_seconds * 2 ** (tries - 1))
 
-    def _failure(self, trouble: Trouble) -> AnalystUnavailable:
+    def _failure(self, failure: CallFailure) -> AnalystUnavailable:
         # The hints for these two name flags of a run.
         hints = {"skip": _LARGER_MODEL, "wait": "Try again later, or with another --model."}
         return AnalystUnavailable(
-            f"{self.analyst.model} wrote no summary. {trouble.message}",
-            hints.get(trouble.remedy) or trouble.hint or "Try again, perhaps with another --model.",
+            f"{self.analyst.model} wrote no summary. {failure.message}",
+            hints.get(failure.remedy) or failure.hint or "Try again, perhaps with another --model.",
         )
 
 

@@ -4,12 +4,12 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from minerd.analysis.paging import paginate
-from minerd.evidence import snippet
-from minerd.evidence.calls import call_line
-from minerd.evidence.render import scrubber
-from minerd.sessions.entry import ToolCall
-from minerd.sessions.fields import string
+from minerd.base.paging import paginate
+from minerd.cut import snippet
+from minerd.cut.calls import call_line
+from minerd.cut.render import scrubber
+from minerd.harnesses.entry import ToolCall
+from minerd.harnesses.fields import string
 from minerd.share.cache import Cache
 from minerd.share.conversation import Conversation
 from minerd.share.stored import Stored

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from anyio.to_thread import run_sync
 
-from minerd.faults import as_error
-from minerd.logs import error_fields, log
-from minerd.settings import SettingsFile
+from minerd.base.exceptions import as_error
+from minerd.base.logs import error_fields, log
+from minerd.base.settings import SettingsFile
 from minerd.stats import store
 from minerd.stats.file import StatsFile
 from minerd.stats.tap import StatsTap
+from minerd_protocol._places import Places
 from minerd_protocol.errors import MinerError
-from minerd_protocol.places import Places
 
 
 class Collector:

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from minerd import disk
+from minerd.base import disk
 from minerd.catalog.walk import stamp_of
 from minerd_protocol.errors import StatsRefused, SystemFailure
 

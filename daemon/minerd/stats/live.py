@@ -1,9 +1,9 @@
 """Tallies a live report as if it were a stretch of the session's file."""
 
-from minerd.sessions.entry import Entry, Header, Kind, ToolCall, Usage
-from minerd.sessions.fields import count, dollars
-from minerd.sessions.moments import Moments
-from minerd.sessions.tree import Tree
+from minerd.harnesses.entry import Entry, Header, Kind, ToolCall, Usage
+from minerd.harnesses.fields import count, dollars
+from minerd.harnesses.moments import Moments
+from minerd.harnesses.tree import Tree
 from minerd.stats.cycle import note
 from minerd.stats.tally import Tally
 from minerd.stats.tap import Batch, seen

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from minerd.sessions.provider_errors import ProviderError, classify
+from minerd.harnesses.provider_errors import ProviderError, classify
 from minerd.stats import cycle as facts
 from minerd.stats.cycle import UNKNOWN, Cycle, Request
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from minerd.caller import Caller
+from minerd.base.caller import Caller
 from minerd.catalog.projects import Folders
 from minerd.stats.cycle import opaque
 from minerd_protocol.stats import QueryParams

@@ -8,17 +8,18 @@ from pathlib import Path
 
 from anyio.to_thread import run_sync
 
-from minerd.caller import Caller
+from minerd.base.caller import Caller
+from minerd.base.timeframe import resolve, zone
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.index import OnProgress
 from minerd.catalog.selection import check_harnesses, window_of
 from minerd.catalog.sources import Sources
-from minerd.catalog.timeframe import resolve, zone
 from minerd.processes.pool import Pool
 from minerd.stats import live, store, views
 from minerd.stats.collector import Collector
 from minerd.stats.scope import Scope
-from minerd_protocol import stats, stats_text
+from minerd_protocol import stats
+from minerd_protocol._wording import stats_text
 from minerd_protocol.errors import ConfirmationNeeded, InvalidParams, StatsOff
 from minerd_protocol.selection import Timeframe
 from minerd_protocol.source import Source

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from xxhash import xxh3_64_intdigest
 
-from minerd.sessions.entry import Entry, Header, Usage
-from minerd.sessions.moments import Moments
-from minerd.sessions.provider_errors import classify
-from minerd.sessions.tree import BranchedEarlier
+from minerd.harnesses.entry import Entry, Header, Usage
+from minerd.harnesses.moments import Moments
+from minerd.harnesses.provider_errors import classify
+from minerd.harnesses.tree import BranchedEarlier
 from minerd.stats import cycle as facts
 from minerd.stats.cycle import NANO, UNKNOWN, Cycle, Origin, Request, ToolUse, note, opaque
 from minerd.stats.names import NAMELESS, model_name, plain_name

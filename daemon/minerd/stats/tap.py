@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from minerd.sessions.entry import Entry, Header
+from minerd.harnesses.entry import Entry, Header
 from minerd.stats.names import Folder, folder_of
 from minerd.stats.rows import Rows, rows_of
 from minerd.stats.tally import Sighting, Tally

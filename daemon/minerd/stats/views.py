@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from minerd.catalog.timeframe import day, zone
-from minerd.sessions.places import HARNESSES
+from minerd.base.timeframe import day, zone
+from minerd.harnesses.places import HARNESSES
 from minerd.stats.cycle import NANO, Cycle
 from minerd.stats.names import NAMELESS
 from minerd.stats.rows import QUARTER, spent

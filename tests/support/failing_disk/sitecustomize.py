@@ -7,7 +7,7 @@ import fcntl
 import json
 import os
 
-from minerd import disk
+from minerd.base import disk
 
 
 def count_down(path):

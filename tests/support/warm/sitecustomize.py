@@ -5,7 +5,7 @@ import runpy
 import socket
 import sys
 
-if sys.orig_argv[-1] == "minerd.worker":
+if sys.orig_argv[-1] == "minerd.app.worker":
     with socket.socket(socket.AF_UNIX) as server:
         server.connect(os.environ["WARM_WORKERS"])
         socket.send_fds(server, [b"."], [0, 1])

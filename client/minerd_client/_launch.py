@@ -1,0 +1,66 @@
+"""Starts the daemon as a process of its own, and waits for it to say that it is ready."""
+
+import fcntl
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Mapping
+
+from minerd_client._dial import connect
+from minerd_protocol._places import Places
+from minerd_protocol.errors import AlreadyRunning, DaemonUnavailable, MinerError
+
+# For a daemon that holds the lock and does not listen: it is stopping, or started by hand.
+_PATIENCE_SECONDS = 20
+_RETRY_SECONDS = 0.1
+
+
+def launch(places: Places, environment: Mapping[str, str]) -> socket.socket:
+    try:
+        os.makedirs(os.path.dirname(places.state), 0o700, exist_ok=True)
+        os.makedirs(places.state, 0o700, exist_ok=True)
+        turn = os.open(f"{places.lock}.start", os.O_RDONLY | os.O_CREAT, 0o600)
+    except OSError as error:
+        hint = "Check that path and its permissions, or set MINERD_HOME."
+        raise DaemonUnavailable(f"minerd cannot start: {error}.", hint) from None
+    try:
+        # The daemon's own lock decides. This one only spares a crowd from starting one each.
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not (connection := connect(places)):
+            if time.monotonic() > deadline:
+                message = f"A daemon holds {places.lock}, but does not answer at its socket."
+                raise DaemonUnavailable(message, "End that minerd process, and try again.")
+            try:
+                _spawn(environment)
+            except AlreadyRunning:
+                time.sleep(_RETRY_SECONDS)
+        return connection
+    finally:
+        os.close(turn)
+
+
+def _spawn(environment: Mapping[str, str]) -> None:
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", "minerd", "--announce"],
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    )
+    threading.Thread(target=process.wait, daemon=True).start()
+    assert process.stdout is not None
+    with process.stdout:
+        last_line = process.stdout.read().decode(errors="replace").strip().rpartition("\n")[2]
+    try:
+        announcement = json.loads(last_line)
+    except ValueError:
+        hint = "Run `minerd` in a terminal to see why."
+        raise DaemonUnavailable(f"minerd ended as it started. {last_line}", hint) from None
+    if "error" in announcement:
+        raise MinerError.from_wire(announcement["error"])

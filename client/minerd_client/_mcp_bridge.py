@@ -1,0 +1,166 @@
+"""The agent tools over MCP, on stdio. Each bridge is one agent, and the daemon runs the tools."""
+
+import itertools
+import json
+import math
+import os
+import secrets
+from contextlib import AsyncExitStack
+from typing import Any
+
+import anyio
+from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from minerd_client._messages import Json
+from minerd_client.async_client import AsyncClient
+from minerd_protocol import VERSION
+from minerd_protocol.base import Progress
+from minerd_protocol.daemon import AttachParams
+from minerd_protocol.errors import MinerError
+from minerd_protocol.research import Activity
+from minerd_protocol.tools import Question, ToolResult, tool_list
+
+Context = ServerRequestContext[Any, Any]
+Result = types.CallToolResult | types.InputRequiredResult
+
+_PROMPT = types.Prompt(name="miner", description="Find out what keeps coming up in past sessions")
+# From this revision on, a server asks by returning the question, not by a request of its own.
+_ASKS_BY_RESULT = "2026-07-28"
+_HEARTBEAT_SECONDS = 10
+
+
+class Bridge:
+    def __init__(self, agent: AttachParams, stack: AsyncExitStack) -> None:
+        self._agent = agent
+        self._client = AsyncClient(agent=agent, on_progress=self._note)
+        self._activity: dict[str | None, MemoryObjectSendStream[str]] = {}  # By call id.
+        self._stack = stack
+        self._connecting = anyio.Lock()
+        self._connected = False
+
+    async def _daemon(self) -> AsyncClient:
+        """A host that never uses a tool starts no daemon."""
+        async with self._connecting:
+            if not self._connected:
+                await self._stack.enter_async_context(self._client)
+                self._connected = True
+        return self._client
+
+    async def _call(self, tool: str, **params: Any) -> ToolResult:
+        if tool != "miner_share":
+            return await (await self._daemon()).agent_call(tool=tool, **params)
+        # A download or a summary ends with its connection, so each call gets one of its own.
+        async with AsyncClient(agent=self._agent) as client:
+            return await client.agent_call(tool=tool, **params)
+
+    def _note(self, progress: Progress) -> None:
+        if isinstance(progress, Activity) and progress.request_key in self._activity:
+            self._activity[progress.request_key].send_nowait(progress.activity)
+
+    async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> Result:
+        call_id, answers = json.loads(params.request_state or f'["{secrets.token_hex(8)}", {{}}]')
+        self._activity[call_id], activity = anyio.create_memory_object_stream[str](math.inf)
+        try:
+            async with anyio.create_task_group() as relaying:
+                relaying.start_soon(_relay, activity, context)
+                result = await self._converse(context, params, call_id, answers)
+                relaying.cancel_scope.cancel()
+        except ExceptionGroup as group:  # The SDK knows its own errors only by their class.
+            raise group.exceptions[0] from None
+        finally:
+            self._activity.pop(call_id).close()
+            activity.close()
+        return result
+
+    async def _converse(
+        self, context: Context, params: types.CallToolRequestParams, call_id: str, answers: Json
+    ) -> Result:
+        for id, response in (params.input_responses or {}).items():
+            answers[id] = _answer(response) if isinstance(response, types.ElicitResult) else None
+        capabilities = context.session.client_capabilities
+        while True:
+            try:
+                result = await self._call(
+                    params.name,
+                    arguments=params.arguments or {},
+                    call_id=call_id,
+                    dialogs=bool(capabilities and capabilities.elicitation),
+                    answers=answers,
+                )
+            except MinerError as error:
+                return _text(f"{error.message}\n{error.hint}", is_error=True)
+            if result.question is None:
+                step = f"\n\nNext: {result.next_step}" if result.next_step else ""
+                return _text(result.text + step, is_error=result.is_error)
+            form = _form(result.question)
+            if context.protocol_version >= _ASKS_BY_RESULT:
+                return types.InputRequiredResult(
+                    input_requests={result.question.id: types.ElicitRequest(params=form)},
+                    request_state=json.dumps([call_id, answers]),
+                )
+            response = await context.session.elicit_form(
+                form.message, form.requested_schema, context.request_id
+            )
+            answers[result.question.id] = _answer(response)
+
+
+async def _relay(activity: MemoryObjectReceiveStream[str], context: Context) -> None:
+    """Repeats itself in a silence, for hosts that renew their timeout at each sign of progress."""
+    line = await activity.receive()
+    for count in itertools.count(1):
+        await context.session.report_progress(count, message=line)
+        with anyio.move_on_after(_HEARTBEAT_SECONDS):
+            line = await activity.receive()
+
+
+def _text(text: str, *, is_error: bool) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
+
+
+def _form(question: Question) -> types.ElicitRequestFormParams:
+    """A confirmation has no field: accepting the form is the answer."""
+    field = {"type": "string", **({"enum": question.options} if question.options else {})}
+    fields = {} if question.kind == "confirm" else {"answer": field}
+    return types.ElicitRequestFormParams(
+        message=f"{question.title}\n\n{question.message}".strip(),
+        requested_schema={"type": "object", "properties": fields, "required": list(fields)},
+    )
+
+
+def _answer(response: types.ElicitResult) -> str | bool | None:
+    if response.action != "accept":
+        return None
+    content = response.content or {}
+    return str(content["answer"]) if "answer" in content else True
+
+
+async def _list_tools(context: Context, params: object) -> types.ListToolsResult:
+    described = (tool.model_dump(exclude={"always"}) for tool in tool_list().tools)
+    return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in described])
+
+
+async def _list_prompts(context: Context, params: object) -> types.ListPromptsResult:
+    return types.ListPromptsResult(prompts=[_PROMPT])
+
+
+async def _get_prompt(context: Context, params: object) -> types.GetPromptResult:
+    request = types.TextContent(text="Start miner: call miner_start, and follow what it says.")
+    return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=request)])
+
+
+async def serve() -> None:
+    agent = AttachParams(agent_id=f"mcp-{secrets.token_hex(4)}", pid=os.getpid())
+    async with AsyncExitStack() as stack, stdio_server() as (incoming, outgoing):
+        server: Server[Any] = Server(
+            "minerd",
+            version=VERSION,
+            on_list_tools=_list_tools,
+            on_call_tool=Bridge(agent, stack).call_tool,
+            on_list_prompts=_list_prompts,
+            on_get_prompt=_get_prompt,
+        )
+        await server.run(incoming, outgoing, server.create_initialization_options())

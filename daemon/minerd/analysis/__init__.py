@@ -1,1 +1,0 @@
-"""Tasks, findings, the checks on them, the analysts and the reports."""

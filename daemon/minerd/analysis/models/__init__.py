@@ -1,1 +1,0 @@
-"""The analysts that the daemon drives through a child process: `pi` and `command`."""

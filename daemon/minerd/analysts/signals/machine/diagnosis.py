@@ -1,0 +1,162 @@
+"""Decides whether a call failed, and why."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from minerd.analysts.signals.machine import lines
+from minerd.analysts.signals.machine.calls import Call
+from minerd.analysts.signals.machine.causes import Cause
+from minerd.analysts.signals.machine.checks import (
+    COMPILER_DIAGNOSTICS,
+    DIAGNOSTICS,
+    UNEXPLAINED,
+    check_among,
+)
+from minerd.analysts.signals.machine.shell_causes import (
+    NOT_INSTALLED,
+    OBSTACLES,
+    SHELL_CAUSES,
+    SUBSTITUTES,
+    TIMEOUT,
+)
+from minerd.analysts.signals.machine.tool_causes import (
+    EDIT_CAUSES,
+    MISSING_FILE,
+    MISSING_PATH,
+    REFUSALS,
+    TOOL_CAUSES,
+)
+from minerd.findings.finding import Claim
+
+
+@dataclass(slots=True, frozen=True)
+class Failure:
+    claim: Claim
+    quote: str
+
+
+Step = tuple[Call, Failure | None]
+
+
+class _Table:
+    def __init__(self, causes: Sequence[Cause]) -> None:
+        self._causes = causes
+        self._patterns = lines.Patterns([cause.pattern for cause in causes])
+
+    def first(self, call: Call, output: str, actor: str) -> Failure | None:
+        if (found := self._patterns.first(output)) is None:
+            return None
+        cause, name = self._causes[found.pattern], found.captured
+        if cause is MISSING_PATH and call.passage.action == "read" and call.file:
+            cause, name = MISSING_FILE, call.file
+        instead = f"; use `{SUBSTITUTES[name]}`" if name in SUBSTITUTES else ""
+        claim = cause.claim(call.project, actor, lines.name_of(name), instead=instead)
+        return Failure(claim, found.quote)
+
+
+_OF_EDITS = _Table((*EDIT_CAUSES, *TOOL_CAUSES))
+_OF_TOOLS = _Table(TOOL_CAUSES)
+_OF_MISUSED_SHELL = _Table(REFUSALS)
+_OF_CHECKS = _Table((*OBSTACLES, *DIAGNOSTICS, *SHELL_CAUSES))
+_OF_COMMANDS = _Table((*OBSTACLES, *SHELL_CAUSES, *COMPILER_DIAGNOSTICS))
+_OF_MASKED_CHECKS = _Table(DIAGNOSTICS)
+_OF_MASKED_COMMANDS = _Table([NOT_INSTALLED])
+
+_DECLINED = lines.Patterns(
+    [
+        r"(?i)user (?:doesn't want to|rejected|denied|declined)|sibling tool call errored",
+        r"(?i)(?:rejected|interrupted|aborted) by (?:the )?user|\A(?:command|operation) aborted\z",
+    ]
+)
+_COMPLAINER = re.compile(r"^(?:(?:/usr)?/bin/)?(\w+):", re.MULTILINE)
+_SILENCED = re.compile(r"[2&]> ?/dev/null|/dev/null 2>&1")
+# What `xargs` exits with when the command that it ran exits with 1.
+_XARGS_FAILED = 123
+_ENDED_BY_TIMEOUT = 124
+_INTERRUPTED_OR_PIPE_CLOSED = (130, 141)
+# An edit's passage may show the lines it changes, and in those an error is only a word.
+_CHANGED_LINE = re.compile(r"^[-+](?: .*)?$", re.MULTILINE)
+
+
+def diagnose(call: Call) -> Failure | None:
+    passage = call.passage
+    if passage.outcome == "ok" and passage.action == "shell":
+        return _masked_failure(call)
+    if passage.outcome != "error":
+        return None
+    changes = passage.action in ("edit", "write")
+    output = lines.readable(_CHANGED_LINE.sub("", call.output) if changes else call.output)
+    if passage.exit_code is None and _DECLINED.first(output):
+        return None
+    if passage.action == "shell":
+        return _shell_failure(call, output)
+    table = _OF_EDITS if changes else _OF_TOOLS
+    return table.first(call, output, call.tool) or _unknown_failure(call, output)
+
+
+def _masked_failure(call: Call) -> Failure | None:
+    """`make | tail` succeeds whatever make does, so here only the output can tell."""
+    if "|" not in call.head and ";" not in call.head:
+        return None
+    if not (output := lines.readable(call.output)):
+        return None
+    commands = call.commands
+    if any(
+        f"{c.program}: command not" in output or f"found: {c.program}" in output for c in commands
+    ):
+        return _OF_MASKED_COMMANDS.first(call, output, call.actor)
+    check = check_among(commands[:-1], output)
+    return _OF_MASKED_CHECKS.first(call, output, check) if check else None
+
+
+def _shell_failure(call: Call, output: str) -> Failure | None:
+    commands = call.commands
+    if call.passage.exit_code is None and (
+        misuse := _OF_MISUSED_SHELL.first(call, output.partition("\n")[0], call.tool)
+    ):
+        return misuse
+    if call.passage.exit_code in _INTERRUPTED_OR_PIPE_CLOSED or _answered_no(call, output):
+        return None
+    if call.passage.exit_code == _ENDED_BY_TIMEOUT:
+        return Failure(TIMEOUT.claim(actor=call.actor), lines.quote_of(call.head))
+    check = check_among(commands, output)
+    if check is None:
+        return _OF_COMMANDS.first(call, output, call.actor) or _unknown_failure(call, output)
+    if known := _OF_CHECKS.first(call, output, check):
+        return known
+    quote = lines.telling_line(output) or lines.quote_of(call.head)
+    return Failure(UNEXPLAINED.claim(actor=check, project=call.project), quote)
+
+
+def _answered_no(call: Call, output: str) -> bool:
+    """Whether the exit code is only the answer to a question, such as that nothing matched."""
+    commands = call.commands
+    if not output and _SILENCED.search(call.head) and all(c.only_looks for c in commands):
+        return True
+    if call.passage.exit_code not in (1, _XARGS_FAILED) and (
+        output or call.passage.exit_code is not None
+    ):
+        return False
+    if not output:
+        return any(command.is_probe for command in commands)
+    working = [command for command in commands if command.is_probe or not command.is_incidental]
+    if not working or not working[-1].is_probe:
+        return False
+    # The output is a diff or an earlier command's, and may well hold the word "error".
+    if all(command.only_looks or command.is_probe for command in commands):
+        complainers = {"fatal", "sh", "bash", "zsh", *(command.program for command in commands)}
+        return complainers.isdisjoint(_COMPLAINER.findall(output))
+    return lines.telling_line(output) is None
+
+
+def _unknown_failure(call: Call, output: str) -> Failure:
+    actor = call.actor
+    quote = lines.telling_line(output) or lines.first_line(output)
+    gist = lines.gist(quote or "").removeprefix(f"{actor}: ")
+    if quote and any(map(str.isalpha, gist)):
+        title, key = f"`{actor}` fails with “{gist}”", f"error:{actor}:{gist.lower()}"
+    else:
+        title, key = f"`{actor}` fails with no clear message", f"error:{actor}"
+    prose = "The cause is of no known kind, so the calls are grouped by what they printed."
+    return Failure(Claim(title, "tool-failure", prose, key=key), quote or lines.quote_of(call.head))

@@ -1,0 +1,88 @@
+"""One file reworked by trial and error within a cycle.
+
+The number of edits alone says nothing, since a sound refactoring takes many. What counts is how
+often the agent had to come back to the file.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from minerd.analysts.signals.machine.calls import Call
+from minerd.analysts.signals.machine.diagnosis import Failure, Step
+from minerd.analysts.signals.machine.lines import name_of, quote_of
+from minerd.analysts.signals.machine.sightings import Sighting
+from minerd.findings.finding import Claim
+
+CHANGES = 4
+REWORKS = 3
+
+_PROSE = (
+    "Within one cycle the agent came back to the file again and again, after a failure or to "
+    "redo its own change."
+)
+ANY_FILE = Claim(
+    "Files are reworked by trial and error",
+    "edit-churn",
+    _PROSE,
+    "When two fixes to a file have failed, stop editing: read the whole file and the full error, "
+    "then make one planned change.",
+    "churn",
+)
+
+
+@dataclass(slots=True)
+class _History:
+    changes: int = 0
+    written_whole: bool = False
+    set_back: bool = False  # Something went wrong with the file since its last change.
+    reworks: list[Call] = field(default_factory=list)
+
+
+def edit_churn(steps: Sequence[Step]) -> Iterator[Sighting]:
+    if sum(call.changed_a_file for call, _ in steps) < CHANGES:
+        return
+    histories: defaultdict[str, _History] = defaultdict(_History)
+    untried: set[str] = set()  # The files changed since the last failure of a command.
+    for call, failure in steps:
+        if call.changed_a_file and call.file:
+            history, whole = histories[call.file], call.passage.action == "write"
+            if history.set_back or call.passage.revises or (whole and history.written_whole):
+                history.reworks.append(call)
+            history.changes += 1
+            history.written_whole |= whole
+            history.set_back = False
+            untried.add(call.file)
+        elif failure:
+            for file in _blamed(call, failure, untried) & histories.keys():
+                histories[file].set_back = True
+            if call.passage.action == "shell":
+                untried.clear()
+    for history in histories.values():
+        if history.changes >= CHANGES and len(history.reworks) >= REWORKS:
+            claim = _claim(history.reworks[0])
+            yield from (Sighting(claim, c.passage, quote_of(c.head)) for c in history.reworks)
+
+
+def _blamed(call: Call, failure: Failure, untried: set[str]) -> set[str]:
+    if call.passage.action in ("edit", "write"):
+        return {call.file}
+    if call.passage.action != "shell":
+        return set()
+    if len(untried) == 1 and (failure.claim.key or "").startswith("check"):
+        return untried
+    names = {word.rstrip(".") for word in re.findall(r"[\w.-]+", call.output)}
+    return {file for file in untried if file.rpartition("/")[2] in names}
+
+
+def _claim(call: Call) -> Claim:
+    file = name_of(call.file)
+    return Claim(
+        f"`{file}` in {call.project} is reworked by trial and error",
+        "edit-churn",
+        _PROSE,
+        f"In {call.project}, read `{file}` in full and plan the whole change before you edit it; "
+        "when two fixes have failed, stop and find the cause.",
+        f"{ANY_FILE.key}:{call.project}:{file}",
+    )

@@ -1,0 +1,109 @@
+"""The same call failing in the same way again and again, with nothing changed in between."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from minerd.analysts.signals.machine.calls import Call
+from minerd.analysts.signals.machine.diagnosis import Failure, Step
+from minerd.analysts.signals.machine.lines import name_of
+from minerd.analysts.signals.machine.sightings import Sighting
+from minerd.findings.finding import Claim
+
+TRIES = 3
+SHARED_WORDS = 0.6
+
+_STOP = (
+    "When a call fails twice with the same error, do not repeat it: find the cause and change "
+    "your approach, or ask."
+)
+_REREAD = (
+    "When an edit fails, read that part of the file again before you retry, and make the edit "
+    "smaller."
+)
+_PROSE = "The tries followed one another with the same error, and nothing was changed in between."
+ANY_CALL = Claim("The agent repeats calls that keep failing", "retry-loop", _PROSE, _STOP, "retry")
+ANY_EDIT = Claim(
+    "The agent retries edits that keep failing", "retry-loop", _PROSE, _REREAD, "retry-edit"
+)
+
+_Try = tuple[Call, Failure]
+
+
+def retry_loops(steps: Sequence[Step]) -> Iterator[Sighting]:
+    if sum(failure is not None for _, failure in steps) < TRIES:
+        return
+    for tries in _streaks(steps):
+        if len(tries) >= TRIES:
+            claim = _claim(tries[0][0])
+            yield from (Sighting(claim, call.passage, failure.quote) for call, failure in tries)
+
+
+def _streaks(steps: Sequence[Step]) -> list[list[_Try]]:
+    streaks: list[list[_Try]] = []
+    running: dict[str, list[_Try]] = {}
+    for call, failure in steps:
+        if failure is None:
+            if _may_have_helped(call):
+                running.clear()
+            elif call.passage.outcome == "ok" and call.passage.action != "shell":
+                running.pop(_subject(call), None)
+            continue
+        if any(command.program == "sleep" for command in call.commands):
+            continue  # Waiting for something is meant to take several tries.
+        tries = running.get(subject := _subject(call))
+        if tries is None or not _repeats(tries[-1], (call, failure)):
+            running[subject] = [(call, failure)]
+            streaks.append(running[subject])
+        elif not _sent_together(tries[-1][0], call):
+            tries.append((call, failure))
+    return streaks
+
+
+def _subject(call: Call) -> str:
+    return f"{call.actor} {call.file}"
+
+
+def _may_have_helped(call: Call) -> bool:
+    return call.changed_a_file or (
+        call.passage.outcome == "ok"
+        and (_writes_a_file(call) or not all(command.only_looks for command in call.commands))
+    )
+
+
+def _writes_a_file(call: Call) -> bool:
+    return call.passage.action == "shell" and bool(re.search(r"\s>>? ?(?!/dev/|&)", call.head))
+
+
+def _sent_together(earlier: Call, later: Call) -> bool:
+    """Calls of one message were all written before the first of them failed."""
+    entry = earlier.passage.call_entry
+    return entry is not None and entry == later.passage.call_entry
+
+
+def _repeats(earlier: _Try, later: _Try) -> bool:
+    (first, first_failure), (second, second_failure) = earlier, later
+    if first_failure.claim.key != second_failure.claim.key:
+        return False
+    if first.file:
+        return True  # The first line of a file call shows no more than the path and sizes.
+    if re.sub(r"\d+", "", first_failure.quote) != re.sub(r"\d+", "", second_failure.quote):
+        return False
+    before, after = _words(first), _words(second)
+    return len(before & after) >= SHARED_WORDS * len(before | after)
+
+
+def _words(call: Call) -> set[str]:
+    """What the call asks for, apart from where it runs and how its output is trimmed."""
+    commands = [command for command in call.commands if not command.is_incidental]
+    if not commands or "<<" in call.head:
+        return set(re.findall(r"\w+", call.head))
+    return {word for command in commands for word in (command.program, *command.arguments)}
+
+
+def _claim(call: Call) -> Claim:
+    if call.passage.action == "edit":
+        file = name_of(call.file)
+        title = f"The agent retries edits of `{file}` in {call.project} that keep failing"
+        return Claim(title, "retry-loop", _PROSE, _REREAD, f"{ANY_EDIT.key}:{call.project}:{file}")
+    title = f"The agent repeats `{call.actor}` although it keeps failing"
+    return Claim(title, "retry-loop", _PROSE, _STOP, f"{ANY_CALL.key}:{call.actor}")

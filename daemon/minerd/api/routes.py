@@ -1,0 +1,67 @@
+"""Ties handlers to the protocol's methods: params are validated and errors mapped, once."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar, cast
+
+from jsonrpcserver import Error, Success
+from pydantic import ValidationError
+
+from minerd.base.exceptions import as_error
+from minerd.base.logs import error_fields, log
+from minerd.operations.services import Services
+from minerd.rpc.dispatch import Call, Methods
+from minerd_protocol.base import Model
+from minerd_protocol.errors import HandshakeRequired, InvalidParams
+from minerd_protocol.methods import METHODS, Method
+
+R = TypeVar("R", bound=Model)
+Handler = Callable[[Services, Call, Any], Awaitable[R]]
+
+_HANDLERS: dict[str, Handler[Model]] = {}
+# pydantic describes all faults or none, and a line can hold enough to take seconds and gigabytes.
+_MOST_FAULTS = 1000
+
+
+def handles(method: Method[..., R]) -> Callable[[Handler[R]], Handler[R]]:
+    def register(handler: Handler[R]) -> Handler[R]:
+        _HANDLERS[method.name] = handler
+        return handler
+
+    return register
+
+
+def handler_of(method: Method[..., R]) -> Handler[R]:
+    return cast(Handler[R], _HANDLERS[method.name])
+
+
+def bind(services: Services) -> Methods:
+    return {name: bound(method, _HANDLERS[name], services) for name, method in METHODS.items()}
+
+
+def bound(
+    method: Method[..., Model], handler: Handler[Model], services: Services
+) -> Callable[..., Awaitable[Any]]:
+    async def serve(call: Call, /, *by_position: object, **by_name: object) -> Any:
+        try:
+            if method.handshake and call.peer.caller is None:
+                raise HandshakeRequired(f"{method.name} needs a handshake.")
+            if by_position:
+                raise InvalidParams("Params go by name, in an object.")
+            result = await handler(services, call, validated(method.params, by_name))
+            return Success(result.model_dump(mode="json"))
+        except Exception as exception:
+            error = as_error(exception)
+            log.info("request.failed", method=method.name, **error_fields(error))
+            return Error(**error.to_wire())
+
+    return serve
+
+
+def validated(shape: type[Model], params: dict[str, object]) -> Model:
+    try:
+        return shape.model_validate(params)
+    except ValidationError as error:
+        if error.error_count() > _MOST_FAULTS:
+            raise InvalidParams(f"Invalid params, with {error.error_count()} faults.") from None
+        faults = (f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()[:5])
+        raise InvalidParams(f"Invalid params. {'; '.join(faults)}.") from None

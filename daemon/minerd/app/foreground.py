@@ -1,0 +1,56 @@
+"""Runs the daemon in this process, and says how its start went."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import anyio
+import click
+
+from minerd.app.lifetime import serve
+from minerd.app.systemd import Supervisor
+from minerd.base import logs
+from minerd.base.exceptions import as_error
+from minerd.base.settings import SettingsFile
+from minerd.rpc import transport
+from minerd_protocol._places import Places
+from minerd_protocol._wording.display import printable
+from minerd_protocol.errors import MinerError
+
+
+def run(*, announce: bool) -> None:
+    os.umask(0o077)
+    # A request needs the interpreter several times, and each time waits this long for a thread.
+    sys.setswitchinterval(0.0005)
+    places, supervisor = Places(), Supervisor()
+    if supervisor.listener:
+        places.socket = supervisor.listener.getsockname()
+    os.chdir("/")  # So that the daemon keeps no folder of the user's busy.
+    # The daemon outlives the agent session that it may have been started from.
+    for name in [name for name in os.environ if name.startswith("PI_SESSION_")]:
+        del os.environ[name]
+    try:
+        settings = SettingsFile(Path(places.config))
+        with (
+            transport.singleton(places),
+            transport.listening(places.socket, supervisor.listener) as listener,
+        ):
+            logs.configure(places.log, echo=not announce)
+            anyio.run(
+                serve, listener, places, settings, _announce if announce else supervisor.ready
+            )
+    except Exception as exception:
+        error = as_error(exception)
+        if announce:
+            _announce(error)
+        else:
+            click.echo(printable(f"minerd: {error.message}\n{error.hint}"), err=True)
+        sys.exit(1)
+
+
+def _announce(error: MinerError | None = None) -> None:
+    print(json.dumps({"error": error.to_wire()} if error else {"ready": True}), flush=True)
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), sys.stdout.fileno())
+        os.dup2(nowhere.fileno(), sys.stderr.fileno())

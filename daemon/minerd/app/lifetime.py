@@ -1,0 +1,61 @@
+"""The daemon from its first request to its last child reaped."""
+
+import os
+import signal
+import socket
+from collections.abc import Callable
+from pathlib import Path
+
+import anyio
+
+from minerd.api import (
+    handlers,  # noqa: F401 - importing the handlers registers them.
+    routes,
+)
+from minerd.app.idle import keep_small
+from minerd.base.caller import Caller
+from minerd.base.logs import log
+from minerd.base.settings import SettingsFile
+from minerd.operations.services import Services
+from minerd.rpc.server import Server
+from minerd_protocol import VERSION
+from minerd_protocol._places import Places
+
+# How long the last replies get to reach their clients.
+_FAREWELL_SECONDS = 0.5
+
+
+async def serve(
+    listener: socket.socket, places: Places, settings: SettingsFile, on_ready: Callable[[], None]
+) -> None:
+    with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+        async with anyio.create_task_group() as tasks:
+            services = Services(places, settings, tasks)
+            server = Server(listener, routes.bind(services), settings)
+            answered = anyio.Event()
+
+            async def stop_on_signal() -> None:
+                await anext(signals)
+                services.stopping.set()
+
+            async def answer() -> None:
+                await server.serve()
+                answered.set()
+
+            tasks.start_soon(keep_small)
+            tasks.start_soon(stop_on_signal)
+            await services.researchers.recover()
+            await services.recovery.at_start(Caller(Path.home(), os.environ))
+            tasks.start_soon(services.ownership.watch_agents)
+            tasks.start_soon(answer)
+            log.info("daemon.started", version=VERSION, pid=services.info.pid)
+            on_ready()
+            await services.stopping.wait()
+            server.close()
+            async with anyio.create_task_group() as stopping:
+                stopping.start_soon(services.registry.shut_down)
+                stopping.start_soon(services.researchers.shut_down)
+            with anyio.move_on_after(_FAREWELL_SECONDS):
+                await answered.wait()
+            tasks.cancel_scope.cancel()
+    log.info("daemon.stopped")

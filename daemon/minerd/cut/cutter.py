@@ -1,0 +1,208 @@
+"""The cutting job: reads pinned sessions, checks their bytes, and writes their tasks to a stage."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+from minerd.base import disk
+from minerd.catalog.pins import Pin, mask, stretches
+from minerd.catalog.walk import identity_of
+from minerd.cut import snippet
+from minerd.cut.pack import Packer
+from minerd.cut.passage import Passage, SessionRef
+from minerd.cut.redact import placeholders
+from minerd.cut.render import Detail, Renderer, scrubber
+from minerd.harnesses.file import NotASession, SessionFile, Unusable, open_session
+from minerd_protocol.errors import SourceChanged
+
+REASONS = ("copy", "outsideTimeframe", "belowDetail", "bookkeeping", "damaged")
+_COPY, _OUTSIDE, _BELOW_DETAIL, _BOOKKEEPING, _DAMAGED, _SHOWN = range(6)
+SNIPPET, LEDGER, INSTRUCTIONS = "snippet.md", "ledger.json", "README.md"
+
+_WEEK = 7 * 86_400_000
+_FIRST_MONDAY = 4 * 86_400_000
+# A larger session is cut on its own, so that one busy week still spreads over the workers.
+_GROUP_BYTES = 4_000_000
+_JOB_BYTES = 4_000_000
+_ENTRIES_AT_A_TIME = 32
+
+
+@dataclass(slots=True, frozen=True)
+class CutOptions:
+    window: range
+    detail: Detail
+    redact: bool
+    snippet_tokens: int
+    max_line_bytes: int
+    instructions: str
+
+
+@dataclass(slots=True)
+class CutJob:
+    number: int
+    groups: list[list[Pin]]  # Sessions share tasks only within a group.
+    options: CutOptions
+    stage: Path
+
+    @property
+    def size(self) -> int:
+        return sum(pin.length for group in self.groups for pin in group)
+
+
+@dataclass(slots=True)
+class CutPart:
+    """What one job made. Its tasks lie in the stage under provisional ids."""
+
+    tasks: list[dict[str, Any]] = field(default_factory=list)
+    sessions: list[dict[str, Any]] = field(default_factory=list)
+    secrets: Counter[str] = field(default_factory=Counter)
+
+
+def plan_jobs(
+    pins: Iterable[Pin], options: CutOptions, stage: Path, earlier: Mapping[str, int] | None = None
+) -> list[CutJob]:
+    """In order of time. Where jobs begin and end has no effect on any snippet.
+
+    `earlier` numbers the sessions of an earlier cut by their first task. They keep that company,
+    so that a new session changes no snippet that was paid for.
+    """
+    weeks: dict[tuple[int, str], list[list[Pin]]] = {}
+    filled: Counter[tuple[int, str]] = Counter()
+    kept: dict[tuple[int, str], dict[int, list[Pin]]] = {}
+    for pin in sorted(pins, key=lambda pin: (pin.start, pin.path)):
+        key = (pin.start - _FIRST_MONDAY) // _WEEK, pin.project
+        if earlier and pin.path in earlier:
+            kept.setdefault(key, {}).setdefault(earlier[pin.path], []).append(pin)
+            continue
+        if key not in weeks or filled[key] + pin.length > _GROUP_BYTES:
+            weeks.setdefault(key, []).append([])
+            filled[key] = 0
+        weeks[key][-1].append(pin)
+        filled[key] += pin.length
+    jobs: list[CutJob] = []
+    size = _JOB_BYTES
+    for key in sorted(weeks.keys() | kept.keys()):
+        for group in [*kept.get(key, {}).values(), *weeks.get(key, [])]:
+            if size >= _JOB_BYTES:
+                jobs.append(CutJob(len(jobs), [], options, stage))
+                size = 0
+            jobs[-1].groups.append(group)
+            size += sum(pin.length for pin in group)
+    return jobs
+
+
+def cut_sessions(job: CutJob) -> CutPart:
+    """Raises SourceChanged if a file is not what was pinned, but for appends."""
+    part, options = CutPart(), job.options
+
+    def write_task(text: str, passages: list[Passage], tokens: int) -> None:
+        folder = job.stage / f"{job.number}-{len(part.tasks)}"
+        folder.mkdir(0o700)
+        files = {
+            INSTRUCTIONS: options.instructions.encode(),
+            SNIPPET: text.encode(),
+            LEDGER: snippet.encode_ledger(passages),
+        }
+        digests = {name: disk.write_staged(folder / name, data) for name, data in files.items()}
+        part.tasks.append({"id": folder.name, "tokens": tokens, "digests": digests})
+        if options.redact:
+            part.secrets.update(placeholders(text))
+
+    packer = Packer(options.snippet_tokens, write_task)
+    for group in job.groups:
+        for pin in group:
+            try:
+                with open_session(pin.path, options.max_line_bytes, pin.length) as session:
+                    project = scrubber(options.redact)(session.header.project)
+                    packer.add_session(project, _passages(session, pin, options, part))
+            except FileNotFoundError as error:
+                if error.filename != pin.path:
+                    raise
+                raise _changed(pin, "was deleted") from None
+            except (NotASession, Unusable):
+                raise _changed(pin, "was rewritten") from None
+        packer.finish()
+    return part
+
+
+def _changed(pin: Pin, how: str) -> SourceChanged:
+    return SourceChanged(
+        f"{pin.path} {how} after the selection was confirmed.",
+        "Confirm the selection again as it is now: `miner resume RUN`.",
+        path=pin.path,
+    )
+
+
+def _passages(
+    session: SessionFile, pin: Pin, options: CutOptions, part: CutPart
+) -> Iterator[Passage]:
+    """Once exhausted, it has checked the bytes and added the session's account to `part`."""
+    if identity_of(session.stat) != pin.identity:
+        raise _changed(pin, "was replaced")
+    header, window = session.header, options.window
+    reference = SessionRef(pin.path, header.session_id, header.project, header.harness)
+    renderer = Renderer(reference, options.detail, options.redact)
+    copies, abandoned = mask(pin.copies, pin.entries), mask(pin.abandoned, pin.entries)
+    account = _Account()
+    for entry in session.entries():
+        index = entry.index
+        if index >= pin.entries:
+            raise _changed(pin, "was rewritten")
+        if entry.kind == "bookkeeping":
+            fate = _BOOKKEEPING
+        elif entry.kind == "damaged":
+            fate = _DAMAGED
+            account.damage.append({"line": entry.line, "reason": entry.text})
+        elif copies[index] or entry.cycle_start not in window:
+            fate = _COPY if copies[index] else _OUTSIDE
+            renderer.skip(entry)
+        else:
+            fate = _BELOW_DETAIL  # Until a passage stands for it.
+            renderer.add(entry, abandoned[index] == 1)
+        account.fates.append(fate)
+        account.lines.append(entry.line)
+        if not index % _ENTRIES_AT_A_TIME:
+            yield from account.show(renderer.take())
+    yield from account.show(renderer.take(finished=True))
+    found = session.length, session.digest, len(account.fates)
+    if found != (pin.length, pin.digest, pin.entries):
+        raise _changed(pin, "was rewritten")
+    part.sessions.append({"source": pin.path, **account.totals()})
+
+
+class _Account:
+    """What became of each entry of one session. Packed, since there may be millions."""
+
+    def __init__(self) -> None:
+        self.fates = bytearray()
+        self.lines = array("q")
+        self.damage: list[dict[str, object]] = []
+        self._cycles: set[int] = set()
+
+    def show(self, passages: list[Passage]) -> list[Passage]:
+        for passage in passages:
+            self.fates[passage.entry] = _SHOWN
+            if passage.call_entry is not None:
+                self.fates[passage.call_entry] = _SHOWN
+            self._cycles.add(passage.cycle)
+        return passages
+
+    def totals(self) -> dict[str, Any]:
+        return {
+            "entries": len(self.fates),
+            "shown": self.fates.count(_SHOWN),
+            "cycles": len(self._cycles - {0}),
+            "omitted": {
+                reason: {
+                    "entries": self.fates.count(fate),
+                    "lines": stretches(compress(self.lines, (f == fate for f in self.fates))),
+                }
+                for fate, reason in enumerate(REASONS)
+                if fate in self.fates
+            },
+            "damage": self.damage,
+        }

@@ -1,0 +1,254 @@
+"""Turns a session's entries into passages, at a level of detail."""
+
+from collections import deque
+from dataclasses import replace
+from functools import lru_cache
+from typing import Literal
+
+from minerd.cut import calls
+from minerd.cut.passage import INTERRUPTED, Follows, Passage, PassageKind, SessionRef, Speaker
+from minerd.cut.redact import redact
+from minerd.cut.text import clean, left_out, shorten, size
+from minerd.harnesses.entry import Entry, ToolCall
+from minerd_protocol._wording.display import plural
+
+Detail = Literal["conversation", "standard", "full"]
+
+_CALL_CHARACTERS = 200
+_FAILED_CALL_CHARACTERS = 800
+_NOTE_CHARACTERS = 600
+_MOST_HELD_BACK = 2000
+_MOST_WAITING = 200
+_EDITS_COMPARED = 4
+
+
+def scrubber(redacting: bool) -> calls.Scrub:
+    return (lambda text: redact(clean(text))) if redacting else clean
+
+
+class Renderer:
+    """Feed it the entries to be shown, in order, and take the passages that are ready."""
+
+    def __init__(self, session: SessionRef, detail: Detail, redacting: bool) -> None:
+        self._session = session
+        self._detail = detail
+        self._scrub = scrubber(redacting)
+        self._scrub_name = lru_cache(256)(self._scrub)  # Models, tools and paths recur.
+        self._passages: list[Passage] = []
+        # The last edit gets an excerpt if the human speaks next, so what follows it is held back.
+        self._last_edit: tuple[Passage, ToolCall] | None = None
+        self._ready = 0
+        self._waiting: list[tuple[ToolCall, Entry, bool]] = []
+        self._running: dict[str, ToolCall] = {}  # By the handle that later calls wait on.
+        self._follows: Follows = "start"
+        self._prompter: Speaker = "human"
+        self._model: str | None = None
+        self._abandoned = False
+        self._last_call = self._last_words = ""
+        self._edits: deque[tuple[int, ToolCall]] = deque(maxlen=_EDITS_COMPARED)
+
+    def add(self, entry: Entry, abandoned: bool) -> None:
+        if self._abandoned and not abandoned:
+            self._follows = "rewind"
+        self._abandoned = abandoned
+        if entry.kind == "assistant":
+            self._assistant(entry)
+        elif entry.kind == "result":
+            self._result(entry)
+        elif entry.kind == "human" or entry.kind == "prompt":
+            self._prompt(entry)
+        elif self._detail != "conversation":
+            self._aside(entry)
+
+    def skip(self, entry: Entry) -> None:
+        """Note an entry that is shown elsewhere or not at all, as context for the next prompt."""
+        if entry.kind == "assistant":
+            self._follows = _state_after(entry)
+        elif entry.kind == "human" or entry.kind == "prompt":
+            self._hear(entry)
+            self._last_edit = None
+            self._last_call = self._last_words = ""
+
+    def take(self, *, finished: bool = False) -> list[Passage]:
+        if finished:
+            self._close_calls()
+        elif len(self._passages) > _MOST_HELD_BACK:
+            self._add_excerpt()  # One excerpt too many is better than holding an endless cycle.
+        count = self._ready if self._last_edit and not finished else len(self._passages)
+        ready = self._passages[:count]
+        del self._passages[:count]
+        self._ready = 0
+        return ready
+
+    def _add_excerpt(self) -> None:
+        if self._last_edit:
+            edit, call = self._last_edit
+            edit.text = f"{edit.text}\n{calls.edit_excerpt(call, self._scrub)}".rstrip()
+        self._last_edit = None
+
+    def _emit(self, entry: Entry, speaker: Speaker, kind: PassageKind, text: str) -> Passage:
+        if entry.images:
+            text = f"{text}\n[{plural(entry.images, 'image')} left out]".lstrip()
+            entry.images = 0
+        passage = Passage(
+            text,
+            self._session,
+            speaker,
+            kind,
+            entry.index,
+            entry.line,
+            entry.cycle,
+            entry.time,
+            self._abandoned,
+            self._model,
+        )
+        if kind != "call":
+            passage.before = self._last_action()
+        self._passages.append(passage)
+        return passage
+
+    def _last_action(self) -> str | None:
+        if self._last_call:
+            return shorten(self._last_call, _CALL_CHARACTERS)
+        if self._last_words:
+            return f"said: {' '.join(shorten(self._last_words, _CALL_CHARACTERS).split())}"
+        return None
+
+    def _brief(self, text: str) -> str:
+        text = self._scrub(text).strip()
+        return text if self._detail == "full" else shorten(text, _NOTE_CHARACTERS)
+
+    def _hear(self, prompt: Entry) -> Speaker:
+        speaker: Speaker = "human" if prompt.kind == "human" else "harness"
+        self._close_calls(spread=not prompt.queued)
+        if not prompt.call_id:  # A reply in a tool's dialog does not take the session over.
+            self._prompter = speaker
+        return speaker
+
+    def _prompt(self, entry: Entry) -> None:
+        speaker = self._hear(entry)
+        if entry.kind == "human":
+            self._add_excerpt()
+            text = self._scrub(entry.text).strip("\n")
+        else:
+            self._last_edit = None
+            text = self._brief(entry.text)
+        interrupted = self._follows == "interruption"
+        passage = self._emit(entry, speaker, "message", text)
+        passage.follows = "work" if entry.queued and not interrupted else self._follows
+        self._follows = "work"
+        if not entry.queued:
+            self._last_call = self._last_words = ""
+        if entry.injected and self._detail != "conversation":
+            self._emit(entry, "harness", "note", self._brief(entry.injected))
+
+    def _assistant(self, entry: Entry) -> None:
+        self._close_calls(spread=False)
+        self._model = entry.model and self._scrub_name(entry.model)
+        self._follows = _state_after(entry)
+        if self._detail == "full" and entry.thinking.strip():
+            self._emit(entry, "assistant", "thinking", self._scrub(entry.thinking).strip())
+        if text := entry.text.strip():
+            self._last_words = self._emit(entry, "assistant", "message", self._scrub(text)).text
+        if self._detail != "conversation":
+            self._waiting += [(call, entry, self._abandoned) for call in entry.calls]
+        if entry.outcome == "aborted":
+            # After one call is rejected, the results of the others are still to come.
+            self._close_calls(spread=not entry.call_id)
+            text = INTERRUPTED if self._prompter == "human" else "[interrupted]"
+            self._emit(entry, self._prompter, "interruption", text).outcome = "aborted"
+        elif entry.outcome == "error" and self._detail != "conversation":
+            self._close_calls(spread=False)
+            text = self._brief(entry.error) or "[the provider failed without a message]"
+            self._emit(entry, "harness", "provider-error", text).outcome = "error"
+
+    def _result(self, entry: Entry) -> None:
+        if self._detail == "conversation":
+            return
+        for position, (call, caller, _) in enumerate(self._waiting):
+            if call.id == entry.call_id:
+                del self._waiting[position]
+                self._call(self._awaited(call, entry), entry).call_entry = caller.index
+                return
+        self._call(ToolCall(entry.call_id, entry.tool or "tool", "other", {}), entry)
+
+    def _awaited(self, call: ToolCall, result: Entry) -> ToolCall:
+        """A call that only waits for a command is shown as that command, whose outcome it holds."""
+        started = self._running.pop(call.target, None) if call.action == "other" else None
+        if result.command:
+            self._running.setdefault(result.command, started or call)
+        if started is None or started.action != "shell":
+            return call
+        return replace(started, target=f"{started.target}\n# {calls.WAITED}")
+
+    def _call(self, call: ToolCall, result: Entry) -> Passage:
+        if self._detail == "full":
+            lines = [
+                calls.call_line(call, self._scrub, None),
+                calls.changed_lines(call, self._scrub),
+                self._scrub(result.text).rstrip(),
+            ]
+        else:
+            limit = _FAILED_CALL_CHARACTERS if result.outcome == "error" else _CALL_CHARACTERS
+            lines = [
+                calls.call_line(call, self._scrub, limit),
+                calls.brief_result(call, result, self._scrub),
+            ]
+        passage = self._emit(result, "tool", "call", "\n".join(filter(None, lines)))
+        passage.outcome, passage.exit_code = result.outcome, result.exit_code
+        passage.action = call.action
+        # A read that never ran did nothing that anyone could react to.
+        if result.outcome != "unanswered" or call.action != "read":
+            self._last_call = lines[0]
+        passage.tool = self._scrub_name(call.name)
+        if call.action in ("read", "edit", "write"):
+            passage.target = self._scrub_name(call.target)
+        if call.action == "edit" and result.outcome == "ok":
+            earlier = (edit for cycle, edit in self._edits if cycle == result.cycle)
+            passage.revises = any(calls.revises(call, edit) for edit in earlier)
+            self._edits.append((result.cycle, call))
+        if call.changes and result.outcome == "ok" and self._detail == "standard":
+            self._last_edit = passage, call
+            self._ready = len(self._passages) - 1
+        return passage
+
+    def _close_calls(self, *, spread: bool = True) -> None:
+        """`spread` includes the calls of a response that is spread over several entries. Its later
+        entries, and a subagent's, can come before their results."""
+        waiting, self._waiting = self._waiting, []
+        for call, caller, abandoned in waiting:
+            if caller.generation and not spread and len(waiting) < _MOST_WAITING:
+                self._waiting.append((call, caller, abandoned))
+                continue
+            absent = Entry("result", outcome="unanswered", index=caller.index, line=caller.line)
+            absent.cycle, absent.time = caller.cycle, caller.time
+            passage = self._call(call, absent)
+            passage.speaker, passage.abandoned = "assistant", abandoned
+
+    def _aside(self, entry: Entry) -> None:
+        full = self._detail == "full"
+        if entry.kind == "shell":
+            if entry.command:  # The output can be an entry of its own.
+                self._emit(entry, "human", "shell", f"$ {self._scrub(entry.command)}")
+            call = ToolCall("", "shell", "shell", {})
+            output = (
+                self._scrub(entry.text) if full else calls.brief_result(call, entry, self._scrub)
+            )
+            if output:
+                passage = self._emit(entry, "tool", "shell", output.rstrip())
+                passage.outcome, passage.exit_code = entry.outcome, entry.exit_code
+        elif entry.kind == "summary" and not (full and entry.text):
+            mark = f" {left_out(size(entry.text))}" if entry.text else ""
+            self._emit(
+                entry, "harness", "note", f"Earlier context was replaced by a summary.{mark}"
+            )
+        elif (entry.kind != "system" or full) and (text := self._brief(entry.text)):
+            self._emit(entry, "harness", "note", text)
+
+
+def _state_after(answer: Entry) -> Follows:
+    if answer.outcome == "aborted":
+        return "interruption"
+    if answer.outcome == "error":
+        return "error"
+    return "work" if answer.calls else "answer"

@@ -1,0 +1,89 @@
+"""Findings: as an analyst writes them, and as they stand once checked against the cut."""
+
+from dataclasses import dataclass, field
+
+from minerd.cut.passage import Speaker
+from minerd.findings.instruction_files import Rule
+
+
+@dataclass(slots=True)
+class Citation:
+    label: str
+    quote: str
+    context: bool = False
+    line: int = 0  # Where it stands in the analyst's output.
+
+
+@dataclass(slots=True)
+class Claim:
+    title: str
+    kind: str
+    prose: str = ""
+    proposal: str | None = None  # In a merge, "" declines the proposals of its inputs.
+    key: str | None = None  # Names the subject, so that code can bring like findings together.
+
+
+@dataclass(slots=True)
+class Draft(Claim):
+    """A finding of one task, not yet checked."""
+
+    citations: list[Citation] = field(default_factory=list)
+    line: int = 0
+
+
+@dataclass(slots=True)
+class Merge(Claim):
+    """A finding of a synthesis, not yet checked. Its evidence is that of the findings it merges."""
+
+    merges: list[str] = field(default_factory=list)
+    line: int = 0
+    status: str | None = None
+    rule: str | None = None  # The label of the instruction that the status speaks of.
+
+
+@dataclass(slots=True)
+class Synthesis:
+    answer: str = ""
+    merges: list[Merge] = field(default_factory=list)
+    dropped: list[tuple[str, str]] = field(default_factory=list)  # Finding id and reason.
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Evidence:
+    """A verified quote. All but the quote and the context flag comes from the cut."""
+
+    quote: str
+    context: bool
+    speaker: Speaker
+    time: int
+    session_id: str
+    source: str
+    line: int
+    cycle: int
+    project: str
+    task: str
+    label: str
+    before: str | None = None  # What the agent did or said last before it.
+
+
+@dataclass(slots=True)
+class Finding(Claim):
+    id: str = ""
+    evidence: list[Evidence] = field(default_factory=list)
+    status: str | None = None
+    rule: Rule | None = None
+
+    @property
+    def counted(self) -> list[Evidence]:
+        return [item for item in self.evidence if not item.context]
+
+    @property
+    def sessions(self) -> int:
+        return len({item.source for item in self.counted})
+
+    @property
+    def occurrences(self) -> int:
+        return self.occurrences_since(0)
+
+    def occurrences_since(self, time: int) -> int:
+        return len({(item.source, item.cycle) for item in self.counted if item.time >= time})

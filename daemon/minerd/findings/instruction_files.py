@@ -1,0 +1,89 @@
+"""The instruction files now in force, line by line, each with the date from which it stood."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from minerd.base.git import blame
+from minerd.cut.render import scrubber
+from minerd.cut.text import shorten
+from minerd.cut.tokens import estimate_tokens
+from minerd.harnesses.places import user_instruction_folders
+
+_NAMES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
+_FILE_BYTES = 256_000
+_MOST_PROJECTS = 20
+_RULE_CHARACTERS = 600
+_BLAMED = re.compile(r"^committer-time (\d+)$.*?^\t(.*?)$", re.M | re.S)
+_LINE_TOKENS = estimate_tokens("    L100 2026-01-01 \n")
+
+
+@dataclass(slots=True, frozen=True)
+class Rule:
+    path: str
+    line: int
+    text: str
+    # When the line was committed, or else when its file last changed. It stood no later than this.
+    since: int
+
+
+@dataclass(slots=True)
+class Rules:
+    lines: dict[str, Rule] = field(default_factory=dict)  # By label: L1, L2 and so on.
+    left_out: int = 0  # Lines for which the task had no room.
+
+
+def rules_in_force(projects: Iterable[str], environment: Mapping[str, str], tokens: int) -> Rules:
+    """Blocks. `projects` come in order of importance. Rules are always redacted."""
+    folders = [Path(project) for project in projects if os.path.isabs(project)][:_MOST_PROJECTS]
+    parents = [parent for folder in folders for parent in folder.parents]
+    # The user's own file counts for every project, so it does not come last.
+    ordered = [*folders[:1], *user_instruction_folders(environment), *folders[1:], *parents]
+    rules = Rules()
+    for path in dict.fromkeys(instruction_files(dict.fromkeys(ordered))):
+        tokens -= estimate_tokens(f"## {path}\n\n\n")
+        for rule in _read(path, environment):
+            tokens -= estimate_tokens(rule.text) + _LINE_TOKENS
+            if tokens >= 0:
+                rules.lines[f"L{len(rules.lines) + 1}"] = rule
+            else:
+                rules.left_out += 1
+    return rules
+
+
+def instruction_files(folders: Iterable[Path]) -> Iterator[Path]:
+    for path in (folder / name for folder in folders for name in _NAMES):
+        with suppress(OSError, ValueError, RuntimeError):
+            real = path.resolve()
+            # The folders come from history. A link in one must not send just any file to a model.
+            if real.is_file() and real.suffix == ".md":
+                yield real
+
+
+def _read(path: Path, environment: Mapping[str, str]) -> list[Rule]:
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            text, changed = file.read(_FILE_BYTES), os.fstat(file.fileno()).st_mtime
+    except OSError:
+        return []
+    scrub = scrubber(redacting=True)
+    committed = {scrub(line).strip(): time for line, time in _blame(path, environment)}
+    lines = (line.strip() for line in scrub(text).split("\n"))
+    return [
+        Rule(
+            str(path),
+            number,
+            shorten(line, _RULE_CHARACTERS),
+            committed.get(line, int(changed)) * 1000,
+        )
+        for number, line in enumerate(lines, 1)
+        if line
+    ]
+
+
+def _blame(path: Path, environment: Mapping[str, str]) -> list[tuple[str, int]]:
+    blamed = _BLAMED.findall(blame(path, environment))
+    return [(line.removeprefix("\ufeff"), int(time)) for time, line in blamed]

@@ -1,0 +1,152 @@
+"""Follows findings from one run to its repeat. The repeat keeps all that it needs of the earlier
+run in `earlier.json`, so that one may be deleted."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from minerd.cut.cut import read_checked
+from minerd.findings.finding import Finding
+from minerd.publish.cut_cycles import Activity
+from minerd.publish.published import Published
+from minerd_protocol.base import Model
+from minerd_protocol.findings import EarlierRun, LapsedFinding, Mark, Trend
+
+EARLIER = "earlier.json"
+
+# An entry's session id, line and time, which stay as they are when its file is moved.
+Place = tuple[str, int, int]
+
+
+class Ancestor(LapsedFinding):
+    key: str | None
+    places: list[Place]
+
+
+class EarlierRunSnapshot(Model):
+    run_id: str
+    last_date: str | None
+    findings: list[Ancestor]
+    last_lines: dict[str, int]
+    """How far each session was read."""
+    groups: dict[str, int]
+    """The first task of each session. Those that shared a task are cut together again."""
+
+    @classmethod
+    def read(cls, run: Path, digest: str) -> "EarlierRunSnapshot":
+        return cls.model_validate_json(read_checked(run / EARLIER, digest))
+
+
+def snapshot(
+    run_id: str,
+    last_date: str | None,
+    published: Published,
+    activity: Activity,
+    own: EarlierRunSnapshot | None,
+) -> EarlierRunSnapshot:
+    """`own` is what this run inherited. A mark outlives a run that missed its finding."""
+    ancestors = [
+        Ancestor(
+            **{name: getattr(finding, name) for name in (*LapsedFinding.model_fields, "key")},
+            places=[(item.session_id, item.line, item.time) for item in finding.counted],
+        )
+        for finding in published.findings
+    ]
+    if own and published.earlier:
+        lapsed = {finding.id for finding in published.earlier.lapsed if finding.mark}
+        ancestors += (
+            each if ":" in each.id else each.model_copy(update={"id": f"{own.run_id}:{each.id}"})
+            for each in own.findings
+            if each.id in lapsed
+        )
+    return EarlierRunSnapshot(
+        run_id=run_id,
+        last_date=last_date,
+        findings=ancestors,
+        last_lines={source: each.last_line for source, each in activity.sessions.items()},
+        groups={source: each.first_task for source, each in activity.sessions.items()},
+    )
+
+
+class Link(Model):
+    trend: Trend
+    earlier_ids: list[str]
+    mark: Mark | None
+
+
+def follow(
+    heritage: EarlierRunSnapshot, findings: Sequence[Finding]
+) -> tuple[dict[str, Link], EarlierRun]:
+    by_key = _by_key(heritage.findings, findings)
+    taken = {ancestors[0].id for ancestors in by_key.values()}
+    links = by_key | _by_evidence(
+        [each for each in heritage.findings if each.id not in taken],
+        [finding for finding in findings if finding.id not in by_key],
+    )
+    followed = {ancestor.id for ancestors in links.values() for ancestor in ancestors}
+    lapsed = [LapsedFinding(**dict(a)) for a in heritage.findings if a.id not in followed]
+    return (
+        {f.id: _descent(f, links.get(f.id, []), heritage) for f in findings},
+        EarlierRun(run_id=heritage.run_id, last_date=heritage.last_date, lapsed=lapsed),
+    )
+
+
+def _by_key(ancestors: list[Ancestor], findings: Sequence[Finding]) -> dict[str, list[Ancestor]]:
+    """A key that several findings of one run have names none of them."""
+    earlier = Counter((each.kind, each.key) for each in ancestors)
+    present = Counter((each.kind, each.key) for each in findings)
+    named = {(each.kind, each.key): each for each in ancestors if each.key}
+    return {
+        finding.id: [named[subject]]
+        for finding in findings
+        if (subject := (finding.kind, finding.key)) in named
+        and earlier[subject] == present[subject] == 1
+    }
+
+
+def _by_evidence(ancestors: list[Ancestor], findings: list[Finding]) -> dict[str, list[Ancestor]]:
+    """Each finding's ancestors, the closest first. One message may show two problems, so a pair
+    must share half of the smaller one's entries, and be the best match of one of the two."""
+    citing: defaultdict[Place, list[int]] = defaultdict(list)
+    for index, ancestor in enumerate(ancestors):
+        for place in set(ancestor.places):
+            citing[place].append(index)
+    pairs = []
+    for finding in findings:
+        places = {(e.session_id, e.line, e.time) for e in finding.counted} & citing.keys()
+        for index, shared in Counter(i for place in places for i in citing[place]).items():
+            ancestor, size = ancestors[index], len(set(ancestors[index].places))
+            same_kind = ancestor.kind == finding.kind
+            # A model may name the kind otherwise the second time; rules, which give keys, do not.
+            comparable = same_kind or not (ancestor.key and finding.key)
+            if comparable and 2 * shared >= min(size, len(places)):
+                overlap = shared / (size + len(places) - shared)
+                likeness = overlap, same_kind, ancestor.title == finding.title
+                pairs.append((likeness, -index, finding.id))
+    links: dict[str, list[Ancestor]] = {}
+    followed = set()
+    for (_, same_kind, _), index, id in sorted(pairs, reverse=True):
+        free = id not in links, index not in followed
+        # Findings are merged and split, but only within a kind.
+        if all(free) or (any(free) and same_kind):
+            links.setdefault(id, []).append(ancestors[-index])
+            followed.add(index)
+    return links
+
+
+def _descent(finding: Finding, ancestors: list[Ancestor], heritage: EarlierRunSnapshot) -> Link:
+    if not ancestors:
+        return Link(trend="new", earlier_ids=[], mark=None)
+    last_seen = max(time for ancestor in ancestors for *_, time in ancestor.places)
+    # An old occurrence that a model notices only now does not make a problem continue.
+    recurred = any(
+        item.time > last_seen and item.line > heritage.last_lines.get(item.source, 0)
+        for item in finding.counted
+    )
+    # A dismissal of some lesser part must not hide the whole.
+    applied = (a.mark for a in ancestors if a.mark and a.mark.status == "applied")
+    return Link(
+        trend="continuing" if recurred else "not-seen-since",
+        earlier_ids=[ancestor.id for ancestor in ancestors],
+        mark=ancestors[0].mark or next(applied, None),
+    )

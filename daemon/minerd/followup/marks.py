@@ -1,0 +1,39 @@
+"""`followup.json`: what the user has decided since the run was completed. All of it blocks."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from minerd.base import disk
+from minerd_protocol.base import Model
+from minerd_protocol.errors import RunDamaged
+from minerd_protocol.findings import FindingFacts, Mark
+from minerd_protocol.followup import Split
+
+FOLLOW_UP = "followup.json"
+
+
+class FollowUp(Model):
+    marks: dict[str, Mark | None] = {}
+    """By finding. None takes back a mark that was carried over from an earlier run."""
+    split: Split | None = None
+    """Where the user asked for the comparison, which the report then shows."""
+
+    @classmethod
+    def read(cls, run: Path) -> "FollowUp":
+        path = run / FOLLOW_UP
+        try:
+            return cls.model_validate_json(path.read_text("utf-8-sig"))
+        except FileNotFoundError:
+            return cls()
+        except (ValidationError, UnicodeError):
+            hint = "Mend it, or delete it to lose this run's marks."
+            raise RunDamaged(f"{path} is not a record of marks.", hint) from None
+
+    def put_on(self, findings: Iterable[FindingFacts]) -> None:
+        for finding in findings:
+            finding.mark = self.marks.get(finding.id, finding.mark)
+
+    def write(self, run: Path) -> None:
+        disk.write(run / FOLLOW_UP, disk.as_json(self.model_dump(mode="json")))

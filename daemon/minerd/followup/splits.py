@@ -1,0 +1,86 @@
+"""Finds the moment at which a run is split into before and after. All of it blocks."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime, tzinfo
+from functools import cache
+from pathlib import Path
+
+from minerd.base.git import Commit, latest_commit
+from minerd.base.timeframe import resolve, zone
+from minerd.findings.instruction_files import instruction_files
+from minerd.publish.published import PublishedFinding
+from minerd_protocol.errors import InvalidParams
+from minerd_protocol.followup import Split
+
+# Such as 123456d, which would also pass for a number of days.
+_COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
+_MOST_REPOSITORIES = 50
+_YEARS = range(1971, 3000)  # Any other four digits begin a commit id.
+
+
+def typed_split(
+    typed: str, projects: Iterable[str], environment: Mapping[str, str], time_zone: str
+) -> Split:
+    """A date, or else a revision of the first of the projects that knows it."""
+    typed, date, remedy = typed.strip(), None, "Write a date like 2026-11-03."
+    try:
+        start = resolve(typed, None, time_zone, datetime.now(UTC)).start
+        date = Split(at=start, basis="date") if start and start.year in _YEARS else None
+    except InvalidParams as error:
+        remedy = error.hint
+    if date and not _COMMIT_ID.fullmatch(typed):
+        return date
+    for folder in [Path(p) for p in projects if os.path.isabs(p)][:_MOST_REPOSITORIES]:
+        if typed and (commit := latest_commit(folder, environment, typed)):
+            at = _moment(commit, zone(time_zone))
+            return Split(at=at, basis="revision", commit=commit.id, path=str(folder))
+    if date:
+        return date
+    message = f"{typed!r} is neither a clear date nor a git revision in the run's projects."
+    raise InvalidParams(message, remedy)
+
+
+def default_splits(
+    findings: Iterable[PublishedFinding],
+    selected: Sequence[str],
+    environment: Mapping[str, str],
+    where: tzinfo,
+) -> dict[str, Split]:
+    """By finding, for those that have one. `selected` are the projects that the run named."""
+
+    @cache
+    def of_file(path: Path) -> Split | None:
+        commit = latest_commit(path.parent, environment, "HEAD", f":(literal){path.name}")
+        if commit is None:
+            return None
+        at = _moment(commit, where)
+        return Split(at=at, basis="instructions", commit=commit.id, path=str(path))
+
+    @cache
+    def of_project(project: str) -> Split | None:
+        changes = filter(None, map(of_file, instruction_files(_within_repository(project))))
+        return max(changes, key=lambda split: split.at, default=None)
+
+    def of_finding(finding: PublishedFinding) -> Split | None:
+        if finding.mark and finding.is_applied:
+            return Split(at=finding.mark.at, basis="applied")
+        cited = Counter(item.project for item in finding.counted)
+        projects = [*(project for project, _ in cited.most_common()), *selected]
+        return next(filter(None, map(of_project, projects)), None)
+
+    return {finding.id: split for finding in findings if (split := of_finding(finding))}
+
+
+def _within_repository(project: str) -> Iterator[Path]:
+    """The project's folder and those above it, up to the top of its work tree."""
+    for folder in (Path(project), *Path(project).parents) if os.path.isabs(project) else ():
+        yield folder
+        if os.path.exists(folder / ".git"):
+            return
+
+
+def _moment(commit: Commit, where: tzinfo) -> datetime:
+    return datetime.fromisoformat(datetime.fromtimestamp(commit.seconds, where).isoformat())

@@ -1,0 +1,231 @@
+"""Reads Claude Code's transcripts. They state no version of the format, only of the program."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from minerd.harnesses.claude_code.answers import to_answer, to_retry
+from minerd.harnesses.claude_code.copies import Fingerprints, is_counter, is_version_1
+from minerd.harnesses.claude_code.inputs import said, to_entries
+from minerd.harnesses.entry import Entry, Header
+from minerd.harnesses.fields import MISSHAPEN, milliseconds, string
+from minerd.harnesses.flow import MISSHAPEN_REASON, Flow, elapsed, key_of
+from minerd.harnesses.records import Parsed, Record
+from minerd.harnesses.tree import BranchedEarlier
+
+# These versions store a few kinds of attachment, but not a queued prompt's.
+_FEW_ATTACHMENTS = re.compile(r"2\.1\.\d\d?\b")
+_MOST_HELD = 2000
+_LINKS_KEPT = 32
+_UNKNOWN_LEG = -1
+_SKILL_TEXT = "Base directory for this skill:"
+
+
+def is_record(value: Record) -> bool:
+    return isinstance(value.get("type"), str) and (
+        "sessionId" in value or "leafUuid" in value or "messageId" in value
+    )
+
+
+def find_header(opening: Sequence[Record]) -> Header | None:
+    """There is no header record, so the first message stands in. It ends `opening`."""
+    record = opening[-1]
+    message, session_id = record.get("message"), string(record.get("sessionId"))
+    if record.get("type") not in ("user", "assistant") or not session_id:
+        return None
+    if not isinstance(message, dict) or "content" not in message:
+        return None
+    fork = record.get("forkedFrom")
+    parent = string(fork.get("sessionId")) if isinstance(fork, dict) else ""
+    # A subagent's records bear its parent's id, and so may those that a fork copied.
+    return Header(
+        harness="claude-code",
+        session_id=session_id,
+        project=string(record.get("cwd")),
+        time=next(filter(None, (milliseconds(each.get("timestamp")) for each in opening)), 0),
+        parent=f"{parent or session_id}.jsonl",
+    )
+
+
+@dataclass(slots=True)
+class Reader:
+    """Holds all that carries over from one record to the next."""
+
+    flow: Flow
+    model: str | None = None
+    session: str = ""
+    thinking_level: str = ""
+    command: str = ""  # The slash command whose expansion may come next.
+    asked: int = 0  # When the model last got something to answer.
+    generation: int = 0
+    generation_asked: int = 0
+    keeps_attachments: bool = False
+    unqueued: frozenset[int] = frozenset()  # Prompts of this cycle that were read from the queue.
+    linked: bool = False  # Some record has named its parent.
+    requested: bool = False  # A prompt was typed, perhaps in what a summary replaced.
+    legs: dict[int, int] = field(default_factory=dict)  # By the key of a record's uuid.
+    # Entries that a later record completes. Nothing is yielded, and no bookmark made, until then.
+    queue: list[tuple[Entry, str]] = field(default_factory=list)
+    copies: Fingerprints = field(default_factory=Fingerprints)
+
+    def tail(self) -> "Reader | None":
+        if self.queue or self.copies.unanswered:
+            return None
+        legs = dict(islice(self.legs.items(), max(0, len(self.legs) - _LINKS_KEPT), None))
+        copies = Fingerprints(self.copies.last_response)
+        return replace(self, flow=self.flow.tail(), legs=legs, queue=[], copies=copies)
+
+    def entries(self, records: Iterable[tuple[int, Parsed]], fingerprints: bool) -> Iterator[Entry]:
+        held: list[Entry] = []
+        for line, record in records:
+            if isinstance(record, str):
+                held.append(Entry("damaged", record))
+                self.flow.place(held[-1], line)
+            else:
+                held += self._read(record, line, fingerprints)
+            if len(held) > _MOST_HELD:
+                self.queue, self.copies.unanswered = [], []
+            if not self.queue and not self.copies.unanswered:
+                yield from held
+                held.clear()
+        yield from held
+
+    def _read(self, record: Record, line: int, fingerprints: bool) -> list[Entry]:
+        flow = self.flow
+        flow.time = milliseconds(record.get("timestamp")) or flow.time
+        try:
+            entries = self._convert(record)
+        except MISSHAPEN:
+            entries = [Entry("damaged", MISSHAPEN_REASON)]
+        uuid = string(record.get("uuid"))
+        self.linked = self.linked or bool(record.get("parentUuid"))
+        entries = [self._attributed(entry, record) for entry in entries]
+        link = key_of(uuid) if uuid else 0
+        twin = self._twin(link, entries[0])
+        leg = self._parent_leg(record, entries[0]) if link and twin is None else None
+        for entry in entries:
+            if twin is not None:
+                flow.place_in(twin, entry, line)
+            else:
+                flow.place(entry, line)
+            if entry.kind != "bookkeeping" and entry.kind != "damaged":
+                self._measure(entry, record)
+                if fingerprints:
+                    self.copies.give(entry, record)
+        if link and twin is None and not _is_reused(record, entries[0]):
+            self.legs[link] = flow.leg if leg is None else leg
+        return entries
+
+    def _convert(self, record: Record) -> list[Entry]:
+        kind = record.get("type")
+        if kind == "assistant":
+            return [to_answer(record)]
+        if kind == "user":
+            if isinstance(thinking := record.get("thinkingMetadata"), dict):
+                self.thinking_level = string(thinking.get("level"))
+            return to_entries(record)
+        if kind == "system" and record.get("subtype") == "api_error":
+            return [to_retry(record)]
+        if kind == "system" and record.get("subtype") == "local_command":
+            return [Entry("note", said(string(record.get("content")), record)[0].text)]
+        if kind == "attachment":
+            attachment = record.get("attachment") or {}
+            if attachment.get("type") == "queued_command":
+                self.keeps_attachments = True
+                entries = said(attachment["prompt"], attachment)
+                entries[-1].queued = True
+                known = self.unqueued & {key_of(entries[-1].text)}
+                self.unqueued -= known
+                return [Entry("bookkeeping")] if known else entries
+            self.keeps_attachments |= not _FEW_ATTACHMENTS.match(string(record.get("version")))
+        entry = Entry("bookkeeping")
+        if kind == "queue-operation" and not self.keeps_attachments:
+            self._follow_queue(record, entry)
+        return [entry]
+
+    def _follow_queue(self, record: Record, entry: Entry) -> None:
+        """Before attachments were stored, a prompt that joined the running turn was recorded only
+        as entering the queue and being removed from it."""
+        operation, text = record.get("operation"), string(record.get("content"))
+        if operation == "enqueue":
+            self.queue.append((entry, text))
+        elif operation not in ("remove", "dequeue"):
+            self.queue.clear()  # Taken back into the editor.
+        elif self.queue:
+            texts = [each for _, each in self.queue]
+            earlier, text = self.queue.pop(texts.index(text) if text in texts else 0)
+            prompt = said(text, {})[-1]
+            if operation == "remove" and prompt.kind == "human" and self.flow.begun:
+                self.unqueued |= {key_of(prompt.text)}
+                earlier.kind, earlier.text, earlier.queued = "human", prompt.text, True
+                self.copies.give(earlier, {})
+
+    def _attributed(self, entry: Entry, record: Record) -> Entry:
+        # A fork, or a subagent that replays its parent, must find the cycles that the parent has.
+        if entry.kind == "prompt" and self.requested:
+            entry.kind = "note"
+        self.requested = self.requested or entry.kind in ("human", "summary")
+        if not record.get("isSidechain"):
+            return entry
+        # The human reaches a subagent only through a tool's dialog. Version 1 wrote subagents
+        # into the parent's file, which has a record of its own for an interruption.
+        if entry.kind == "human" and not entry.call_id:
+            entry.kind = "prompt"
+        elif entry.kind == "assistant" and entry.outcome == "aborted" and self.flow.led_by_human:
+            return Entry("bookkeeping")
+        return entry
+
+    def _twin(self, link: int, entry: Entry) -> int | None:
+        """The leg of a record that is written a second time, as it is after a compaction."""
+        flow = self.flow
+        if entry.kind == "bookkeeping" or not link:
+            return None
+        leg = self.legs.get(link)
+        is_old = flow.time < flow.cycle_start + (entry.kind in ("human", "prompt"))
+        if flow.resumed and is_old:
+            raise BranchedEarlier
+        return leg if is_old else None
+
+    def _parent_leg(self, record: Record, entry: Entry) -> int | None:
+        """Only a prompt can start a branch: parallel calls and their results make forks too."""
+        flow, parent = self.flow, string(record.get("parentUuid"))
+        if entry.kind in ("assistant", "result", "summary") or record.get("isSidechain"):
+            return None
+        # A lost parent is bridged. After a resume, it may only have been left behind.
+        leg = self.legs.get(key_of(parent), _UNKNOWN_LEG if flow.resumed else flow.leg)
+        if entry.kind != "human" or entry.queued:
+            return leg if parent else None
+        self.queue, self.unqueued = [], frozenset()
+        if not parent:
+            same = self.linked and self.session == record.get("sessionId")
+            leg = 0 if same and "parentUuid" in record else flow.leg
+        self.session = string(record.get("sessionId"))
+        if leg != flow.leg:
+            flow.rewind(leg)
+        return None
+
+    def _measure(self, entry: Entry, record: Record) -> None:
+        if entry.kind == "assistant" and entry.outcome == "ok":
+            id = string(record["message"].get("id"))
+            place = entry.cycle_start if entry.cycle else record.get("sessionId")
+            salt = (record.get("requestId"), place) if is_counter(id) else ()
+            entry.generation = key_of(id or record.get("uuid") or entry.time, *salt)
+            if entry.generation != self.generation:
+                self.generation, self.generation_asked = entry.generation, self.asked
+            entry.duration = elapsed(self.generation_asked, entry.time)
+            entry.thinking_level = entry.thinking_level or self.thinking_level
+            self.model, self.command = entry.model, ""
+        elif entry.kind == "assistant":
+            entry.model = self.model
+        elif entry.kind == "note" and entry.text.startswith(_SKILL_TEXT):
+            entry.skill, self.command = self.command, ""
+        elif entry.kind == "human" or entry.kind == "prompt":
+            self.command, entry.command = entry.command, ""
+        if not entry.generation:
+            self.asked = max(self.asked, entry.time)
+
+
+def _is_reused(record: Record, entry: Entry) -> bool:
+    """Version 1 puts one and the same caveat before every local command of a session."""
+    return entry.kind == "bookkeeping" and record.get("type") == "user" and is_version_1(record)

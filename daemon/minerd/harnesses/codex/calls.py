@@ -1,0 +1,120 @@
+"""Codex's tool calls. Arguments are whatever the model wrote, so nothing in them is damage."""
+
+import re
+import shlex
+from typing import Any
+
+import orjson
+
+from minerd.harnesses.entry import ToolCall
+from minerd.harnesses.fields import string
+from minerd.harnesses.records import Record
+
+_SHELL_TOOLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec")
+_SHELL_FLAGS = ("-lc", "-c", "-command", "/c")
+_PATCH_START = "*** Begin Patch"
+_PATCH_COMMAND = re.compile(r"(?:cd [^\n&]+&& *)?apply_?patch\b")
+_PATCHED_FILE = re.compile(r"\*\*\* (Add|Update|Delete) File: (.+)")
+_SKILL_READ = re.compile(
+    r"(?:^|&& )(?:cat|sed -n|nl|head|Get-Content) [^\n;|&>]{0,300}?([\w.:-]{1,64})[/\\]SKILL\.md"
+)
+_FILES_NAMED = 3
+
+# In code mode, the only tool runs JavaScript that calls the others.
+_NESTED_TOOL = re.compile(r"\btools\.(\w+)\(")
+_LITERAL = r"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
+_NESTED_COMMAND = re.compile(rf"""\b(?:cmd|command)["']?\s*:\s*{_LITERAL}""", re.S)
+_NESTED_PATCH = re.compile(rf"(?<!\\)(?=.\*\*\* Begin Patch){_LITERAL}", re.S)
+_NESTED_PROCESS = re.compile(r"""\bsession_id["']?\s*:\s*(\d+)""")
+_ESCAPE = re.compile(r"\\(.)", re.S)
+_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "u": "\\u", "x": "\\x"}
+
+
+def parsed(text: object) -> Any:
+    """None unless it is JSON."""
+    try:
+        return orjson.loads(text) if isinstance(text, str) else text
+    except orjson.JSONDecodeError:
+        return None
+
+
+def to_call(item: Record) -> ToolCall:
+    name = string(item.get("name")) or item["type"].removesuffix("_call")
+    given = item.get("arguments") or item.get("action") or item.get("input")
+    arguments = None if "input" in item else parsed(given)
+    if not isinstance(arguments, dict):
+        arguments = {} if given is None else {"input": given}
+    call = ToolCall(string(item.get("call_id") or item.get("id")), name, "other", arguments)
+    if string(item.get("namespace")).startswith("mcp__"):
+        call.name = f"{item['namespace'].rstrip('_')}__{name}"
+    elif name in _SHELL_TOOLS:
+        _run(call, _command_line(arguments.get("cmd") or arguments.get("command")))
+    elif name == "apply_patch":
+        _patch(call, string(arguments.get("input")))
+    elif name == "exec":
+        _script(call, string(arguments.get("input")))
+    elif name in ("read_file", "view_image"):
+        if path := string(arguments.get("file_path") or arguments.get("path")):
+            call.action, call.target = "read", path
+    elif name == "write_stdin" and not arguments.get("chars"):
+        call.target = f"process {arguments.get('session_id')}"
+    elif name == "wait" and "cell_id" in arguments:
+        call.target = f"cell {arguments['cell_id']}"
+    return call
+
+
+def _command_line(command: object) -> str:
+    if not isinstance(command, list):
+        return string(command)
+    words = [str(word) for word in command]
+    if len(words) >= 3 and words[-2].lower() in _SHELL_FLAGS and "sh" in words[0].lower():
+        return words[-1]
+    return "\n".join(words) if words[:1] == ["apply_patch"] else shlex.join(words)
+
+
+def _run(call: ToolCall, command: str) -> None:
+    if _PATCH_COMMAND.match(command) and _PATCH_START in command:
+        _patch(call, command)
+    elif command:
+        call.action, call.target = "shell", command
+        if "SKILL.md" in command and (read := _SKILL_READ.search(command)):
+            call.skill = read[1]
+
+
+def _patch(call: ToolCall, patch: str) -> None:
+    files: dict[str, str] = {}
+    hunks: list[tuple[list[str], list[str]]] = [([], [])]
+    for line in patch.partition(_PATCH_START)[2].partition("\n*** End Patch")[0].split("\n"):
+        if file := _PATCHED_FILE.match(line):
+            files[file[2].strip()] = file[1]
+        if line.startswith(("-", "+")):
+            hunks[-1][line[0] == "+"].append(line[1:])
+        elif any(hunks[-1]):
+            hunks.append(([], []))
+    if not files:
+        return
+    call.action = "write" if set(files.values()) == {"Add"} else "edit"
+    call.target, *others = files
+    call.changes = [("\n".join(old), "\n".join(new)) for old, new in hunks if old or new]
+    if others:
+        more = len(others) - _FILES_NAMED
+        call.extent = ", ".join(others[:_FILES_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _script(call: ToolCall, source: str) -> None:
+    """Shown as its commands or its patch, if it holds nothing else and spells them out."""
+    nested = _NESTED_TOOL.findall(source)
+    if nested == ["apply_patch"] and (patch := _NESTED_PATCH.search(source)):
+        _patch(call, _unquoted(patch[1]))
+    elif nested == ["write_stdin"] and (process := _NESTED_PROCESS.search(source)):
+        call.target = f"process {process[1]}"
+    elif nested and set(nested) <= set(_SHELL_TOOLS):
+        commands = _NESTED_COMMAND.findall(source)
+        if len(commands) >= len(nested):
+            _run(call, "\n".join(map(_unquoted, commands)))
+
+
+def _unquoted(literal: str) -> str:
+    return string(parsed(literal)) or _ESCAPE.sub(
+        lambda escape: _ESCAPED.get(escape[1], escape[1]), literal[1:-1]
+    )

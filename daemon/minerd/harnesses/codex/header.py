@@ -1,0 +1,77 @@
+"""Tells a rollout from other files, and reads what its header says."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from minerd.harnesses.codex.items import to_entries
+from minerd.harnesses.entry import Header
+from minerd.harnesses.fields import MISSHAPEN, count, milliseconds, string
+from minerd.harnesses.records import Record
+
+_TIMED_UUID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
+_FOLDER = re.compile(r"<cwd>([^<\n]+)</cwd>|^Current working directory: (.+)$", re.M)
+
+
+def find_header(opening: Sequence[Record]) -> Header | None:
+    record = opening[-1]
+    meta = record.get("payload")
+    if record.get("type") != "session_meta" or not isinstance(meta, dict):
+        return None
+    time = milliseconds(meta.get("timestamp")) or milliseconds(record.get("timestamp"))
+    return Header("codex", string(meta.get("id")), string(meta.get("cwd")), time)
+
+
+def find_bare_header(opening: Sequence[Record]) -> Header | None:
+    """The first format has no envelopes, and names its folder only in a message, if at all."""
+    if not opening or not is_bare_header(opening[0]):
+        return None
+    if not any(each.get("record_type") == "state" or _is_prompt(each) for each in opening):
+        return None
+    project = ""
+    for record in opening[1:]:
+        try:
+            context = "\n".join(e.text for e in to_entries(record) if e.kind == "system")
+        except MISSHAPEN:
+            continue
+        if found := _FOLDER.search(context):
+            project = project or found[1] or found[2]
+    return Header("codex", opening[0]["id"], project, milliseconds(opening[0]["timestamp"]))
+
+
+def is_bare_header(record: Record) -> bool:
+    return "type" not in record and "timestamp" in record and bool(string(record.get("id")))
+
+
+def _is_prompt(record: Record) -> bool:
+    match record:
+        case {"type": "message", "role": "user", "content": [{"type": "input_text"}, *_]}:
+            return True
+    return False
+
+
+def time_in(uuid: str) -> int:
+    found = _TIMED_UUID.match(uuid)
+    return int(found[1] + found[2], 16) if found else 0
+
+
+class Thread(NamedTuple):
+    """What the `session_meta` of the file's own thread says."""
+
+    id: str = ""
+    provider: str = "openai"
+    delegated: bool = False
+    forked: bool = False
+    first_own_ordinal: int = 0
+
+
+def thread_of(meta: Record) -> Thread:
+    source = meta.get("source")
+    internal = isinstance(source, dict) and ("subagent" in source or "internal" in source)
+    return Thread(
+        string(meta.get("id")),
+        string(meta.get("model_provider")) or "openai",
+        internal or meta.get("thread_source") == "subagent",
+        bool(meta.get("forked_from_id") or meta.get("history_base")),
+        count(meta.get("subagent_history_start_ordinal")),
+    )

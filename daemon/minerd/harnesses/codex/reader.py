@@ -1,0 +1,250 @@
+"""Reads Codex's rollouts. Messages are taken from the items, which say more than the events that
+repeat them. Events stand in only until a file has shown such an item."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from minerd.harnesses.codex.header import (
+    Thread,
+    find_bare_header,
+    find_header,
+    is_bare_header,
+    thread_of,
+    time_in,
+)
+from minerd.harnesses.codex.items import to_entries
+from minerd.harnesses.codex.outputs import tells_of_failure, to_results
+from minerd.harnesses.codex.tokens import Meter
+from minerd.harnesses.codex.turn import Turn
+from minerd.harnesses.entry import Entry, Usage
+from minerd.harnesses.fields import MISSHAPEN, count, milliseconds, string
+from minerd.harnesses.flow import MISSHAPEN_REASON, Flow, key_of, stop
+from minerd.harnesses.records import Parsed, Record
+
+__all__ = ["Reader", "find_bare_header", "find_header", "is_message", "is_record"]
+
+_UUID_LENGTH = 36
+# Copied history is written all at once.
+_PAUSE_MILLISECONDS = 1000
+_CALL_ENDS = ("item_completed", "exec_command_end", "patch_apply_end", "mcp_tool_call_end")
+_ROLES = {"user_message": "user", "agent_message": "assistant"}
+
+
+def is_record(value: Record) -> bool:
+    return "timestamp" in value and isinstance(value.get("payload"), dict) and "type" in value
+
+
+def is_message(value: Record) -> bool:
+    return value.get("type") == "response_item" and is_record(value)
+
+
+@dataclass(slots=True)
+class Reader:
+    """Holds all that carries over from one record to the next."""
+
+    flow: Flow
+    thread: Thread = field(default_factory=Thread)
+    threads_seen: frozenset[str] = frozenset()
+    in_opening: bool = False  # Only `session_meta` records have come since the thread's own.
+    inherited: bool = False  # The parent's conversation, given to a subagent as its context.
+    turn: Turn = field(default_factory=lambda: Turn(0))
+    meter: Meter = field(default_factory=Meter)
+    model: str | None = None
+    thinking_level: str = ""
+    goal: int = 0
+    reviewing: bool = False  # The events are a reviewer's.
+    itemised: frozenset[str] = frozenset()  # The speakers of whom an item has been read.
+    stood_in: str = ""  # Who spoke last, if that was read from an event. Its item may follow.
+
+    def tail(self) -> "Reader":
+        return replace(
+            self, flow=self.flow.tail(), turn=self.turn.copy(), meter=replace(self.meter)
+        )
+
+    def entries(self, records: Iterable[tuple[int, Parsed]], fingerprints: bool) -> Iterator[Entry]:
+        for line, record in records:
+            for entry in self._read(record):
+                if entry.kind == "human" or entry.kind == "prompt":
+                    self._prompt(entry)
+                self.flow.place(entry, line)
+                if entry.kind == "assistant" or entry.usage:
+                    entry.model, entry.thinking_level = self.model, self.thinking_level
+                if entry.usage or (entry.kind != "bookkeeping" and entry.kind != "damaged"):
+                    self.turn.measure(entry)
+                    if fingerprints:
+                        entry.fingerprint = self.turn.fingerprint(entry)
+                yield entry
+
+    def _read(self, record: Parsed) -> list[Entry]:
+        if isinstance(record, str):
+            return [Entry("damaged", record)]
+        time = milliseconds(record.get("timestamp"))
+        if self.inherited and not self.turn.id and time - self.flow.time >= _PAUSE_MILLISECONDS:
+            self.inherited = False  # No turn's id will say where the parent's history ends.
+        try:
+            entries = self._convert(record)
+        except MISSHAPEN:
+            entries = [Entry("damaged", MISSHAPEN_REASON)]
+        self.flow.time = self.turn.copied_from or time or self.flow.time
+        if self.thread.first_own_ordinal and "ordinal" in record:
+            self.inherited = count(record["ordinal"]) < self.thread.first_own_ordinal
+        return entries if entries and not self.inherited else [Entry("bookkeeping")]
+
+    def _convert(self, record: Record) -> list[Entry]:
+        kind = record.get("type")
+        if kind == "session_meta":
+            self._meta(record["payload"])
+            return []
+        self.in_opening = False
+        if kind == "response_item":
+            facts = record.get("metadata")
+            is_summary = isinstance(facts, dict) and facts.get("compaction_output")
+            return [] if is_summary else self._item(record["payload"])
+        if kind == "event_msg":
+            return self._event(record["payload"])
+        if kind == "token_usage_record":
+            return _spent(self.meter.response(record["payload"]["usage"]))
+        if kind == "compacted":
+            return [Entry("summary", string(record["payload"].get("message")))]
+        if kind == "inter_agent_communication":
+            return [Entry("prompt", string(record["payload"].get("content")))]
+        if kind == "turn_context":
+            self._settings(record["payload"])
+        elif not self.flow.begun and is_bare_header(record):
+            self.turn = Turn(key_of(record["id"]))
+        elif kind and "payload" not in record:
+            return self._item(record)
+        return []
+
+    def _meta(self, meta: Record) -> None:
+        """A fork's own record comes first, then those of its ancestors, then their history."""
+        id, parent = string(meta.get("id")), string(meta.get("forked_from_id"))
+        if self.in_opening:
+            self.thread = self.thread._replace(forked=True)
+        elif id in self.threads_seen:
+            return  # Written again with changed settings.
+        else:
+            self.thread, self.meter = thread_of(meta), Meter()
+            self.inherited = self.thread.delegated and bool(parent)
+        self.in_opening, self.turn = True, Turn(key_of(parent or id))
+        self.threads_seen |= {id}
+
+    def _settings(self, context: Record) -> None:
+        mode = context.get("collaboration_mode")
+        settings = (mode.get("settings") if isinstance(mode, dict) else None) or {}
+        self.thinking_level = string(context.get("effort") or settings.get("reasoning_effort"))
+        if model := string(context.get("model")):
+            self.model = f"{self.thread.provider}/{model}"
+
+    def _item(self, item: Record) -> list[Entry]:
+        if item["type"].endswith("_output"):
+            return self._results(item)
+        entries = to_entries(item)
+        if item["type"] != "message" or not _is_speech(entries[0]):
+            return entries
+        self.itemised |= {entries[0].kind}
+        stood_in, self.stood_in = self.stood_in, ""
+        return [] if stood_in == entries[0].kind else entries
+
+    def _stand_in(self, role: str, text: str) -> list[Entry]:
+        (entry,) = to_entries({"type": "message", "role": role, "content": text})
+        if self.reviewing or entry.kind in self.itemised or not _is_speech(entry):
+            return []
+        self.stood_in = entry.kind
+        return [entry]
+
+    def _results(self, item: Record) -> list[Entry]:
+        turn, id = self.turn, string(item.get("call_id"))
+        code, turn.nested_exit_code = turn.nested_exit_code, None
+        entries = to_results(item, self.flow.tool_of(id), code)
+        if id in turn.failed:
+            result, code = entries[0], turn.failed.pop(id)
+            if result.outcome == "ok" and not result.command:  # Else a later call will tell.
+                result.outcome, result.exit_code = "error", code
+        return entries
+
+    def _end_call(self, event: Record) -> None:
+        turn, ended = self.turn, event.get("item", event)
+        if not self.flow.awaits_result or not tells_of_failure(ended):
+            return
+        code = ended.get("exit_code")
+        code = code if isinstance(code, int) and code else None
+        if self.flow.tool_of(id := string(ended.get("call_id") or ended.get("id"))):
+            turn.failed[id] = code
+        elif event.get("turn_id") == turn.id and ended.get("source") != "user_shell":
+            turn.nested_exit_code = turn.nested_exit_code or code
+
+    def _event(self, event: Record) -> list[Entry]:
+        kind, turn = event["type"], self.turn
+        if kind == "token_count":
+            # A fork that only refers to its parent's history may first restate the parent's total.
+            restated = self.thread.forked and not self.meter.total and turn.id
+            usage = self.meter.running_total(event.get("info"))
+            return [] if restated and turn.last in ("start", "prompt") else _spent(usage)
+        if kind in _CALL_ENDS:
+            self._end_call(event)
+        elif kind in _ROLES and "human" not in self.itemised:
+            return self._stand_in(_ROLES[kind], string(event.get("message")))
+        elif kind == "entered_review_mode" or kind == "exited_review_mode":
+            self.reviewing = kind == "entered_review_mode"
+        elif kind == "task_started" or kind == "turn_started":
+            self._start_turn(string(event.get("turn_id")))
+        elif kind in ("task_complete", "turn_complete", "turn_aborted", "error"):
+            return self._end_turn(kind, event)
+        elif kind == "thread_goal_updated":
+            return self._goal(event)
+        elif kind == "stream_error":
+            return [Entry("assistant", outcome="error", error=string(event.get("message")))]
+        elif kind == "thread_rolled_back" and not self.inherited:
+            self.flow.step_back(count(event.get("num_turns")))
+        return []
+
+    def _goal(self, event: Record) -> list[Entry]:
+        """Each change of status repeats the objective. One set within a turn is the model's."""
+        objective = string((event.get("goal") or {}).get("objective"))
+        known, self.goal = self.goal, key_of(objective)
+        typed = objective and known != self.goal and not event.get("turnId")
+        return [Entry("human", f"/goal {objective}")] if typed else []
+
+    def _start_turn(self, id: str) -> None:
+        began = time_in(id)
+        copied = self.thread.forked and 0 < began < time_in(self.thread.id)
+        self.inherited = copied and self.thread.delegated
+        key = key_of(id) if len(id) >= _UUID_LENGTH else key_of(self.turn.key, id)
+        self.turn = Turn(key, id, began if copied else 0)
+
+    def _end_turn(self, kind: str, event: Record) -> list[Entry]:
+        last, self.turn.last = self.turn.last, "end"
+        error = event if kind == "error" else event.get("error")
+        if last == "end" or (last == "start" and not error):
+            return []  # It has ended already, or was only a compaction or a shell command.
+        if error:
+            text = string(error.get("message") if isinstance(error, dict) else error)
+            return [Entry("assistant", outcome="error", error=text, settles="failed")]
+        if kind != "turn_aborted":
+            return [Entry("bookkeeping", settles="completed")]
+        by_human = event.get("reason", "interrupted") == "interrupted"
+        return [stop() if by_human else Entry("bookkeeping", settles="aborted")]
+
+    def _prompt(self, entry: Entry) -> None:
+        turn = self.turn
+        if self.thread.delegated:
+            entry.kind = "prompt"
+        if entry.kind == "prompt" and self.flow.led_by_human:
+            return
+        if turn.id and turn.last != "end":
+            entry.queued = entry.queued or turn.prompted or turn.last == "result"
+        elif not entry.queued:
+            entry.queued = turn.last == "result" and not self.flow.stopped
+            if not entry.queued:
+                self.turn = Turn(key_of(turn.key, entry.text))
+        if entry.queued and not entry.call_id:
+            self.flow.mark()  # A rollback counts it as a turn.
+
+
+def _is_speech(entry: Entry) -> bool:
+    return entry.kind == "human" or (entry.kind == "assistant" and entry.outcome == "ok")
+
+
+def _spent(usage: Usage | None) -> list[Entry]:
+    return [Entry("bookkeeping", usage=usage)] if usage else []

@@ -1,0 +1,65 @@
+"""One turn of a rollout: which items make one response, and what tells their copies."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from minerd.harnesses.codex.items import HOSTED_TOOLS
+from minerd.harnesses.entry import Entry
+from minerd.harnesses.flow import elapsed, key_of
+
+
+@dataclass(slots=True)
+class Turn:
+    key: int  # Equal in every copy of the turn: made of its id, or else of the prompts up to it.
+    id: str = ""  # Older versions have none.
+    copied_from: int = 0  # When it really began, if this is a fork's copy.
+    prompted: bool = False
+    last: Literal["start", "prompt", "answer", "usage", "result", "review", "end"] = "start"
+    nested_exit_code: int | None = None  # Of the commands that the running script has run.
+    failed: dict[str, int | None] = field(default_factory=dict)  # Open calls, with exit codes.
+    _asked: int = 0
+    _generations: int = 0
+    _lacks_usage: bool = False
+    _seen: Counter[int] = field(default_factory=Counter)
+
+    def copy(self) -> "Turn":
+        return replace(self, failed=dict(self.failed), _seen=self._seen.copy())
+
+    @property
+    def _generation(self) -> int:
+        return key_of(self.key, self._generations)
+
+    def measure(self, entry: Entry) -> None:
+        """Versions without turn ids stored a response only once its tools had run, and its usage
+        now before it and now after it. There, usage belongs to no call and time is unknown."""
+        if entry.kind == "note" and entry.text.startswith("<user_action>"):
+            self.last = "review"
+        elif entry.settles == "completed" and self.last == "review":
+            # The reviewer's answer, copied from its own file.
+            entry.kind, entry.settles, self.last = "note", None, "end"
+        elif entry.kind == "assistant" and entry.outcome == "ok":
+            if self.last != "answer":
+                self._generations += 1
+                self.last, self._lacks_usage = "answer", True
+            entry.generation = self._generation
+            entry.duration = elapsed(self._asked, entry.time) if self.id else None
+        elif entry.settles == "aborted" and not entry.call_id:
+            self.last = "end"
+        elif entry.usage:
+            if self.id and self._lacks_usage:
+                entry.generation, self._lacks_usage = self._generation, False
+                self.last = "usage" if self.last == "answer" else self.last
+        elif entry.kind == "human" or entry.kind == "prompt":
+            self.last, self._asked, self.prompted = "prompt", entry.time, True
+        elif entry.kind == "result" and self.last != "end" and entry.tool not in HOSTED_TOOLS:
+            self.last, self._asked = "result", entry.time
+
+    def fingerprint(self, entry: Entry) -> int:
+        """Without the time, which a fork writes anew."""
+        said = entry.call_id if entry.kind == "result" else entry.text + entry.thinking
+        calls = (call.id for call in entry.calls)
+        kind = "human" if entry.kind == "prompt" else entry.kind  # A subagent's copy is a prompt.
+        content = key_of(self.key, kind, entry.usage, said, entry.command, *calls)
+        self._seen[content] += 1
+        return key_of(content, self._seen[content])

@@ -1,0 +1,190 @@
+"""Turns one Pi record into an entry. A field of the wrong type raises one of MISSHAPEN."""
+
+import re
+from typing import Any
+
+from minerd.harnesses.entry import Entry, Outcome, ToolCall, Usage
+from minerd.harnesses.fields import count, dollars, read_extent, string
+from minerd.harnesses.records import Record
+
+_SKILL = re.compile(r'<skill name="([^"]+)" location="[^"]+">\n(.*?)\n</skill>(?:\n\n|\Z)', re.S)
+_EXIT_STATUS = re.compile(r"Command exited with code (-?\d{1,9})")
+_ABORT_STATUSES = ("Command aborted", "Operation aborted")
+# How OpenClaw opens the prompts that it writes itself.
+_HARNESS_OPENINGS = ("[Subagent Context]", "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>")
+_STOP_OUTCOMES: dict[str, Outcome] = {"error": "error", "aborted": "aborted"}
+
+
+def to_entry(record: Record) -> Entry:
+    kind = record["type"]
+    if kind == "message":
+        message = record["message"]
+        convert = _ROLES.get(message["role"])
+        return convert(message) if convert else Entry("bookkeeping")
+    if kind == "custom_message":
+        return _note(record)
+    if kind in ("compaction", "branch_summary"):
+        return _summary(record)
+    if kind == "usage":
+        return Entry("bookkeeping", model=_model(record), usage=_usage(record))
+    return Entry("bookkeeping")
+
+
+def _model(message: Record) -> str | None:
+    model, provider = message.get("model"), message.get("provider")
+    return (f"{provider}/{model}" if provider else str(model)) if model else None
+
+
+def _usage(message: Record) -> Usage | None:
+    usage = message.get("usage")
+    if not isinstance(usage, dict):
+        return None
+    cost = usage.get("cost")
+    return Usage(
+        count(usage.get("input")),
+        count(usage.get("output")),
+        count(usage.get("cacheRead")),
+        count(usage.get("cacheWrite")),
+        dollars(cost.get("total") if isinstance(cost, dict) else cost),
+    )
+
+
+def _duration(message: Record) -> int | None:
+    return None if (duration := message.get("durationMs")) is None else count(duration)
+
+
+def _content(entry: Entry, content: Any) -> Entry:
+    if isinstance(content, str):
+        entry.text = content
+        return entry
+    texts, thoughts, calls = [], [], []
+    for block in content or ():
+        kind = block["type"]
+        if kind == "text":
+            texts.append(block["text"])
+        elif kind == "toolCall":
+            calls.append(_call(block))
+        elif kind == "thinking":
+            thoughts.append(block.get("thinking") or "")
+        elif kind == "image":
+            entry.images += 1
+    entry.text = "\n".join(texts)
+    entry.thinking = "\n".join(thoughts)
+    entry.calls = calls
+    return entry
+
+
+def _call(block: Record) -> ToolCall:
+    # Arguments are whatever the model wrote, so nothing in them counts as damage.
+    arguments = block.get("arguments")
+    if not isinstance(arguments, dict):
+        arguments = {} if arguments is None else {"input": arguments}
+    name = string(block.get("name"))
+    call = ToolCall(string(block.get("id")), name, "other", arguments)
+    if name in ("bash", "exec", "powershell"):
+        if command := string(arguments.get("command")):
+            call.action, call.target = "shell", command
+    elif path := string(arguments.get("path") or arguments.get("file_path")):
+        if name == "read":
+            call.action, call.target, call.extent = "read", path, read_extent(arguments)
+        elif name == "write":
+            call.action, call.target = "write", path
+            call.changes = [("", string(arguments.get("content")))]
+        elif name == "edit":
+            edits = arguments.get("edits")
+            call.action, call.target = "edit", path
+            call.changes = [
+                (string(edit.get("oldText")), string(edit.get("newText")))
+                for edit in (edits if isinstance(edits, list) else [arguments])
+                if isinstance(edit, dict)
+            ]
+    return call
+
+
+def _user(message: Record) -> Entry:
+    entry = _content(Entry("human"), message["content"])
+    provenance = message.get("provenance")
+    if (
+        message.get("synthetic") is True
+        or message.get("attribution") == "agent"
+        or (isinstance(provenance, dict) and provenance.get("kind") != "external_user")
+        or entry.text.startswith(_HARNESS_OPENINGS)
+    ):
+        entry.kind = "prompt"
+    elif skill := _SKILL.match(entry.text):
+        entry.skill, entry.injected = skill[1], skill[2]
+        entry.text = f"/skill:{skill[1]} {entry.text[skill.end() :]}".rstrip()
+    return entry
+
+
+def _assistant(message: Record) -> Entry:
+    entry = _content(Entry("assistant"), message.get("content"))
+    entry.outcome = _STOP_OUTCOMES.get(message.get("stopReason", ""), "ok")
+    entry.model, entry.usage, entry.duration = _model(message), _usage(message), _duration(message)
+    entry.thinking_level = string(message.get("thinkingLevel"))
+    if entry.outcome == "error":
+        entry.error, entry.settles = string(message.get("errorMessage")), "failed"
+    elif entry.outcome == "aborted":
+        entry.settles = "aborted"
+    elif not entry.calls and message.get("stopReason") != "deferred":
+        entry.settles = "completed"
+    return entry
+
+
+def _result(message: Record) -> Entry:
+    entry = _content(Entry("result", outcome="ok"), message.get("content"))
+    entry.call_id = string(message.get("toolCallId"))
+    entry.tool = string(message.get("toolName"))
+    entry.usage, entry.duration = _usage(message), _duration(message)
+    if message.get("isError"):
+        entry.outcome = "error"
+        output, _, status = entry.text.rstrip().rpartition("\n")
+        if exited := _EXIT_STATUS.fullmatch(status):
+            entry.exit_code, entry.text = int(exited[1]), output.rstrip()
+        elif status in _ABORT_STATUSES:
+            entry.outcome, entry.settles, entry.text = "aborted", "aborted", output.rstrip()
+    if entry.text == "(no output)":
+        entry.text = ""
+    return entry
+
+
+def _shell(message: Record) -> Entry:
+    if message.get("excludeFromContext"):
+        return Entry("bookkeeping")  # The human kept it from the model on purpose.
+    entry = Entry("shell", string(message.get("output")), "ok")
+    entry.command = string(message.get("command"))
+    code = message.get("exitCode")
+    if message.get("cancelled"):
+        entry.outcome = "aborted"
+    elif isinstance(code, int) and code:
+        entry.outcome, entry.exit_code = "error", code
+    return entry
+
+
+def _note(message: Record) -> Entry:
+    return _content(Entry("note"), message.get("content"))
+
+
+def _summary(message: Record) -> Entry:
+    return Entry("summary", string(message.get("summary")), usage=_usage(message))
+
+
+def _system(message: Record) -> Entry:
+    entry = _content(Entry("system"), message.get("content"))
+    sections = (message.get("sections") or {}).values()
+    entry.text = "\n\n".join(filter(None, (entry.text, *map(string, sections))))
+    return entry
+
+
+_ROLES = {
+    "user": _user,
+    "assistant": _assistant,
+    "toolResult": _result,
+    "bashExecution": _shell,
+    "custom": _note,
+    "hookMessage": _note,
+    "developer": _note,
+    "branchSummary": _summary,
+    "compactionSummary": _summary,
+    "system": _system,
+}

@@ -1,0 +1,57 @@
+"""The `command` analyst: any program that reads a prompt on stdin and answers on stdout."""
+
+import os
+import shlex
+from dataclasses import replace
+
+from minerd.base.caller import Caller
+from minerd.base.settings import Settings
+from minerd.cut.redact import redact
+from minerd.llm.reply import Prices, Reply, process_failure
+from minerd.processes.children import ChildMarker
+from minerd.processes.oneshot import Launch, run_once
+from minerd_protocol.errors import AnalystUnavailable, InvalidParams
+
+
+class CommandAnalyst:
+    name = "command"
+    prices: Prices | None = None
+    prompt_tokens: int | None = None
+    answer_tokens: int | None = None
+    task_tokens: int | None = None
+
+    def __init__(self, command: str | None, caller: Caller, settings: Settings) -> None:
+        """Blocks. The words are split as a shell would, but no shell runs."""
+        try:
+            words = shlex.split(command or "")
+        except ValueError as error:
+            raise InvalidParams(
+                f"The command cannot be split: {error}.", "Mend its quotes."
+            ) from None
+        if not words:
+            hint = "Pass one with --command, such as 'claude -p'."
+            raise InvalidParams("The command analyst needs a command.", hint)
+        if (program := caller.find_program(words[0])) is None:
+            hint = "Give its full path. No shell runs; for pipes or variables use sh -c '…'."
+            raise AnalystUnavailable(f"{words[0]} is not a program on your PATH.", hint)
+        self._command = [program, *words[1:]]
+        self._launch = Launch(caller.environment, caller.cwd, settings.analyst_silence_seconds)
+        self._limit = settings.max_output_bytes
+        self.identity = shlex.join(words)
+        self.model = redact(self.identity)
+
+    async def ask(self, prompt: str, child_marker: ChildMarker) -> Reply:
+        output = bytearray()
+
+        def take(data: bytes) -> bool:
+            output.extend(data)
+            return len(output) <= self._limit
+
+        ending = await run_once(
+            self._command, prompt, replace(self._launch, child_marker=child_marker), take
+        )
+        if ending.status and not ending.complaint:  # Some programs put their errors on stdout.
+            ending.stderr = bytes(output[-1000:])
+        name = os.path.basename(self._command[0])
+        failure = process_failure(name, ending, self._launch.silence_seconds)
+        return Reply(output.decode("utf-8-sig", "replace"), failure)

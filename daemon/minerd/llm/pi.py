@@ -1,0 +1,158 @@
+"""The `pi` analyst: one tool-less Pi child, and so one request, for each attempt."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from anyio.to_thread import run_sync
+
+from minerd.base.caller import Caller
+from minerd.base.settings import Settings
+from minerd.base.templates import render
+from minerd.harnesses.provider_errors import classify
+from minerd.llm import pi_child
+from minerd.llm.reply import CallFailure, Prices, Reply, process_failure
+from minerd.llm.usage import Spent
+from minerd.processes.children import ChildMarker
+from minerd.processes.oneshot import Launch, run_once
+from minerd_protocol.errors import AnalystUnavailable
+
+INSTALL_HINT = "Install it with `npm install -g @earendil-works/pi-coding-agent`."
+
+_QUESTIONS = '{"type":"get_state"}\n{"type":"get_available_models"}\n'
+_PROBE_SECONDS = 60
+_PROBE_BYTES = 16 << 20
+_MODEL_HINT = (
+    "`pi --list-models` lists the models that you are logged in to; name one with --model. "
+    "If an extension supplies the provider, add its path to pi_extensions in config.toml."
+)
+
+
+class PiAnalyst:
+    name = "pi"
+
+    def __init__(
+        self, command: list[str], launch: Launch, state: dict[str, Any], max_output_bytes: int
+    ) -> None:
+        model, thinking = state["model"], state.get("thinkingLevel", "off")
+        self.model = _name(model)
+        self.identity = f"{self.model}:{thinking}\n{render('llm/templates/system.md.j2')}"
+        cost = model.get("cost", {})
+        prices = Prices(cost.get("input", 0), cost.get("output", 0))
+        self.prices = prices if prices.input or prices.output else None
+        window = model["contextWindow"]
+        answer = min(model["maxTokens"], window // 5)
+        self.prompt_tokens: int | None = window - answer
+        self.answer_tokens: int | None = model["maxTokens"]
+        self.task_tokens: int | None = window - 2 * answer
+        self._command = [*command, "--print", "--mode", "json", "--model", self.model]
+        self._command += ["--thinking", thinking]
+        self._launch = launch
+        self._limit = max_output_bytes
+
+    @classmethod
+    async def probe(
+        cls,
+        wanted: str | None,
+        caller: Caller,
+        settings: Settings,
+        folder: Path,
+        extensions: list[Path],
+        preferred: str | None = None,
+    ) -> "PiAnalyst":
+        """Asks Pi which model it would use, which makes no request to any model.
+
+        With none `wanted`, the id `preferred` comes before Pi's default if any provider has it.
+        """
+        if (program := await run_sync(caller.find_program, "pi")) is None:
+            raise AnalystUnavailable("pi is not on your PATH.", INSTALL_HINT)
+        await run_sync(pi_child.prepare_folder, folder, render("llm/templates/system.md.j2"))
+        # The child starts in another folder, where a relative path would lead elsewhere.
+        environment = {
+            **caller.environment,
+            "PI_CODING_AGENT_DIR": str(pi_child.agent_folder(caller)),
+        }
+        command, events = pi_child.toolless(program, extensions), pi_child.Events(_PROBE_BYTES)
+        asking = [*command, "--mode", "rpc", *(["--model", wanted] if wanted else [])]
+        launch = Launch(environment, folder, _PROBE_SECONDS)
+        ending = await run_once(asking, _QUESTIONS, launch, events.take)
+        state = events.responses.get("get_state")
+        if state is None or "get_available_models" not in events.responses:
+            if wanted and classify(ending.complaint).cause == "unknown model":
+                raise AnalystUnavailable(f"Pi cannot use {wanted}.", _MODEL_HINT)
+            failure = CallFailure.of("Pi did not say which model it would use", ending.complaint)
+            raise AnalystUnavailable(
+                failure.message, f"{_MODEL_HINT} Pi needs Node 22.19 or newer."
+            )
+        models = events.responses["get_available_models"]["models"]
+        available = {_name(model) for model in models}
+        if not available:
+            raise AnalystUnavailable(
+                "Pi has no model to use.", "Start `pi` and log in with /login."
+            )
+        # Pi makes up a model for an unknown id, and quietly replaces a default that is missing.
+        expected = None if wanted else await run_sync(pi_child.default_model, caller)
+        if not wanted and (found := _find(preferred, models, state.get("model") or {})):
+            state, expected = {"model": found}, None
+        chosen = _name(state.get("model") or {})
+        if chosen not in available or expected not in (None, chosen):
+            raise AnalystUnavailable(f"Pi cannot use {wanted or expected or chosen}.", _MODEL_HINT)
+        launch = replace(launch, silence_seconds=settings.analyst_silence_seconds)
+        return cls(command, launch, state, settings.max_output_bytes)
+
+    async def ask(self, prompt: str, child_marker: ChildMarker | None) -> Reply:
+        # One line echoes the prompt and the answer, in JSON, where a character can take six bytes.
+        events = pi_child.Events(6 * (len(prompt) + self._limit))
+        ending = await run_once(
+            self._command, prompt, replace(self._launch, child_marker=child_marker), events.take
+        )
+        answer = events.last
+        reply = Reply("".join(events.texts), model=events.model, spent=spent_on(events.answers))
+        if events.compacted:
+            reply.failure = CallFailure(
+                "skip", "Pi began to compact the prompt", "Choose a larger --model."
+            )
+        elif answer.get("stopReason") == "error":
+            reply.failure = CallFailure.of(
+                "The provider failed", str(answer.get("errorMessage", ""))
+            )
+        elif failure := process_failure("Pi", ending, self._launch.silence_seconds):
+            reply.failure = failure
+        elif answer.get("stopReason") == "length":
+            reply.failure = CallFailure(
+                "again", "The answer was cut off at the model's output limit"
+            )
+        elif answer.get("stopReason") != "stop" or not events.settled or not reply.text.strip():
+            reply.failure = CallFailure("again", "Pi ended without a whole answer")
+        elif len(reply.text.encode()) > self._limit:
+            reply.failure = CallFailure("again", "The answer is over the limit max_output_bytes")
+        return reply
+
+
+def _name(model: dict[str, Any]) -> str:
+    return f"{model.get('provider')}/{model.get('id')}"
+
+
+def _find(
+    id: str | None, models: list[dict[str, Any]], default: dict[str, Any]
+) -> dict[str, Any] | None:
+    """Resellers write `maker/name-4.5` for `name-4-5`. The default's provider comes first."""
+    same = [each for each in models if each["id"].rpartition("/")[2].replace(".", "-") == id]
+    return min(same, key=lambda each: each["provider"] != default.get("provider"), default=None)
+
+
+def spent_on(answers: Iterable[dict[str, Any]]) -> Spent:
+    """Tokens and cost. What counts as a call is left to the caller."""
+    return sum((_spent(answer.get("usage", {})) for answer in answers), Spent())
+
+
+def _spent(usage: dict[str, Any]) -> Spent:
+    # Some providers report negative counts.
+    return Spent(
+        input=max(0, usage.get("input", 0)),
+        output=max(0, usage.get("output", 0)),
+        cache_read=max(0, usage.get("cacheRead", 0)),
+        cache_write=max(0, usage.get("cacheWrite", 0)),
+        cost=max(0, usage.get("cost", {}).get("total", 0)),
+    )

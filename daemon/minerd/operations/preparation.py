@@ -1,0 +1,63 @@
+"""Makes a run's cut from its pinned selection."""
+
+import shutil
+from pathlib import Path
+
+import anyio
+from anyio.to_thread import run_sync
+
+from minerd.base import disk
+from minerd.catalog.selection import window_of
+from minerd.cut import cut as cuts
+from minerd.cut.cutter import CutJob, CutOptions, CutPart, cut_sessions, plan_jobs
+from minerd.processes.pool import Pool
+from minerd.runs.cuts import earlier_snapshot
+from minerd.runs.folder import CUT_INDEX, PLAN, SELECTION, Pinned
+from minerd.runs.record import RunRecord
+from minerd.runs.run import Run
+from minerd.tasks.prompts import analysis_instructions, snippet_tokens
+from minerd_protocol.run import CutTotals, TaskCounts
+
+
+async def make_cut(run: Run, pool: Pool, max_line_bytes: int) -> None:
+    stage, plan = run.path / f".{PLAN}{disk.TEMPORARY_SUFFIX}", run.path / PLAN
+    parts: dict[int, CutPart] = {}
+    done = 0
+
+    async def keep(job: CutJob, part: CutPart) -> None:
+        nonlocal done
+        parts[job.number] = part
+        done += job.size
+        run.report("cut", done, total)
+
+    try:
+        jobs = await run_sync(_stage, run.record, stage, plan, max_line_bytes)
+        total = sum(job.size for job in jobs)
+        run.report("cut", 0, total)
+        await pool.each(cut_sessions, sorted(jobs, key=lambda job: -job.size), keep)
+        digest = await run_sync(cuts.publish, stage, [parts[job.number] for job in jobs], plan)
+    finally:
+        with anyio.CancelScope(shield=True):
+            await run_sync(shutil.rmtree, stage, True)
+    totals = CutTotals.model_validate((await run_sync(cuts.Cut.load, plan, digest)).totals)
+    digests = {**run.record.digests, CUT_INDEX: digest}
+    await run.save("cut", cut=totals, tasks=TaskCounts(total=totals.tasks), digests=digests)
+
+
+def _stage(record: RunRecord, stage: Path, plan: Path, max_line_bytes: int) -> list[CutJob]:
+    assert record.coverage is not None
+    # A plan that the record does not name was never acknowledged.
+    for leftover in (stage, plan):
+        shutil.rmtree(leftover, ignore_errors=True)
+    stage.mkdir(0o700)
+    options = CutOptions(
+        window_of(record.coverage.timeframe),
+        record.options.detail,
+        record.options.redact,
+        snippet_tokens(record.options.task_tokens),
+        max_line_bytes,
+        analysis_instructions(record.goal),
+    )
+    pins = Pinned.read(plan.parent, record.digests[SELECTION]).files
+    heritage = earlier_snapshot(plan.parent, record)
+    return plan_jobs(pins, options, stage, heritage.groups if heritage else None)

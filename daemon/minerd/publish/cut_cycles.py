@@ -1,0 +1,62 @@
+"""The cycles of a cut, against which every rate is taken. It blocks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from sys import intern
+
+import orjson
+
+from minerd.cut.cut import Cut
+from minerd.cut.cutter import LEDGER
+from minerd.findings.finding import Evidence
+
+
+def milliseconds(moment: datetime) -> int:
+    return round(moment.timestamp() * 1000)
+
+
+@dataclass(slots=True, eq=False)
+class Cycle:
+    source: str
+    start: int
+    project: str
+    harness: str
+    model: str = "unknown"
+
+
+@dataclass(slots=True)
+class SessionActivity:
+    first_task: int
+    last_line: int = 0
+    cycles: dict[int, Cycle] = field(default_factory=dict)
+
+
+class Activity:
+    def __init__(self, cut: Cut) -> None:
+        self.sessions: dict[str, SessionActivity] = {}
+        for number, task in enumerate(cut.tasks):
+            for listed in orjson.loads(task.read(LEDGER))["sessions"]:
+                source, project, harness = listed["source"], listed["project"], listed["harness"]
+                session = self.sessions.setdefault(source, SessionActivity(number))
+                rows, cycles = listed["labels"], session.cycles
+                session.last_line = max(session.last_line, *[row["line"] for row in rows])
+                models = {}
+                for row in rows:
+                    if (cycle := row["cycle"]) not in cycles:
+                        cycles[cycle] = Cycle(source, row["time"], project, harness)
+                    if "model" in row:
+                        models[cycle] = row["model"]
+                for cycle, model in models.items():
+                    cycles[cycle].model = intern(model)
+        for session in self.sessions.values():
+            session.cycles.pop(0, None)  # What precedes the first prompt is no cycle.
+        self.cycles = [cycle for s in self.sessions.values() for cycle in s.cycles.values()]
+
+    def occurrences(self, evidence: Iterable[Evidence]) -> set[Cycle]:
+        """One that precedes its session's first prompt goes with that prompt."""
+        found = set()
+        for item in evidence:
+            if not item.context and (cycles := self.sessions[item.source].cycles):
+                found.add(cycles.get(item.cycle) or next(iter(cycles.values())))
+        return found

@@ -1,0 +1,71 @@
+"""Renders HTML templates. Every value is escaped, and nothing in one is ever parsed as markup."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+
+import jinja2
+from markupsafe import Markup, escape
+
+from minerd.base.templates import new_environment
+from minerd.cut.text import shorten
+from minerd.findings.sections import FINDING_ID
+from minerd_protocol._wording import comparing
+from minerd_protocol._wording.display import printable
+
+_CODE = re.compile(r"`([^`\n]+)`")
+
+
+def render_html(template: str, **values: object) -> str:
+    style, script = _asset("report.css"), _asset("report.js")
+    # Even markup that slipped through could load nothing, run nothing and send nothing.
+    policy = (
+        f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    own = {"style": Markup(style), "script": Markup(script), "policy": Markup(policy)}
+    return (
+        html_environment().get_template(f"publish/templates/report/{template}").render(values | own)
+    )
+
+
+def anchor(finding_id: str) -> str:
+    return finding_id.replace("/", "-")
+
+
+def _asset(name: str) -> str:
+    return files("minerd.publish").joinpath("templates", "report", name).read_text("utf-8")
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _worded(text: str, limit: int = 2000) -> Markup:
+    """An analyst's words. Code spans are set as code."""
+    escaped = str(escape(printable(shorten(text, limit))))
+    return Markup(_CODE.sub(r"<code>\1</code>", escaped))
+
+
+def _linked(text: str, names: Mapping[str, str]) -> Markup:
+    """The answer, in which the id of a finding leads to its place on the page."""
+
+    def link(id: re.Match[str]) -> str:
+        return f'<a href="#{anchor(id[0])}">{names[id[0]]}</a>' if id[0] in names else id[0]
+
+    return Markup(FINDING_ID.sub(link, _worded(text.replace("**", ""), 20_000)))
+
+
+def _shown(value: object) -> object:
+    return printable(value) if type(value) is str else value
+
+
+@cache
+def html_environment() -> jinja2.Environment:
+    environment = new_environment(autoescape=True, finalize=_shown)
+    environment.globals["comparing"] = comparing
+    environment.filters.update(anchor=anchor, worded=_worded, linked=_linked, shorten=shorten)
+    return environment

@@ -1,0 +1,173 @@
+"""Writes `report.html`. It blocks."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import Any
+
+from minerd.followup.comparison import Compared
+from minerd.followup.completed import Completed
+from minerd.publish import advice, charts
+from minerd.publish.exchanges import exchanges, in_reading_order
+from minerd.publish.markup import render_html
+from minerd.publish.published import PublishedFinding
+from minerd.publish.seal import origin, write_sealed
+from minerd.publish.summary import coverage_values
+from minerd_protocol._wording import comparing
+from minerd_protocol.followup import Exchange
+
+MOST_BYTES = 9_000_000
+_COMPARED = 12
+# Rows that all say "too little data" must not push the findings off the screen.
+_UNTESTED = 4
+
+
+@dataclass(frozen=True)
+class _Room:
+    """What a page holds at most. Beyond this a browser gets slow, and nobody reads on."""
+
+    recurring: int = 200
+    listed: int = 200  # Each of one-offs, dismissed findings and the lists of the appendix.
+    quotes: int = 1200
+
+    def halved(self) -> "_Room":
+        return _Room(self.recurring // 2, self.listed // 2, self.quotes // 2)
+
+
+@dataclass
+class _Card:
+    rank: int
+    finding: PublishedFinding
+    weeks: list[charts.Week]
+    projects: list[int]
+    lower_bound: bool
+    exchanges: list[Exchange] = field(default_factory=list)
+
+
+@dataclass
+class _Shelf:
+    cards: list[_Card]
+    total: int
+
+
+def write_page(run: Completed) -> None:
+    room = _Room()
+    # Text that is all markup, or all emoji, takes several times the usual space.
+    while len(page := _render(run, room).encode()) > MOST_BYTES and room.quotes:
+        room = room.halved()
+    write_sealed(run.job.run, page, origin(run.digest, run.follow_up))
+
+
+def _render(run: Completed, room: _Room) -> str:
+    job, published, where = run.job, run.published, run.job.zone
+    calendar = charts.Calendar(run.activity.cycles, where)
+    cited = sorted({item.project for finding in published.findings for item in finding.evidence})
+    projects = {project: number for number, project in enumerate(cited)}
+
+    def card(rank: int, finding: PublishedFinding) -> _Card:
+        own = {projects[item.project] for item in finding.counted}
+        weeks = calendar.weeks(run.activity.occurrences(finding.evidence))
+        return _Card(rank, finding, weeks, sorted(own), run.is_lower_bound(finding))
+
+    def shelf(findings: list[PublishedFinding], most: int) -> _Shelf:
+        return _Shelf([card(*each) for each in _foremost(findings, most)], len(findings))
+
+    kept = [finding for finding in published.findings if not finding.is_dismissed]
+    recurring = [finding for finding in kept if finding.occurrences > 1]
+    shelves = {
+        "recurring": shelf(recurring, room.recurring),
+        "one_offs": shelf([finding for finding in kept if finding.occurrences == 1], room.listed),
+        "dismissed": shelf([f for f in published.findings if f.is_dismissed], room.listed),
+    }
+    cards = [card for shelf in shelves.values() for card in shelf.cards]
+    _share_out_quotes(run, cards, room.quotes)
+    earlier = published.earlier and published.earlier.model_dump(mode="json")
+    numbers = {card.finding.id: f"finding {card.rank}" for card in shelves["recurring"].cards}
+    trends = Counter(finding.trend for finding in recurring)
+
+    def local(moment: datetime, form: str = "%Y-%m-%d") -> str:
+        return moment.astimezone(where).strftime(form)
+
+    return render_html(
+        "page.html.j2",
+        **coverage_values(job, run.analysts),
+        **shelves,
+        **_comparison_values(run.compared),
+        on_page={card.finding.id: card.finding.id for card in cards} | numbers,
+        run_id=job.run_id,
+        answer=published.answer,
+        overview=advice.overview([card.finding for card in shelves["recurring"].cards]),
+        rules=advice.proposed_rules(recurring, published.answer),
+        dropped=published.dropped,
+        unsynthesised=set(published.unsynthesised),
+        since_earlier=earlier and comparing.since_earlier(earlier, trends),
+        lapsed=comparing.lapsed(earlier) if earlier else [],
+        kinds=Counter(c.finding.kind for c in cards if not c.finding.is_dismissed),
+        projects=projects,
+        name=_short_names([*run.projects, *cited]).__getitem__,
+        calendar=calendar,
+        quotes_shown=sum(len(card.exchanges) for card in cards),
+        quotes_total=sum(len(finding.evidence) for finding in published.findings),
+        listed=room.listed,
+        local=local,
+        ratio_position=charts.ratio_position,
+    )
+
+
+def _foremost(findings: list[PublishedFinding], most: int) -> list[tuple[int, PublishedFinding]]:
+    """With their ranks. A long list of corrections must not crowd out every other kind."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for rank, finding in enumerate(findings, 1):
+        seen[finding.kind] += 1
+        turns.append((seen[finding.kind] > most // 10, rank))
+    return [(rank, findings[rank - 1]) for rank in sorted(rank for _, rank in sorted(turns)[:most])]
+
+
+def _share_out_quotes(run: Completed, cards: list[_Card], most: int) -> None:
+    """Each finding gets its first before any gets its second."""
+    turns = sorted(
+        (
+            (turn, rank, item)
+            for rank, card in enumerate(cards)
+            for turn, item in enumerate(in_reading_order(card.finding.evidence)[:most])
+        ),
+        key=lambda each: each[:2],
+    )[:most]
+    found = exchanges(run.job.cut, [item for *_, item in turns])
+    for (_, rank, _), exchange in zip(turns, found, strict=True):
+        cards[rank].exchanges.append(exchange)
+
+
+def _comparison_values(compared: Compared) -> dict[str, Any]:
+    """An instruction file that last changed outside the run is no split that anybody asked for."""
+    comparison = compared.comparison
+    idle = {
+        index
+        for index, split in enumerate(comparison.splits)
+        if split.basis == "instructions" and not (split.before.cycles and split.after.cycles)
+    }
+    document = comparison.model_dump(mode="json")
+    rows = [row for row in document["findings"] if row["split"] not in idle]
+    most = _COMPARED if comparison.tested else _UNTESTED
+    listing = comparing.listing({**document, "findings": rows}, most)
+    shown = {row["id"]: row for _, listed in listing for row in listed}
+    compared.add_intervals(shown)
+    for row in comparison.findings:
+        if row.id in shown and row.interval:
+            shown[row.id]["interval"] = row.interval.model_dump()
+    unlisted = len(comparison.findings) - len(shown)
+    return {
+        "listing": listing,
+        "notes": comparing.left_out(document, unlisted) + comparison.notes,
+        "compared": {row["id"]: (row, comparison.splits[row["split"]]) for row in rows},
+    }
+
+
+def _short_names(projects: Iterable[str]) -> dict[str, str]:
+    """A folder's own name, or its whole path where another has the same."""
+    names = {project: PurePosixPath(project.replace("\\", "/")).name for project in projects}
+    uses = Counter(names.values())
+    return {p: name if name and uses[name] == 1 else p or "unknown" for p, name in names.items()}

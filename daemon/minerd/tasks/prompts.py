@@ -1,0 +1,69 @@
+"""What an analyst is told, and how much of a task that leaves for its input."""
+
+from collections.abc import Sequence
+
+from minerd.analysts.signals.analyst import detect
+from minerd.base.templates import render
+from minerd.cut.passage import Passage
+from minerd.cut.tokens import estimate_tokens
+from minerd.tasks.rounds import Round
+from minerd_protocol.errors import InvalidParams
+
+DEFAULT_GOAL = "What goes wrong again and again, and what does the human keep correcting?"
+END_OF_INPUT = "# End of the input"
+
+# For the line that ends the input, and for at least a few pointers.
+_SPARE_TOKENS = 80
+_MOST_POINTERS = 40
+
+
+def snippet_tokens(task_tokens: int) -> int:
+    """It does not depend on the goal, so that one cut serves any goal."""
+    return task_tokens - min(4000, max(1200, task_tokens // 8))
+
+
+def analysis_instructions(goal: str | None, pointers: dict[str, list[str]] | None = None) -> str:
+    return render("tasks/templates/analysis.md.j2", goal=goal or DEFAULT_GOAL, pointers=pointers)
+
+
+def answer_tokens(input_tokens: int) -> int:
+    """A guess at the length of an analysis, for estimates of cost."""
+    return 100 + input_tokens // 20
+
+
+def instruction_tokens(goal: str | None) -> int:
+    return estimate_tokens(analysis_instructions(goal)) + _SPARE_TOKENS
+
+
+def with_pointers(goal: str | None, passages: Sequence[Passage], task_tokens: int) -> str:
+    """Names the entries that `signals` flags, as many as there is room for."""
+    flagged: dict[str, set[int]] = {}
+    for draft in detect(passages):
+        labels = (int(cited.label[1:]) for cited in draft.citations if not cited.context)
+        flagged.setdefault(draft.kind, set()).update(labels)
+    most = _MOST_POINTERS
+    while True:
+        pointers = {
+            kind: [f"E{n}" for n in sorted(flagged[kind])[:most]] for kind in sorted(flagged)
+        }
+        text = analysis_instructions(goal, pointers if most else None)
+        if not most or _excess(f"{text}\n\n{END_OF_INPUT}\n", task_tokens) <= 0:
+            return text
+        most //= 2
+
+
+def synthesis_instructions(goal: str | None, planned: Round) -> str:
+    return render("tasks/templates/synthesis.md.j2", goal=goal or DEFAULT_GOAL, final=planned.final)
+
+
+def check_goal(goal: str | None, task_tokens: int) -> None:
+    texts = analysis_instructions(goal), synthesis_instructions(goal, Round(1, True, {}))
+    if (excess := max(_excess(text, task_tokens) for text in texts) + _SPARE_TOKENS) > 0:
+        raise InvalidParams(
+            f"The goal is about {excess} tokens too long for tasks of {task_tokens} tokens.",
+            "Shorten the goal, or raise --task-tokens.",
+        )
+
+
+def _excess(text: str, task_tokens: int) -> int:
+    return estimate_tokens(text) + snippet_tokens(task_tokens) - task_tokens

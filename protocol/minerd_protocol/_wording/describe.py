@@ -1,0 +1,132 @@
+"""Coverage, runs and findings in words, alike in the terminal and in an agent's tools. They take
+what the wire carries, so that the CLI need not load the models."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from minerd_protocol._wording.display import (
+    describe_timeframe,
+    describe_usage,
+    format_cost,
+    format_size,
+    harness_name,
+    plural,
+)
+
+Json = dict[str, Any]
+
+
+def facts(pairs: Iterable[tuple[str, object]]) -> list[str]:
+    return [f"{name:<13}{value}" for name, value in pairs if value]
+
+
+def dates(totals: Json) -> str:
+    first, last = totals["firstDate"], totals["lastDate"]
+    return "none" if not first else first if first == last else f"{first} to {last}"
+
+
+def amount(totals: Json) -> str:
+    size = format_size(totals["bytes"])
+    return f"{plural(totals['sessions'], 'session')} ({size}), {dates(totals)}"
+
+
+def coverage(of: Json) -> list[str]:
+    unsupported, damaged = of["unsupported"], of["damaged"]
+    return facts(
+        [
+            ("Projects", ", ".join(of["projects"]) or "all"),
+            ("Timeframe", describe_timeframe(of["timeframe"])),
+            ("Dates", dates(of)),
+            ("Sessions", f"{of['sessions']:,} ({format_size(of['bytes'])})"),
+            *((harness_name(each["harness"]), amount(each)) for each in of["harnesses"]),
+            ("Excluded", of["excluded"] and plural(of["excluded"], "session")),
+            (
+                "Warning",
+                of["unmatched"]
+                and f"no session fits the exclusion of {', '.join(of['unmatched'])}",
+            ),
+            ("Unsupported", amount(unsupported) if unsupported["sessions"] else "none"),
+            (
+                "Damaged",
+                f"{plural(damaged['files'], 'file')}, {plural(damaged['records'], 'record')} "
+                "(`miner sources` names them)"
+                if damaged["files"]
+                else "none",
+            ),
+            ("Workers", f"at most {of['workers']}"),
+            ("Concurrency", f"{plural(of['concurrency'], 'analysis task')} at once"),
+        ]
+    )
+
+
+def tasks(run: Json) -> str:
+    return f"{run['tasks']['done']}/{run['tasks']['total']}"
+
+
+def run_facts(run: Json) -> list[str]:
+    covered, cut, failure = run["coverage"], run["cut"], run["failure"]
+    lease, runtime = run["lease"], run["previousRuntime"]
+    asserted = (f"{each['name']} (epoch {each['epoch']})" for each in run["assertions"])
+    return facts(
+        [
+            ("Run", f"{run['runId']} ({run['state']})"),
+            ("Goal", run["goal"]),
+            ("Analyst", analyst(run)),
+            ("Owner", lease["agent"] and lease["agent"]["id"]),
+            ("Covers", covered and f"{plural(covered['sessions'], 'session')}, {dates(covered)}"),
+            ("Repeats", run["againOf"] and f"run {run['againOf']}"),
+            ("Cut of", run["cutFrom"] and f"run {run['cutFrom']['runId']}"),
+            ("Tasks", cut and f"{tasks(run)} done, about {cut['tokens']:,} tokens in all"),
+            ("Used", run["usage"] and describe_usage(run["usage"])),
+            ("Open", open_attempts(run)),
+            ("Redacted", cut and cut["secrets"] and plural(cut["secrets"], "secret")),
+            ("Stopped by", failure and failure["message"]),
+            (
+                "Last runtime",
+                runtime
+                and (run["state"] == "interrupted" or runtime["verdict"] != "stopped")
+                and f"{runtime['verdict']}: {'; '.join(runtime['reasons'])}",
+            ),
+            ("Asserted", ", ".join(asserted)),
+            ("Folder", run["path"]),
+        ]
+    )
+
+
+def analyst(run: Json) -> str:
+    which = run["options"]["model"] or run["options"]["command"]
+    return f"{run['analyst']} ({which})" if which else str(run["analyst"])
+
+
+def estimate(run: Json) -> list[str]:
+    of, limit = run["estimate"], run["options"]["maxCost"]
+    reused = f" ({of['reused']:,} more are reused at no cost)" if of["reused"] else ""
+    cost = "unknown" if of["cost"] is None else f"about {format_cost(of['cost'])}"
+    return facts(
+        [
+            ("Analyst", analyst(run)),
+            ("Tasks", f"{of['tasks']:,}{reused}, then the synthesis"),
+            ("Tokens", f"about {of['inputTokens']:,} in and {of['outputTokens']:,} out"),
+            ("Cost", cost if limit is None else f"{cost}, stopping at {format_cost(limit)}"),
+        ]
+    )
+
+
+def open_attempts(run: Json) -> str:
+    return ", ".join(
+        f"{each['taskId']} attempt {each['attempt']}"
+        + (f" ({each['delegate']})" if each["delegate"] else "")
+        for each in run["openAttempts"]
+    )
+
+
+def one_context_warning(run: Json) -> str:
+    return (
+        f"without delegates, one context must read all {plural(run['cut']['tasks'], 'task')}, "
+        f"about {run['cut']['tokens']:,} tokens, and will probably run out."
+    )
+
+
+def spread(finding: Json) -> str:
+    times, sessions = plural(finding["occurrences"], "time"), plural(finding["sessions"], "session")
+    return f"{finding['kind']}, {times} in {sessions} ({finding['id']})"

@@ -1,0 +1,89 @@
+import pytest
+
+from minerd.analysts.signals import human
+from minerd.cut.passage import INTERRUPTED, Passage, SessionRef
+from minerd.findings.finding import Evidence, Finding
+
+
+class Chat:
+    """The passages of one session. Each method appends one and returns self."""
+
+    def __init__(self, source, project):
+        self.session = SessionRef(source, source, project, "pi")
+        self.passages = []
+        self.cycle = 0
+        self.follows = "start"
+
+    def add(self, text, speaker, kind, then, **fields):
+        n = len(self.passages) + 1
+        self.passages.append(
+            Passage(text, self.session, speaker, kind, n, n, self.cycle, n, label=f"E{n}", **fields)
+        )
+        self.follows = then
+        return self
+
+    def human(self, text):
+        self.cycle += 1
+        return self.add(text, "human", "message", "work", follows=self.follows)
+
+    def agent(self, text="Done."):
+        return self.add(text, "assistant", "message", "answer")
+
+    def edit(self, path="src/cart.ts"):
+        return self.add(f"edit {path}", "tool", "call", "work", action="edit", target=path)
+
+    def run(self, command, outcome="ok"):
+        return self.add(f"$ {command}", "tool", "call", "work", action="shell", outcome=outcome)
+
+    def abort(self):
+        return self.add(INTERRUPTED, "human", "interruption", "interruption")
+
+    def error(self):
+        return self.add("Connection error.", "harness", "provider-error", "error")
+
+    def drafts(self, kind):
+        return [draft for draft in human.detect(self.passages) if draft.kind == kind]
+
+    def findings(self, kind):
+        passages = {passage.label: passage for passage in self.passages}
+        source, project = self.session.source, self.session.project
+        for n, draft in enumerate(self.drafts(kind)):
+            finding = Finding(draft.title, kind, key=draft.key, id=f"{source}/F{n}")
+            for cited in draft.citations:
+                at = passages[cited.label]
+                assert cited.quote in " ".join(at.text.split())
+                place = (at.time, source, source, at.line, at.cycle, project, source, at.label)
+                finding.evidence.append(Evidence(cited.quote, cited.context, at.speaker, *place))
+            yield finding
+
+
+@pytest.fixture
+def chat():
+    """Starts a session that has a file of its own."""
+    sources = (f"S{n}" for n in range(10**6))
+    return lambda project="/shop": Chat(next(sources), project)
+
+
+@pytest.fixture
+def reply(chat):
+    """A session in which the human says `text` after the agent has edited and answered."""
+
+    def build(text, project="/shop"):
+        return chat(project).human("Build the cart").edit().agent().human(text)
+
+    return build
+
+
+@pytest.fixture
+def merged():
+    """Merges the sessions' findings of one kind, and checks that each is accounted for once."""
+
+    def merge(kind, *chats):
+        findings = [finding for each in chats for finding in each.findings(kind)]
+        synthesis = human.merge(findings)
+        ids = [id for group in synthesis.merges for id in group.merges]
+        ids += [id for id, _ in synthesis.dropped]
+        assert sorted(ids) == sorted(finding.id for finding in findings)
+        return synthesis
+
+    return merge

@@ -1,0 +1,77 @@
+"""Which finding of an earlier run a finding follows, and what it takes over."""
+
+from minerd.findings.finding import Evidence, Finding
+from minerd.followup.lineage import Ancestor, EarlierRunSnapshot, follow
+
+READ_TO = 100
+
+
+def ancestor(id, lines, kind="correction", key=None, mark=None):
+    return Ancestor(
+        id=id,
+        title=id,
+        kind=kind,
+        key=key,
+        occurrences=len(lines),
+        last_date="2026-03-01",
+        mark=mark and {"status": mark, "at": "2026-03-02T00:00:00Z"},
+        places=[("s", line, line) for line in lines],
+    )
+
+
+def finding(id, lines, kind="correction", key=None):
+    evidence = [Evidence("q", False, "human", n, "s", "/s", n, n, "/p", "T1", "E1") for n in lines]
+    return Finding(id, kind, key=key, id=id, evidence=evidence)
+
+
+def followed(ancestors, findings):
+    heritage = EarlierRunSnapshot(
+        run_id="r", last_date=None, findings=ancestors, last_lines={"/s": READ_TO}, groups={}
+    )
+    descents, earlier = follow(heritage, findings)
+    return (
+        {id: (d.trend, d.earlier_ids, d.mark and d.mark.status) for id, d in descents.items()},
+        [each.id for each in earlier.lapsed],
+    )
+
+
+def test_a_key_is_followed_without_any_shared_evidence():
+    assert followed(
+        [ancestor("a", [1], key="k", mark="applied")], [finding("x", [101], key="k")]
+    ) == (
+        {"x": ("continuing", ["a"], "applied")},
+        [],
+    )
+
+
+def test_a_reworded_finding_is_followed_by_its_evidence_and_a_stray_overlap_is_not():
+    earlier = [ancestor("a", [1, 2, 3]), ancestor("b", [10, 11, 12, 13], mark="dismissed")]
+    assert followed(earlier, [finding("x", [1, 2, 10, 101], kind="preference")]) == (
+        {"x": ("continuing", ["a"], None)},
+        ["b"],
+    )
+
+
+def test_an_old_occurrence_that_is_noticed_late_is_no_recurrence():
+    descents, _ = followed([ancestor("a", [1, 2])], [finding("x", [1, 2, 50]), finding("y", [60])])
+    assert descents == {"x": ("not-seen-since", ["a"], None), "y": ("new", [], None)}
+
+
+def test_two_problems_in_the_same_messages_keep_their_own_marks():
+    earlier = [ancestor("a", [1, 2], mark="dismissed"), ancestor("b", [1, 2], kind="preference")]
+    present = [finding("x", [1, 2], "preference"), finding("y", [1, 2]), finding("z", [1], "other")]
+    descents, _ = followed(earlier, present)
+    assert [descents[id][1:] for id in "xyz"] == [(["b"], None), (["a"], "dismissed"), ([], None)]
+
+
+def test_a_split_inherits_a_dismissal_and_a_merge_only_that_of_its_main_part():
+    split, _ = followed(
+        [ancestor("a", [1, 2, 3, 4], mark="dismissed")],
+        [finding("x", [1, 2]), finding("y", [3, 4])],
+    )
+    assert [mark for *_, mark in split.values()] == ["dismissed", "dismissed"]
+    merged, _ = followed(
+        [ancestor("a", [1], mark="dismissed"), ancestor("b", [2, 3, 4])],
+        [finding("x", [1, 2, 3, 4])],
+    )
+    assert merged["x"] == ("not-seen-since", ["b", "a"], None)

@@ -1,0 +1,112 @@
+"""What holds for any Claude Code or Codex session, however it goes and wherever a read ends."""
+
+import copy
+import pickle
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from minerd.harnesses.file import open_session
+from minerd.harnesses.tree import BranchedEarlier
+from support.harnesses import REJECTED, ClaudeCode, Codex
+
+LIMIT = 1 << 26
+SECRET = "zanzibar"
+
+
+def rewind(session):
+    if isinstance(session, Codex):
+        return session.event("thread_rolled_back", num_turns=1)
+    session.leaf = session.records[1]["uuid"]
+    return session.human(SECRET)
+
+
+STEPS = [
+    lambda s: s.human(SECRET),
+    lambda s: s.assistant(SECRET),
+    lambda s: s.bash(SECRET, SECRET, 1),
+    lambda s: s.queued(SECRET),
+    lambda s: s.aborted(),
+    lambda s: s.fork(),
+    rewind,
+]
+CLAUDE_CODE_STEPS = [
+    lambda s: s.compacted(),
+    lambda s: s.queue("enqueue", content=SECRET),
+    lambda s: s.queue("remove"),
+    lambda s: s.call("Edit", f"{REJECTED} the user said:\n{SECRET}", failed=True),
+    lambda s: s.records.append(s.records[0]) or s,
+]
+KINDS = {
+    "claude-code": (ClaudeCode, STEPS + CLAUDE_CODE_STEPS),
+    "claude-code 1": (lambda: ClaudeCode(version="1.0.60"), STEPS + CLAUDE_CODE_STEPS),
+    "codex": (Codex, STEPS),
+    "codex without turn ids": (lambda: Codex(turn_ids=False), STEPS),
+}
+
+
+@st.composite
+def sessions(draw):
+    make, steps = KINDS[draw(st.sampled_from(sorted(KINDS)))]
+    session = make().turn(SECRET)
+    for step in draw(st.lists(st.sampled_from(steps), min_size=2, max_size=10)):
+        session = step(session)
+    return session
+
+
+def read_from(path, length=None, bookmark=None):
+    with open_session(str(path), LIMIT, length) as session:
+        assert bookmark is None or session.resume(pickle.loads(bookmark))
+        entries = list(session.entries(fingerprints=True))
+        return entries, session.abandoned(), session.bookmark()
+
+
+def resumed_at(path, length):
+    """Returns the bookmark, if the rest could be read from it."""
+    whole, abandoned, _ = read_from(path)
+    first, earlier, bookmark = read_from(path, length)
+    with suppress(BranchedEarlier):
+        if bookmark:
+            rest, later, _ = read_from(path, None, pickle.dumps(bookmark))
+            assert (first + rest, earlier + later) == (whole, abandoned)
+            return pickle.dumps(bookmark)
+    return None
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    return tmp_path_factory.mktemp("resume") / "s.jsonl"
+
+
+@settings(max_examples=150)
+@given(sessions(), st.floats(0, 1))
+def test_a_read_in_two_parts_equals_a_whole_one_and_its_bookmark_holds_no_text(path, session, at):
+    data = session.write(path).read_bytes()
+    length = data.index(b"\n", int(at * (len(data) - 1))) + 1
+    assert SECRET.encode() not in (resumed_at(path, length) or b"")
+
+
+def test_real_sessions_resume_from_their_middle(corpus):
+    for path in [*corpus.glob("claude-code/**/*.jsonl"), *corpus.glob("codex/**/*.jsonl")]:
+        data = path.read_bytes()
+        assert resumed_at(path, data.index(b"\n", len(data) // 2) + 1), path
+
+
+def places_in(value):
+    for key in value if isinstance(value, dict) else range(len(value)):
+        yield value, key
+        if isinstance(value[key], (dict, list)):
+            yield from places_in(value[key])
+
+
+@settings(max_examples=150)
+@given(sessions(), st.randoms(), st.sampled_from([None, 7, -1.5, True, "", [], [3], {}, {"a": 1}]))
+def test_a_field_of_the_wrong_type_costs_no_other_record(path, session, random, wrong):
+    session.records[-1] = copy.deepcopy(session.records[-1])
+    for holder, key in random.sample(list(places_in(session.records[-1])), 2):
+        holder[key] = wrong
+    entries, _, _ = read_from(session.write(path))
+    assert {entry.line for entry in entries} == set(range(1, len(session.records) + 1))
+    assert {e.line for e in entries if e.kind == "damaged"} <= {len(session.records)}
