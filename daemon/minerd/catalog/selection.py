@@ -13,10 +13,12 @@ from minerd.base.caller import Caller
 from minerd.base.timeframe import day, zone
 from minerd.catalog.listing import Listing
 from minerd.catalog.projects import Folders, main_folder
-from minerd.harnesses.places import HARNESSES
+from minerd.harnesses.table import HARNESSES
 from minerd_protocol.errors import InvalidParams
 from minerd_protocol.selection import Damaged, HarnessTotals, Selection, Timeframe, Totals
 from minerd_protocol.source import Problem, Project
+
+_NAMES = [harness.name for harness in HARNESSES]
 
 # The id and the file of a session that is being written. The file, where known, is exact.
 LiveSession = tuple[str | None, str | None]
@@ -54,9 +56,9 @@ def absolute(selection: Selection, caller: Caller) -> Selection:
 
 
 def check_harnesses(harnesses: Iterable[str]) -> None:
-    names = f"{', '.join(HARNESSES[:-1])} or {HARNESSES[-1]}"
-    for harness in set(harnesses) - set(HARNESSES):
-        raise InvalidParams(f"{harness!r} is no known harness.", f"Use {names}.")
+    if unknown := [name for name in harnesses if name not in _NAMES]:
+        names = f"{', '.join(_NAMES[:-1])} or {_NAMES[-1]}"
+        raise InvalidParams(f"{unknown[0]!r} is no known harness.", f"Use {names}.")
 
 
 def window_of(timeframe: Timeframe) -> range:
@@ -132,11 +134,11 @@ def totals(sessions: Sequence[Listing], time_zone: str, window: range = range(1 
 
 def counts(sessions: Iterable[Listing]) -> dict[str, int]:
     found = Counter(item.harness for item in sessions)
-    return {name: found[name] for name in HARNESSES if name in found}
+    return {name: found[name] for name in _NAMES if name in found}
 
 
 def by_harness(sessions: Sequence[Listing], time_zone: str, window: range) -> list[HarnessTotals]:
-    groups = {name: [item for item in sessions if item.harness == name] for name in HARNESSES}
+    groups = {name: [item for item in sessions if item.harness == name] for name in _NAMES}
     return [
         HarnessTotals(harness=name, **dict(totals(group, time_zone, window)))
         for name, group in groups.items()

@@ -3,12 +3,15 @@
 from minerd.harnesses.entry import Entry, Header, Kind, ToolCall, Usage
 from minerd.harnesses.fields import count, dollars
 from minerd.harnesses.moments import Moments
+from minerd.harnesses.table import HARNESSES
 from minerd.harnesses.tree import Tree
 from minerd.stats.cycle import note
 from minerd.stats.tally import Tally
 from minerd.stats.tap import Batch, seen
 from minerd_protocol.stats import IngestParams, LiveStep
 
+# A report does not name its harness.
+(_REPORTER,) = (harness.name for harness in HARNESSES if harness.sends_live_reports)
 _KINDS: dict[str, Kind] = {
     "prompt": "human",
     "response": "assistant",
@@ -21,7 +24,7 @@ _KINDS: dict[str, Kind] = {
 def batch_of(report: IngestParams) -> Batch:
     """Blocks."""
     # The session's header is older than any of its steps, so a file remains the cycle's origin.
-    header = Header("pi", report.session_id, report.cwd, report.steps[0].time)
+    header = Header(_REPORTER, report.session_id, report.cwd, report.steps[0].time)
     tally, tree, moments = Tally(report.session_file or "", header), Tree(), Moments()
     failed = False
     for index, step in enumerate(report.steps):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from minerd.base.timeframe import day, zone
-from minerd.harnesses.places import HARNESSES
+from minerd.harnesses.table import HARNESSES
 from minerd.stats.cycle import NANO, Cycle
 from minerd.stats.names import NAMELESS
 from minerd.stats.rows import QUARTER, spent
@@ -35,11 +35,12 @@ _BUCKETS = {"1": range(1, 2), "2–3": range(2, 4), "4–6": range(4, 7), "7+": 
 
 
 def figures(scope: Scope, view: stats.View, timeframe: Timeframe) -> Fields:
+    names = [harness.name for harness in HARNESSES]
     # A pass for each harness is quicker than sorting the rows into groups.
-    counts = ", ".join(f"sum(prompted) FILTER (WHERE harness = '{name}')" for name in HARNESSES)
+    counts = ", ".join(f"sum(prompted) FILTER (WHERE harness = '{name}')" for name in names)
     harnesses = {
         name: (cycles, scope.select(_SPEND, "spend", f"AND harness = '{name}'")[0])
-        for name, cycles in zip(HARNESSES, scope.select(counts, "cycles")[0], strict=True)
+        for name, cycles in zip(names, scope.select(counts, "cycles")[0], strict=True)
         if cycles is not None
     }
     ((tool_calls, tool_errors),) = scope.select("total(calls), total(errors)", "tools")

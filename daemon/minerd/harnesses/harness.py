@@ -1,0 +1,43 @@
+"""What minerd must know of a harness: its row in the table."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+Environment = Mapping[str, str]
+# A folder that is searched for sessions, and the words that say why.
+HistoryFolder = tuple[Path, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Harness:
+    name: str  # Users type it and stores keep it, so it never changes.
+    title: str
+    # Both are given the caller's environment and folder.
+    history_folders: Callable[[Environment, Path], Iterable[HistoryFolder]]
+    instruction_folder: Callable[[Environment, Path], Path]  # Its files hold for every project.
+    folder_variables: tuple[str, ...] = ()  # These move its history.
+    # Its shell tool sets these, to name the session that runs the command.
+    session_id_variable: str | None = None
+    session_file_variable: str | None = None
+    sends_live_reports: bool = False  # minerd's extension runs in it, and calls `stats.ingest`.
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """Every environment variable that moves its history or names the caller's session."""
+        names = *self.folder_variables, self.session_id_variable, self.session_file_variable
+        return tuple(filter(None, names))
+
+
+def default_origin(title: str) -> str:
+    """Not everyone uses every harness, so it is no fault if a folder of this origin is missing."""
+    return f"{title}'s default folder"
+
+
+def home_of(environment: Environment) -> Path:
+    return Path(environment.get("HOME") or Path.home())
+
+
+def expand(path: str, environment: Environment, cwd: Path) -> Path:
+    """A path from a variable or a setting, as a harness that was started in `cwd` takes it."""
+    return home_of(environment) / path[2:] if path == "~" or path.startswith("~/") else cwd / path
