@@ -15,7 +15,7 @@ from minerd_client._async_wire import AsyncConnection
 from minerd_client._dial import dial
 from minerd_client._messages import Conversation, Json, Lost
 from minerd_client._operations import Operations
-from minerd_client.client import read_progress
+from minerd_client.client import _read_progress
 from minerd_protocol.base import Params, Progress
 from minerd_protocol.daemon import AttachParams
 from minerd_protocol.errors import MinerError
@@ -88,7 +88,7 @@ class AsyncClient(Operations):
 
     def _progress(self, sent: Json) -> None:
         if self._on_progress:
-            self._on_progress(read_progress(sent))
+            self._on_progress(_read_progress(sent))
 
     async def __aenter__(self) -> Self:
         # A daemon that is dying can still take the connection.

@@ -13,7 +13,7 @@ from minerd_protocol.methods import Method, R
 from minerd_protocol.research import Activity
 
 
-def read_progress(sent: Json) -> Progress:
+def _read_progress(sent: Json) -> Progress:
     return (Activity if sent["phase"] == "research" else Progress).model_validate(sent)
 
 
@@ -39,7 +39,7 @@ class Client(Operations):
             environment, cwd, start=start, agent=agent.model_dump() if agent else None
         )
         if on_progress:
-            self._connection.on_progress = lambda sent: on_progress(read_progress(sent))
+            self._connection.on_progress = lambda sent: on_progress(_read_progress(sent))
 
     def invoke(self, method: Method[..., R], params: Params) -> R:
         with self._turn:

@@ -7,7 +7,7 @@ from pydantic.alias_generators import to_camel
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
-from minerd_protocol.docstrings import field_docstrings
+from minerd_protocol._docstrings import field_docstrings
 
 
 class Model(BaseModel):
