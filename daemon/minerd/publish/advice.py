@@ -25,13 +25,17 @@ def proposed_rules(recurring: Sequence[PublishedFinding], answer: str) -> list[s
 
 
 def overview(recurring: Sequence[PublishedFinding]) -> list[tuple[str, list[PublishedFinding]]]:
-    """Stands in for the answer where the analyst gave none."""
+    """Stands in for the answer where the analyst gave none. A kind needs no heading of its own:
+    its findings go under one of the last two, by whether they quote the human."""
     faults = [f for f in recurring if all(e.context or e.speaker != "human" for e in f.evidence)]
     interruptions = [f for f in recurring if f.kind == "interruption" and f.sessions > 1]
+    headed, failing = ("correction", "repeated-instruction", "interruption"), {f.id for f in faults}
+    others = [f for f in recurring if f.kind not in headed and f.id not in failing]
     groups = [
         ("You keep correcting", [f for f in recurring if f.kind == "correction"][:4]),
         ("You keep repeating", [f for f in recurring if f.kind == "repeated-instruction"][:3]),
         ("You keep interrupting", interruptions[:1]),
+        ("What else you keep saying", others[:3]),
         ("What keeps failing", faults[:3]),
     ]
     return [(heading, group) for heading, group in groups if group]

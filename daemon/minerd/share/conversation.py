@@ -43,8 +43,7 @@ class Conversation:
 
     def overview(self) -> Overview:
         # Only a worker gets here, and the daemon is the smaller without the rules.
-        from minerd.analysts.signals import human
-        from minerd.analysts.signals.human import corrections
+        from minerd.analysts.signals.session import SessionPart
 
         entries = self._entries
         humans = [passage for passage in self.passages if passage.speaker == "human"]
@@ -53,7 +52,7 @@ class Conversation:
         counts = HumanCounts(
             prompts=len(prompts),
             re_prompts=len(prompts[1:]),
-            likely_corrections=sum(d.kind == corrections.KIND for d in human.detect(self.passages)),
+            likely_corrections=sum(map(bool, SessionPart(self.passages).corrections)),
             queued_prompts=sum(entry.kind == "human" and entry.queued for entry in entries),
             interruptions=sum(passage.kind == "interruption" for passage in humans),
             rewinds=self._rewinds,

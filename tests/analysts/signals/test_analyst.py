@@ -92,5 +92,5 @@ def test_a_rounds_digest_is_that_of_its_findings_as_a_json_list(job, tasks):
 def test_naming_a_job_loads_neither_the_rules_nor_pydantic():
     script = f"import sys, {analyst.__name__}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    heavy = {"pydantic", "minerd.analysts.signals.human", "minerd.analysts.signals.machine"}
+    heavy = {"pydantic", "minerd.analysts.signals.human", "minerd.analysts.signals.failures"}
     assert heavy.isdisjoint(loaded)

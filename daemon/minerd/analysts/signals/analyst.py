@@ -5,7 +5,6 @@ The daemon imports this to name the jobs, so the rules are imported only where t
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 
 from minerd.cut.cut import CutTask
@@ -27,10 +26,9 @@ class SignalsJob:
 
 
 def detect(passages: Sequence[Passage]) -> list[Draft]:
-    from minerd.analysts.signals import human, machine
+    from minerd.analysts.signals import table
 
-    sessions = (list(group) for _, group in groupby(passages, lambda p: p.session.source))
-    return [draft for each in sessions for draft in human.detect(each) + machine.detect(each)]
+    return table.detect(passages)
 
 
 def analyse(job: SignalsJob) -> int:
@@ -76,7 +74,7 @@ def synthesise(job: SignalsJob) -> None:
 
 
 def _merge(standing: MergedFindings) -> Synthesis:
-    from minerd.analysts.signals import human, machine
+    from minerd.analysts.signals import table
 
     whole = Synthesis()
     own: list[Finding] = []
@@ -85,8 +83,7 @@ def _merge(standing: MergedFindings) -> Synthesis:
             own.append(f)
         else:  # Another analyst's finding has no key to be merged by.
             whole.merges.append(Merge(f.title, f.kind, f.prose, f.proposal, f.key, [f.id]))
-    for side in (human, machine):
-        part = side.merge([finding for finding in own if finding.kind in side.KINDS])
-        whole.merges += part.merges
-        whole.dropped += part.dropped
+    part = table.merge(own)
+    whole.merges += part.merges
+    whole.dropped += part.dropped
     return whole

@@ -1,6 +1,6 @@
 import pytest
 
-from minerd.analysts.signals import human
+from minerd.analysts.signals import table
 from minerd.cut.passage import INTERRUPTED, Passage, SessionRef
 from minerd.findings.finding import Evidence, Finding
 
@@ -42,7 +42,7 @@ class Chat:
         return self.add("Connection error.", "harness", "provider-error", "error")
 
     def drafts(self, kind):
-        return [draft for draft in human.detect(self.passages) if draft.kind == kind]
+        return [draft for draft in table.detect(self.passages) if draft.kind == kind]
 
     def findings(self, kind):
         passages = {passage.label: passage for passage in self.passages}
@@ -80,7 +80,7 @@ def merged():
 
     def merge(kind, *chats):
         findings = [finding for each in chats for finding in each.findings(kind)]
-        synthesis = human.merge(findings)
+        synthesis = table.merge(findings)
         ids = [id for group in synthesis.merges for id in group.merges]
         ids += [id for id, _ in synthesis.dropped]
         assert sorted(ids) == sorted(finding.id for finding in findings)

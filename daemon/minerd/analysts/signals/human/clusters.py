@@ -3,24 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from minerd.analysts.signals.grouping import grouped
 from minerd.analysts.signals.human.terms import stems, subjects
-from minerd.findings.finding import Finding, Merge
+from minerd.findings.finding import Finding
 
 _ALIKE = 0.6
 _RAREST_STEMS = 3
 _LEADERS_PER_STEM = 8
 
 
-def quote_of(finding: Finding) -> str:
+def first_quote(finding: Finding) -> str:
     return finding.counted[0].quote
 
 
 def occurrences(findings: Iterable[Finding]) -> set[tuple[str, int]]:
     return {(item.source, item.cycle) for finding in findings for item in finding.counted}
-
-
-def alone(finding: Finding) -> Merge:
-    return Merge(finding.title, finding.kind, key=finding.key, merges=[finding.id])
 
 
 def by_subject(
@@ -30,7 +27,7 @@ def by_subject(
     mentions: defaultdict[tuple[str, str], list[Finding]] = defaultdict(list)
     spelling: dict[tuple[str, str], str] = {}
     for finding in findings:
-        for key, typed in subjects(quote_of(finding)).items():
+        for key, typed in subjects(first_quote(finding)).items():
             subject = (finding.evidence[0].project, key)
             mentions[subject].append(finding)
             spelling.setdefault(subject, typed)
@@ -47,9 +44,7 @@ def by_subject(
 
 def by_wording(findings: Sequence[Finding]) -> list[list[Finding]]:
     """Groups whose members each share most of their words with the group's commonest wording."""
-    wordings: defaultdict[frozenset[str], list[Finding]] = defaultdict(list)
-    for finding in findings:
-        wordings[stems(quote_of(finding))].append(finding)
+    wordings = grouped(findings, lambda finding: stems(first_quote(finding)))
     frequency = Counter(stem for wording in wordings for stem in wording)
     groups: dict[frozenset[str], list[Finding]] = {}
     leaders: defaultdict[str, list[frozenset[str]]] = defaultdict(list)

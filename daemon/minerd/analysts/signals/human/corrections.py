@@ -1,149 +1,39 @@
-"""Decides whether a prompt says that the agent erred, from its words and what surrounds them."""
+"""The signal for prompts which say that the agent erred."""
 
-import re
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
-from minerd.analysts.signals.human.clusters import alone, by_subject, occurrences
-from minerd.analysts.signals.human.cues import ADMISSIONS, APOLOGY, CUES, Cue
-from minerd.analysts.signals.human.patterns import plain
+from minerd.analysts.signals.grouping import alone, grouped, merged_as
+from minerd.analysts.signals.human.clusters import by_subject, occurrences
+from minerd.analysts.signals.human.correction_themes import CORRECTION_THEMES
 from minerd.analysts.signals.human.sentences import quoted
-from minerd.analysts.signals.human.terms import stems
-from minerd.analysts.signals.human.themes import THEME_BY_KEY, Theme, theme_of
-from minerd.analysts.signals.human.turns import Turn
-from minerd.findings.finding import Draft, Finding, Merge
+from minerd.analysts.signals.session import SessionPart
+from minerd.findings.finding import Claim, Draft, Finding, Merge, Synthesis
 
 KIND = "correction"
 
-# Below the weight of plain wording: on unseen histories the rules miss far more than they invent.
-_ENOUGH = 2.5
-_PLAIN_CUE = 3.0
-# People also abort, and begin with "wait", to add a thought. The moment needs words to back it.
-_LEAST_WORDS = 1.5
-_CLEAR_CUE = 2.0
-_AFTER = {"interruption": 1.0, "rewind": 1.0, "work": 0.5}
-_AFTER_EDITS = 0.5
-_AFTER_CORRECTION = 0.5
-# A short prompt reacts to what was just done. A new task takes more words.
-_TERSE = 0.5
-_TERSE_CHARACTERS = 80
-# A specification is full of "never" and "instead", so in a long prompt the light cues count less.
-_LONG_PROMPT_SENTENCES = 6
-_REPLY_OPENING = 160
-_TELLING_STEMS = 3
-_LEAD_IN_REACH = 4000
-# Words in quotation marks are mentioned, not said: an error message, a label to be shown.
-_MENTION = re.compile(r'"[^"]*"|“[^”]*”|`[^`]*`')
+
+def detect(session: SessionPart) -> Iterator[Draft]:
+    for at, correction in enumerate(session.corrections):
+        if correction:
+            previous, turn = session.turns[at - 1], session.turns[at]
+            yield Draft(
+                title=f"Correction: {quoted(correction.sentence)}",
+                kind=KIND,
+                key=correction.theme.key if correction.theme else None,
+                citations=[*previous.cite_answer(), turn.cite(correction.sentence)],
+            )
 
 
-@dataclass(slots=True, frozen=True)
-class Correction:
-    sentence: str
-    theme: Theme | None
-
-
-def find_correction(previous: Turn, turn: Turn, *, after_correction: bool) -> Correction | None:
-    if turn.prompt is None or turn.prompt.follows == "start" or turn.is_slash_command:
-        return None
-    if not turn.sentences or turn.only_carries_on:
-        return None
-    if turn.prompt.follows in ("error", "interruption") and turn.resends(previous):
-        return None
-    cues = [_cues(sentence, previous) for sentence in turn.sentences]
-    weight = _weight_of_words(cues)
-    reply = plain(turn.said[0].text[:_REPLY_OPENING]) if turn.said else ""
-    admission = max(ADMISSIONS.matching(reply), default=0)
-    # Agents say "you're right" to any idea. Only an apology speaks for words that show no cue.
-    if weight <= 0 and admission < APOLOGY:
-        return None
-    if weight < _LEAST_WORDS and not admission:
-        return None
-    if weight + admission + _weight_of_moment(previous, turn, after_correction) < _ENOUGH:
-        return None
-    ranked = sorted(range(len(cues)), key=lambda index: _rank(cues[index]))
-    # The sentence that shows what went wrong is a better quote than the angriest one.
-    themed = [
-        Correction(turn.sentences[index], theme)
-        for index in ranked
-        if (theme := theme_of(plain(turn.sentences[index])))
-    ]
-    specific = [found for found in themed if found.theme and found.theme.specific]
-    return (specific or themed or [Correction(_with_subject(turn, ranked[0]), None)])[0]
-
-
-def draft_correction(previous: Turn, turn: Turn, correction: Correction) -> Draft:
-    return Draft(
-        title=f"Correction: {quoted(correction.sentence)}",
-        kind=KIND,
-        key=correction.theme.key if correction.theme else None,
-        citations=[*previous.cite_answer(), turn.cite(correction.sentence)],
-    )
-
-
-def merge_corrections(findings: Sequence[Finding]) -> list[Merge]:
-    by_key: defaultdict[str, list[Finding]] = defaultdict(list)
-    for finding in findings:
-        by_key[finding.key or ""].append(finding)
+def group(findings: Sequence[Finding]) -> Synthesis:
     merges: list[Merge] = []
     loose: list[Finding] = []
-    for key, members in by_key.items():
-        if (theme := THEME_BY_KEY.get(key)) and len(occurrences(members)) > 1:
-            ids = [finding.id for finding in members]
-            merges.append(Merge(theme.title, KIND, proposal=theme.proposal, key=key, merges=ids))
+    for key, members in grouped(findings, lambda finding: finding.key or "").items():
+        if (theme := CORRECTION_THEMES.by_key.get(key)) and len(occurrences(members)) > 1:
+            merges.append(merged_as(theme.claim(KIND), members))
         else:
             loose.extend(members)
     groups, rest = by_subject(loose)
     for subject, members in groups:
         title = f"The human corrects the agent about “{subject}”"
-        merges.append(Merge(title, KIND, merges=[finding.id for finding in members]))
-    return merges + [alone(finding) for finding in rest]
-
-
-def _cues(sentence: str, previous: Turn) -> set[Cue]:
-    cues = set(CUES.matching(plain(_MENTION.sub("x", sentence))))
-    if cues and "?" in previous.last_words[-_REPLY_OPENING:]:
-        # "No" may simply answer the agent's question.
-        others = {cue for cue in cues if cue.name not in ("refusal", "opening no")}
-        return cues if others == cues else others | {Cue("answer", 1)}
-    return cues
-
-
-def _weight_of_words(cues: list[set[Cue]]) -> float:
-    """The strongest sentence counts in full; what the others add, by half."""
-    strongest = max(cues, key=_total)
-    others = {cue for found in cues if _total(found) > 0 for cue in found} - strongest
-    if len(cues) > _LONG_PROMPT_SENTENCES:
-        return sum(cue.weight / (1 if abs(cue.weight) >= _PLAIN_CUE else 2) for cue in strongest)
-    return _total(strongest) + _total(others) / 2
-
-
-def _total(cues: set[Cue]) -> float:
-    return sum(cue.weight for cue in cues)
-
-
-def _rank(cues: set[Cue]) -> tuple[float, bool]:
-    """Light cues pile up in afterthoughts, so among them the earliest sentence wins."""
-    total = _total(cues)
-    return -total if any(cue.weight >= _CLEAR_CUE for cue in cues) else 0, total <= 0
-
-
-def _weight_of_moment(previous: Turn, turn: Turn, after_correction: bool) -> float:
-    assert turn.prompt is not None
-    return (
-        _AFTER.get(turn.prompt.follows or "", 0)
-        + (_AFTER_EDITS if previous.edits else 0)
-        + (_TERSE if len(turn.text) <= _TERSE_CHARACTERS else 0)
-        + (_AFTER_CORRECTION if after_correction else 0)
-    )
-
-
-def _with_subject(turn: Turn, index: int) -> str:
-    """An outburst or a lead-in says nothing by itself, so what follows is quoted with it."""
-    sentence, *rest = turn.sentences[index : index + 2]
-    if rest and (sentence.endswith(":") or len(stems(sentence)) < _TELLING_STEMS):
-        text = " ".join(turn.text[:_LEAD_IN_REACH].split())
-        for joint in (" ", " - ", " * ", " 1. "):
-            if (both := sentence + joint + rest[0]) in text:
-                return both
-    return sentence
+        merges.append(merged_as(Claim(title, KIND), members))
+    return Synthesis(merges=[*merges, *map(alone, rest)])

@@ -1,16 +1,19 @@
 """The wording by which people say that an agent erred, and by which the agent admits it.
 
 A weight of 3 is enough alone. Lighter cues need each other or the context, and negative ones
-cancel what their sentence seems to say. Patterns are written for `patterns.plain` text.
+cancel what their sentence seems to say. Patterns are written for `wording.plain` text.
 """
 
 from dataclasses import dataclass
 
-from minerd.analysts.signals.human.patterns import AFTER, BEFORE, START, Patterns
+from minerd.analysts.signals.human.wording import AFTER, BEFORE, START
+from minerd.base.pattern_set import PatternSet
 
 
 @dataclass(slots=True, frozen=True)
 class Cue:
+    """A way of speaking, and how much it suggests that a sentence is a correction."""
+
     name: str
     weight: float
 
@@ -227,7 +230,7 @@ _UNSPACED_LANGUAGES = (
 )
 _FOREIGN = Cue("plain correction in another language", 3)
 
-CUES = Patterns(
+CUES = PatternSet(
     [
         *((pattern, cue) for cue, patterns in _ENGLISH.items() for pattern in patterns),
         *((f"{BEFORE}(?:{pattern}){AFTER}", _FOREIGN) for pattern in _SPACED_LANGUAGES),
@@ -238,7 +241,7 @@ CUES = Patterns(
 # How an agent's reply opens when it has been corrected, with the weight that this adds.
 APOLOGY = 2.5
 _AGREEMENT = 1.5
-ADMISSIONS = Patterns(
+ADMISSIONS = PatternSet(
     [
         (
             r"\b(?:i apologi[sz]e|apologies|sorry|my (?:mistake|bad|error|fault)|i was wrong)\b",

@@ -1,18 +1,21 @@
-"""Explains an abort by what the agent was doing, or by what the human said next."""
+"""The signal for aborts. It explains each by what the agent was doing or the human said next."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import PurePath
+from typing import NamedTuple
 
-from minerd.analysts.signals.human.clusters import alone, occurrences
-from minerd.analysts.signals.human.corrections import Correction
+from minerd.analysts.signals.grouping import alone, grouped, merged_as
+from minerd.analysts.signals.human.clusters import occurrences
+from minerd.analysts.signals.human.correction_themes import CORRECTION_THEMES
 from minerd.analysts.signals.human.sentences import quoted, shorten
 from minerd.analysts.signals.human.terms import stems
-from minerd.analysts.signals.human.themes import THEME_BY_KEY
-from minerd.analysts.signals.human.turns import Turn
+from minerd.analysts.signals.human.turns import PromptTurn
+from minerd.analysts.signals.human.weighing import Correction
+from minerd.analysts.signals.session import SessionPart
 from minerd.cut.passage import INTERRUPTED, Passage
-from minerd.findings.finding import Citation, Draft, Finding, Merge
+from minerd.findings.finding import Citation, Claim, Draft, Finding, Merge, Synthesis
 
 KIND = "interruption"
 
@@ -27,14 +30,37 @@ _ABOUT_RUNNING = re.compile(r"\b(?:run|running|hangs?|hanging|stuck|slow|forever
 _LONGEST_CALL = 200
 
 
-def draft_interruption(turn: Turn, following: Turn | None, why: Correction | None) -> Draft | None:
+class _Reason(NamedTuple):
+    """What like interruptions have in common. A finding holds it as its key."""
+
+    sort: str  # One of "command", "question" and "theme".
+    subject: str = ""  # The program, or the key of the theme.
+
+    @property
+    def key(self) -> str:
+        return f"{self.sort}:{self.subject}"
+
+    @classmethod
+    def of_key(cls, key: str) -> "_Reason":
+        sort, _, subject = key.partition(":")
+        return cls(sort, subject)
+
+
+def detect(session: SessionPart) -> Iterator[Draft]:
+    turns = session.turns
+    for turn, following, why in zip_longest(turns, turns[1:], session.corrections[1:]):
+        if draft := _draft(turn, following, why):
+            yield draft
+
+
+def _draft(turn: PromptTurn, following: PromptTurn | None, why: Correction | None) -> Draft | None:
     """`why` is the correction that the following turn makes, if it makes one."""
     if turn.abort is None or (turn.is_slash_command and len(turn.text.split()) == 1):
         return None
     # The human wanted the same work after all.
     if following and (following.only_carries_on or following.resends(turn)):
         return None
-    key, doing = _activity(turn, why)
+    reason, doing = _activity(turn, why)
     citations = [Citation(turn.abort.label, INTERRUPTED)]
     if turn.work and turn.work[-1].kind == "call":
         citations.insert(0, Citation(turn.work[-1].label, _call(turn.work[-1]), context=True))
@@ -47,43 +73,39 @@ def draft_interruption(turn: Turn, following: Turn | None, why: Correction | Non
         if not turn.sentences:
             return None
         title += f" after asking {quoted(turn.sentences[0])}"
-    if why and why.theme and not key.startswith("command:"):
-        key = f"theme:{why.theme.key}"
-    return Draft(title, KIND, key=key or None, citations=citations)
+    if why and why.theme and not (reason and reason.sort == "command"):
+        reason = _Reason("theme", why.theme.key)
+    return Draft(title, KIND, key=reason.key if reason else None, citations=citations)
 
 
-def merge_interruptions(findings: Sequence[Finding]) -> list[Merge]:
-    by_key: defaultdict[str, list[Finding]] = defaultdict(list)
-    for finding in findings:
-        by_key[finding.key or ""].append(finding)
+def group(findings: Sequence[Finding]) -> Synthesis:
     merges: list[Merge] = []
-    for key, members in by_key.items():
+    for key, members in grouped(findings, lambda finding: finding.key).items():
         if key and len(occurrences(members)) > 1:
-            title, proposal = _describe(key)
-            ids = [finding.id for finding in members]
-            merges.append(Merge(title, KIND, proposal=proposal, key=key, merges=ids))
+            title, proposal = _describe(_Reason.of_key(key))
+            merges.append(merged_as(Claim(title, KIND, proposal=proposal, key=key), members))
         else:
             merges.extend(map(alone, members))
-    return merges
+    return Synthesis(merges=merges)
 
 
-def _activity(turn: Turn, why: Correction | None) -> tuple[str, str]:
-    """A key for what was cut short, and a phrase for it. Both are empty if nothing shows."""
+def _activity(turn: PromptTurn, why: Correction | None) -> tuple[_Reason | None, str]:
+    """The reason that the work suggests, if any, and a phrase for what was cut short."""
     last = next((step for step in reversed(turn.work) if step.kind == "call"), None)
     if last is None:
-        return "", ""
+        return None, ""
     if last.action == "shell" and last.outcome != "ok" and last is turn.work[-1]:
         command = _SETUP.sub("", _call(last).removeprefix("$ "))
         if program := _PROGRAM.match(command):
-            key = f"command:{program[0]}" if _was_the_reason(program[0], why) else ""
-            return key, f" during `{program[0]}`"
+            reason = _Reason("command", program[0]) if _was_the_reason(program[0], why) else None
+            return reason, f" during `{program[0]}`"
     if turn.edits and turn.sentences and all(map(_QUESTION.match, turn.sentences)):
-        return "question:", " while editing in reply to a question"
+        return _Reason("question"), " while editing in reply to a question"
     name = " ".join(PurePath(last.target or "").name.split())
     if name and last.action in ("edit", "write"):
-        # No key: the file that is edited most is the one most often open when the human aborts.
-        return "", f" while editing {name}"
-    return "", f" after reading {name}" if name else ""
+        # The file is no reason: the one that is edited most is most often open at an abort.
+        return None, f" while editing {name}"
+    return None, f" after reading {name}" if name else ""
 
 
 def _was_the_reason(program: str, why: Correction | None) -> bool:
@@ -95,20 +117,20 @@ def _was_the_reason(program: str, why: Correction | None) -> bool:
     return not stems(program).isdisjoint(stems(why.sentence))
 
 
-def _describe(key: str) -> tuple[str, str | None]:
-    cause, _, subject = key.partition(":")
-    if cause == "command":
+def _describe(reason: _Reason) -> tuple[str, str | None]:
+    sort, subject = reason
+    if sort == "command":
         return (
             f"The human stops the agent while it runs `{subject}`",
             f"Ask before running `{subject}`. If it takes long, give it a time limit.",
         )
-    if cause == "question":
+    if sort == "question":
         return (
             "The human asks a question, and stops the agent when it starts editing",
             "When asked a question, answer it. Do not edit files until asked to.",
         )
-    theme = THEME_BY_KEY[subject]
-    return f"The human interrupts because t{theme.title[1:]}", theme.proposal
+    theme = CORRECTION_THEMES.by_key[subject]
+    return f"The human interrupts because {theme.statement}", theme.proposal
 
 
 def _call(call: Passage) -> str:

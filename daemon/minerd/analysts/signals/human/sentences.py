@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from minerd.analysts.signals.human.patterns import Patterns
+from minerd.base.pattern_set import PatternSet
 
 # People write above and below what they paste, so only the ends of a long message are read.
 _END_CHARACTERS = 2000
@@ -15,7 +15,7 @@ _SHORTEST_QUOTE = 20
 _SHORTEST_ECHO = 30
 _FENCE = "```"
 
-_PASTED = Patterns(
+_PASTED = PatternSet(
     (pattern, True)
     for pattern in (
         r"^(?:\t| {4})",

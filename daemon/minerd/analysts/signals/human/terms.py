@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import snowballstemmer
 
-from minerd.analysts.signals.human.patterns import plain
+from minerd.analysts.signals.human.wording import plain
 
 _GRAMMAR = """
 a about above actually after again all alright already also always am an and another any anything

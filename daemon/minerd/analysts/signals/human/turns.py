@@ -20,7 +20,7 @@ _QUOTED_ANSWER_CHARACTERS = 400
 
 
 @dataclass(slots=True)
-class Turn:
+class PromptTurn:
     """A prompt and the work that followed it. Work that began in an earlier task has no prompt."""
 
     prompt: Passage | None
@@ -50,7 +50,7 @@ class Turn:
         text = self.text
         return len(text) <= _LONGEST_CARRY_ON and _CARRY_ON.fullmatch(text.strip()) is not None
 
-    def resends(self, earlier: "Turn") -> bool:
+    def resends(self, earlier: "PromptTurn") -> bool:
         """Whether this is the earlier prompt again, perhaps touched up or added to."""
         if not earlier.sentences or not self.sentences:
             return False
@@ -71,9 +71,9 @@ class Turn:
         return [Citation(self.said[-1].label, quote, context=True) for quote in opening[:1]]
 
 
-def split_turns(passages: Sequence[Passage]) -> list[Turn]:
+def split_turns(passages: Sequence[Passage]) -> list[PromptTurn]:
     """The first turn never has a prompt; every later one does."""
-    turns = [Turn(None)]
+    turns = [PromptTurn(None)]
     for passage in passages:
         turn = turns[-1]
         if passage.kind == "call":
@@ -85,5 +85,5 @@ def split_turns(passages: Sequence[Passage]) -> list[Turn]:
             turn.abort = turn.abort or passage
         # The later parts of an oversized prompt begin in the middle of whatever was pasted.
         elif passage.speaker == "human" and passage.kind == "message" and not passage.continued:
-            turns.append(Turn(passage, own_sentences(passage.text, turn.last_words)))
+            turns.append(PromptTurn(passage, own_sentences(passage.text, turn.last_words)))
     return turns

@@ -1,12 +1,4 @@
-"""Many patterns tried against a sentence in one linear pass."""
-
-from collections.abc import Iterable
-from functools import cached_property
-from typing import Any, Generic, TypeVar
-
-import re2
-
-Meaning = TypeVar("Meaning")
+"""The plain form of a sentence, and the pieces that patterns for it share."""
 
 # Words that open a sentence without changing what it says.
 _OPENERS = (
@@ -32,24 +24,3 @@ def plain(sentence: str) -> str:
     text = sentence.lower().replace("'", "").replace("’", "").replace("`", "").replace("*", "")
     words = (text := text.replace("´", "")).split(" ")
     return text if _SLIPS.keys().isdisjoint(words) else " ".join(map(_SLIPS.get, words, words))
-
-
-class Patterns(Generic[Meaning]):
-    """RE2 patterns, each with what a match means. They are compiled when first used."""
-
-    def __init__(self, rows: Iterable[tuple[str, Meaning]]) -> None:
-        self._rows = list(rows)
-
-    @cached_property
-    def _compiled(self) -> Any:
-        compiled = re2.Set.SearchSet()
-        for pattern, _ in self._rows:
-            compiled.Add(pattern)
-        compiled.Compile()
-        return compiled
-
-    def matching(self, text: str) -> list[Meaning]:
-        """The meanings of the patterns found in `text`, in the order of the rows."""
-        # Histories hold lone surrogates, which RE2 would refuse to encode.
-        found = self._compiled.Match(text.encode(errors="replace"))
-        return [self._rows[index][1] for index in sorted(found)] if found else []

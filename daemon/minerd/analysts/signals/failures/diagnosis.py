@@ -4,23 +4,25 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from minerd.analysts.signals.machine import lines
-from minerd.analysts.signals.machine.calls import Call
-from minerd.analysts.signals.machine.causes import Cause
-from minerd.analysts.signals.machine.checks import (
+from minerd.analysts.signals.failures import lines
+from minerd.analysts.signals.failures.calls import ShownCall
+from minerd.analysts.signals.failures.causes import KIND, FailureCause
+from minerd.analysts.signals.failures.keys import write_key
+from minerd.analysts.signals.failures.project_checks import (
     COMPILER_DIAGNOSTICS,
+    DIAGNOSTIC_OF_KEY,
     DIAGNOSTICS,
     UNEXPLAINED,
     check_among,
 )
-from minerd.analysts.signals.machine.shell_causes import (
+from minerd.analysts.signals.failures.shell_causes import (
     NOT_INSTALLED,
     OBSTACLES,
     SHELL_CAUSES,
     SUBSTITUTES,
     TIMEOUT,
 )
-from minerd.analysts.signals.machine.tool_causes import (
+from minerd.analysts.signals.failures.tool_causes import (
     EDIT_CAUSES,
     MISSING_FILE,
     MISSING_PATH,
@@ -31,47 +33,50 @@ from minerd.findings.finding import Claim
 
 
 @dataclass(slots=True, frozen=True)
-class Failure:
+class Diagnosis:
+    """Why a call failed, and the line that shows it."""
+
     claim: Claim
     quote: str
+    by_check: bool = False  # A test, a linter or a compiler found fault with the code.
 
 
-Step = tuple[Call, Failure | None]
+DiagnosedCall = tuple[ShownCall, Diagnosis | None]  # A call that did not fail has no diagnosis.
 
 
-class _Table:
-    def __init__(self, causes: Sequence[Cause]) -> None:
-        self._causes = causes
-        self._patterns = lines.Patterns([cause.pattern for cause in causes])
+class _CauseTable:
+    def __init__(self, causes: Sequence[FailureCause]) -> None:
+        self._patterns = lines.LinePatterns((cause.pattern, cause) for cause in causes)
 
-    def first(self, call: Call, output: str, actor: str) -> Failure | None:
+    def first(self, call: ShownCall, output: str, actor: str) -> Diagnosis | None:
         if (found := self._patterns.first(output)) is None:
             return None
-        cause, name = self._causes[found.pattern], found.captured
+        cause, name = found.meaning, found.captured
         if cause is MISSING_PATH and call.passage.action == "read" and call.file:
             cause, name = MISSING_FILE, call.file
         instead = f"; use `{SUBSTITUTES[name]}`" if name in SUBSTITUTES else ""
         claim = cause.claim(call.project, actor, lines.name_of(name), instead=instead)
-        return Failure(claim, found.quote)
+        return Diagnosis(claim, found.quote, by_check=cause.key in DIAGNOSTIC_OF_KEY)
 
 
-_OF_EDITS = _Table((*EDIT_CAUSES, *TOOL_CAUSES))
-_OF_TOOLS = _Table(TOOL_CAUSES)
-_OF_MISUSED_SHELL = _Table(REFUSALS)
-_OF_CHECKS = _Table((*OBSTACLES, *DIAGNOSTICS, *SHELL_CAUSES))
-_OF_COMMANDS = _Table((*OBSTACLES, *SHELL_CAUSES, *COMPILER_DIAGNOSTICS))
-_OF_MASKED_CHECKS = _Table(DIAGNOSTICS)
-_OF_MASKED_COMMANDS = _Table([NOT_INSTALLED])
+_OF_EDITS = _CauseTable((*EDIT_CAUSES, *TOOL_CAUSES))
+_OF_TOOLS = _CauseTable(TOOL_CAUSES)
+_OF_MISUSED_SHELL = _CauseTable(REFUSALS)
+_OF_CHECKS = _CauseTable((*OBSTACLES, *DIAGNOSTICS, *SHELL_CAUSES))
+_OF_COMMANDS = _CauseTable((*OBSTACLES, *SHELL_CAUSES, *COMPILER_DIAGNOSTICS))
+_OF_MASKED_CHECKS = _CauseTable(DIAGNOSTICS)
+_OF_MASKED_COMMANDS = _CauseTable([NOT_INSTALLED])
 
-_DECLINED = lines.Patterns(
-    [
+_DECLINED = lines.LinePatterns(
+    (pattern, True)
+    for pattern in [
         r"(?i)user (?:doesn't want to|rejected|denied|declined)|sibling tool call errored",
         r"(?i)(?:rejected|interrupted|aborted) by (?:the )?user|\A(?:command|operation) aborted\z",
     ]
 )
 _COMPLAINER = re.compile(r"^(?:(?:/usr)?/bin/)?(\w+):", re.MULTILINE)
 _SILENCED = re.compile(r"[2&]> ?/dev/null|/dev/null 2>&1")
-# What `xargs` exits with when the command that it ran exits with 1.
+# `xargs` exits with this when the command that it ran exits with 1.
 _XARGS_FAILED = 123
 _ENDED_BY_TIMEOUT = 124
 _INTERRUPTED_OR_PIPE_CLOSED = (130, 141)
@@ -79,7 +84,7 @@ _INTERRUPTED_OR_PIPE_CLOSED = (130, 141)
 _CHANGED_LINE = re.compile(r"^[-+](?: .*)?$", re.MULTILINE)
 
 
-def diagnose(call: Call) -> Failure | None:
+def diagnose(call: ShownCall) -> Diagnosis | None:
     passage = call.passage
     if passage.outcome == "ok" and passage.action == "shell":
         return _masked_failure(call)
@@ -95,7 +100,7 @@ def diagnose(call: Call) -> Failure | None:
     return table.first(call, output, call.tool) or _unknown_failure(call, output)
 
 
-def _masked_failure(call: Call) -> Failure | None:
+def _masked_failure(call: ShownCall) -> Diagnosis | None:
     """`make | tail` succeeds whatever make does, so here only the output can tell."""
     if "|" not in call.head and ";" not in call.head:
         return None
@@ -110,7 +115,7 @@ def _masked_failure(call: Call) -> Failure | None:
     return _OF_MASKED_CHECKS.first(call, output, check) if check else None
 
 
-def _shell_failure(call: Call, output: str) -> Failure | None:
+def _shell_failure(call: ShownCall, output: str) -> Diagnosis | None:
     commands = call.commands
     if call.passage.exit_code is None and (
         misuse := _OF_MISUSED_SHELL.first(call, output.partition("\n")[0], call.tool)
@@ -119,17 +124,17 @@ def _shell_failure(call: Call, output: str) -> Failure | None:
     if call.passage.exit_code in _INTERRUPTED_OR_PIPE_CLOSED or _answered_no(call, output):
         return None
     if call.passage.exit_code == _ENDED_BY_TIMEOUT:
-        return Failure(TIMEOUT.claim(actor=call.actor), lines.quote_of(call.head))
+        return Diagnosis(TIMEOUT.claim(actor=call.actor), lines.quote_of(call.head))
     check = check_among(commands, output)
     if check is None:
         return _OF_COMMANDS.first(call, output, call.actor) or _unknown_failure(call, output)
     if known := _OF_CHECKS.first(call, output, check):
         return known
     quote = lines.telling_line(output) or lines.quote_of(call.head)
-    return Failure(UNEXPLAINED.claim(actor=check, project=call.project), quote)
+    return Diagnosis(UNEXPLAINED.claim(actor=check, project=call.project), quote, by_check=True)
 
 
-def _answered_no(call: Call, output: str) -> bool:
+def _answered_no(call: ShownCall, output: str) -> bool:
     """Whether the exit code is only the answer to a question, such as that nothing matched."""
     commands = call.commands
     if not output and _SILENCED.search(call.head) and all(c.only_looks for c in commands):
@@ -150,13 +155,13 @@ def _answered_no(call: Call, output: str) -> bool:
     return lines.telling_line(output) is None
 
 
-def _unknown_failure(call: Call, output: str) -> Failure:
+def _unknown_failure(call: ShownCall, output: str) -> Diagnosis:
     actor = call.actor
     quote = lines.telling_line(output) or lines.first_line(output)
     gist = lines.gist(quote or "").removeprefix(f"{actor}: ")
     if quote and any(map(str.isalpha, gist)):
-        title, key = f"`{actor}` fails with “{gist}”", f"error:{actor}:{gist.lower()}"
+        title, key = f"`{actor}` fails with “{gist}”", write_key("error", actor, gist.lower())
     else:
-        title, key = f"`{actor}` fails with no clear message", f"error:{actor}"
+        title, key = f"`{actor}` fails with no clear message", write_key("error", actor)
     prose = "The cause is of no known kind, so the calls are grouped by what they printed."
-    return Failure(Claim(title, "tool-failure", prose, key=key), quote or lines.quote_of(call.head))
+    return Diagnosis(Claim(title, KIND, prose, key=key), quote or lines.quote_of(call.head))

@@ -1,4 +1,4 @@
-from minerd.analysts.signals.machine import merge
+from minerd.analysts.signals.table import merge
 
 MISSING = "ENOENT: no such file or directory"
 TYPE_ERROR = "a.ts(1,2): error TS2304: Cannot find name 'x'."

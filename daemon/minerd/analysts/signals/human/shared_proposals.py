@@ -1,4 +1,4 @@
-"""Rules that both a correction and a repeated instruction can call for.
+"""Proposals that both a correction and a repeated instruction can call for.
 
 Each is worded once, so that a report which reaches it both ways can list it once.
 """

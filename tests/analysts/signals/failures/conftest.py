@@ -1,6 +1,6 @@
 import pytest
 
-from minerd.analysts.signals.machine import KINDS, detect
+from minerd.analysts.signals.table import SIGNALS, detect
 from minerd.cut.passage import Passage, SessionRef
 from minerd.findings.finding import Evidence, Finding
 
@@ -38,7 +38,7 @@ class Session:
     def drafts(self, kind):
         drafts = detect(self.passages)
         for draft in drafts:
-            assert draft.kind in KINDS
+            assert draft.kind in {signal.kind for signal in SIGNALS}
             assert draft.citations
             assert "\n" not in f"{draft.title}{draft.key}{draft.prose}{draft.proposal}"
             for citation in draft.citations:

@@ -1,14 +1,19 @@
-"""Failed requests to a model, by provider and cause. The remedies are the user's, not rules."""
+"""The signal for failed requests to a model. The remedies are the user's, not rules."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from minerd.analysts.signals.machine.lines import first_line, name_of, quote_of, readable
-from minerd.analysts.signals.machine.sightings import Sighting
+from minerd.analysts.signals.failures.hits import Hit, drafts_of
+from minerd.analysts.signals.failures.keys import write_key
+from minerd.analysts.signals.failures.lines import first_line, name_of, quote_of, readable
+from minerd.analysts.signals.failures.merging import merge_by_key
+from minerd.analysts.signals.session import SessionPart
 from minerd.cut.passage import Passage
-from minerd.findings.finding import Claim
+from minerd.findings.finding import Claim, Draft, Finding, Synthesis
 from minerd.harnesses.provider_errors import Cause, classify
 
-# How the title ends after "Requests to <provider>", and the advice.
+KIND = "provider-error"
+
+# Each cause has how the title ends after "Requests to <provider>", and the advice.
 _WORDS: dict[Cause, tuple[str, str]] = {
     "rate limit": (
         "hit a rate limit",
@@ -67,7 +72,15 @@ _WORDS: dict[Cause, tuple[str, str]] = {
 }
 
 
-def provider_errors(passages: Iterable[Passage]) -> Iterator[Sighting]:
+def detect(session: SessionPart) -> list[Draft]:
+    return drafts_of(_hits(session.passages))
+
+
+def group(findings: Sequence[Finding]) -> Synthesis:
+    return merge_by_key(findings)
+
+
+def _hits(passages: Iterable[Passage]) -> Iterator[Hit]:
     for passage in passages:
         if passage.kind != "provider-error" or passage.continued:
             continue
@@ -77,6 +90,6 @@ def provider_errors(passages: Iterable[Passage]) -> Iterator[Sighting]:
         provider = name_of((passage.model or "the provider").partition("/")[0])
         cause = classify(passage.text).cause
         predicate, advice = _WORDS[cause]
-        key = f"provider:{provider}:{cause}"
-        claim = Claim(f"Requests to {provider} {predicate}", "provider-error", advice, key=key)
-        yield Sighting(claim, passage, quote)
+        key = write_key("provider", provider, cause)
+        claim = Claim(f"Requests to {provider} {predicate}", KIND, advice, key=key)
+        yield Hit(claim, passage, quote)

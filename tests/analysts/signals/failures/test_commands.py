@@ -1,6 +1,6 @@
 import pytest
 
-from minerd.analysts.signals.machine.commands import parse
+from minerd.analysts.signals.failures.commands import parse
 
 
 @pytest.mark.parametrize(

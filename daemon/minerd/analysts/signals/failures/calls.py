@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from minerd.analysts.signals.machine.commands import Command, parse
-from minerd.analysts.signals.machine.lines import name_of
+from minerd.analysts.signals.failures.commands import ShellCommand, parse
+from minerd.analysts.signals.failures.lines import name_of
 from minerd.cut.passage import Passage
 
 
 @dataclass(slots=True)
-class Call:
+class ShownCall:
     passage: Passage
     head: str  # The line that names the call.
     output: str
 
     @property
-    def commands(self) -> tuple[Command, ...]:
+    def commands(self) -> tuple[ShellCommand, ...]:
         return parse(self.head.removeprefix("$ ")) if self.passage.action == "shell" else ()
 
     @property
@@ -50,9 +50,9 @@ class Call:
         return self.passage.action in ("edit", "write") and self.passage.outcome == "ok"
 
 
-def calls_in(passages: Iterable[Passage]) -> Iterator[list[Call]]:
+def calls_in(passages: Iterable[Passage]) -> Iterator[list[ShownCall]]:
     """Yield the calls of each cycle."""
-    calls: list[Call] = []
+    calls: list[ShownCall] = []
     for passage in passages:
         # The later part of a split entry has no line that names its call.
         if passage.kind != "call" or passage.continued:
@@ -61,6 +61,6 @@ def calls_in(passages: Iterable[Passage]) -> Iterator[list[Call]]:
             yield calls
             calls = []
         head, _, output = passage.text.partition("\n")
-        calls.append(Call(passage, head, output))
+        calls.append(ShownCall(passage, head, output))
     if calls:
         yield calls

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from minerd.analysts.signals.machine.lines import name_of
+from minerd.analysts.signals.failures.lines import name_of
 
 
 def _words(text: str) -> frozenset[str]:
@@ -47,7 +47,7 @@ _SCAFFOLDING = _words("cd pushd popd echo printf pwd export set source . sleep t
 
 
 @dataclass(slots=True, frozen=True)
-class Command:
+class ShellCommand:
     program: str  # Without its folder, and without wrappers such as `sudo` and `npx`.
     arguments: tuple[str, ...]
     piped: bool  # It reads the output of the command before it.
@@ -91,9 +91,9 @@ class Command:
 
 
 @lru_cache(maxsize=1024)
-def parse(line: str) -> tuple[Command, ...]:
+def parse(line: str) -> tuple[ShellCommand, ...]:
     return tuple(
-        Command(words[0].rpartition("/")[2] or words[0], tuple(words[1:]), piped)
+        ShellCommand(words[0].rpartition("/")[2] or words[0], tuple(words[1:]), piped)
         for wrapped, piped in islice(_split(line), _COMMANDS_READ)
         if (words := _unwrap(wrapped)) and not words[0].startswith("#")
     )

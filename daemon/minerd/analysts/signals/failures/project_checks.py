@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from minerd.analysts.signals.machine.causes import Cause
-from minerd.analysts.signals.machine.commands import Command
+from minerd.analysts.signals.failures.causes import FailureCause
+from minerd.analysts.signals.failures.commands import ShellCommand
 
 _CHECKER = re.compile(
     r"pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|black|pre-commit|tsc|tsgo|vue-tsc"
@@ -22,7 +22,7 @@ _NEVER_CHECKS = frozenset({"git", "gh", "test"})
 
 # Code that does not compile fails its tests and its linter too, so the earliest stage is named.
 _DIAGNOSTICS = (
-    Cause(
+    FailureCause(
         "check-types",
         r"error TS\d+:|\.pyi?:\d+(?::\d+)?:? (?:- )?error: ",
         "Type errors break `{actor}`{others} in {project}",
@@ -30,7 +30,7 @@ _DIAGNOSTICS = (
         "In {project}, read a type's definition and find its users before you use or change it, "
         "and get `{actor}` to pass before you report work as done.",
     ),
-    Cause(
+    FailureCause(
         "check-compile",
         r"^error\[E\d+\]|^(?:vet: )?\S+\.go:\d+:\d+: .*[^)\n]$|^(?:Syntax|Indentation)Error: "
         r"|\.(?:java|c|cc|cpp|h|hpp|m|swift):\d+(?::\d+)?: (?:fatal )?error|error CS\d+:"
@@ -38,14 +38,14 @@ _DIAGNOSTICS = (
         "Compile errors break `{actor}`{others} in {project}",
         "The compiler or parser rejected the code.",
     ),
-    Cause(
+    FailureCause(
         "check-tests",
         r"^ *--- FAIL: |^(?:FAILED|FAIL:|ERROR:) \S*test|^ *FAIL +\S+\.\w+\b|^ *not ok \d"
         r"|^test \S+ \.\.\. FAILED|<<< (?:FAILURE|ERROR)!|\S > .* FAILED$|^ *● .* › |^rspec \./",
         "Tests fail under `{actor}`{others} in {project}",
         "Failing tests are part of the work; look for one that fails in session after session.",
     ),
-    Cause(
+    FailureCause(
         "check-lint",
         r"\blint/\w+/\w+|^ *\d+:\d+ +error +\S|\.py:\d+:\d+: [A-Z]+\d+ |^[A-Z]{1,4}\d{3,4} \S"
         r"|\.go:\d+:\d+: .*\(\w+\)$|clippy::\w+|\bSC\d{4}\b|\d+ offenses? detected",
@@ -55,7 +55,7 @@ _DIAGNOSTICS = (
         "In {project}, follow the linter's configuration, and get `{actor}` to pass before you "
         "report work as done.",
     ),
-    Cause(
+    FailureCause(
         "check-format",
         r"(?i)^would reformat|code style issues found|formatter would have printed|^Diff in \S"
         r"|not (?:properly |correctly )?formatted",
@@ -76,7 +76,7 @@ DIAGNOSTICS = (
 )
 # Commands that are no checks compile code too, as `go run` and a publishing script do.
 COMPILER_DIAGNOSTICS = (DIAGNOSTIC_OF_KEY["check-types"], DIAGNOSTIC_OF_KEY["check-compile"])
-UNEXPLAINED = Cause(
+UNEXPLAINED = FailureCause(
     "check",
     "",
     "`{actor}` fails in {project}",
@@ -84,7 +84,7 @@ UNEXPLAINED = Cause(
 )
 
 
-def check_among(commands: Sequence[Command], output: str) -> str | None:
+def check_among(commands: Sequence[ShellCommand], output: str) -> str | None:
     """The name of the check that failed, or of the whole chain if the output does not tell."""
     checks = [command for command in commands if _is_check(command)]
     if len(checks) > 1:
@@ -94,7 +94,7 @@ def check_among(commands: Sequence[Command], output: str) -> str | None:
     return " && ".join(dict.fromkeys(check.name for check in checks[:_CHAIN_NAMED])) or None
 
 
-def _is_check(command: Command) -> bool:
+def _is_check(command: ShellCommand) -> bool:
     if command.program in _NEVER_CHECKS:
         return False
     return bool(

@@ -3,19 +3,23 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from minerd.analysts.signals.failures.keys import write_key
 from minerd.findings.finding import Claim
+
+KIND = "tool-failure"
 
 
 @dataclass(slots=True, frozen=True)
-class Cause:
-    """The texts may hold `{name}` (what the pattern captured), `{actor}` and `{project}`.
+class FailureCause:
+    """A known reason why a call fails, and the words of its finding.
 
+    The texts may hold `{name}` (what the pattern captured), `{actor}` and `{project}`.
     Those that the title holds are part of the key, and no other may occur in prose or proposal.
     Any other field is an aside, which is empty unless it is given.
     """
 
     key: str
-    pattern: str  # In RE2's syntax, within one line of output.
+    pattern: str  # It is in RE2's syntax, and matches within one line of output.
     title: str
     prose: str
     proposal: str | None = None
@@ -26,8 +30,8 @@ class Cause:
         names = defaultdict(str, subjects | asides)
         return Claim(
             title=self.title.format_map(names),
-            kind="tool-failure",
+            kind=KIND,
             prose=self.prose.format_map(names),
             proposal=self.proposal and self.proposal.format_map(names),
-            key=":".join([self.key, *subject]),
+            key=write_key(self.key, *subject),
         )

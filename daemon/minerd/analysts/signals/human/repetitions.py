@@ -1,23 +1,28 @@
-"""Finds instructions that may recur, and keeps those that do."""
+"""The signal for repeated instructions. It notes those that may recur, and keeps those that do."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
-from minerd.analysts.signals.human.clusters import by_wording, occurrences, quote_of
-from minerd.analysts.signals.human.habits import HABIT_BY_KEY, habit_in
-from minerd.analysts.signals.human.patterns import BEFORE, START, Patterns, plain
+from minerd.analysts.signals.grouping import grouped, merged_as
+from minerd.analysts.signals.human.clusters import by_wording, first_quote, occurrences
+from minerd.analysts.signals.human.instruction_themes import INSTRUCTION_THEMES
 from minerd.analysts.signals.human.sentences import quoted
 from minerd.analysts.signals.human.terms import stems
-from minerd.analysts.signals.human.turns import Turn
-from minerd.findings.finding import Draft, Finding, Merge, Synthesis
+from minerd.analysts.signals.human.turns import PromptTurn
+from minerd.analysts.signals.human.wording import BEFORE, START, plain
+from minerd.analysts.signals.session import SessionPart
+from minerd.base.pattern_set import PatternSet
+from minerd.findings.finding import Claim, Draft, Finding, Synthesis
 
 KIND = "repeated-instruction"
 
-# The keys of instructions that are no known habit. They never merge with each other, since
-# "never push to main" and "push to main" share their stems.
+# These are the forms of instructions that fit no theme. They never merge with each other,
+# since "never push to main" and "push to main" share their stems.
 _PROHIBITION, _RULE, _CHORE = "prohibition", "rule", "chore"
-_FORMS = Patterns(
+_FORMS = PatternSet(
     [
         (
             rf"{START}(?:(?:remember|make sure) to )?(?:never|avoid|stop \w+ing|no more) ",
@@ -58,7 +63,27 @@ _LEAD_IN = re.compile(
 )
 
 
-def draft_instructions(previous: Turn, turn: Turn) -> list[Draft]:
+class _InstructionKey(NamedTuple):
+    """What an instruction's finding holds as its key."""
+
+    topic: str  # The key of a theme, or else a form.
+    in_long_prompt: bool
+
+    def __str__(self) -> str:
+        return self.topic + _IN_LONG_PROMPT if self.in_long_prompt else self.topic
+
+    @classmethod
+    def of(cls, finding: Finding) -> "_InstructionKey":
+        key = finding.key or _CHORE
+        return cls(key.removesuffix(_IN_LONG_PROMPT), key.endswith(_IN_LONG_PROMPT))
+
+
+def detect(session: SessionPart) -> Iterator[Draft]:
+    for previous, turn in pairwise(session.turns):
+        yield from _drafts(previous, turn)
+
+
+def _drafts(previous: PromptTurn, turn: PromptTurn) -> list[Draft]:
     if turn.prompt is None or turn.is_slash_command:
         return []
     found = list(dict.fromkeys(_instructions(turn)))[:_MOST_PER_PROMPT]
@@ -67,44 +92,43 @@ def draft_instructions(previous: Turn, turn: Turn) -> list[Draft]:
     unanswered = turn.prompt.follows in ("error", "interruption", "rewind") or not previous.work
     if unanswered and turn.resends(previous):
         return []
-    suffix = _IN_LONG_PROMPT if len(turn.text) > _TEMPLATE_CHARACTERS else ""
+    in_long_prompt = len(turn.text) > _TEMPLATE_CHARACTERS
     return [
         Draft(
             f"Instruction: {quoted(sentence)}",
             KIND,
-            key=key + suffix,
+            key=str(_InstructionKey(topic, in_long_prompt)),
             citations=[turn.cite(sentence)],
         )
-        for key, sentence in found
+        for topic, sentence in found
     ]
 
 
-def merge_instructions(findings: Sequence[Finding]) -> Synthesis:
+def group(findings: Sequence[Finding]) -> Synthesis:
     synthesis = Synthesis()
-    pasted = Counter(quote_of(each) for each in findings if _in_long_prompt(each))
-    by_key: defaultdict[str, list[Finding]] = defaultdict(list)
-    for finding in findings:
-        if _in_long_prompt(finding) and pasted[quote_of(finding)] > 1:
-            synthesis.dropped.append((finding.id, "part of a template or a scripted prompt"))
-        else:
-            by_key[(finding.key or _CHORE).removesuffix(_IN_LONG_PROMPT)].append(finding)
-    for key, members in by_key.items():
-        for group in [members] if key in HABIT_BY_KEY else by_wording(members):
-            if _recurs(group):
-                synthesis.merges.append(_merged(key, group))
+    in_long_prompts = [each for each in findings if _InstructionKey.of(each).in_long_prompt]
+    repeats = Counter(map(first_quote, in_long_prompts))
+    templated = {each.id for each in in_long_prompts if repeats[first_quote(each)] > 1}
+    reason = "part of a template or a scripted prompt"
+    synthesis.dropped += ((each.id, reason) for each in findings if each.id in templated)
+    typed = (each for each in findings if each.id not in templated)
+    for topic, members in grouped(typed, lambda each: _InstructionKey.of(each).topic).items():
+        for alike in [members] if topic in INSTRUCTION_THEMES.by_key else by_wording(members):
+            if _recurs(alike):
+                synthesis.merges.append(merged_as(_claim(topic, alike), alike))
             else:
                 reason = "an instruction that was not repeated often enough"
-                synthesis.dropped.extend((finding.id, reason) for finding in group)
+                synthesis.dropped += ((finding.id, reason) for finding in alike)
     return synthesis
 
 
-def _instructions(turn: Turn) -> Iterator[tuple[str, str]]:
+def _instructions(turn: PromptTurn) -> Iterator[tuple[str, str]]:
     for sentence in turn.sentences:
         words = plain(sentence)
         if "${" in words or "{{" in words:
             continue  # Text with a placeholder is being dictated, not addressed to the agent.
-        if habit := habit_in(words):
-            yield habit.key, sentence
+        if theme := INSTRUCTION_THEMES.first_in(words):
+            yield theme.key, sentence
         elif forms := _FORMS.matching(words):
             form = _RULE if _REMINDER.search(words) else forms[0]
             brief_enough = form != _CHORE or len(sentence) <= _LONGEST_CHORE
@@ -112,35 +136,29 @@ def _instructions(turn: Turn) -> Iterator[tuple[str, str]]:
                 yield form, sentence
 
 
-def _in_long_prompt(finding: Finding) -> bool:
-    return (finding.key or "").endswith(_IN_LONG_PROMPT)
-
-
-def _recurs(group: list[Finding]) -> bool:
-    cycles = occurrences(group)
+def _recurs(members: list[Finding]) -> bool:
+    cycles = occurrences(members)
     return len({source for source, _ in cycles}) > 1 or len(cycles) >= _TIMES_WITHIN_ONE_SESSION
 
 
-def _merged(key: str, group: list[Finding]) -> Merge:
-    ids = [finding.id for finding in group]
-    typical, alike = _commonest_wording(group)
+def _claim(topic: str, members: list[Finding]) -> Claim:
+    typical, alike = _commonest_wording(members)
     title = f"The human keeps saying {quoted(typical)}"
     rule = typical[:1].upper() + typical[1:].rstrip(".!。") + "."
-    habit = HABIT_BY_KEY.get(key)
-    if habit is None:
+    theme = INSTRUCTION_THEMES.by_key.get(topic)
+    if theme is None:
         # A chore is asked for when it is due. Only a rule holds at all times.
-        return Merge(title, KIND, proposal=None if key == _CHORE else rule, merges=ids)
+        return Claim(title, KIND, proposal=None if topic == _CHORE else rule)
     # One wording may speak for the group only if at least half of the group uses it.
-    if not _recurs(alike) or 2 * len(alike) < len(group) or _NO_ORDER.search(typical):
-        return Merge(habit.title, KIND, proposal=habit.proposal, key=key, merges=ids)
-    stands_alone = habit.proposal and len(stems(typical)) >= _STEMS_OF_A_RULE
-    proposal = rule if stands_alone else habit.proposal
-    return Merge(title, KIND, proposal=proposal, key=key, merges=ids)
+    if not _recurs(alike) or 2 * len(alike) < len(members) or _NO_ORDER.search(typical):
+        return theme.claim(KIND)
+    stands_alone = theme.proposal and len(stems(typical)) >= _STEMS_OF_A_RULE
+    return Claim(title, KIND, proposal=rule if stands_alone else theme.proposal, key=theme.key)
 
 
-def _commonest_wording(group: list[Finding]) -> tuple[str, list[Finding]]:
+def _commonest_wording(members: list[Finding]) -> tuple[str, list[Finding]]:
     """The wording, and the findings that have its words whatever stands around them."""
-    wordings = Counter(_LEAD_IN.sub("", quote_of(finding)) for finding in group)
+    wordings = Counter(_LEAD_IN.sub("", first_quote(finding)) for finding in members)
     typical = min(wordings, key=lambda wording: (-wordings[wording], len(wording)))
     words = plain(typical).rstrip(".!")
-    return typical, [finding for finding in group if words in plain(quote_of(finding))]
+    return typical, [finding for finding in members if words in plain(first_quote(finding))]

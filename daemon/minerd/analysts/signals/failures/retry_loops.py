@@ -1,17 +1,22 @@
-"""The same call failing in the same way again and again, with nothing changed in between."""
+"""The signal for a call that fails alike again and again, with nothing changed in between."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from minerd.analysts.signals.machine.calls import Call
-from minerd.analysts.signals.machine.diagnosis import Failure, Step
-from minerd.analysts.signals.machine.lines import name_of
-from minerd.analysts.signals.machine.sightings import Sighting
-from minerd.findings.finding import Claim
+from minerd.analysts.signals.failures.calls import ShownCall
+from minerd.analysts.signals.failures.diagnosis import DiagnosedCall, Diagnosis
+from minerd.analysts.signals.failures.hits import Hit, drafts_of
+from minerd.analysts.signals.failures.keys import write_key
+from minerd.analysts.signals.failures.lines import name_of
+from minerd.analysts.signals.failures.merging import merge_by_key
+from minerd.analysts.signals.session import SessionPart
+from minerd.findings.finding import Claim, Draft, Finding, Synthesis
 
+KIND = "retry-loop"
 TRIES = 3
 SHARED_WORDS = 0.6
 
+_CALL, _EDIT = "retry", "retry-edit"  # These are the problems that keys name.
 _STOP = (
     "When a call fails twice with the same error, do not repeat it: find the cause and change "
     "your approach, or ask."
@@ -21,24 +26,30 @@ _REREAD = (
     "smaller."
 )
 _PROSE = "The tries followed one another with the same error, and nothing was changed in between."
-ANY_CALL = Claim("The agent repeats calls that keep failing", "retry-loop", _PROSE, _STOP, "retry")
-ANY_EDIT = Claim(
-    "The agent retries edits that keep failing", "retry-loop", _PROSE, _REREAD, "retry-edit"
-)
+_ANY_CALL = Claim("The agent repeats calls that keep failing", KIND, _PROSE, _STOP, _CALL)
+_ANY_EDIT = Claim("The agent retries edits that keep failing", KIND, _PROSE, _REREAD, _EDIT)
 
-_Try = tuple[Call, Failure]
+_Try = tuple[ShownCall, Diagnosis]
 
 
-def retry_loops(steps: Sequence[Step]) -> Iterator[Sighting]:
+def detect(session: SessionPart) -> list[Draft]:
+    return drafts_of(hit for steps in session.cycles for hit in _hits(steps))
+
+
+def group(findings: Sequence[Finding]) -> Synthesis:
+    return merge_by_key(findings, general=[_ANY_CALL, _ANY_EDIT])
+
+
+def _hits(steps: Sequence[DiagnosedCall]) -> Iterator[Hit]:
     if sum(failure is not None for _, failure in steps) < TRIES:
         return
     for tries in _streaks(steps):
         if len(tries) >= TRIES:
             claim = _claim(tries[0][0])
-            yield from (Sighting(claim, call.passage, failure.quote) for call, failure in tries)
+            yield from (Hit(claim, call.passage, failure.quote) for call, failure in tries)
 
 
-def _streaks(steps: Sequence[Step]) -> list[list[_Try]]:
+def _streaks(steps: Sequence[DiagnosedCall]) -> list[list[_Try]]:
     streaks: list[list[_Try]] = []
     running: dict[str, list[_Try]] = {}
     for call, failure in steps:
@@ -59,22 +70,22 @@ def _streaks(steps: Sequence[Step]) -> list[list[_Try]]:
     return streaks
 
 
-def _subject(call: Call) -> str:
+def _subject(call: ShownCall) -> str:
     return f"{call.actor} {call.file}"
 
 
-def _may_have_helped(call: Call) -> bool:
+def _may_have_helped(call: ShownCall) -> bool:
     return call.changed_a_file or (
         call.passage.outcome == "ok"
         and (_writes_a_file(call) or not all(command.only_looks for command in call.commands))
     )
 
 
-def _writes_a_file(call: Call) -> bool:
+def _writes_a_file(call: ShownCall) -> bool:
     return call.passage.action == "shell" and bool(re.search(r"\s>>? ?(?!/dev/|&)", call.head))
 
 
-def _sent_together(earlier: Call, later: Call) -> bool:
+def _sent_together(earlier: ShownCall, later: ShownCall) -> bool:
     """Calls of one message were all written before the first of them failed."""
     entry = earlier.passage.call_entry
     return entry is not None and entry == later.passage.call_entry
@@ -92,7 +103,7 @@ def _repeats(earlier: _Try, later: _Try) -> bool:
     return len(before & after) >= SHARED_WORDS * len(before | after)
 
 
-def _words(call: Call) -> set[str]:
+def _words(call: ShownCall) -> set[str]:
     """What the call asks for, apart from where it runs and how its output is trimmed."""
     commands = [command for command in call.commands if not command.is_incidental]
     if not commands or "<<" in call.head:
@@ -100,10 +111,10 @@ def _words(call: Call) -> set[str]:
     return {word for command in commands for word in (command.program, *command.arguments)}
 
 
-def _claim(call: Call) -> Claim:
+def _claim(call: ShownCall) -> Claim:
     if call.passage.action == "edit":
         file = name_of(call.file)
         title = f"The agent retries edits of `{file}` in {call.project} that keep failing"
-        return Claim(title, "retry-loop", _PROSE, _REREAD, f"{ANY_EDIT.key}:{call.project}:{file}")
+        return Claim(title, KIND, _PROSE, _REREAD, write_key(_EDIT, call.project, file))
     title = f"The agent repeats `{call.actor}` although it keeps failing"
-    return Claim(title, "retry-loop", _PROSE, _STOP, f"{ANY_CALL.key}:{call.actor}")
+    return Claim(title, KIND, _PROSE, _STOP, write_key(_CALL, call.actor))

@@ -1,4 +1,4 @@
-"""One file reworked by trial and error within a cycle.
+"""The signal for a file that is reworked by trial and error within a cycle.
 
 The number of edits alone says nothing, since a sound refactoring takes many. What counts is how
 often the agent had to come back to the file.
@@ -9,41 +9,54 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from minerd.analysts.signals.machine.calls import Call
-from minerd.analysts.signals.machine.diagnosis import Failure, Step
-from minerd.analysts.signals.machine.lines import name_of, quote_of
-from minerd.analysts.signals.machine.sightings import Sighting
-from minerd.findings.finding import Claim
+from minerd.analysts.signals.failures.calls import ShownCall
+from minerd.analysts.signals.failures.diagnosis import DiagnosedCall, Diagnosis
+from minerd.analysts.signals.failures.hits import Hit, drafts_of
+from minerd.analysts.signals.failures.keys import write_key
+from minerd.analysts.signals.failures.lines import name_of, quote_of
+from minerd.analysts.signals.failures.merging import merge_by_key
+from minerd.analysts.signals.session import SessionPart
+from minerd.findings.finding import Claim, Draft, Finding, Synthesis
 
+KIND = "edit-churn"
 CHANGES = 4
 REWORKS = 3
 
+_PROBLEM = "churn"
 _PROSE = (
     "Within one cycle the agent came back to the file again and again, after a failure or to "
     "redo its own change."
 )
-ANY_FILE = Claim(
+_ANY_FILE = Claim(
     "Files are reworked by trial and error",
-    "edit-churn",
+    KIND,
     _PROSE,
     "When two fixes to a file have failed, stop editing: read the whole file and the full error, "
     "then make one planned change.",
-    "churn",
+    _PROBLEM,
 )
 
 
 @dataclass(slots=True)
-class _History:
+class _FileHistory:
     changes: int = 0
     written_whole: bool = False
     set_back: bool = False  # Something went wrong with the file since its last change.
-    reworks: list[Call] = field(default_factory=list)
+    reworks: list[ShownCall] = field(default_factory=list)
 
 
-def edit_churn(steps: Sequence[Step]) -> Iterator[Sighting]:
+def detect(session: SessionPart) -> list[Draft]:
+    return drafts_of(hit for steps in session.cycles for hit in _hits(steps))
+
+
+def group(findings: Sequence[Finding]) -> Synthesis:
+    return merge_by_key(findings, general=[_ANY_FILE])
+
+
+def _hits(steps: Sequence[DiagnosedCall]) -> Iterator[Hit]:
     if sum(call.changed_a_file for call, _ in steps) < CHANGES:
         return
-    histories: defaultdict[str, _History] = defaultdict(_History)
+    histories: defaultdict[str, _FileHistory] = defaultdict(_FileHistory)
     untried: set[str] = set()  # The files changed since the last failure of a command.
     for call, failure in steps:
         if call.changed_a_file and call.file:
@@ -62,27 +75,27 @@ def edit_churn(steps: Sequence[Step]) -> Iterator[Sighting]:
     for history in histories.values():
         if history.changes >= CHANGES and len(history.reworks) >= REWORKS:
             claim = _claim(history.reworks[0])
-            yield from (Sighting(claim, c.passage, quote_of(c.head)) for c in history.reworks)
+            yield from (Hit(claim, c.passage, quote_of(c.head)) for c in history.reworks)
 
 
-def _blamed(call: Call, failure: Failure, untried: set[str]) -> set[str]:
+def _blamed(call: ShownCall, failure: Diagnosis, untried: set[str]) -> set[str]:
     if call.passage.action in ("edit", "write"):
         return {call.file}
     if call.passage.action != "shell":
         return set()
-    if len(untried) == 1 and (failure.claim.key or "").startswith("check"):
+    if len(untried) == 1 and failure.by_check:
         return untried
     names = {word.rstrip(".") for word in re.findall(r"[\w.-]+", call.output)}
     return {file for file in untried if file.rpartition("/")[2] in names}
 
 
-def _claim(call: Call) -> Claim:
+def _claim(call: ShownCall) -> Claim:
     file = name_of(call.file)
     return Claim(
         f"`{file}` in {call.project} is reworked by trial and error",
-        "edit-churn",
+        KIND,
         _PROSE,
         f"In {call.project}, read `{file}` in full and plan the whole change before you edit it; "
         "when two fixes have failed, stop and find the cause.",
-        f"{ANY_FILE.key}:{call.project}:{file}",
+        write_key(_PROBLEM, call.project, file),
     )

@@ -1,11 +1,14 @@
 """Finds the line of an output that tells most, and prepares text for quotes, titles and keys."""
 
 import re
-from collections.abc import Sequence
-from functools import cache, cached_property
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Generic
 
 import re2
+
+from minerd.base.pattern_set import Meaning, PatternSet
 
 QUOTE_LENGTH = 200
 _NAME_LENGTH = 80
@@ -19,42 +22,36 @@ _UNFIT_FOR_NAMES = re.compile(r"[^\w@+=:~$/.\[\]-]+")
 _compiled = cache(re2.compile)
 
 
-class Found(NamedTuple):
-    pattern: int
+@dataclass(slots=True, frozen=True)
+class LineMatch(Generic[Meaning]):
+    meaning: Meaning
     quote: str
     captured: str
 
 
-class Patterns:
-    """Many patterns, tried in one linear pass over text that anyone may have written.
+class LinePatterns(Generic[Meaning]):
+    """Patterns that also say which line of an output matched, and what they captured in it."""
 
-    Each is compiled when first needed, which for most of them is never.
-    """
+    def __init__(self, rows: Iterable[tuple[str, Meaning]]) -> None:
+        by_line = [(f"(?m){pattern}", meaning) for pattern, meaning in rows]
+        self._patterns = PatternSet((row[0], row) for row in by_line)
 
-    def __init__(self, patterns: Sequence[str]) -> None:
-        self._patterns = [f"(?m){pattern}" for pattern in patterns]
-
-    @cached_property
-    def _all(self) -> Any:
-        compiled = re2.Set.SearchSet()
-        for pattern in self._patterns:
-            compiled.Add(pattern)
-        compiled.Compile()
-        return compiled
-
-    def first(self, text: str) -> Found | None:
+    def first(self, text: str) -> LineMatch[Meaning] | None:
         """The earliest match of the first pattern that matches at all."""
-        if not (matching := self._all.Match(text)):
+        if not (matching := self._patterns.matching(text)):
             return None
-        match = _compiled(self._patterns[index := min(matching)]).search(text)
+        pattern, meaning = matching[0]
+        # A pattern is compiled on its own only once it has matched, which most never do.
+        match = _compiled(pattern).search(text)
         start = text.rfind("\n", 0, match.start()) + 1
         quote = quote_of(text[start:].partition("\n")[0], match.start() - start)
-        return Found(index, quote, next(filter(None, match.groups()), ""))
+        return LineMatch(meaning, quote, next(filter(None, match.groups()), ""))
 
 
-# From a stated error down to any hint of one.
-_TELLING = Patterns(
-    [
+# These go from a stated error down to any hint of one.
+_TELLING = LinePatterns(
+    (pattern, True)
+    for pattern in [
         r"^(?:[\w.$]+\.)?\w+(?:Error|Exception): .*\w",
         r"""(?i)^[^\w\n]*(?:\w+ )?(?:fatal|error|panic)(?:\[\w+\])?"?:[ "]*\w.{8}""",
         r"(?i)\b(?:fatal|error|panic)\b:? +\w.{8}",
