@@ -7,6 +7,7 @@ from pydantic.alias_generators import to_camel
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
+from minerd_protocol import _detail
 from minerd_protocol._docstrings import field_docstrings
 
 
@@ -61,7 +62,7 @@ State = Literal[
     "blocked",
 ]
 Analyst = Literal["signals", "pi", "command", "coordinator"]
-Detail = Literal["conversation", "standard", "full"]
+Detail = _detail.Detail
 
 
 class Progress(Model):

@@ -5,8 +5,9 @@ import pytest
 
 from minerd.catalog.pins import pin
 from minerd.catalog.scan import scan
-from minerd.cut.cutter import LEDGER, SNIPPET, CutOptions, cut_sessions, plan_jobs
-from minerd.cut.snippet import decode
+from minerd.cut.cutter import CutOptions, cut_sessions, plan_jobs
+from minerd.cut.ledger import read_passages
+from minerd.cut.stored import LEDGER, SNIPPET
 
 MAX_LINE_BYTES = 1 << 26
 
@@ -21,7 +22,7 @@ class Staged:
         folders = [stage / task["id"] for task in self.tasks]
         files = [((f / SNIPPET).read_bytes(), (f / LEDGER).read_bytes()) for f in folders]
         self.snippets = [snippet.decode() for snippet, _ in files]
-        self.by_task = [decode(*pair) for pair in files]
+        self.by_task = [read_passages(*pair) for pair in files]
         self.passages = [passage for passages in self.by_task for passage in passages]
         self.texts = [passage.text for passage in self.passages]
         self.everything = b"".join(data for pair in files for data in pair).decode()

@@ -6,8 +6,8 @@ from datetime import datetime
 import anyio
 import pytest
 
-from minerd.cut.cut import Cut, publish
 from minerd.cut.cutter import CutOptions, cut_sessions, plan_jobs
+from minerd.cut.finished import Cut, publish
 from minerd.processes.pool import Pool
 from minerd_protocol.errors import RunDamaged, SourceChanged
 from support.history import Session

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from minerd.cut.passage import INTERRUPTED
+from minerd.cut.phrases import INTERRUPTED
 from support.harnesses import REJECTED, ClaudeCode, Codex
 
 either = pytest.mark.parametrize("harness", [ClaudeCode, Codex, lambda: Codex(turn_ids=False)])
@@ -109,6 +109,7 @@ def test_a_command_that_fails_while_it_is_waited_for_is_named(cut):
     last = cut(session.call("write_stdin", ended, {"session_id": 7})).passages[-1]
     assert (last.action, last.exit_code) == ("shell", 1)
     assert last.text == "$ pytest ⏎ # waiting for the command that was started earlier\n1 failed"
+    assert (last.command, last.waits, last.content) == ("pytest", True, "1 failed")
 
 
 def test_a_patch_names_all_its_files(cut):

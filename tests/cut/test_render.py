@@ -2,7 +2,7 @@
 
 import pytest
 
-from minerd.cut.passage import INTERRUPTED
+from minerd.cut.phrases import INTERRUPTED
 from minerd.cut.redact import placeholders
 from support.history import Session
 

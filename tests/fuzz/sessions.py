@@ -9,8 +9,9 @@ from fuzz import histories
 from fuzz.inputs import sometimes, tear
 from minerd.catalog.pins import pin
 from minerd.catalog.scan import scan
-from minerd.cut import snippet
-from minerd.cut.cutter import LEDGER, SNIPPET, CutOptions, cut_sessions, plan_jobs
+from minerd.cut.cutter import CutOptions, cut_sessions, plan_jobs
+from minerd.cut.ledger import read_passages
+from minerd.cut.stored import LEDGER, SNIPPET
 from minerd.harnesses.file import open_session
 from minerd.stats.tap import StatsTap
 
@@ -74,7 +75,7 @@ def _check_cut(random, listing, entries, stage):
     for task in part.tasks:
         assert task["tokens"] <= TASK_TOKENS
         files = ((stage / task["id"] / name).read_bytes() for name in (SNIPPET, LEDGER))
-        for number, passage in enumerate(snippet.decode(*files), 1):
+        for number, passage in enumerate(read_passages(*files), 1):
             entry = entries[passage.entry]
             assert (passage.label, passage.line) == (f"E{number}", entry.line)
             shown |= {passage.entry, passage.call_entry} - {None}

@@ -7,7 +7,7 @@ from anyio.to_thread import run_sync
 
 from minerd.base.caller import Caller
 from minerd.base.settings import SettingsFile
-from minerd.cut.cut import Cut
+from minerd.cut.finished import Cut
 from minerd.llm.command import CommandAnalyst
 from minerd.llm.pi import PiAnalyst
 from minerd.llm.reply import Analyst

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from minerd.base import disk
-from minerd.cut.cut import Cut, read_checked
-from minerd.cut.cutter import SNIPPET
+from minerd.cut.finished import Cut, read_checked
+from minerd.cut.stored import SNIPPET
 from minerd.tasks.board import Board, Task
 from minerd.tasks.outputs import Accepted, Output
 from minerd_protocol.errors import OutputRefused, RunDamaged

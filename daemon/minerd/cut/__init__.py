@@ -1,1 +1,7 @@
-"""The cut: rendered, redacted snippets and their ledger."""
+"""The cut: a selection of history, made into snippets that an analyst can read and cite.
+
+`cutter.py` reads each pinned session in a worker. `render.py` turns its entries into passages,
+which are redacted before they are shortened, and `pack.py` fills tasks with them. A task is stored
+as `snippet.md`, which has the text, and `ledger.json`, which has the facts about each label.
+`stored.py` fixes the stored fields, and `finished.py` reads a cut back, checking every digest.
+"""

@@ -6,22 +6,30 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
-from typing import Any
 
 from minerd.base import disk
 from minerd.catalog.pins import Pin, mask, stretches
 from minerd.catalog.walk import identity_of
-from minerd.cut import snippet
+from minerd.cut.ledger import write_ledger
 from minerd.cut.pack import Packer
 from minerd.cut.passage import Passage, SessionRef
 from minerd.cut.redact import placeholders
-from minerd.cut.render import Detail, Renderer, scrubber
+from minerd.cut.render import Renderer, scrubber
+from minerd.cut.stored import (
+    INSTRUCTIONS,
+    LEDGER,
+    OMISSION_REASONS,
+    SNIPPET,
+    DamagedRecord,
+    IndexedTask,
+    SessionAccount,
+)
 from minerd.harnesses.file import NotASession, SessionFile, Unusable, open_session
+from minerd_protocol._detail import Detail
 from minerd_protocol.errors import SourceChanged
 
-REASONS = ("copy", "outsideTimeframe", "belowDetail", "bookkeeping", "damaged")
+# An entry's fate is the position of its reason in OMISSION_REASONS, or else _SHOWN.
 _COPY, _OUTSIDE, _BELOW_DETAIL, _BOOKKEEPING, _DAMAGED, _SHOWN = range(6)
-SNIPPET, LEDGER, INSTRUCTIONS = "snippet.md", "ledger.json", "README.md"
 
 _WEEK = 7 * 86_400_000
 _FIRST_MONDAY = 4 * 86_400_000
@@ -33,6 +41,8 @@ _ENTRIES_AT_A_TIME = 32
 
 @dataclass(slots=True, frozen=True)
 class CutOptions:
+    """What all jobs of one cut have in common. `window` is the timeframe, in milliseconds."""
+
     window: range
     detail: Detail
     redact: bool
@@ -43,6 +53,8 @@ class CutOptions:
 
 @dataclass(slots=True)
 class CutJob:
+    """The sessions that one worker cuts at a time."""
+
     number: int
     groups: list[list[Pin]]  # Sessions share tasks only within a group.
     options: CutOptions
@@ -57,15 +69,15 @@ class CutJob:
 class CutPart:
     """What one job made. Its tasks lie in the stage under provisional ids."""
 
-    tasks: list[dict[str, Any]] = field(default_factory=list)
-    sessions: list[dict[str, Any]] = field(default_factory=list)
+    tasks: list[IndexedTask] = field(default_factory=list)
+    sessions: list[SessionAccount] = field(default_factory=list)
     secrets: Counter[str] = field(default_factory=Counter)
 
 
 def plan_jobs(
     pins: Iterable[Pin], options: CutOptions, stage: Path, earlier: Mapping[str, int] | None = None
 ) -> list[CutJob]:
-    """In order of time. Where jobs begin and end has no effect on any snippet.
+    """The jobs are in order of time. Where they begin and end has no effect on any snippet.
 
     `earlier` numbers the sessions of an earlier cut by their first task. They keep that company,
     so that a new session changes no snippet that was paid for.
@@ -105,7 +117,7 @@ def cut_sessions(job: CutJob) -> CutPart:
         files = {
             INSTRUCTIONS: options.instructions.encode(),
             SNIPPET: text.encode(),
-            LEDGER: snippet.encode_ledger(passages),
+            LEDGER: write_ledger(passages),
         }
         digests = {name: disk.write_staged(folder / name, data) for name, data in files.items()}
         part.tasks.append({"id": folder.name, "tokens": tokens, "digests": digests})
@@ -171,16 +183,16 @@ def _passages(
     found = session.length, session.digest, len(account.fates)
     if found != (pin.length, pin.digest, pin.entries):
         raise _changed(pin, "was rewritten")
-    part.sessions.append({"source": pin.path, **account.totals()})
+    part.sessions.append(account.stored(pin.path))
 
 
 class _Account:
-    """What became of each entry of one session. Packed, since there may be millions."""
+    """What became of each entry of one session. It is packed, since there may be millions."""
 
     def __init__(self) -> None:
         self.fates = bytearray()
         self.lines = array("q")
-        self.damage: list[dict[str, object]] = []
+        self.damage: list[DamagedRecord] = []
         self._cycles: set[int] = set()
 
     def show(self, passages: list[Passage]) -> list[Passage]:
@@ -191,8 +203,9 @@ class _Account:
             self._cycles.add(passage.cycle)
         return passages
 
-    def totals(self) -> dict[str, Any]:
+    def stored(self, source: str) -> SessionAccount:
         return {
+            "source": source,
             "entries": len(self.fates),
             "shown": self.fates.count(_SHOWN),
             "cycles": len(self._cycles - {0}),
@@ -201,7 +214,7 @@ class _Account:
                     "entries": self.fates.count(fate),
                     "lines": stretches(compress(self.lines, (f == fate for f in self.fates))),
                 }
-                for fate, reason in enumerate(REASONS)
+                for fate, reason in enumerate(OMISSION_REASONS)
                 if fate in self.fates
             },
             "damage": self.damage,

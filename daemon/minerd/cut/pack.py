@@ -1,21 +1,22 @@
 """Fills tasks with passages: whole sessions if they fit, else whole cycles, else what fits."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, groupby
 
 from minerd.cut import snippet
 from minerd.cut.passage import Passage
 from minerd.cut.tokens import estimate_tokens
 
-# A passage, its block, and the tokens of both block and label.
+# A piece is a passage, its block, and the tokens of both block and label.
 _Piece = tuple[Passage, str, int]
 _LABEL_TOKENS = estimate_tokens("## [E10000] ")
-# The most tokens that a passage's heading takes.
+# No passage's heading takes more tokens than this.
 _HEADING_TOKENS = 80
 
 
 class Packer:
+    """Gathers passages into tasks of at most `capacity` tokens, and gives each its label."""
+
     def __init__(self, capacity: int, emit: Callable[[str, list[Passage], int], None]) -> None:
         """`emit` gets each task's snippet, passages and tokens."""
         self._capacity = capacity
@@ -76,6 +77,7 @@ def _take(pieces: Iterator[_Piece], room: int) -> tuple[list[_Piece], int]:
 
 
 def _piece(passage: Passage) -> _Piece:
+    passage = snippet.wrapped(passage)
     block = snippet.block(passage)
     return passage, block, estimate_tokens(block) + _LABEL_TOKENS
 
@@ -89,7 +91,7 @@ def _pieces(passage: Passage, room: int) -> Iterator[_Piece]:
     length = len(text) * (room - _HEADING_TOKENS) // whole[2]
     while start < len(text):
         end = _break_before(text, start, start + max(1, length))
-        piece = _piece(replace(passage, text=text[start:end], continued=start > 0))
+        piece = _piece(passage.part(start, end))
         if piece[2] > room:
             length = (end - start) * 9 // 10 * room // piece[2]
             continue

@@ -1,6 +1,7 @@
 """A passage is one labelled block of a snippet, together with its row in the ledger."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from minerd.harnesses.entry import Action, Outcome
@@ -8,7 +9,7 @@ from minerd.harnesses.entry import Action, Outcome
 Speaker = Literal["human", "assistant", "tool", "harness"]
 PassageKind = Literal[
     "message",  # What the human or the assistant said, or a prompt by the harness.
-    "interruption",  # The text is INTERRUPTED when the speaker is the human.
+    "interruption",  # The speaker is whoever gave the prompt that was cut short.
     "shell",  # A command that the human ran.
     "call",  # The first line names the call; the lines after it are its output or an excerpt.
     "provider-error",
@@ -18,11 +19,17 @@ PassageKind = Literal[
 # What was going on when a prompt arrived. "work" means that the agent had not answered yet.
 Follows = Literal["start", "answer", "work", "interruption", "error", "rewind"]
 
-INTERRUPTED = "[interrupted by the human]"
+# A span is the start and the end of a stretch of text, in characters.
+Span = Sequence[int]
+
+# In a passage's `command` and `arguments`, this word stands where the middle was left out.
+GAP = "…"
 
 
 @dataclass(slots=True, frozen=True)
 class SessionRef:
+    """The session that a passage comes from."""
+
     source: str  # The file's path. It identifies the session, since ids are not unique.
     session_id: str
     project: str
@@ -31,6 +38,8 @@ class SessionRef:
 
 @dataclass(slots=True)
 class Passage:
+    """The text under one label, and the facts about it. `ledger.py` says which are stored."""
+
     text: str
     session: SessionRef
     speaker: Speaker
@@ -52,3 +61,28 @@ class Passage:
     before: str | None = None  # What the agent did last, or else said. A call has its own line.
     continued: bool = False  # A later part of an entry that was too large for one task.
     label: str = ""
+    command: str | None = None  # What a shell call ran, redacted, with its line breaks.
+    arguments: str | None = None  # A failed call of another tool has them as redacted JSON.
+    waits: bool = False  # The call only waited for `command`, which an earlier call had started.
+    images: int = 0  # So many images were attached, and left out.
+    # Where the session's own text lies in a message, a call or a provider error. None means all.
+    spans: Sequence[Span] | None = None
+
+    @property
+    def content(self) -> str:
+        """The text without what the cut added to it, which for a call leaves its output.
+
+        A line break stands for each gap, so that no quote of a line reaches across one.
+        """
+        if self.spans is None:
+            return self.text
+        return "\n".join([self.text[start:end] for start, end in self.spans])
+
+    def part(self, start: int, end: int) -> "Passage":
+        """A piece of a passage that is too large for one task."""
+        spans = self.spans and [
+            [max(first, start) - start, min(last, end) - start]
+            for first, last in self.spans
+            if first < end and last > start
+        ]
+        return replace(self, text=self.text[start:end], continued=start > 0, spans=spans)

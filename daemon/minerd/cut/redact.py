@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import re2
 
+from minerd.base.pattern_set import PatternSet
 from minerd.cut import secret_patterns as patterns
 from minerd.cut.secret_values import LONGEST_JUDGED, assigned_value, is_stand_in
 
@@ -20,7 +21,7 @@ __all__ = ["placeholders", "redact"]
 _PLACEHOLDER = re.compile(r"\[redacted:[a-z-]{1,20}:[0-9a-f]{8}\]")
 # A kind such as `private-key:` reads like an assignment itself.
 _PLACEHOLDER_OPENING = re.compile(rb"\[redacted:[a-z-]*\Z")
-# The one kind for all that is known only by its surroundings, so that it is the same everywhere.
+# All that is known only by its surroundings has one kind, so that it is the same everywhere.
 _GENERIC = "generic"
 _PRIVATE_KEY = "private-key"
 
@@ -46,10 +47,7 @@ def redact(text: str) -> str:
     """`text` with each secret replaced by `[redacted:KIND:DIGEST]`. Idempotent."""
     data = text.encode("utf-8", "surrogatepass")
     for _ in range(_MOST_PASSES):
-        applicable = _screen()(data)
-        if not applicable:
-            break
-        secrets = [secret for index in sorted(applicable) for secret in _RULES[index][1](data)]
+        secrets = [secret for find in _FINDERS.matching(data) for secret in find(data)]
         if not secrets:
             break
         data = _replaced(data, secrets)
@@ -155,12 +153,4 @@ def _compiled(pattern: str) -> Any:
     return re2.compile(pattern.encode(), _byte_options())
 
 
-@cache
-def _screen() -> Callable[[bytes], list[int] | None]:
-    """A function that gives the indexes of the rules that apply to some bytes."""
-    screen = re2.Set.SearchSet(_byte_options())
-    for pattern, _ in _RULES:
-        screen.Add(pattern.encode())
-    screen.Compile()
-    match: Callable[[bytes], list[int] | None] = screen.Match
-    return match
+_FINDERS = PatternSet(_RULES, _byte_options())

@@ -1,18 +1,15 @@
 """Turns a session's entries into passages, at a level of detail."""
 
 from collections import deque
-from dataclasses import replace
 from functools import lru_cache
-from typing import Literal
 
-from minerd.cut import calls
-from minerd.cut.passage import INTERRUPTED, Follows, Passage, PassageKind, SessionRef, Speaker
+from minerd.cut import call_text, phrases
+from minerd.cut.passage import Follows, Passage, PassageKind, SessionRef, Span, Speaker
 from minerd.cut.redact import redact
-from minerd.cut.text import clean, left_out, shorten, size
+from minerd.cut.text import clean, gap_mark, left_out, shorten, size, spans_between
 from minerd.harnesses.entry import Entry, ToolCall
+from minerd_protocol._detail import Detail
 from minerd_protocol._wording.display import plural
-
-Detail = Literal["conversation", "standard", "full"]
 
 _CALL_CHARACTERS = 200
 _FAILED_CALL_CHARACTERS = 800
@@ -20,14 +17,18 @@ _NOTE_CHARACTERS = 600
 _MOST_HELD_BACK = 2000
 _MOST_WAITING = 200
 _EDITS_COMPARED = 4
+_WITH_SPANS = ("message", "call", "provider-error")
 
 
-def scrubber(redacting: bool) -> calls.Scrub:
+def scrubber(redacting: bool) -> call_text.Scrub:
     return (lambda text: redact(clean(text))) if redacting else clean
 
 
 class Renderer:
-    """Feed it the entries to be shown, in order, and take the passages that are ready."""
+    """It is given the entries to be shown, in order, and leaves them as they are.
+
+    `take` hands over the passages that can no longer change.
+    """
 
     def __init__(self, session: SessionRef, detail: Detail, redacting: bool) -> None:
         self._session = session
@@ -39,11 +40,12 @@ class Renderer:
         self._last_edit: tuple[Passage, ToolCall] | None = None
         self._ready = 0
         self._waiting: list[tuple[ToolCall, Entry, bool]] = []
-        self._running: dict[str, ToolCall] = {}  # By the handle that later calls wait on.
+        self._running: dict[str, ToolCall] = {}  # The keys are handles that calls wait on.
         self._follows: Follows = "start"
         self._prompter: Speaker = "human"
         self._model: str | None = None
         self._abandoned = False
+        self._illustrated: Entry | None = None  # The last entry whose images were marked.
         self._last_call = self._last_words = ""
         self._edits: deque[tuple[int, ToolCall]] = deque(maxlen=_EDITS_COMPARED)
 
@@ -83,13 +85,22 @@ class Renderer:
     def _add_excerpt(self) -> None:
         if self._last_edit:
             edit, call = self._last_edit
-            edit.text = f"{edit.text}\n{calls.edit_excerpt(call, self._scrub)}".rstrip()
+            edit.text = f"{edit.text}\n{call_text.edit_excerpt(call, self._scrub)}".rstrip()
         self._last_edit = None
 
-    def _emit(self, entry: Entry, speaker: Speaker, kind: PassageKind, text: str) -> Passage:
-        if entry.images:
-            text = f"{text}\n[{plural(entry.images, 'image')} left out]".lstrip()
-            entry.images = 0
+    def _emit(
+        self, entry: Entry, speaker: Speaker, kind: PassageKind, text: str, own: Span | None = None
+    ) -> Passage:
+        """`own` is the part of the text that the session wrote, if it did not write all of it."""
+        # An entry can give several passages. Its images are marked on the first.
+        images = 0 if entry is self._illustrated else entry.images
+        if images:
+            self._illustrated, text = entry, text.lstrip()
+        spans = None
+        if kind in _WITH_SPANS and (own or images or gap_mark().search(text)):
+            spans = spans_between(gap_mark(), text, *(own or (0, len(text))))
+        if images:
+            text = f"{text}\n{phrases.IMAGES.format(plural(images, 'image'))}".lstrip()
         passage = Passage(
             text,
             self._session,
@@ -102,6 +113,7 @@ class Renderer:
             self._abandoned,
             self._model,
         )
+        passage.images, passage.spans = images, spans
         if kind != "call":
             passage.before = self._last_action()
         self._passages.append(passage)
@@ -155,12 +167,13 @@ class Renderer:
         if entry.outcome == "aborted":
             # After one call is rejected, the results of the others are still to come.
             self._close_calls(spread=not entry.call_id)
-            text = INTERRUPTED if self._prompter == "human" else "[interrupted]"
+            text = phrases.INTERRUPTED if self._prompter == "human" else "[interrupted]"
             self._emit(entry, self._prompter, "interruption", text).outcome = "aborted"
         elif entry.outcome == "error" and self._detail != "conversation":
             self._close_calls(spread=False)
-            text = self._brief(entry.error) or "[the provider failed without a message]"
-            self._emit(entry, "harness", "provider-error", text).outcome = "error"
+            said = self._brief(entry.error)
+            text, own = (said, None) if said else (phrases.SILENT_PROVIDER, (0, 0))
+            self._emit(entry, "harness", "provider-error", text, own).outcome = "error"
 
     def _result(self, entry: Entry) -> None:
         if self._detail == "conversation":
@@ -168,44 +181,49 @@ class Renderer:
         for position, (call, caller, _) in enumerate(self._waiting):
             if call.id == entry.call_id:
                 del self._waiting[position]
-                self._call(self._awaited(call, entry), entry).call_entry = caller.index
+                started = self._awaited(call, entry)
+                passage = self._call(started or call, entry, waits=started is not None)
+                passage.call_entry = caller.index
                 return
         self._call(ToolCall(entry.call_id, entry.tool or "tool", "other", {}), entry)
 
-    def _awaited(self, call: ToolCall, result: Entry) -> ToolCall:
-        """A call that only waits for a command is shown as that command, whose outcome it holds."""
+    def _awaited(self, call: ToolCall, result: Entry) -> ToolCall | None:
+        """The command that the call only waits for, if any. The call holds that command's outcome,
+        and so is shown as that command."""
         started = self._running.pop(call.target, None) if call.action == "other" else None
         if result.command:
             self._running.setdefault(result.command, started or call)
-        if started is None or started.action != "shell":
-            return call
-        return replace(started, target=f"{started.target}\n# {calls.WAITED}")
+        return started if started and started.action == "shell" else None
 
-    def _call(self, call: ToolCall, result: Entry) -> Passage:
+    def _call(self, call: ToolCall, result: Entry, *, waits: bool = False) -> Passage:
+        failed = result.outcome == "error"
         if self._detail == "full":
-            lines = [
-                calls.call_line(call, self._scrub, None),
-                calls.changed_lines(call, self._scrub),
-                self._scrub(result.text).rstrip(),
-            ]
+            limit = None
+            changes = call_text.changed_lines(call, self._scrub)
+            output, mark = self._scrub(result.text).rstrip(), ""
         else:
-            limit = _FAILED_CALL_CHARACTERS if result.outcome == "error" else _CALL_CHARACTERS
-            lines = [
-                calls.call_line(call, self._scrub, limit),
-                calls.brief_result(call, result, self._scrub),
-            ]
-        passage = self._emit(result, "tool", "call", "\n".join(filter(None, lines)))
+            limit = _FAILED_CALL_CHARACTERS if failed else _CALL_CHARACTERS
+            changes = ""
+            output, mark = call_text.brief_result(call, result, self._scrub)
+        line = call_text.call_line(call, self._scrub, limit, waits=waits)
+        text = _lines(line.text, changes, output)
+        own = len(text) - len(output), len(text)
+        passage = self._emit(result, "tool", "call", _lines(text, mark), own)
+        if call.action == "shell":
+            passage.command, passage.waits = call_text.for_ledger(line.asked, limit), waits
+        elif call.action == "other" and failed:
+            passage.arguments = call_text.for_ledger(line.asked, limit)
         passage.outcome, passage.exit_code = result.outcome, result.exit_code
         passage.action = call.action
         # A read that never ran did nothing that anyone could react to.
         if result.outcome != "unanswered" or call.action != "read":
-            self._last_call = lines[0]
+            self._last_call = line.text
         passage.tool = self._scrub_name(call.name)
         if call.action in ("read", "edit", "write"):
             passage.target = self._scrub_name(call.target)
         if call.action == "edit" and result.outcome == "ok":
             earlier = (edit for cycle, edit in self._edits if cycle == result.cycle)
-            passage.revises = any(calls.revises(call, edit) for edit in earlier)
+            passage.revises = any(call_text.revises(call, edit) for edit in earlier)
             self._edits.append((result.cycle, call))
         if call.changes and result.outcome == "ok" and self._detail == "standard":
             self._last_edit = passage, call
@@ -229,11 +247,14 @@ class Renderer:
         full = self._detail == "full"
         if entry.kind == "shell":
             if entry.command:  # The output can be an entry of its own.
-                self._emit(entry, "human", "shell", f"$ {self._scrub(entry.command)}")
+                self._emit(
+                    entry, "human", "shell", phrases.SHELL_PROMPT + self._scrub(entry.command)
+                )
             call = ToolCall("", "shell", "shell", {})
-            output = (
-                self._scrub(entry.text) if full else calls.brief_result(call, entry, self._scrub)
-            )
+            if full:
+                output = self._scrub(entry.text)
+            else:
+                output = _lines(*call_text.brief_result(call, entry, self._scrub))
             if output:
                 passage = self._emit(entry, "tool", "shell", output.rstrip())
                 passage.outcome, passage.exit_code = entry.outcome, entry.exit_code
@@ -244,6 +265,10 @@ class Renderer:
             )
         elif (entry.kind != "system" or full) and (text := self._brief(entry.text)):
             self._emit(entry, "harness", "note", text)
+
+
+def _lines(*lines: str) -> str:
+    return "\n".join(filter(None, lines))
 
 
 def _state_after(answer: Entry) -> Follows:

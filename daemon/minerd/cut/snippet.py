@@ -1,4 +1,4 @@
-"""A task's `snippet.md` and `ledger.json`, written and read back.
+"""A task's `snippet.md`, written and read back.
 
 Session text is always indented and headings never are. So no text can pose as a label or leave
 its block, and a Markdown viewer shows it as code, where no markup takes effect.
@@ -6,28 +6,19 @@ its block, and a Markdown viewer shows it as code, where no markup takes effect.
 
 import re
 import time
-from collections.abc import Sequence
-from dataclasses import fields
+from bisect import bisect_left, bisect_right
+from dataclasses import replace
 from functools import lru_cache
-from operator import attrgetter
+from itertools import pairwise
 
-import orjson
-
-from minerd.cut.passage import Passage, SessionRef
+from minerd.cut.passage import Passage
 from minerd.cut.text import shorten
 
 _INDENT = "    "
-# Not `^#`: a pattern that opens with a literal is found several times as fast.
+# It opens with a literal and not with `^`, which is found several times as fast.
 _HEADING = re.compile(r"#(?<![^\n]#)(?:# \[(E\d+)\] | Session ).*\n\n")
 # Agents' read tools return nothing of a very long line.
 _LINE_CHARACTERS = 8000
-_LONG_LINE = re.compile(rf"([^\n]{{{_LINE_CHARACTERS}}})(?=[^\n])")
-
-_ROW_FIELDS = [field.name for field in fields(Passage) if field.name not in ("text", "session")]
-_ROW_KEYS = [re.sub(r"_(.)", lambda part: part[1].upper(), name) for name in _ROW_FIELDS]
-_DEFAULTS = {field.name: field.default for field in fields(Passage)}
-_BLANK_ROW = {key: _DEFAULTS[name] for key, name in zip(_ROW_KEYS, _ROW_FIELDS, strict=True)}
-_row_values = attrgetter(*_ROW_FIELDS)
 
 _KIND_WORDS = {
     "shell": "shell command",
@@ -39,9 +30,27 @@ _OUTCOME_WORDS = {"error": "failed", "aborted": "aborted", "unanswered": "no res
 
 
 def session_heading(number: int, project: str) -> str:
-    # Short enough, in any script, to leave room in the smallest task.
+    # The name is short enough, in any script, to leave room in the smallest task.
     shown = shorten(" ".join(project.replace("`", "'").split()), 80)
     return f"# Session {number} in `{shown or 'an unknown folder'}`\n\n"
+
+
+def wrapped(passage: Passage) -> Passage:
+    """The passage as a snippet holds it: very long lines are broken, and its spans move along."""
+    text = passage.text
+    if len(text) <= _LINE_CHARACTERS:
+        return passage
+    breaks: list[int] = []
+    start = 0
+    for line in text.split("\n"):
+        breaks += range(start + _LINE_CHARACTERS, start + len(line), _LINE_CHARACTERS)
+        start += len(line) + 1
+    spans = passage.spans and [
+        [first + bisect_right(breaks, first), last + bisect_left(breaks, last)]
+        for first, last in passage.spans
+    ]
+    lines = (text[first:last] for first, last in pairwise([0, *breaks, len(text)]))
+    return replace(passage, text="\n".join(lines), spans=spans)
 
 
 def block(passage: Passage) -> str:
@@ -57,12 +66,7 @@ def block(passage: Passage) -> str:
         words.append("abandoned branch")
     if passage.continued:
         words.append("continued")
-    text = passage.text
-    if len(text) > _LINE_CHARACTERS:
-        text = "\n".join(
-            _LONG_LINE.sub("\\1\n", x) if len(x) > _LINE_CHARACTERS else x for x in text.split("\n")
-        )
-    body = text.replace("\n", "\n" + _INDENT)
+    body = wrapped(passage).text.replace("\n", "\n" + _INDENT)
     return f"{', '.join(words)} · {_minute(passage.time // 60_000)}\n\n{_INDENT}{body}\n\n"
 
 
@@ -71,38 +75,11 @@ def _minute(minutes: int) -> str:
     return time.strftime("%Y-%m-%d %H:%MZ", time.gmtime(minutes * 60))
 
 
-def encode_ledger(passages: Sequence[Passage]) -> bytes:
-    sessions: list[dict[str, object]] = []
-    current = None
-    for passage in passages:
-        if passage.session is not current:
-            current = passage.session
-            rows: list[dict[str, object]] = []
-            sessions.append(
-                {
-                    "source": current.source,
-                    "sessionId": current.session_id,
-                    "project": current.project,
-                    "harness": current.harness,
-                    "labels": rows,
-                }
-            )
-        row = zip(_ROW_KEYS, _row_values(passage), strict=True)
-        rows.append({key: value for key, value in row if value is not None and value is not False})
-    return orjson.dumps({"sessions": sessions}, option=orjson.OPT_APPEND_NEWLINE)
-
-
-def decode(snippet: bytes, ledger: bytes) -> list[Passage]:
-    parts = _HEADING.split(snippet.decode())
-    texts = {
+def texts_by_label(snippet: str) -> dict[str, str]:
+    """The text under each label, which is what a quote is checked against."""
+    parts = _HEADING.split(snippet)
+    return {
         label: body[len(_INDENT) : -2].replace("\n" + _INDENT, "\n")
         for label, body in zip(parts[1::2], parts[2::2], strict=True)
+        if label
     }
-    passages = []
-    for listed in orjson.loads(ledger)["sessions"]:
-        session = SessionRef(
-            listed["source"], listed["sessionId"], listed["project"], listed["harness"]
-        )
-        for row in listed["labels"]:
-            passages.append(Passage(texts[row["label"]], session, *(_BLANK_ROW | row).values()))
-    return passages

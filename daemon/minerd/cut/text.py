@@ -1,15 +1,19 @@
 """Makes untrusted text safe to show, and shortens it with a mark that says how much is gone."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 
 import re2
 
+from minerd.cut import phrases
+from minerd.cut.passage import Span
 from minerd_protocol._wording.display import format_size, printable
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _LINE_BREAK = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _PLAIN = bytes(range(0x20, 0x7F)) + b"\n\t"
-# Data URLs and the like: image data is never copied, wherever it stands.
+# This finds data URLs and the like, since image data is never copied, wherever it stands.
 _INLINE_DATA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{200,}")
 _ERROR_LINE = re2.compile(
     rb"(?m)^[ \t]*(?:(?i:error|fatal)(?:\[\w+\])?:|\w+(?:Error|Exception)(?: \[\w+\])?: |ERROR "
@@ -36,22 +40,49 @@ def size(text: str) -> int:
 
 
 def left_out(byte_count: int) -> str:
-    return f"[… {format_size(byte_count)} left out]"
+    return phrases.LEFT_OUT.format(format_size(byte_count))
 
 
-def shorten(text: str, limit: int) -> str:
+def gap_mark() -> re.Pattern[str]:
+    """Matches what `left_out` writes, however that is worded.
+
+    Gaps are made at several steps, with redaction in between, so their places are known only once
+    a text is finished. The cut then finds them with this, and stores them in the ledger.
+    """
+    return _with_any_size(phrases.LEFT_OUT)
+
+
+@cache
+def _with_any_size(phrase: str) -> re.Pattern[str]:
+    before, after = map(re.escape, phrase.split("{}"))
+    return re.compile(rf"{before}[\d.,]+ [A-Z]?B{after}")
+
+
+def spans_between(marks: re.Pattern[str], text: str, start: int, end: int) -> list[Span]:
+    """The stretches of `text[start:end]` that the marks leave."""
+    spans: list[Span] = []
+    for mark in marks.finditer(text, start, end):
+        if mark.start() > start:
+            spans.append([start, mark.start()])
+        start = mark.end()
+    if start < end:
+        spans.append([start, end])
+    return spans
+
+
+def shorten(text: str, limit: int, mark: Callable[[int], str] = left_out) -> str:
     """Keep the start and the end, cutting between words where there are any."""
     if len(text) <= limit + 40:
         return text
     head, tail = text[: limit * 2 // 3], text[-(limit // 3) :]
-    head = head[: _last_gap(head)]
-    tail = tail[len(tail) - _last_gap(tail[::-1]) :]
-    return f"{head} {left_out(size(text) - size(head) - size(tail))} {tail}"
+    head = head[: _last_space(head)]
+    tail = tail[len(tail) - _last_space(tail[::-1]) :]
+    return f"{head} {mark(size(text) - size(head) - size(tail))} {tail}"
 
 
-def _last_gap(text: str) -> int:
-    gap = max(text.rfind(" ", -40), text.rfind("\n", -40))
-    return gap if gap > 0 else len(text)
+def _last_space(text: str) -> int:
+    space = max(text.rfind(" ", -40), text.rfind("\n", -40))
+    return space if space > 0 else len(text)
 
 
 def error_lines(text: str, most: int) -> list[str]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from minerd.cut.cut import read_checked
+from minerd.cut.finished import read_checked
 from minerd.findings.finding import Finding
 from minerd.publish.cut_cycles import Activity
 from minerd.publish.published import Published

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from minerd.base.paging import paginate
-from minerd.cut.cut import read_checked
+from minerd.cut.finished import read_checked
 from minerd.followup.marks import FollowUp
 from minerd.publish.findings_file import FINDINGS, read_document
 from minerd.publish.summary import SUMMARY

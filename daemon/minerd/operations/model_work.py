@@ -10,7 +10,7 @@ from anyio.to_thread import run_sync
 from minerd.analysts.dispatch import Dispatcher
 from minerd.analysts.earlier_answers import inherit_analyses, reuse_analyses, reuse_syntheses
 from minerd.base.settings import Settings
-from minerd.cut.cut import Cut
+from minerd.cut.finished import Cut
 from minerd.llm.reply import Analyst
 from minerd.llm.usage import Spent
 from minerd.processes.marked import end_marked

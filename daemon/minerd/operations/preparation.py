@@ -8,7 +8,7 @@ from anyio.to_thread import run_sync
 
 from minerd.base import disk
 from minerd.catalog.selection import window_of
-from minerd.cut import cut as cuts
+from minerd.cut import finished as cuts
 from minerd.cut.cutter import CutJob, CutOptions, CutPart, cut_sessions, plan_jobs
 from minerd.processes.pool import Pool
 from minerd.runs.cuts import earlier_snapshot

@@ -7,7 +7,7 @@ from anyio.to_thread import run_sync
 
 from minerd.analysts.choice import Analysts
 from minerd.base.caller import Caller
-from minerd.cut.cut import Cut
+from minerd.cut.finished import Cut
 from minerd.operations.intake import Intakes
 from minerd.operations.pipeline import Pipeline
 from minerd.runs import folder, states

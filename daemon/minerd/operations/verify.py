@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
 
-from minerd.cut.cut import Cut, add_up, read_checked
+from minerd.cut.finished import Cut, add_up, read_checked
 from minerd.findings.checks import Snippet, check_analysis, check_synthesis
 from minerd.followup.marks import FOLLOW_UP, FollowUp
 from minerd.publish.findings_file import FINDINGS, read_document

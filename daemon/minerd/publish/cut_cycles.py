@@ -5,10 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from sys import intern
 
-import orjson
-
-from minerd.cut.cut import Cut
-from minerd.cut.cutter import LEDGER
+from minerd.cut.finished import Cut
 from minerd.findings.finding import Evidence
 
 
@@ -36,7 +33,7 @@ class Activity:
     def __init__(self, cut: Cut) -> None:
         self.sessions: dict[str, SessionActivity] = {}
         for number, task in enumerate(cut.tasks):
-            for listed in orjson.loads(task.read(LEDGER))["sessions"]:
+            for listed in task.labels():
                 source, project, harness = listed["source"], listed["project"], listed["harness"]
                 session = self.sessions.setdefault(source, SessionActivity(number))
                 rows, cycles = listed["labels"], session.cycles
@@ -45,8 +42,8 @@ class Activity:
                 for row in rows:
                     if (cycle := row["cycle"]) not in cycles:
                         cycles[cycle] = Cycle(source, row["time"], project, harness)
-                    if "model" in row:
-                        models[cycle] = row["model"]
+                    if (model := row.get("model")) is not None:
+                        models[cycle] = model
                 for cycle, model in models.items():
                     cycles[cycle].model = intern(model)
         for session in self.sessions.values():

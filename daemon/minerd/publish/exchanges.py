@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from minerd.cut.cut import Cut
+from minerd.cut.finished import Cut
 from minerd.cut.passage import Passage
 from minerd.cut.text import left_out, shorten, size
 from minerd.findings import quotes

@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 
 from minerd.base import disk
-from minerd.cut.cut import read_checked
+from minerd.cut.finished import read_checked
 
 FINDINGS = "findings.json"
 

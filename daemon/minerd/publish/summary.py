@@ -11,8 +11,8 @@ from typing import Any
 from minerd.base import disk
 from minerd.base.templates import render
 from minerd.base.timeframe import day, zone
-from minerd.cut.cut import Cut
-from minerd.cut.passage import INTERRUPTED
+from minerd.cut.finished import Cut
+from minerd.cut.phrases import INTERRUPTED
 from minerd.findings.finding import Evidence
 from minerd.findings.sections import FINDING_ID
 from minerd.followup.lineage import EarlierRunSnapshot, follow

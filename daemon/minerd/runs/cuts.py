@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from minerd.cut.cut import Cut
+from minerd.cut.finished import Cut
 from minerd.followup.lineage import EARLIER, EarlierRunSnapshot
 from minerd.publish.summary import ReportJob
 from minerd.runs.folder import CUT_INDEX, PLAN, SELECTION, Pinned
@@ -57,7 +57,11 @@ def earlier_snapshot(folder: Path, record: RunRecord) -> EarlierRunSnapshot | No
 def report_job(folder: Path, record: RunRecord, cut: Cut) -> ReportJob:
     assert record.coverage is not None
     unusable = Pinned.read(cut.folder.parent, record.digests[SELECTION]).unusable
-    damage = [{"path": s["source"], **each} for s in cut.sessions() for each in s["damage"]]
+    damage = [
+        {"path": s["source"], "line": each["line"], "reason": each["reason"]}
+        for s in cut.sessions()
+        for each in s["damage"]
+    ]
     return ReportJob(
         folder,
         record.run_id,

@@ -14,7 +14,8 @@ import orjson
 from minerd.base import disk
 from minerd.base.templates import render
 from minerd.catalog.pins import Pin
-from minerd.cut.cut import INDEX, read_checked
+from minerd.cut.finished import read_checked
+from minerd.cut.stored import INDEX
 from minerd.runs.record import RunRecord
 
 LOCK, README, SELECTION, PLAN = "lock", "README.md", "selection.json", "plan"

@@ -7,10 +7,11 @@ from statistics import median_low
 from minerd.catalog.pins import mask
 from minerd.cut.pack import Packer
 from minerd.cut.passage import Passage, SessionRef
-from minerd.cut.render import Detail, Renderer, scrubber
+from minerd.cut.render import Renderer, scrubber
 from minerd.cut.text import shorten
 from minerd.harnesses.entry import Entry
 from minerd.share.stored import Stored
+from minerd_protocol._detail import Detail
 from minerd_protocol.share import HumanCounts, Overview
 
 _FIRST_PROMPT_CHARACTERS = 400

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from minerd.base.paging import paginate
 from minerd.cut import snippet
-from minerd.cut.calls import call_line
+from minerd.cut.call_text import call_line
 from minerd.cut.render import scrubber
 from minerd.harnesses.entry import ToolCall
 from minerd.harnesses.fields import string
@@ -54,7 +54,7 @@ def _tool_line(tool: Any) -> str:
     """Its name and the rest as JSON, like a call, whose strings are scrubbed before escaping."""
     declared = tool if isinstance(tool, dict) else {"declaration": tool}
     name = string(declared.pop("name", ""))
-    return call_line(ToolCall("", name, "other", declared), _scrub, None)
+    return call_line(ToolCall("", name, "other", declared), _scrub, None).text
 
 
 def _scrub(text: str) -> str:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from minerd.base import disk
-from minerd.cut.cut import Cut
-from minerd.cut.cutter import SNIPPET
+from minerd.cut.finished import Cut
+from minerd.cut.stored import SNIPPET
 from minerd.findings.checks import Snippet, check_analysis, check_synthesis
 from minerd.findings.finding import Finding
 from minerd.findings.instruction_files import Rules

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from minerd.cut.cut import Cut
+from minerd.cut.finished import Cut
 from minerd.findings.finding import Finding
 from minerd.findings.sections import FINDING_ID
 from minerd.tasks.outputs import Output

@@ -8,9 +8,10 @@ import pytest
 from minerd.analysts.signals import analyst
 from minerd.base import disk
 from minerd.cut import snippet
-from minerd.cut.cut import CutTask
-from minerd.cut.cutter import LEDGER, SNIPPET
+from minerd.cut.finished import CutTask
+from minerd.cut.ledger import write_ledger
 from minerd.cut.passage import Passage, SessionRef
+from minerd.cut.stored import LEDGER, SNIPPET
 from minerd.findings.finding import Citation, Draft
 from minerd.tasks.outputs import Output
 from minerd.tasks.rounds import MergedFindings, Round
@@ -24,7 +25,7 @@ def job(tmp_path):
     passage = Passage(SAID, session, "human", "message", 1, 2, 1, 0, follows="answer", label="E1")
     files = {
         SNIPPET: f"## [E1] {snippet.block(passage)}".encode(),
-        LEDGER: snippet.encode_ledger([passage]),
+        LEDGER: write_ledger([passage]),
     }
     digests = {name: disk.write_staged(tmp_path / name, data) for name, data in files.items()}
     tasks = [CutTask(f"T000{number}", tmp_path, 100, digests) for number in (1, 2, 3)]

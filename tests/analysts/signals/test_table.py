@@ -4,7 +4,8 @@ import pytest
 
 from minerd.analysts.signals import table
 from minerd.analysts.signals.grouping import grouped, merged_as
-from minerd.cut.passage import INTERRUPTED, Passage, SessionRef
+from minerd.cut.passage import Passage, SessionRef
+from minerd.cut.phrases import INTERRUPTED
 from minerd.findings.checks import Snippet, check_analysis, check_synthesis
 from minerd.findings.finding import Draft, Synthesis
 from minerd.findings.markdown import write_analysis, write_synthesis

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from minerd.cut.cut import CutTask
+from minerd.cut.finished import CutTask
 from minerd.cut.passage import Passage
 from minerd.findings.checks import Snippet, check_analysis, check_synthesis
 from minerd.findings.finding import Draft, Finding, Merge, Synthesis

@@ -23,13 +23,17 @@ class Session:
 
     def run(self, command, output="", code=1, **fields):
         fields.setdefault("outcome", "ok" if code == 0 else "error")
-        text = f"$ {command}\n{output}".strip()
-        return self.add(text, tool="bash", action="shell", exit_code=code, **fields)
+        fields |= {"tool": "bash", "action": "shell", "command": command, "exit_code": code}
+        return self._call(f"$ {command}", output, **fields)
 
     def file(self, action, path, error=None, **fields):
-        text = f"{action} {path} (+2 lines)\n{error or '[result: 40 B]'}"
+        fields |= {"tool": action, "action": action, "target": path}
         outcome = "error" if error else "ok"
-        return self.add(text, tool=action, action=action, target=path, outcome=outcome, **fields)
+        return self._call(f"{action} {path} (+2 lines)", error or "", outcome=outcome, **fields)
+
+    def _call(self, line, output, **fields):
+        text = f"{line}\n{output}".strip()
+        return self.add(text, spans=[(len(line) + 1, len(text))], **fields)
 
     def next_cycle(self):
         self.cycle += 1

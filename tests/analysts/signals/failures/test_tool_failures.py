@@ -76,7 +76,7 @@ def test_file_tools_of_any_harness_share_their_causes(session, action, error, ke
         ("diff a b", "< hash: 1\n> hash: 2", 1),
         ("npm test | grep FAIL", "", 1),
         ("yes | head -1", "y", 141),
-        ("cat log | tail", "a.ts(1,2): error TS2304: x\n[result: 1 KB]", 0),
+        ("cat log | tail", "a.ts(1,2): error TS2304: x", 0),
         ("rm -r a", "The user doesn't want to proceed with this tool use.", None),
     ],
 )
@@ -94,8 +94,8 @@ def test_a_failure_before_a_search_is_still_a_failure(session):
 
 
 def test_a_failure_that_a_pipe_hides_is_found(session):
-    session.run("tsc | head", "a.ts(1,2): error TS2304: x\n[result: 1 KB]", 0)
-    session.run("rg x | head", "bash: rg: command not found\n[result: 1 KB]", 0)
+    session.run("tsc | head", "a.ts(1,2): error TS2304: x", 0)
+    session.run("rg x | head", "bash: rg: command not found", 0)
     types, missing = session.drafts(KIND)
     assert types.title == "Type errors break `tsc` in shop"
     assert "use `grep -rn`" in missing.proposal

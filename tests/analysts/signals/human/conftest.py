@@ -1,7 +1,8 @@
 import pytest
 
 from minerd.analysts.signals import table
-from minerd.cut.passage import INTERRUPTED, Passage, SessionRef
+from minerd.cut.passage import Passage, SessionRef
+from minerd.cut.phrases import INTERRUPTED
 from minerd.findings.finding import Evidence, Finding
 
 
@@ -33,7 +34,8 @@ class Chat:
         return self.add(f"edit {path}", "tool", "call", "work", action="edit", target=path)
 
     def run(self, command, outcome="ok"):
-        return self.add(f"$ {command}", "tool", "call", "work", action="shell", outcome=outcome)
+        facts = {"action": "shell", "command": command, "outcome": outcome, "spans": []}
+        return self.add(f"$ {command}", "tool", "call", "work", **facts)
 
     def abort(self):
         return self.add(INTERRUPTED, "human", "interruption", "interruption")

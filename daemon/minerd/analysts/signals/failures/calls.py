@@ -4,19 +4,30 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from minerd.analysts.signals.failures.commands import ShellCommand, parse
-from minerd.analysts.signals.failures.lines import name_of
+from minerd.analysts.signals.failures.lines import name_of, quote_of
 from minerd.cut.passage import Passage
 
 
 @dataclass(slots=True)
 class ShownCall:
+    """A call's passage, with what the rules ask of it."""
+
     passage: Passage
-    head: str  # The line that names the call.
     output: str
 
     @property
+    def script(self) -> str:
+        """All that a shell call ran. It is empty for any other call."""
+        return self.passage.command or ""
+
+    @property
+    def quote(self) -> str:
+        """The line that names the call. It is to be cited, and never to be read."""
+        return quote_of(self.passage.text.partition("\n")[0])
+
+    @property
     def commands(self) -> tuple[ShellCommand, ...]:
-        return parse(self.head.removeprefix("$ ")) if self.passage.action == "shell" else ()
+        return parse(self.script)
 
     @property
     def tool(self) -> str:
@@ -60,7 +71,6 @@ def calls_in(passages: Iterable[Passage]) -> Iterator[list[ShownCall]]:
         if calls and calls[-1].passage.cycle != passage.cycle:
             yield calls
             calls = []
-        head, _, output = passage.text.partition("\n")
-        calls.append(ShownCall(passage, head, output))
+        calls.append(ShownCall(passage, passage.content))
     if calls:
         yield calls

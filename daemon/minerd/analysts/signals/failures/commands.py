@@ -19,18 +19,18 @@ def _words(text: str) -> frozenset[str]:
 _COMMANDS_READ = 200  # Rules search the output once for each, so their number needs a bound.
 _TOKEN = re.compile(
     r"""(?P<heredoc><<-?[ ]?['"]?(?P<end>\w++)['"]?)
-      | (?P<redirect>(?:\d|&)?[<>]{1,3}(?:&[\d-]|[ ]?[^\s;|&()⏎]++))
-      | (?P<continuation>\\[ ]⏎)
-      | (?P<operator>&&|\|\||[|;&⏎()])
-      | (?P<word>(?:"(?:\\.|[^"\\])*+"?|'[^']*+'?|\$\([^()]*+\)|\\.|[^\s;|&⏎()<>"'\\])++)""",
+      | (?P<redirect>(?:\d|&)?[<>]{1,3}(?:&[\d-]|[ ]?[^\s;|&()]++))
+      | (?P<continuation>\\\n)
+      | (?P<operator>&&|\|\||[|;&\n()])
+      | (?P<word>(?:"(?:\\[\s\S]|[^"\\])*+"?|'[^']*+'?|\$\([^()]*+\)|\\.|[^\s;|&()<>"'\\])++)""",
     re.VERBOSE,
 )
-_PREAMBLE = re.compile(r"\w+=.*|-.*|[\d.]+[smh]?|[{}!]")  # Settings, a wrapper's options.
+_PREAMBLE = re.compile(r"\w+=.*|-.*|[\d.]+[smh]?|[{}!]")  # These precede a program.
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]{0,30}")
 _PYTHON = re.compile(r"python[\d.]*")
 
 _WRAPPERS = _words("sudo env time timeout nice nohup exec xargs npx bunx uvx if then else do")
-_LAUNCHERS = _words("uv poetry pipenv pdm bundle")  # Followed by `run` or `exec` and a program.
+_LAUNCHERS = _words("uv poetry pipenv pdm bundle")  # They `run` or `exec` a program.
 _TASK_RUNNERS = _words("npm pnpm yarn bun deno make just mise task rake mvn mvnw gradle gradlew")
 _WITH_SUBCOMMANDS = (
     _TASK_RUNNERS
@@ -38,7 +38,7 @@ _WITH_SUBCOMMANDS = (
     | _words("git gh go cargo docker kubectl pip pip3 dotnet swift mix ruff biome brew terraform")
 )
 _OPTIONS_WITH_VALUE = _words("-C -c -f -F -R -p -pl --prefix --filter --cwd --dir --workspace")
-# Exit code 1 is their way to answer "no".
+# Exit code 1 is these programs' way to answer "no".
 _PROBES = _words("grep egrep fgrep zgrep rg ag ack diff cmp test [ [[ which type pgrep pkill lsof")
 _GIT_PROBES = _words("grep diff check-ignore merge-base config show-ref")
 _READERS = _PROBES | _words("cat head tail ls find fd wc sort uniq cut tr jq awk nl stat tree file")
@@ -48,7 +48,9 @@ _SCAFFOLDING = _words("cd pushd popd echo printf pwd export set source . sleep t
 
 @dataclass(slots=True, frozen=True)
 class ShellCommand:
-    program: str  # Without its folder, and without wrappers such as `sudo` and `npx`.
+    """One program that a shell call runs."""
+
+    program: str  # Its folder and wrappers such as `sudo` and `npx` are left off.
     arguments: tuple[str, ...]
     piped: bool  # It reads the output of the command before it.
 
@@ -107,11 +109,11 @@ def _split(line: str) -> Iterator[tuple[list[str], bool]]:
         if token["word"]:
             words.append(token["word"].strip("\"'") or "''")
         elif token["heredoc"]:
-            heredoc_end = f"⏎ {token['end']}"
+            heredoc_end = "\n" + token["end"]
         elif token["operator"]:
             yield words, piped
             words, piped = [], token["operator"] == "|"
-            if heredoc_end and token["operator"] == "⏎":
+            if heredoc_end and token["operator"] == "\n":
                 end = line.find(heredoc_end, token.start())
                 position, heredoc_end = len(line) if end < 0 else end + len(heredoc_end), ""
     yield words, piped

@@ -80,7 +80,7 @@ _SILENCED = re.compile(r"[2&]> ?/dev/null|/dev/null 2>&1")
 _XARGS_FAILED = 123
 _ENDED_BY_TIMEOUT = 124
 _INTERRUPTED_OR_PIPE_CLOSED = (130, 141)
-# An edit's passage may show the lines it changes, and in those an error is only a word.
+# A failed edit may print the lines that it was to change, and in those an error is only a word.
 _CHANGED_LINE = re.compile(r"^[-+](?: .*)?$", re.MULTILINE)
 
 
@@ -102,7 +102,7 @@ def diagnose(call: ShownCall) -> Diagnosis | None:
 
 def _masked_failure(call: ShownCall) -> Diagnosis | None:
     """`make | tail` succeeds whatever make does, so here only the output can tell."""
-    if "|" not in call.head and ";" not in call.head:
+    if "|" not in call.script and ";" not in call.script:
         return None
     if not (output := lines.readable(call.output)):
         return None
@@ -124,20 +124,20 @@ def _shell_failure(call: ShownCall, output: str) -> Diagnosis | None:
     if call.passage.exit_code in _INTERRUPTED_OR_PIPE_CLOSED or _answered_no(call, output):
         return None
     if call.passage.exit_code == _ENDED_BY_TIMEOUT:
-        return Diagnosis(TIMEOUT.claim(actor=call.actor), lines.quote_of(call.head))
+        return Diagnosis(TIMEOUT.claim(actor=call.actor), call.quote)
     check = check_among(commands, output)
     if check is None:
         return _OF_COMMANDS.first(call, output, call.actor) or _unknown_failure(call, output)
     if known := _OF_CHECKS.first(call, output, check):
         return known
-    quote = lines.telling_line(output) or lines.quote_of(call.head)
+    quote = lines.telling_line(output) or call.quote
     return Diagnosis(UNEXPLAINED.claim(actor=check, project=call.project), quote, by_check=True)
 
 
 def _answered_no(call: ShownCall, output: str) -> bool:
     """Whether the exit code is only the answer to a question, such as that nothing matched."""
     commands = call.commands
-    if not output and _SILENCED.search(call.head) and all(c.only_looks for c in commands):
+    if not output and _SILENCED.search(call.script) and all(c.only_looks for c in commands):
         return True
     if call.passage.exit_code not in (1, _XARGS_FAILED) and (
         output or call.passage.exit_code is not None
@@ -164,4 +164,4 @@ def _unknown_failure(call: ShownCall, output: str) -> Diagnosis:
     else:
         title, key = f"`{actor}` fails with no clear message", write_key("error", actor)
     prose = "The cause is of no known kind, so the calls are grouped by what they printed."
-    return Diagnosis(Claim(title, KIND, prose, key=key), quote or lines.quote_of(call.head))
+    return Diagnosis(Claim(title, KIND, prose, key=key), quote or call.quote)

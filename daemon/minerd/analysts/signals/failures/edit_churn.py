@@ -13,7 +13,7 @@ from minerd.analysts.signals.failures.calls import ShownCall
 from minerd.analysts.signals.failures.diagnosis import DiagnosedCall, Diagnosis
 from minerd.analysts.signals.failures.hits import Hit, drafts_of
 from minerd.analysts.signals.failures.keys import write_key
-from minerd.analysts.signals.failures.lines import name_of, quote_of
+from minerd.analysts.signals.failures.lines import name_of
 from minerd.analysts.signals.failures.merging import merge_by_key
 from minerd.analysts.signals.session import SessionPart
 from minerd.findings.finding import Claim, Draft, Finding, Synthesis
@@ -75,7 +75,7 @@ def _hits(steps: Sequence[DiagnosedCall]) -> Iterator[Hit]:
     for history in histories.values():
         if history.changes >= CHANGES and len(history.reworks) >= REWORKS:
             claim = _claim(history.reworks[0])
-            yield from (Hit(claim, c.passage, quote_of(c.head)) for c in history.reworks)
+            yield from (Hit(claim, c.passage, c.quote) for c in history.reworks)
 
 
 def _blamed(call: ShownCall, failure: Diagnosis, untried: set[str]) -> set[str]:

@@ -14,8 +14,6 @@ QUOTE_LENGTH = 200
 _NAME_LENGTH = 80
 _GIST_WORDS = 12
 
-_LEFT_OUT = re.compile(r"\[…[^\]\n]{0,40}\]")
-_RESULT_SIZE = re.compile(r"^\[result: [^\]\n]*\]$", re.MULTILINE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNFIT_FOR_NAMES = re.compile(r"[^\w@+=:~$/.\[\]-]+")
 
@@ -76,8 +74,8 @@ _GAPS = re.compile(r"…(?:[^\w…]*…)+")
 
 
 def readable(output: str) -> str:
-    """The output without the cut's own marks. No quote reaches across one of them."""
-    return _SURROGATE.sub("\n", _LEFT_OUT.sub("\n", _RESULT_SIZE.sub("", output))).strip()
+    """The output without the lone surrogates that RE2 refuses. No quote reaches across one."""
+    return _SURROGATE.sub("\n", output).strip()
 
 
 def telling_line(output: str) -> str | None:

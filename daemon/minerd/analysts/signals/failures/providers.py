@@ -84,11 +84,11 @@ def _hits(passages: Iterable[Passage]) -> Iterator[Hit]:
     for passage in passages:
         if passage.kind != "provider-error" or passage.continued:
             continue
-        quote = first_line(readable(passage.text)) or quote_of(passage.text)
+        quote = first_line(readable(passage.content)) or quote_of(passage.text)
         if not quote:
             continue
         provider = name_of((passage.model or "the provider").partition("/")[0])
-        cause = classify(passage.text).cause
+        cause = classify(passage.content).cause
         predicate, advice = _WORDS[cause]
         key = write_key("provider", provider, cause)
         claim = Claim(f"Requests to {provider} {predicate}", KIND, advice, key=key)

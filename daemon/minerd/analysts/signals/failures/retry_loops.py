@@ -82,7 +82,7 @@ def _may_have_helped(call: ShownCall) -> bool:
 
 
 def _writes_a_file(call: ShownCall) -> bool:
-    return call.passage.action == "shell" and bool(re.search(r"\s>>? ?(?!/dev/|&)", call.head))
+    return bool(re.search(r"(?<!\S)>>? ?(?!/dev/|&)", call.script))
 
 
 def _sent_together(earlier: ShownCall, later: ShownCall) -> bool:
@@ -96,7 +96,7 @@ def _repeats(earlier: _Try, later: _Try) -> bool:
     if first_failure.claim.key != second_failure.claim.key:
         return False
     if first.file:
-        return True  # The first line of a file call shows no more than the path and sizes.
+        return True  # Of a file call, the cut keeps no more than the path.
     if re.sub(r"\d+", "", first_failure.quote) != re.sub(r"\d+", "", second_failure.quote):
         return False
     before, after = _words(first), _words(second)
@@ -106,8 +106,9 @@ def _repeats(earlier: _Try, later: _Try) -> bool:
 def _words(call: ShownCall) -> set[str]:
     """What the call asks for, apart from where it runs and how its output is trimmed."""
     commands = [command for command in call.commands if not command.is_incidental]
-    if not commands or "<<" in call.head:
-        return set(re.findall(r"\w+", call.head))
+    if not commands or "<<" in call.script:
+        asked = call.script or f"{call.tool} {call.passage.arguments or ''}"
+        return set(re.findall(r"\w+", asked))
     return {word for command in commands for word in (command.program, *command.arguments)}
 
 

@@ -14,7 +14,7 @@ from minerd.analysts.signals.human.terms import stems
 from minerd.analysts.signals.human.turns import PromptTurn
 from minerd.analysts.signals.human.weighing import Correction
 from minerd.analysts.signals.session import SessionPart
-from minerd.cut.passage import INTERRUPTED, Passage
+from minerd.cut.passage import Passage
 from minerd.findings.finding import Citation, Claim, Draft, Finding, Merge, Synthesis
 
 KIND = "interruption"
@@ -23,6 +23,7 @@ _QUESTION = re.compile(
     r"(?:(?:ok|so|and|but|wait|hm+),? )*(?:why|what|how(?! about)|where|which|is|are|does)\b.*\?$",
     re.IGNORECASE,
 )
+_WORD_OR_LINE_BREAK = re.compile(r"\S+|\n")
 _SETUP = re.compile(r"^(?:(?:cd|source|export) [^&;]*(?:&&|;) *|\w+=\S* |sudo |timeout \S+ )*")
 _PROGRAM = re.compile(r"[\w./-]+(?: (?:run |exec |-m )?[a-z][\w:-]*(?= |$))?")
 _INSTANT = frozenset({"cat", "cd", "echo", "grep", "head", "ls", "mkdir", "pwd", "rg", "sed", "wc"})
@@ -55,15 +56,15 @@ def detect(session: SessionPart) -> Iterator[Draft]:
 
 def _draft(turn: PromptTurn, following: PromptTurn | None, why: Correction | None) -> Draft | None:
     """`why` is the correction that the following turn makes, if it makes one."""
-    if turn.abort is None or (turn.is_slash_command and len(turn.text.split()) == 1):
+    if turn.abort is None or turn.is_bare_slash_command:
         return None
     # The human wanted the same work after all.
     if following and (following.only_carries_on or following.resends(turn)):
         return None
     reason, doing = _activity(turn, why)
-    citations = [Citation(turn.abort.label, INTERRUPTED)]
+    citations = [Citation(turn.abort.label, _first_line(turn.abort))]
     if turn.work and turn.work[-1].kind == "call":
-        citations.insert(0, Citation(turn.work[-1].label, _call(turn.work[-1]), context=True))
+        citations.insert(0, Citation(turn.work[-1].label, _first_line(turn.work[-1]), context=True))
     title = f"Interrupted{doing}"
     if following and following.sentences:
         said = why.sentence if why else following.sentences[0]
@@ -94,11 +95,10 @@ def _activity(turn: PromptTurn, why: Correction | None) -> tuple[_Reason | None,
     last = next((step for step in reversed(turn.work) if step.kind == "call"), None)
     if last is None:
         return None, ""
-    if last.action == "shell" and last.outcome != "ok" and last is turn.work[-1]:
-        command = _SETUP.sub("", _call(last).removeprefix("$ "))
-        if program := _PROGRAM.match(command):
-            reason = _Reason("command", program[0]) if _was_the_reason(program[0], why) else None
-            return reason, f" during `{program[0]}`"
+    was_running = last.outcome != "ok" and last is turn.work[-1]
+    if was_running and (program := _program(last.command or "")):
+        reason = _Reason("command", program) if _was_the_reason(program, why) else None
+        return reason, f" during `{program}`"
     if turn.edits and turn.sentences and all(map(_QUESTION.match, turn.sentences)):
         return _Reason("question"), " while editing in reply to a question"
     name = " ".join(PurePath(last.target or "").name.split())
@@ -133,6 +133,14 @@ def _describe(reason: _Reason) -> tuple[str, str | None]:
     return f"The human interrupts because {theme.statement}", theme.proposal
 
 
-def _call(call: Passage) -> str:
-    line = call.text[: 2 * _LONGEST_CALL].partition("\n")[0]
+def _program(command: str) -> str | None:
+    """What a command runs first, after any setup: `npm test` for `cd app && npm test -- -u`."""
+    words = _WORD_OR_LINE_BREAK.findall(command[: 2 * _LONGEST_CALL])
+    program = _PROGRAM.match(_SETUP.sub("", shorten(" ".join(words), _LONGEST_CALL, "")))
+    return program[0] if program else None
+
+
+def _first_line(passage: Passage) -> str:
+    """The line is to be cited, and never to be read."""
+    line = passage.text[: 2 * _LONGEST_CALL].partition("\n")[0]
     return shorten(" ".join(line.split()), _LONGEST_CALL, "")

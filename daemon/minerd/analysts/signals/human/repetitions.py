@@ -92,7 +92,7 @@ def _drafts(previous: PromptTurn, turn: PromptTurn) -> list[Draft]:
     unanswered = turn.prompt.follows in ("error", "interruption", "rewind") or not previous.work
     if unanswered and turn.resends(previous):
         return []
-    in_long_prompt = len(turn.text) > _TEMPLATE_CHARACTERS
+    in_long_prompt = turn.length > _TEMPLATE_CHARACTERS
     return [
         Draft(
             f"Instruction: {quoted(sentence)}",

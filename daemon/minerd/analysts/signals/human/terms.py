@@ -33,7 +33,7 @@ _STEMMER = snowballstemmer.stemmer("english")
 _UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}](?:[\w./-]*[^\W_])?|[,;:.!?]")
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]")
-_PLACEHOLDER = re.compile(r"\[redacted:[^\]]*\]|\[\d+ images? left out\]|\w+://\S+")
+_PLACEHOLDER = re.compile(r"\[redacted:[^\]]*\]|\w+://\S+")
 _NAME = re.compile(r"[^\W\d_].*(?:\w\.[a-z]{1,4}$|_\w)|.*[a-z][A-Z]")
 _GRAMMAR_WORDS = frozenset(_GRAMMAR.split())
 

@@ -16,6 +16,8 @@ _CARRY_ON = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_CARRY_ON = 40
+# Attached images make a prompt as much longer as a few words would.
+_IMAGE_CHARACTERS = 19
 _QUOTED_ANSWER_CHARACTERS = 400
 
 
@@ -31,11 +33,19 @@ class PromptTurn:
 
     @property
     def text(self) -> str:
-        return self.prompt.text if self.prompt else ""
+        return self.prompt.content if self.prompt else ""
+
+    @property
+    def has_images(self) -> bool:
+        return self.prompt is not None and self.prompt.images > 0
+
+    @property
+    def length(self) -> int:
+        return len(self.text) + (_IMAGE_CHARACTERS if self.has_images else 0)
 
     @property
     def last_words(self) -> str:
-        return self.said[-1].text if self.said else ""
+        return self.said[-1].content if self.said else ""
 
     @property
     def edits(self) -> list[Passage]:
@@ -46,9 +56,14 @@ class PromptTurn:
         return _SLASH_COMMAND.match(self.text) is not None
 
     @property
+    def is_bare_slash_command(self) -> bool:
+        return self.is_slash_command and len(self.text.split()) == 1 and not self.has_images
+
+    @property
     def only_carries_on(self) -> bool:
-        text = self.text
-        return len(text) <= _LONGEST_CARRY_ON and _CARRY_ON.fullmatch(text.strip()) is not None
+        if self.has_images or len(self.text) > _LONGEST_CARRY_ON:
+            return False
+        return _CARRY_ON.fullmatch(self.text.strip()) is not None
 
     def resends(self, earlier: "PromptTurn") -> bool:
         """Whether this is the earlier prompt again, perhaps touched up or added to."""
@@ -85,5 +100,5 @@ def split_turns(passages: Sequence[Passage]) -> list[PromptTurn]:
             turn.abort = turn.abort or passage
         # The later parts of an oversized prompt begin in the middle of whatever was pasted.
         elif passage.speaker == "human" and passage.kind == "message" and not passage.continued:
-            turns.append(PromptTurn(passage, own_sentences(passage.text, turn.last_words)))
+            turns.append(PromptTurn(passage, own_sentences(passage.content, turn.last_words)))
     return turns

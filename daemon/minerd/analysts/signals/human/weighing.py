@@ -60,7 +60,7 @@ def _correction(
         return None
     cues = [_cues(sentence, previous) for sentence in turn.sentences]
     weight = _weight_of_words(cues)
-    reply = plain(turn.said[0].text[:_REPLY_OPENING]) if turn.said else ""
+    reply = plain(turn.said[0].content[:_REPLY_OPENING]) if turn.said else ""
     admission = max(ADMISSIONS.matching(reply), default=0)
     # Agents say "you're right" to any idea. Only an apology speaks for words that show no cue.
     if weight <= 0 and admission < APOLOGY:
@@ -113,7 +113,7 @@ def _weight_of_moment(previous: PromptTurn, turn: PromptTurn, after_correction: 
     return (
         _AFTER.get(turn.prompt.follows or "", 0)
         + (_AFTER_EDITS if previous.edits else 0)
-        + (_TERSE if len(turn.text) <= _TERSE_CHARACTERS else 0)
+        + (_TERSE if turn.length <= _TERSE_CHARACTERS else 0)
         + (_AFTER_CORRECTION if after_correction else 0)
     )
 
@@ -121,8 +121,9 @@ def _weight_of_moment(previous: PromptTurn, turn: PromptTurn, after_correction: 
 def _with_subject(turn: PromptTurn, index: int) -> str:
     """An outburst or a lead-in says nothing by itself, so what follows is quoted with it."""
     sentence, *rest = turn.sentences[index : index + 2]
-    if rest and (sentence.endswith(":") or len(stems(sentence)) < _TELLING_STEMS):
-        text = " ".join(turn.text[:_LEAD_IN_REACH].split())
+    if turn.prompt and rest and (sentence.endswith(":") or len(stems(sentence)) < _TELLING_STEMS):
+        # Both together are one quote, so they must stand side by side in the snippet.
+        text = " ".join(turn.prompt.text[:_LEAD_IN_REACH].split())
         for joint in (" ", " - ", " * ", " 1. "):
             if (both := sentence + joint + rest[0]) in text:
                 return both

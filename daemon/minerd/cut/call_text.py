@@ -2,36 +2,64 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import chain, islice
 
-from minerd.cut.text import error_lines, left_out, shorten, shorten_line, shorten_output, size
+from minerd.cut import phrases
+from minerd.cut.passage import GAP
+from minerd.cut.text import (
+    error_lines,
+    gap_mark,
+    left_out,
+    shorten,
+    shorten_line,
+    shorten_output,
+    size,
+)
 from minerd.harnesses.entry import Entry, ToolCall
 from minerd_protocol._wording.display import format_size
 
-# Cleans and redacts. It runs before any shortening, which could leave half a secret unrecognised.
+# A scrubber cleans and redacts. It runs first, since shortening could leave half a secret unseen.
 Scrub = Callable[[str], str]
 
-WAITED = "waiting for the command that was started earlier"
-
+_LONGEST_IN_LEDGER = 8000
 _EXCERPT_LINES = 8
 _HUNKS_COMPARED = 8
 
 
-def call_line(call: ToolCall, scrub: Scrub, limit: int | None) -> str:
+@dataclass(slots=True)
+class CallLine:
+    """How a call is named to a reader, and what it asked for without the words around that."""
+
+    text: str
+    # It is taken from the scrubbed line, so it can hold no secret that the line hides.
+    asked: str
+
+
+def call_line(call: ToolCall, scrub: Scrub, limit: int | None, *, waits: bool = False) -> CallLine:
+    """`waits` says that the call only waited for its command, which an earlier one started."""
+    asked, after = call.target, ""
     if call.action == "shell":
-        line = f"$ {call.target}"
+        before, after = phrases.SHELL_PROMPT, phrases.WAITING if waits else ""
     elif call.action == "other":
-        line = f"{call.name} {_arguments(call, scrub)}"
+        before, asked = f"{call.name} ", _arguments(call, scrub)
     elif call.action == "read":
-        line = f"read {call.target} ({call.extent})" if call.extent else f"read {call.target}"
+        before, after = "read ", f" ({call.extent})" if call.extent else ""
     else:
         removed = sum(_line_count(old) for old, _ in call.changes)
         added = sum(_line_count(new) for _, new in call.changes)
         change = f"-{removed} +{added}" if call.action == "edit" else f"+{added}"
         others = f", with {call.extent}" if call.extent else ""
-        line = f"{call.action} {call.target} ({change} lines{others})"
-    line = scrub(line).strip()
-    return (shorten(line, limit) if limit else line).replace("\n", " ⏎ ")
+        before, after = f"{call.action} ", f" ({change} lines{others})"
+    whole = scrub(f"{before}{asked}{after}")
+    line = shorten(whole.strip(), limit) if limit else whole.strip()
+    asked = whole.removeprefix(before).removesuffix(after).rstrip()
+    return CallLine(line.replace("\n", phrases.LINE_BREAK), asked)
+
+
+def for_ledger(asked: str, limit: int | None) -> str:
+    """A command or arguments, as short as on the call's line, and with none of the cut's words."""
+    return shorten(gap_mark().sub(GAP, asked), limit or _LONGEST_IN_LEDGER, lambda _size: GAP)
 
 
 def _arguments(call: ToolCall, scrub: Scrub) -> str:
@@ -54,17 +82,17 @@ def _line_count(text: str) -> int:
     return text.count("\n") + (not text.endswith("\n")) if text else 0
 
 
-def brief_result(call: ToolCall, result: Entry, scrub: Scrub) -> str:
+def brief_result(call: ToolCall, result: Entry, scrub: Scrub) -> tuple[str, str]:
+    """What is kept of the output, and the mark that stands for the rest. Either may be empty."""
     if not result.text:
-        return ""
+        return "", ""
     if result.outcome == "error":
-        return shorten_output(scrub(result.text).strip())
-    mark = f"[result: {format_size(size(result.text))}]"
+        return shorten_output(scrub(result.text).strip()), ""
+    mark = phrases.RESULT_SIZE.format(format_size(size(result.text)))
     # What a file tool returns is the file's content, in which an error is only a word.
     if call.action not in ("shell", "other"):
-        return mark
-    lines = (shorten_line(scrub(line)) for line in error_lines(result.text, 3))
-    return "\n".join((*lines, mark))
+        return "", mark
+    return "\n".join([shorten_line(scrub(line)) for line in error_lines(result.text, 3)]), mark
 
 
 def changed_lines(call: ToolCall, scrub: Scrub) -> str:
@@ -79,7 +107,7 @@ def changed_lines(call: ToolCall, scrub: Scrub) -> str:
 
 
 def revises(edit: ToolCall, earlier: ToolCall) -> bool:
-    """It replaces what the earlier edit wrote, or makes the same replacement again."""
+    """Whether the edit replaces what the earlier one wrote, or makes its replacement again."""
     return edit.target == earlier.target and any(
         old and (old in written or old == replaced)
         for old, _ in edit.changes[:_HUNKS_COMPARED]

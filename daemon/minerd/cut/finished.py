@@ -5,17 +5,27 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import orjson
 
 from minerd.base import disk
-from minerd.cut import snippet
-from minerd.cut.cutter import LEDGER, REASONS, SNIPPET, CutPart
+from minerd.cut.cutter import CutPart
+from minerd.cut.ledger import read_passages
 from minerd.cut.passage import Passage
+from minerd.cut.stored import (
+    INDEX,
+    LEDGER,
+    OMISSION_REASONS,
+    SNIPPET,
+    CutIndex,
+    CutLedger,
+    EntryTotals,
+    IndexTotals,
+    SessionAccount,
+    SessionLabels,
+    TaskLedger,
+)
 from minerd_protocol.errors import RunDamaged
-
-INDEX = "tasks.json"
 
 
 def read_checked(path: Path, digest: str) -> bytes:
@@ -31,6 +41,8 @@ def read_checked(path: Path, digest: str) -> bytes:
 
 @dataclass(slots=True, frozen=True)
 class CutTask:
+    """One task of a cut. Each of its files is checked against its digest when it is read."""
+
     id: str
     folder: Path
     tokens: int
@@ -40,38 +52,61 @@ class CutTask:
         return read_checked(self.folder / name, self.digests[name])
 
     def passages(self) -> list[Passage]:
-        return snippet.decode(self.read(SNIPPET), self.read(LEDGER))
+        return read_passages(self.read(SNIPPET), self.read(LEDGER))
+
+    def labels(self) -> list[SessionLabels]:
+        """The ledger's rows as they are stored. This is quicker than `passages`, which also reads
+        the snippet and gives every field for a cut of any age."""
+        ledger: TaskLedger = orjson.loads(self.read(LEDGER))
+        return ledger["sessions"]
 
 
 @dataclass(slots=True, frozen=True)
 class Cut:
+    """A cut's index, from which its tasks and its ledger are read."""
+
     folder: Path
     tasks: list[CutTask]
-    totals: dict[str, Any]
+    totals: IndexTotals
     ledger_digest: str
 
     @classmethod
     def load(cls, folder: Path, digest: str) -> "Cut":
-        index = orjson.loads(read_checked(folder / INDEX, digest))
+        index: CutIndex = orjson.loads(read_checked(folder / INDEX, digest))
         tasks = [
             CutTask(task["id"], folder / task["id"], task["tokens"], task["digests"])
             for task in index["tasks"]
         ]
-        return cls(folder, tasks, index["totals"], index["ledger"])
+        return cls(folder, tasks, _known_totals(index["totals"]), index["ledger"])
 
-    def sessions(self) -> list[dict[str, Any]]:
+    def sessions(self) -> list[SessionAccount]:
         """For each session, what became of its entries."""
-        ledger = orjson.loads(read_checked(self.folder / LEDGER, self.ledger_digest))
-        sessions: list[dict[str, Any]] = ledger["sessions"]
-        return sessions
+        ledger: CutLedger = orjson.loads(read_checked(self.folder / LEDGER, self.ledger_digest))
+        return ledger["sessions"]
 
 
-def add_up(sessions: Sequence[dict[str, Any]]) -> dict[str, Any]:
+def _known_totals(stored: IndexTotals) -> IndexTotals:
+    """The totals are compared and published as a whole, so unknown fields must not come along."""
     return {
-        **{name: sum(s[name] for s in sessions) for name in ("entries", "shown", "cycles")},
+        "entries": stored["entries"],
+        "shown": stored["shown"],
+        "cycles": stored["cycles"],
+        "omitted": stored["omitted"],
+        "tasks": stored["tasks"],
+        "tokens": stored["tokens"],
+        "redactions": stored["redactions"],
+        "secrets": stored["secrets"],
+    }
+
+
+def add_up(sessions: Sequence[SessionAccount]) -> EntryTotals:
+    return {
+        "entries": sum(session["entries"] for session in sessions),
+        "shown": sum(session["shown"] for session in sessions),
+        "cycles": sum(session["cycles"] for session in sessions),
         "omitted": {
             reason: sum(s["omitted"][reason]["entries"] for s in sessions if reason in s["omitted"])
-            for reason in REASONS
+            for reason in OMISSION_REASONS
         },
     }
 
@@ -86,16 +121,17 @@ def publish(stage: Path, parts: Sequence[CutPart], folder: Path) -> str:
     secrets: Counter[str] = Counter()
     for part in parts:
         secrets.update(part.secrets)
-    totals = {
+    totals: IndexTotals = {
         **add_up(sessions),
         "tasks": len(tasks),
         "tokens": sum(task["tokens"] for task in tasks),
         "redactions": secrets.total(),
         "secrets": len(secrets),
     }
-    ledger = disk.write_staged(stage / LEDGER, orjson.dumps({"sessions": sessions}) + b"\n")
-    index = disk.as_json({"totals": totals, "ledger": ledger, "tasks": tasks})
-    digest = disk.write_staged(stage / INDEX, index)
+    ledger: CutLedger = {"sessions": sessions}
+    ledger_digest = disk.write_staged(stage / LEDGER, orjson.dumps(ledger) + b"\n")
+    index: CutIndex = {"totals": totals, "ledger": ledger_digest, "tasks": tasks}
+    digest = disk.write_staged(stage / INDEX, disk.as_json(index))
     disk.flush_tree(stage)
     disk.rename(stage, folder)
     return digest

@@ -1,0 +1,109 @@
+"""Turns passages into a task's `ledger.json`, and a ledger with its snippet back into passages."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import orjson
+
+from minerd.cut import old_ledgers
+from minerd.cut.passage import Passage, SessionRef
+from minerd.cut.snippet import texts_by_label
+from minerd.cut.stored import LEDGER_REVISION, LabelRow, SessionLabels, TaskLedger
+
+
+def write_ledger(passages: Sequence[Passage]) -> bytes:
+    sessions: list[SessionLabels] = []
+    current = None
+    for passage in passages:
+        if passage.session is not current:
+            current = passage.session
+            sessions.append(
+                {
+                    "source": current.source,
+                    "sessionId": current.session_id,
+                    "project": current.project,
+                    "harness": current.harness,
+                    "labels": [],
+                }
+            )
+        sessions[-1]["labels"].append(_row(passage))
+    ledger: TaskLedger = {"revision": LEDGER_REVISION, "sessions": sessions}
+    return orjson.dumps(ledger, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def read_passages(snippet: bytes, ledger: bytes) -> list[Passage]:
+    texts = texts_by_label(snippet.decode())
+    stored: TaskLedger = orjson.loads(ledger)
+    old_ledgers.fill_in(stored, texts)
+    passages = []
+    for listed in stored["sessions"]:
+        session = SessionRef(
+            source=listed["source"],
+            session_id=listed["sessionId"],
+            project=listed["project"],
+            harness=listed["harness"],
+        )
+        passages += [_passage(row, session, texts[row["label"]]) for row in listed["labels"]]
+    return passages
+
+
+def _row(passage: Passage) -> LabelRow:
+    row: LabelRow = {
+        "label": passage.label,
+        "speaker": passage.speaker,
+        "kind": passage.kind,
+        "entry": passage.entry,
+        "line": passage.line,
+        "cycle": passage.cycle,
+        "time": passage.time,
+        "abandoned": passage.abandoned,
+        "model": passage.model,
+        "tool": passage.tool,
+        "action": passage.action,
+        "target": passage.target,
+        "outcome": passage.outcome,
+        "exitCode": passage.exit_code,
+        "callEntry": passage.call_entry,
+        "revises": passage.revises,
+        "follows": passage.follows,
+        "before": passage.before,
+        "continued": passage.continued,
+        "command": passage.command,
+        "arguments": passage.arguments,
+        "waits": passage.waits,
+        "images": passage.images or None,
+        "spans": passage.spans,
+    }
+    stated = {key: value for key, value in row.items() if value is not None and value is not False}
+    return cast(LabelRow, stated)
+
+
+def _passage(row: LabelRow, session: SessionRef, text: str) -> Passage:
+    return Passage(
+        text=text,
+        session=session,
+        label=row["label"],
+        speaker=row["speaker"],
+        kind=row["kind"],
+        entry=row["entry"],
+        line=row["line"],
+        cycle=row["cycle"],
+        time=row["time"],
+        abandoned=row.get("abandoned", False),
+        model=row.get("model"),
+        tool=row.get("tool"),
+        action=row.get("action"),
+        target=row.get("target"),
+        outcome=row.get("outcome"),
+        exit_code=row.get("exitCode"),
+        call_entry=row.get("callEntry"),
+        revises=row.get("revises", False),
+        follows=row.get("follows"),
+        before=row.get("before"),
+        continued=row.get("continued", False),
+        command=row.get("command"),
+        arguments=row.get("arguments"),
+        waits=row.get("waits", False),
+        images=row.get("images") or 0,
+        spans=row.get("spans"),
+    )
