@@ -97,7 +97,7 @@ def brief_result(call: ToolCall, result: Entry, scrub: Scrub) -> tuple[str, str]
 
 def changed_lines(call: ToolCall, scrub: Scrub) -> str:
     if call.action == "edit" and not any(chain(*call.changes)):
-        return scrub(_arguments(call, scrub))  # A fork's edit tool, with arguments of its own.
+        return scrub(_arguments(call, scrub))  # A fork's edit tool can have other arguments.
     return "\n".join(
         f"{sign} {line}"
         for change in call.changes

@@ -173,7 +173,7 @@ def _passages(
             fate = _COPY if copies[index] else _OUTSIDE
             renderer.skip(entry)
         else:
-            fate = _BELOW_DETAIL  # Until a passage stands for it.
+            fate = _BELOW_DETAIL  # This changes once a passage stands for the entry.
             renderer.add(entry, abandoned[index] == 1)
         account.fates.append(fate)
         account.lines.append(entry.line)

@@ -16,7 +16,7 @@ PassageKind = Literal[
     "thinking",
     "note",
 ]
-# What was going on when a prompt arrived. "work" means that the agent had not answered yet.
+# This is what a prompt came after. "work" means that the agent had not answered yet.
 Follows = Literal["start", "answer", "work", "interruption", "error", "rewind"]
 
 # A span is the start and the end of a stretch of text, in characters.
@@ -56,16 +56,17 @@ class Passage:
     outcome: Outcome | None = None
     exit_code: int | None = None
     call_entry: int | None = None  # The assistant entry that made this call.
-    revises: bool = False  # An edit of text that an edit of the same cycle had put there.
+    revises: bool = False  # The edit replaces what an edit of the same cycle wrote.
     follows: Follows | None = None
     before: str | None = None  # What the agent did last, or else said. A call has its own line.
-    continued: bool = False  # A later part of an entry that was too large for one task.
+    continued: bool = False  # This is a later part of an entry too large for one task.
     label: str = ""
     command: str | None = None  # What a shell call ran, redacted, with its line breaks.
     arguments: str | None = None  # A failed call of another tool has them as redacted JSON.
     waits: bool = False  # The call only waited for `command`, which an earlier call had started.
-    images: int = 0  # So many images were attached, and left out.
-    # Where the session's own text lies in a message, a call or a provider error. None means all.
+    images: int = 0  # This many images were attached, and left out.
+    # In a message, a call or a provider error, the session's own text lies in these spans. This
+    # is None where the cut added nothing.
     spans: Sequence[Span] | None = None
 
     @property

@@ -44,7 +44,7 @@ _Finder = Callable[[bytes], Iterator[_Secret]]
 
 
 def redact(text: str) -> str:
-    """`text` with each secret replaced by `[redacted:KIND:DIGEST]`. Idempotent."""
+    """Replaces each secret by `[redacted:KIND:DIGEST]`. A second pass changes nothing."""
     data = text.encode("utf-8", "surrogatepass")
     for _ in range(_MOST_PASSES):
         secrets = [secret for find in _FINDERS.matching(data) for secret in find(data)]

@@ -45,17 +45,17 @@ _VENDOR_FORMATS = {
     "jwt": r"eyJ[\w-]{8,}\.(?:eyJ[\w-]{8,}(?:\.[\w-]+)?|[\w-]*(?:\.[\w-]{8,}){3})",
 }
 
-# Known by shape alone. Group 1 is the token; where two kinds fit, the earlier one names it.
+# These are known by shape. Group 1 is the token; where two kinds fit, the earlier one names it.
 TOKENS = {kind: rf"{_START}((?:{shape})[\w-]*)" for kind, shape in _VENDOR_FORMATS.items()}
 
 KEY_MARKER = r"PRIVATE KEY(?: BLOCK)?-----"
 _BEGIN = rf"-----BEGIN [A-Z0-9 ]{{0,20}}{KEY_MARKER}"
 _END = rf"-----END [A-Z0-9 ]{{0,20}}{KEY_MARKER}"
 _BASE64 = r"[[:alnum:]+/=]"
-# Never crosses another marker, so that many keys without an end cost linear time.
+# This never crosses another marker, so that many keys without an end cost linear time.
 _INSIDE = r"(?:-{0,3}[^-])*"
 _ARMOUR_HEADERS = r"(?:(?:\s|\\+[nr])*(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,80})*"
-# A line break, perhaps escaped, with the quotes, line numbers or diff marks around it.
+# This is a line break, perhaps escaped, with the quotes, line numbers or diff marks around it.
 _BREAK = r"""(?:(?:\n\+|\\+[nr]|[\s"',:|>#-]|→)(?:\d{1,6}(?:[\t:|]|→))?){1,40}"""
 PRIVATE_KEY = "|".join(
     [
@@ -65,7 +65,7 @@ PRIVATE_KEY = "|".join(
     ]
 )
 
-# Known by where they stand. Group 1 is the secret, unless it only stands in for one.
+# These are known by where they stand. Group 1 is the secret, unless it only stands in for one.
 PLACES = (
     r"""://[^\s:/@"'\[]*:([^\s/"'`]+)@[\w\[$<{]""",
     r"://([[:alnum:]]{32,})@\w",
@@ -91,7 +91,7 @@ _NAME = (
     r"|(?:api|secret|access|private|signing|encryption|master|account|auth|license|client"
     r"""|subscription)[_-]?key(?:_base|-data)?)|_KEY|_PAT|_auth|"auth"""
 )
-# A name, a separator and enough of a value to be worth a look. The value starts at group 3.
+# These match a name, a separator and enough of a value to be worth a look, which starts at group 3.
 ASSIGNMENT = (
     rf"""({_NAME})(?:\\?["']\]?)?"""
     r"((?:: ?&?(?:str|[sS]tring))?[ \t]*(?::=|=>|\?=|[:=])[ \t]*)"

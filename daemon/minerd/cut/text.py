@@ -61,6 +61,8 @@ def _with_any_size(phrase: str) -> re.Pattern[str]:
 def spans_between(marks: re.Pattern[str], text: str, start: int, end: int) -> list[Span]:
     """The stretches of `text[start:end]` that the marks leave."""
     spans: list[Span] = []
+    if start >= end:
+        return spans
     for mark in marks.finditer(text, start, end):
         if mark.start() > start:
             spans.append([start, mark.start()])

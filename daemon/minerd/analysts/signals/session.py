@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from minerd.analysts.signals.failures.calls import calls_in
 from minerd.analysts.signals.failures.diagnosis import DiagnosedCall, diagnose
+from minerd.analysts.signals.failures.shown_calls import calls_in
 from minerd.analysts.signals.human.turns import PromptTurn, split_turns
 from minerd.analysts.signals.human.weighing import Correction, find_corrections
 from minerd.cut.passage import Passage

@@ -39,3 +39,15 @@ def test_edits_of_one_file_that_keep_failing_are_a_loop(session):
         session.file("edit", "a.py", NOT_FOUND).file("read", "a.py")
     (draft,) = session.drafts(KIND)
     assert "edits of `a.py` in shop" in draft.title
+
+
+def test_silent_failures_are_a_loop_only_if_the_command_is_the_same(new_session):
+    same, varied = new_session(), new_session()
+    for flag in "abc":
+        same.run("./ship one two three four --try 1")
+        varied.run(f"./ship one two three four --try {flag}")
+
+    (loop,) = same.drafts("retry-loop")
+
+    assert {cited.quote for cited in loop.citations} == {"$ ./ship one two three four --try 1"}
+    assert varied.drafts("retry-loop") == []

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from minerd.analysts.signals.failures import lines
-from minerd.analysts.signals.failures.calls import ShownCall
 from minerd.analysts.signals.failures.causes import KIND, FailureCause
 from minerd.analysts.signals.failures.keys import write_key
 from minerd.analysts.signals.failures.project_checks import (
@@ -22,6 +21,7 @@ from minerd.analysts.signals.failures.shell_causes import (
     SUBSTITUTES,
     TIMEOUT,
 )
+from minerd.analysts.signals.failures.shown_calls import ShownCall
 from minerd.analysts.signals.failures.tool_causes import (
     EDIT_CAUSES,
     MISSING_FILE,
@@ -34,10 +34,10 @@ from minerd.findings.finding import Claim
 
 @dataclass(slots=True, frozen=True)
 class Diagnosis:
-    """Why a call failed, and the line that shows it."""
+    """Why a call failed, and the line of its output that shows it, if there is one."""
 
     claim: Claim
-    quote: str
+    quote: str | None
     by_check: bool = False  # A test, a linter or a compiler found fault with the code.
 
 
@@ -124,13 +124,13 @@ def _shell_failure(call: ShownCall, output: str) -> Diagnosis | None:
     if call.passage.exit_code in _INTERRUPTED_OR_PIPE_CLOSED or _answered_no(call, output):
         return None
     if call.passage.exit_code == _ENDED_BY_TIMEOUT:
-        return Diagnosis(TIMEOUT.claim(actor=call.actor), call.quote)
+        return Diagnosis(TIMEOUT.claim(actor=call.actor), None)
     check = check_among(commands, output)
     if check is None:
         return _OF_COMMANDS.first(call, output, call.actor) or _unknown_failure(call, output)
     if known := _OF_CHECKS.first(call, output, check):
         return known
-    quote = lines.telling_line(output) or call.quote
+    quote = lines.telling_line(output)
     return Diagnosis(UNEXPLAINED.claim(actor=check, project=call.project), quote, by_check=True)
 
 
@@ -164,4 +164,4 @@ def _unknown_failure(call: ShownCall, output: str) -> Diagnosis:
     else:
         title, key = f"`{actor}` fails with no clear message", write_key("error", actor)
     prose = "The cause is of no known kind, so the calls are grouped by what they printed."
-    return Diagnosis(Claim(title, KIND, prose, key=key), quote or call.quote)
+    return Diagnosis(Claim(title, KIND, prose, key=key), quote)

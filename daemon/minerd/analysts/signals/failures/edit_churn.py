@@ -9,12 +9,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from minerd.analysts.signals.failures.calls import ShownCall
 from minerd.analysts.signals.failures.diagnosis import DiagnosedCall, Diagnosis
 from minerd.analysts.signals.failures.hits import Hit, drafts_of
 from minerd.analysts.signals.failures.keys import write_key
 from minerd.analysts.signals.failures.lines import name_of
 from minerd.analysts.signals.failures.merging import merge_by_key
+from minerd.analysts.signals.failures.shown_calls import ShownCall
 from minerd.analysts.signals.session import SessionPart
 from minerd.findings.finding import Claim, Draft, Finding, Synthesis
 
@@ -57,7 +57,7 @@ def _hits(steps: Sequence[DiagnosedCall]) -> Iterator[Hit]:
     if sum(call.changed_a_file for call, _ in steps) < CHANGES:
         return
     histories: defaultdict[str, _FileHistory] = defaultdict(_FileHistory)
-    untried: set[str] = set()  # The files changed since the last failure of a command.
+    untried: set[str] = set()  # These files were changed since a command last failed.
     for call, failure in steps:
         if call.changed_a_file and call.file:
             history, whole = histories[call.file], call.passage.action == "write"

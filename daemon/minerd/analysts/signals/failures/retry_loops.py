@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from minerd.analysts.signals.failures.calls import ShownCall
 from minerd.analysts.signals.failures.diagnosis import DiagnosedCall, Diagnosis
 from minerd.analysts.signals.failures.hits import Hit, drafts_of
 from minerd.analysts.signals.failures.keys import write_key
-from minerd.analysts.signals.failures.lines import name_of
+from minerd.analysts.signals.failures.lines import name_of, quote_of
 from minerd.analysts.signals.failures.merging import merge_by_key
+from minerd.analysts.signals.failures.shown_calls import ShownCall
 from minerd.analysts.signals.session import SessionPart
 from minerd.findings.finding import Claim, Draft, Finding, Synthesis
 
@@ -46,7 +46,9 @@ def _hits(steps: Sequence[DiagnosedCall]) -> Iterator[Hit]:
     for tries in _streaks(steps):
         if len(tries) >= TRIES:
             claim = _claim(tries[0][0])
-            yield from (Hit(claim, call.passage, failure.quote) for call, failure in tries)
+            yield from (
+                Hit(claim, call.passage, failure.quote or call.quote) for call, failure in tries
+            )
 
 
 def _streaks(steps: Sequence[DiagnosedCall]) -> list[list[_Try]]:
@@ -97,18 +99,22 @@ def _repeats(earlier: _Try, later: _Try) -> bool:
         return False
     if first.file:
         return True  # Of a file call, the cut keeps no more than the path.
-    if re.sub(r"\d+", "", first_failure.quote) != re.sub(r"\d+", "", second_failure.quote):
+    if _symptom(*earlier) != _symptom(*later):
         return False
     before, after = _words(first), _words(second)
     return len(before & after) >= SHARED_WORDS * len(before | after)
+
+
+def _symptom(call: ShownCall, failure: Diagnosis) -> str:
+    """Where no line of the output tells, only the same request counts as the same failure."""
+    return re.sub(r"\d+", "", failure.quote or quote_of(call.asked))
 
 
 def _words(call: ShownCall) -> set[str]:
     """What the call asks for, apart from where it runs and how its output is trimmed."""
     commands = [command for command in call.commands if not command.is_incidental]
     if not commands or "<<" in call.script:
-        asked = call.script or f"{call.tool} {call.passage.arguments or ''}"
-        return set(re.findall(r"\w+", asked))
+        return set(re.findall(r"\w+", call.asked))
     return {word for command in commands for word in (command.program, *command.arguments)}
 
 

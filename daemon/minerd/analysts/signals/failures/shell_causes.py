@@ -21,7 +21,7 @@ NOT_INSTALLED = FailureCause(
     "rule.",
     "`{name}` is not on the PATH here, so do not call it{instead}.",
 )
-# What can stand in for a command that is missing.
+# Each value can stand in for a command that is missing.
 SUBSTITUTES = {
     "rg": "grep -rn",
     "ag": "grep -rn",

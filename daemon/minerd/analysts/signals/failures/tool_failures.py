@@ -16,7 +16,7 @@ from minerd.findings.finding import Draft, Finding, Merge, Synthesis
 
 def detect(session: SessionPart) -> list[Draft]:
     return drafts_of(
-        Hit(failure.claim, call.passage, failure.quote)
+        Hit(failure.claim, call.passage, failure.quote or call.quote)
         for call, failure in chain(*session.cycles)
         if failure
     )

@@ -181,7 +181,7 @@ _ENGLISH: dict[Cue, tuple[str, ...]] = {
         r"\bstill (?:want|need to|have to)\b",
     ),
     Cue("retry", -1): (r"\b(?:try|run|check|test|build|start|push|review) (?:\w+ ){0,3}again\b",),
-    # Offsets the supposition: here the "if" states a fact.
+    # This offsets the supposition, since here the "if" states a fact.
     Cue("rhetorical if", 6): (
         r"\b(?:how can|how could|why did|why would) you .* if you (?:havent|didnt)",
     ),
@@ -196,7 +196,7 @@ _ENGLISH: dict[Cue, tuple[str, ...]] = {
     ),
 }
 
-# German, Spanish, Portuguese, French, Italian and Russian: the plainest cues only.
+# German, Spanish, Portuguese, French, Italian and Russian have only their plainest cues.
 _SPACED_LANGUAGES = (
     r"^(?:nein|non|não|нет)[,.!]|(?:ist|war) falsch|stimmt nicht"
     r"|immer noch (?:nicht|kaputt|falsch)",
@@ -216,7 +216,7 @@ _SPACED_LANGUAGES = (
     r"|верни как было|откати",
     r"я (?:же |уже )?(?:не )?(?:просила?|говорила?|сказала?)|та же ошибка",
 )
-# Chinese, Japanese and Korean, where no space marks the end of a word.
+# In Chinese, Japanese and Korean, no space marks the end of a word.
 _UNSPACED_LANGUAGES = (
     r"(?:^|[^对對])不[对對]|[错錯]了|[改写寫搞弄][错錯]|不是[这這]|不是我[要想]"
     r"|你(?:忘|漏|没有|沒有)"
@@ -238,7 +238,7 @@ CUES = PatternSet(
     ]
 )
 
-# How an agent's reply opens when it has been corrected, with the weight that this adds.
+# An agent's reply opens in these ways when it has been corrected. Each adds its weight.
 APOLOGY = 2.5
 _AGREEMENT = 1.5
 ADMISSIONS = PatternSet(

@@ -4,7 +4,7 @@ from minerd.analysts.signals.human import shared_proposals
 from minerd.analysts.signals.human.themes import Theme, ThemeTable
 from minerd.analysts.signals.human.wording import START
 
-# Where a verb is a request, and neither a report ("I ran") nor a prohibition ("don't run").
+# After this a verb is a request, and neither a report ("I ran") nor a prohibition ("don't run").
 _ASK = (
     rf"(?:{START}|, |\b(?:and|then|also|please|always|(?:can|could|did|have) you|lets|should"
     r"|(?:need|remember|forget|sure) to|make sure(?: you)?) )"

@@ -34,8 +34,8 @@ _LONGEST_CALL = 200
 class _Reason(NamedTuple):
     """What like interruptions have in common. A finding holds it as its key."""
 
-    sort: str  # One of "command", "question" and "theme".
-    subject: str = ""  # The program, or the key of the theme.
+    sort: str  # It is "command", "question" or "theme".
+    subject: str = ""  # It is the program, or the key of the theme.
 
     @property
     def key(self) -> str:

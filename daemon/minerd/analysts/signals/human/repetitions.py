@@ -66,7 +66,7 @@ _LEAD_IN = re.compile(
 class _InstructionKey(NamedTuple):
     """What an instruction's finding holds as its key."""
 
-    topic: str  # The key of a theme, or else a form.
+    topic: str  # It is the key of a theme, or else a form.
     in_long_prompt: bool
 
     def __str__(self) -> str:

@@ -15,7 +15,7 @@ READ_IN_FULL_WORDS = (
 )
 NOT_IN_FULL_WORDS = r"\b(?:dont|do not|never|no need to|without|stop) (?:re-?)?read"
 
-# Tools that have a rival which an agent may take by habit.
+# Each of these tools has a rival that an agent may take by habit.
 TOOLS = (
     *("pnpm", "yarn", "bun", "npm", "deno", "uv", "poetry", "conda", "pip", "python3", "pytest"),
     *("vitest", "jest", "ruff", "biome", "rg", "ripgrep", "podman", "gh", "gradle", "maven"),

@@ -22,7 +22,7 @@ wtf das dem den der die du ein eine es hast ich ist mit nein nicht noch und zu c
 las lo los para por que se te un una ce cest des est et je le les ne non pas tu une com da isso
 não os um você в и как на не нет ты что это я
 """
-# True of nearly any complaint about code, so they join nothing.
+# These words fit nearly any complaint about code, so they join nothing.
 _VAGUE = """
 add ask bad break broke broken change code correct error fail file fix forgot get give go good
 happen incorrect issue keep know line look mean missed new old problem put remove right run said
@@ -40,7 +40,7 @@ _GRAMMAR_WORDS = frozenset(_GRAMMAR.split())
 
 @lru_cache(maxsize=1 << 16)
 def _stem(word: str) -> str:
-    """Empty for a word that carries no subject."""
+    """The stem is empty for a word that carries no subject."""
     word = plain(word)
     if word in _GRAMMAR_WORDS or len(word) < 2 or not word[0].isalpha():
         return ""
@@ -73,6 +73,6 @@ def subjects(sentence: str) -> dict[str, str]:
     telling = [(word, "" if (stem := _stem(word)) in _VAGUE_STEMS else stem) for word in words]
     for (first, first_stem), (second, second_stem) in pairwise(telling):
         if first_stem and second_stem:
-            # Without a space, so that "order form" meets "orderForm".
+            # The key has no space, so that "order form" meets "orderForm".
             found.setdefault(first_stem + second_stem, f"{first} {second}")
     return found

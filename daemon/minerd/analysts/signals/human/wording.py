@@ -1,6 +1,6 @@
 """The plain form of a sentence, and the pieces that patterns for it share."""
 
-# Words that open a sentence without changing what it says.
+# These words open a sentence without changing what it says.
 _OPENERS = (
     "ok|okay|alright|so+|and|but|also|now|then|first|next|well|hm+|u[hm]+|oh|ah|hey|dude|btw"
     "|yes|yeah|yep|great|good|thanks|please|pls|just|actually|wait|sorry|e+h+|haha|lol|man"

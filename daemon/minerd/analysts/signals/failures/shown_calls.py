@@ -21,6 +21,11 @@ class ShownCall:
         return self.passage.command or ""
 
     @property
+    def asked(self) -> str:
+        """The script of a shell call, or else the tool with any arguments that were kept."""
+        return self.script or f"{self.tool} {self.passage.arguments or ''}"
+
+    @property
     def quote(self) -> str:
         """The line that names the call. It is to be cited, and never to be read."""
         return quote_of(self.passage.text.partition("\n")[0])
