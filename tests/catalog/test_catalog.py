@@ -155,3 +155,18 @@ async def test_a_file_is_listed_once_however_many_sources_and_links_lead_to_it(s
         watches.cancel_scope.cancel()
 
     assert [item.path for item in found] == [f"{source.root}/a.jsonl", f"{inner}/b.jsonl"]
+
+
+async def test_watches_leave_the_shared_threads_free(source, tmp_path):
+    roots = [Session().write(tmp_path / name / "s.jsonl").parent for name in "xyz"]
+    shared = anyio.to_thread.current_default_thread_limiter()
+
+    async with anyio.create_task_group() as watches:
+        settings = SettingsFile(tmp_path / "config.toml")
+        catalog = Catalog(source.cache, settings, source.pool.slots, watches)
+        await catalog.listings(roots, source.pool, lambda *_: None)
+        await anyio.wait_all_tasks_blocked()
+        borrowed = shared.borrowed_tokens
+        watches.cancel_scope.cancel()
+
+    assert borrowed == 0

@@ -1,13 +1,17 @@
 """Which session a copied entry belongs to."""
 
 import os
+from pathlib import Path
+
+import orjson
 
 from minerd.catalog.pins import mask, pin, stretches
+from minerd.catalog.stored_pins import from_stored, to_stored
 from support.history import Session
 
 
 def copies(*listings):
-    return {os.path.basename(item.path): item.copies for item in pin(listings)}
+    return {os.path.basename(item.source): item.copies for item in pin(listings)}
 
 
 def test_an_entry_belongs_to_the_ancestor_whatever_the_headers_times_say(listed):
@@ -67,3 +71,11 @@ def test_sessions_that_name_each_other_as_parent_still_have_one_owner(listed):
 def test_stretches_and_masks_stand_for_the_same_numbers():
     assert stretches([1, 2, 2, 3, 5]) == [[1, 3], [5, 5]]
     assert list(mask([[1, 3], [5, 5]], 7)) == [0, 1, 1, 1, 0, 1, 0]
+
+
+def test_the_released_pins_are_stored_again_byte_for_byte():
+    files = list(Path(__file__).parents[1].glob("released/*/runs/*/selection.json"))
+    stored = [each for file in files for each in orjson.loads(file.read_bytes())["files"]]
+
+    assert stored
+    assert orjson.dumps([to_stored(from_stored(each)) for each in stored]) == orjson.dumps(stored)

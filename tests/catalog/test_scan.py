@@ -13,7 +13,7 @@ LIMIT = 2 * BLOCK_BYTES
 
 
 def content(listing):
-    return replace(listing, bookmark=b"")
+    return replace(listing, resume_state=b"")
 
 
 def eventful_history(chance):

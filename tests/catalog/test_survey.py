@@ -23,10 +23,10 @@ class InProcess:
 def test_only_the_files_of_a_changed_folder_are_looked_at(tmp_path):
     Session().write(tmp_path / "quiet/a.jsonl")
     busy = Session().write(tmp_path / "quiet/busy/b.jsonl")
-    first = Survey({}, None)
+    first = Survey({}, "")
     assert len(list(walk(str(tmp_path), first))) == 2
     Session().turn("more").write(busy)
-    second = Survey(first.digests, None)
+    second = Survey(first.digests, "")
     assert [found.path for found in walk(str(tmp_path), second)] == [str(busy)]
     assert second.changed() == [str(busy.parent)]
 

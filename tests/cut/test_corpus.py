@@ -15,7 +15,7 @@ LIMIT = 1 << 26
 
 def owned_entries(pinned):
     copies = mask(pinned.copies, pinned.entries)
-    with open_session(pinned.path, LIMIT) as session:
+    with open_session(pinned.file, LIMIT) as session:
         return [entry for entry in session.entries() if not copies[entry.index]]
 
 
@@ -62,5 +62,5 @@ def test_labels_and_omissions_add_up_to_the_entries_read(corpus, cut, detail):
     for account in made.accounts:
         assert counted[account["source"]] == account["shown"]
         counted[account["source"]] += sum(r["entries"] for r in account["omitted"].values())
-    assert counted == {pinned.path: pinned.entries for pinned in pins}
+    assert counted == {pinned.source: pinned.entries for pinned in pins}
     assert max(map(estimate_tokens, made.snippets)) <= 8000

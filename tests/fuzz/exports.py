@@ -7,7 +7,7 @@ import json
 from fuzz import histories
 from fuzz.inputs import alter, tear
 from fuzz.sessions import entries_of, follow
-from minerd.harnesses.shared import BadExport, take_apart
+from minerd.harnesses.pi.unpack import BadExport, take_apart
 
 PAGE = b'<!DOCTYPE html>\n<script id="session-data" type="application/json">%b</script>\n'
 

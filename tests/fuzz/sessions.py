@@ -7,13 +7,14 @@ import orjson
 
 from fuzz import histories
 from fuzz.inputs import sometimes, tear
+from minerd.catalog.consumer import JobSinks
 from minerd.catalog.pins import pin
 from minerd.catalog.scan import scan
 from minerd.cut.cutter import CutOptions, cut_sessions, plan_jobs
 from minerd.cut.ledger import read_passages
 from minerd.cut.stored import LEDGER, SNIPPET
 from minerd.harnesses.file import open_session
-from minerd.stats.tap import StatsTap
+from minerd.stats.sink import StatsSink
 
 MAX_LINE_BYTES = 1 << 20
 TASK_TOKENS = 1000
@@ -38,15 +39,17 @@ def entries_of(path):
 
 def follow(random, path):
     """Takes the file through the catalog, the tally and the cut. Returns its entries, if any."""
-    tap = StatsTap("epoch", "/imports/")
-    listing = scan(str(path), None, MAX_LINE_BYTES, tap)
+    sink = StatsSink("epoch", "/imports/")
+    sinks = JobSinks({"stats": sink})
+    listing = scan(str(path), None, MAX_LINE_BYTES, sinks)
+    assert not sinks.failures
     if listing.status != "session":
         assert listing.reason or listing.status == "other"
         return None
     entries = entries_of(path)
     assert [entry.index for entry in entries] == list(range(listing.entries))
     assert sum(entry.kind == "damaged" for entry in entries) == listing.damaged
-    _check_tally(tap.batch, entries)
+    _check_tally(sink.batch, entries)
     if entries:
         _check_cut(random, listing, entries, path.with_name("stage"))
     return entries

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from minerd.harnesses.entry import Usage
-from minerd.harnesses.file import NotASession, open_session
+from minerd.harnesses.entry import TokenUsage
+from minerd.harnesses.file import open_session
 from minerd.harnesses.provider_errors import classify
+from minerd.harnesses.session import NotASession
 from support.harnesses import REJECTED, ClaudeCode
 
 
@@ -64,7 +65,7 @@ def test_the_records_of_one_response_share_a_generation(read):
     session = ClaudeCode().human("Go").response(thought, use, effort="high").result(use, "a")
     _, first, second, result, answer = read(session.assistant("Done.", costUSD=0.5))
     assert first.generation == second.generation != answer.generation
-    assert (second.usage, answer.usage.cost) == (Usage(5, 20, 100, 0, None), 0.5)
+    assert (second.usage, answer.usage.cost) == (TokenUsage(5, 20, 100, 0, None), 0.5)
     assert (second.model, second.thinking_level) == ("anthropic/claude-opus-4", "high")
     assert (second.duration, result.duration, result.tool) == (6000, 3000, "Bash")
     assert [first.settles, second.settles, answer.settles] == [None, None, "completed"]

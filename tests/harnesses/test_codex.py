@@ -5,8 +5,9 @@ import uuid
 
 import pytest
 
-from minerd.harnesses.entry import Usage
-from minerd.harnesses.file import Unusable, open_session
+from minerd.harnesses.entry import TokenUsage
+from minerd.harnesses.file import open_session
+from minerd.harnesses.session import Unusable
 from support.harnesses import Codex
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n keep\n-old\n+new\n*** End Patch\n"
@@ -67,7 +68,7 @@ def test_messages_and_tokens_count_once_and_a_steering_prompt_joins_its_cycle(re
         *[("Go", 1), ("use pnpm", 1), ("Done.", 1)],
         *[("More", 2), ("Done.", 2)],
     ]
-    assert [e.usage for e in spent(entries)] == [Usage(40, 20, 60, 0, None)] * 3
+    assert [e.usage for e in spent(entries)] == [TokenUsage(40, 20, 60, 0, None)] * 3
     assert {(e.model, e.thinking_level) for e in spent(entries)} == {("openai/gpt-5", "high")}
     calls = [e.generation for e in entries if e.kind == "assistant"]
     assert len(set(calls)) == 3

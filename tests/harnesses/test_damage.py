@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from minerd.harnesses.file import NotASession, Unusable, open_session
+from minerd.harnesses.file import open_session
 from minerd.harnesses.pi.reader import is_record
 from minerd.harnesses.records import salvage
+from minerd.harnesses.session import NotASession, Unusable
 from support.history import Session
 
 SESSION = Session().turn("one", "uno").turn("two", "dos")
@@ -128,7 +129,7 @@ def test_the_length_ends_at_the_last_whole_record(tmp_path):
 
     with open_session(str(tmp_path / "s"), 1024) as session:
         list(session.entries())
-        assert session.length == len(HEADER + ONE)
+        assert session.snapshot().length == len(HEADER + ONE)
 
 
 @pytest.mark.parametrize(

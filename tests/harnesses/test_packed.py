@@ -6,7 +6,8 @@ import pytest
 
 from minerd.catalog.pins import pin
 from minerd.catalog.scan import scan
-from minerd.harnesses.file import NotASession, Unusable, open_session
+from minerd.harnesses.file import open_session
+from minerd.harnesses.session import NotASession, Unusable
 from support.gists import pi_export
 from support.harnesses import Codex
 from support.history import Session
@@ -37,7 +38,7 @@ def test_an_export_yields_its_entries_to_the_original(tmp_path, original, page):
     (tmp_path / "a.html").write_bytes(page)
     (tmp_path / "z.jsonl").write_bytes(original)
     first, second = pin([scan(str(path), None, LIMIT) for path in tmp_path.iterdir()])
-    assert (first.path, first.copies) == (str(tmp_path / "z.jsonl"), [])
+    assert (first.source, first.copies) == (str(tmp_path / "z.jsonl"), [])
     assert (second.length, second.copies) == (len(page), [[1, second.entries - 1]])
 
 
@@ -58,9 +59,9 @@ def test_a_compressed_rollout_reads_as_the_plain_one_and_a_torn_one_says_so(read
     packed = zstd.compress(plain)
     assert read(packed, name="r.jsonl.zst") == read(plain)
     listing = scan(str(tmp_path / "r.jsonl.zst"), None, LIMIT)
-    with open_session(listing.path, LIMIT, listing.length) as pinned:
+    with open_session(listing.path, LIMIT, until=listing.snapshot) as pinned:
         assert len(list(pinned.entries())) == listing.entries
-        assert (pinned.digest, pinned.bookmark()) == (listing.digest, None)
+        assert (pinned.snapshot(), pinned.resume_state()) == (listing.snapshot, None)
     with pytest.raises(Unusable, match="cut off"):
         read(packed[:-9], name="r.jsonl.zst")
     with pytest.raises(NotASession):

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from minerd.harnesses.branches import BranchedEarlier
 from minerd.harnesses.file import open_session
-from minerd.harnesses.tree import BranchedEarlier
+from minerd.harnesses.session import Snapshot
 from support.harnesses import REJECTED, ClaudeCode, Codex
 
 LIMIT = 1 << 26
@@ -56,22 +57,23 @@ def sessions(draw):
     return session
 
 
-def read_from(path, length=None, bookmark=None):
-    with open_session(str(path), LIMIT, length) as session:
-        assert bookmark is None or session.resume(pickle.loads(bookmark))
+def read_from(path, length=None, state=None):
+    until = length and Snapshot("", length, "")
+    with open_session(str(path), LIMIT, until=until) as session:
+        assert state is None or session.resume(pickle.loads(state))
         entries = list(session.entries(fingerprints=True))
-        return entries, session.abandoned(), session.bookmark()
+        return entries, session.abandoned(), session.resume_state()
 
 
 def resumed_at(path, length):
-    """Returns the bookmark, if the rest could be read from it."""
+    """Returns the resume state, if the rest could be read from it."""
     whole, abandoned, _ = read_from(path)
-    first, earlier, bookmark = read_from(path, length)
+    first, earlier, state = read_from(path, length)
     with suppress(BranchedEarlier):
-        if bookmark:
-            rest, later, _ = read_from(path, None, pickle.dumps(bookmark))
+        if state:
+            rest, later, _ = read_from(path, None, pickle.dumps(state))
             assert (first + rest, earlier + later) == (whole, abandoned)
-            return pickle.dumps(bookmark)
+            return pickle.dumps(state)
     return None
 
 
@@ -82,7 +84,7 @@ def path(tmp_path_factory):
 
 @settings(max_examples=150)
 @given(sessions(), st.floats(0, 1))
-def test_a_read_in_two_parts_equals_a_whole_one_and_its_bookmark_holds_no_text(path, session, at):
+def test_a_read_in_two_parts_equals_a_whole_one_and_its_state_holds_no_text(path, session, at):
     data = session.write(path).read_bytes()
     length = data.index(b"\n", int(at * (len(data) - 1))) + 1
     assert SECRET.encode() not in (resumed_at(path, length) or b"")

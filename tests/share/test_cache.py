@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from minerd.harnesses.shared import take_apart
+from minerd.harnesses.pi.unpack import take_apart
 from minerd.share import cache as caching
 from minerd_protocol.errors import InvalidParams, ShareNotFound
 

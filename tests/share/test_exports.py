@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from minerd.base.caller import Caller
 from minerd.base.settings import Settings
-from minerd.harnesses import shared
-from minerd.harnesses.shared import BadExport
+from minerd.harnesses.pi import unpack
+from minerd.harnesses.pi.unpack import BadExport
 from minerd.share.access import Access
 from minerd.share.cache import Cache
 from minerd.share.loading import LoadJob, load
@@ -31,7 +31,7 @@ VALUES = st.recursive(
 
 
 def take_apart(data):
-    return shared.take_apart(io.BytesIO(data))
+    return unpack.take_apart(io.BytesIO(data))
 
 
 def system(session, content="", **fields):

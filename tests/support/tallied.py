@@ -3,11 +3,12 @@
 import time
 from pathlib import Path
 
+from minerd.catalog.consumer import JobSinks
 from minerd.catalog.scan import scan
 from minerd.stats import live, store, views
 from minerd.stats.file import StatsFile
 from minerd.stats.scope import Scope
-from minerd.stats.tap import StatsTap
+from minerd.stats.sink import StatsSink
 from minerd_protocol.selection import Timeframe
 from minerd_protocol.stats import IngestParams, Stats
 
@@ -29,12 +30,14 @@ class Tallied:
 
     def read(self, *paths):
         """As the catalog does: of a file that has grown, only the new part."""
-        tap = StatsTap("epoch", "/imports/")
+        sink = StatsSink("epoch", "/imports/")
+        sinks = JobSinks({"stats": sink})
         for path in paths:
             earlier = self.listings.get(path)
             grown = earlier if earlier and earlier.length < path.stat().st_size else None
-            self.listings[path] = scan(str(path), grown, 1 << 24, tap)
-        store.add(self.file, tap.batch)
+            self.listings[path] = scan(str(path), grown, 1 << 24, sinks)
+        assert not sinks.failures
+        store.add(self.file, sink.batch)
         return self
 
     def report(self, **params):

@@ -2,7 +2,9 @@
 
 import threading
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import anyio
 import watchfiles
@@ -12,13 +14,15 @@ from anyio.to_thread import run_sync
 from minerd.base.exceptions import as_error
 from minerd.base.logs import error_fields, log
 from minerd.base.settings import SettingsFile
+from minerd.catalog.consumer import Consumer, open_feeds
 from minerd.catalog.index import OnProgress, SourceIndex
 from minerd.catalog.listing import Listing
-from minerd.catalog.tap import TapOwner
 from minerd.processes.pool import Pool
 
 # Each watch takes a thread and an inotify instance. Other sources are only slower to query.
 _MOST_WATCHED = 8
+
+C = TypeVar("C", bound=Consumer)
 
 
 class Catalog:
@@ -28,15 +32,20 @@ class Catalog:
         settings: SettingsFile,
         slots: anyio.CapacityLimiter,
         tasks: TaskGroup,
-        tap_owner: TapOwner | None = None,
+        consumers: Sequence[Consumer] = (),
     ) -> None:
-        self._tap_owner = tap_owner
+        self._consumers = consumers
         self._cache = cache
         self._settings = settings
         self._background = Pool(slots, 1)
         self._tasks = tasks
         self._indexes: dict[Path, SourceIndex] = {}
         self._watches: dict[Path, anyio.CancelScope] = {}
+        # A watch holds its thread for good, so it must not take one of those that all else shares.
+        self._watch_threads = anyio.CapacityLimiter(_MOST_WATCHED)
+
+    def consumer(self, kind: type[C]) -> C:
+        return next(each for each in self._consumers if isinstance(each, kind))
 
     async def listings(
         self,
@@ -46,21 +55,24 @@ class Catalog:
         *,
         fingerprints: bool = False,
     ) -> list[Listing]:
-        """Each file once, however many sources or links lead to it."""
+        """Each session once, however many sources or links lead to it."""
         unique: dict[str, Listing] = {}
+        feeds = await open_feeds(self._consumers) if roots else []
         for root in roots:
             index = self._index(root)
             limit = self._settings.current.max_session_line_bytes
-            for item in await index.listings(pool, limit, on_progress, fingerprints=fingerprints):
-                unique.setdefault(item.identity or item.path, item)
+            found = await index.listings(pool, limit, on_progress, feeds, fingerprints=fingerprints)
+            for item in found:
+                unique.setdefault(item.identity or item.source, item)
             self._keep_warm(index)
         return list(unique.values())
 
     async def catch_up(self, roots: Sequence[Path], pool: Pool, on_progress: OnProgress) -> int:
-        """For a caller that wants only what the tap sees. Returns the number of unread files."""
+        """Feeds the consumers, and loads no listing. Returns the number of unread files."""
         unread, limit = 0, self._settings.current.max_session_line_bytes
+        feeds = await open_feeds(self._consumers) if roots else []
         for index in map(self._index, roots):
-            unread += await index.catch_up(pool, limit, on_progress)
+            unread += await index.catch_up(pool, limit, on_progress, feeds)
             self._keep_warm(index)
         return unread
 
@@ -69,9 +81,9 @@ class Catalog:
             self._watches[index.root] = anyio.CancelScope()
             self._tasks.start_soon(self._watch, index)
 
-    def distrust(self, path: str) -> None:
+    def distrust(self, source: str) -> None:
         for index in self._indexes.values():
-            index.distrust(path)
+            index.distrust(source)
 
     async def forget(self, root: Path) -> None:
         if watch := self._watches.get(root):
@@ -79,12 +91,12 @@ class Catalog:
         await self._index(root).discard()
 
     def _index(self, root: Path) -> SourceIndex:
-        return self._indexes.setdefault(root, SourceIndex(root, self._cache, self._tap_owner))
+        return self._indexes.setdefault(root, SourceIndex(root, self._cache))
 
     async def _watch(self, index: SourceIndex) -> None:
         """Events are only hints, since every query walks the source. So a watch may fail or end,
         and the next query starts another."""
-        # Not `awatch`: it walks the source on the event loop, and takes seconds to be cancelled.
+        # `awatch` would not do: it walks the source on the event loop, and is slow to cancel.
         stop, deleted = threading.Event(), False
         events = watchfiles.watch(
             index.root,
@@ -94,15 +106,17 @@ class Catalog:
             stop_event=stop,
             ignore_permission_denied=True,
         )
+        wait = partial(next, events, None)
         try:
             with self._watches[index.root] as watching:
                 async with anyio.create_task_group() as tasks:
                     tasks.start_soon(_set_when_cancelled, stop)
-                    while changes := await run_sync(lambda: next(events, None)):
+                    while changes := await run_sync(wait, limiter=self._watch_threads):
                         if deleted := (watchfiles.Change.deleted, str(index.root)) in changes:
                             break
                         limit = self._settings.current.max_session_line_bytes
-                        await index.update(self._background, limit, {path for _, path in changes})
+                        paths, feeds = {p for _, p in changes}, await open_feeds(self._consumers)
+                        await index.update(self._background, limit, paths, feeds)
                     watching.cancel()
         except Exception as exception:
             log.warning("watch.ended", **error_fields(as_error(exception)))

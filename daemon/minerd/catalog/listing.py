@@ -1,24 +1,30 @@
-"""What the catalog knows of one file. It holds no conversation text."""
+"""What the catalog knows of a session or of some other file. It holds no conversation text."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-Status = Literal[
+from minerd.harnesses.session import Snapshot, source_of
+
+ListingStatus = Literal[
     "session",
     "unsupported",
     "own",  # A session of minerd's own making.
     "unusable",  # Its content is no use; `reason` says why.
     "unreadable",  # The system would not give its content. It is tried again by every query.
     "other",
+    "database",  # Each session in it has a listing of its own. No query returns this one.
 ]
 
 
 @dataclass(slots=True)
 class Listing:
+    """One row of the catalog. Its lists stay packed, since a query may load 50,000 rows."""
+
     path: str
-    status: Status
-    identity: str = ""  # Device and inode.
+    status: ListingStatus
+    identity: str = ""  # For a file, its device and inode.
     reason: str = ""
+    key: str = ""  # It tells the session from the others in its database.
     harness: str = ""
     session_id: str = ""
     project: str = ""
@@ -27,17 +33,30 @@ class Listing:
     damaged: int = 0
     damage: bytes = b"[]"  # JSON: line and reason of the first damaged records.
     cycle_starts: bytes = b""  # Packed 64-bit times.
-    # From here on, loaded only to pin a selection.
+    # The fields from here on are loaded only to pin a selection.
     parent: str | None = None
     digest: str = ""
+    end: str = ""
     entries: int = 0
     abandoned: bytes = b"[]"  # JSON: stretches of entries.
     fingerprints: bytes = b""  # Packed, one for each entry.
-    # From here on, loaded only to keep the listing up to date.
-    stamp: str = ""  # Changes whenever the file does.
-    tapped: str = ""  # The epoch of the tap that saw all of it.
-    bookmark: bytes = b""
-    memo: bytes = b""  # The tap's.
+    # The fields from here on are loaded only to keep the listing up to date.
+    stamp: str = ""  # It changes whenever the session does.
+    epochs: bytes = b"{}"  # JSON: the epoch under which each consumer saw all of the session.
+    resume_state: bytes = b""  # A pickle: the session's own state, and each consumer's.
+
+    @property
+    def source(self) -> str:
+        return source_of(self.path, self.key)
+
+    @property
+    def name(self) -> str:
+        """A fork names its parent by this."""
+        return self.key or self.path.rpartition("/")[2]
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.identity, self.length, self.digest, self.end)
 
     @property
     def starts(self) -> memoryview:

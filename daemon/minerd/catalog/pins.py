@@ -1,6 +1,5 @@
-"""Pins the chosen files as they are, and settles which of them each copied entry belongs to."""
+"""Pins the chosen sessions as they are, and settles which of them each copied entry belongs to."""
 
-import os
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,6 +9,7 @@ from itertools import chain
 import orjson
 
 from minerd.catalog.listing import Listing
+from minerd.harnesses.session import Snapshot, source_of
 
 # The first and the last of a run of numbers.
 Stretch = Sequence[int]
@@ -20,17 +20,24 @@ _SHARE = 100_000
 
 @dataclass(slots=True)
 class Pin:
-    """All that the cutter needs to know of a file. Stretches are of entries."""
+    """A session as it was when the selection was confirmed. Stretches are of entries."""
 
-    path: str
-    identity: str
-    length: int
-    digest: str
+    file: str
+    key: str  # It is empty unless the file is a database.
+    snapshot: Snapshot
     entries: int
     project: str
     start: int  # When its own history begins.
     abandoned: list[Stretch] = field(default_factory=list)
     copies: list[Stretch] = field(default_factory=list)
+
+    @property
+    def source(self) -> str:
+        return source_of(self.file, self.key)
+
+    @property
+    def length(self) -> int:
+        return self.snapshot.length
 
 
 def pin(sessions: Sequence[Listing]) -> list[Pin]:
@@ -38,9 +45,8 @@ def pin(sessions: Sequence[Listing]) -> list[Pin]:
     return [
         Pin(
             item.path,
-            item.identity,
-            item.length,
-            item.digest,
+            item.key,
+            item.snapshot,
             item.entries,
             item.project,
             _start(item, bool(copies)),
@@ -77,14 +83,14 @@ def _start(session: Listing, has_copies: bool) -> int:
 
 def _by_precedence(sessions: Sequence[Listing]) -> list[Listing]:
     """Ancestors before their forks; otherwise by the header's time, then by path."""
-    by_age = sorted(sessions, key=lambda item: (item.header_time, item.path))
-    by_name = {os.path.basename(item.path): item for item in reversed(by_age)}
+    by_age = sorted(sessions, key=lambda item: (item.header_time, item.source))
+    by_name = {item.name: item for item in reversed(by_age)}
     ordered: dict[str, Listing] = {}
     for session in by_age:
         line: dict[str, Listing] = {}
         item: Listing | None = session
-        while item and item.path not in ordered and item.path not in line:
-            line[item.path] = item
+        while item and item.source not in ordered and item.source not in line:
+            line[item.source] = item
             item = by_name.get(item.parent or "")
         ordered.update(reversed(line.items()))
     return list(ordered.values())

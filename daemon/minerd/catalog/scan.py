@@ -1,105 +1,108 @@
-"""The inventory job: reads files, or what was appended to them, into listings."""
+"""A worker's job: it reads sessions, or what was added to them, into listings."""
 
 import os
-import pickle
-from array import array
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import orjson
 
+from minerd.catalog import reading
+from minerd.catalog.consumer import JobSinks, Sink
 from minerd.catalog.listing import Listing
-from minerd.catalog.tap import Tap
-from minerd.catalog.walk import identity_of, stamp_of, unreadable
-from minerd.harnesses.digest import BLOCK_BYTES
-from minerd.harnesses.file import NotASession, SessionFile, Unusable, open_session
-from minerd.harnesses.tree import BranchedEarlier
-from minerd_protocol import PROMPT_MARK
+from minerd.catalog.walk import stamp_of, unreadable
+from minerd.harnesses.file import IsDatabase, identity_of, open_session
+from minerd.harnesses.formats import DatabaseSession
+from minerd.harnesses.known_formats import known_formats
+from minerd.harnesses.session import NotASession, Unusable
 
-_DAMAGE_LISTED = 100
-_PROMPTS = ("human", "prompt")
+
+class ScanTarget(NamedTuple):
+    path: str
+    size: int
+    earlier: Listing | None  # Its last listing, if that may spare some reading.
+    in_database: DatabaseSession | None = None
+
+    @property
+    def key(self) -> str:
+        return self.in_database.key if self.in_database else ""
 
 
 @dataclass(slots=True)
 class ScanJob:
-    files: list[tuple[str, Listing | None]]  # Each with its earlier listing, if it has grown.
-    size: int
     max_line_bytes: int
-    tap: Tap | None
+    sinks: dict[str, Sink]
+    targets: list[ScanTarget] = field(default_factory=list)
+    size: int = 0
 
 
-def scan_files(job: ScanJob) -> tuple[list[Listing], Tap | None]:
-    listings = (scan(path, earlier, job.max_line_bytes, job.tap) for path, earlier in job.files)
-    return [listing for listing in listings if listing], job.tap
+class DatabaseContents(NamedTuple):
+    stamp: str  # It was taken first, so the sessions are at least as new.
+    sessions: list[DatabaseSession]
+
+
+class ScanResult(NamedTuple):
+    listings: list[Listing]
+    databases: dict[str, DatabaseContents]  # By path. Later jobs read their sessions.
+    # Each consumer is in one of these two, by its name.
+    committed: dict[str, object]
+    failures: dict[str, Any]
+
+
+def scan_all(job: ScanJob) -> ScanResult:
+    sinks, listings, databases = JobSinks(job.sinks), [], {}
+    for target in job.targets:
+        listing = scan(target.path, target.earlier, job.max_line_bytes, sinks, target.in_database)
+        if listing and listing.status == "database":
+            format = known_formats().databases[listing.harness]
+            try:
+                stamp = format.stamp(target.path)
+                databases[target.path] = DatabaseContents(stamp, [*format.sessions(target.path)])
+            except (Unusable, OSError) as error:
+                # With no stamp it is tried again, since a write to its log alone may mend it.
+                listing = _failed(listing, error)
+        if listing:
+            listings.append(listing)
+    return ScanResult(listings, databases, sinks.commit(), sinks.failures)
 
 
 def scan(
-    path: str, earlier: Listing | None, max_line_bytes: int, tap: Tap | None = None
+    path: str,
+    earlier: Listing | None,
+    max_line_bytes: int,
+    sinks: JobSinks | None = None,
+    in_database: DatabaseSession | None = None,
 ) -> Listing | None:
-    """None if the file has vanished."""
+    """None if the session has vanished."""
+    sinks, key = sinks or JobSinks({}), in_database.key if in_database else ""
+    unread = Listing(path, "other", key=key, epochs=orjson.dumps(sinks.epochs))
     try:
-        info = os.stat(path)
-        with open_session(path, max_line_bytes) as session:
-            return _read(path, session, earlier, tap)
-    except BranchedEarlier:
-        return scan(path, None, max_line_bytes, tap)
-    except NotASession:
-        return Listing(path, "other", identity_of(info), stamp=stamp_of(info))
-    except Unusable as error:
-        return Listing(path, "unusable", identity_of(info), str(error), stamp=stamp_of(info))
-    except FileNotFoundError:
+        if in_database:
+            unread.stamp = in_database.stamp
+        else:
+            info = os.stat(path)
+            unread.identity, unread.stamp = identity_of(info), stamp_of(info)
+        if earlier and (earlier.resume_state or earlier.stamp == unread.stamp):
+            # Whatever goes wrong with what was cached, a read from the start is still right.
+            with suppress(Exception), open_session(path, max_line_bytes, key=key) as session:
+                if listing := reading.read_again(session, earlier, unread.stamp, sinks):
+                    return listing
+        with open_session(path, max_line_bytes, key=key) as session:
+            return reading.read_whole(session, path, key, unread.stamp, sinks)
+    except IsDatabase as database:
+        return Listing(path, "database", unread.identity, harness=database.harness)
+    except (NotASession, Unusable, OSError, MemoryError) as error:
+        return _failed(unread, error)
+
+
+def _failed(unread: Listing, error: Exception) -> Listing | None:
+    if isinstance(error, FileNotFoundError):
         return None
-    except OSError as error:
-        return unreadable(path, error)
-    except MemoryError:
-        return Listing(path, "unreadable", reason="there was not enough memory to read it")
-
-
-def _read(path: str, session: SessionFile, earlier: Listing | None, tap: Tap | None) -> Listing:
-    header, identity = session.header, identity_of(session.stat)
-    if (
-        earlier
-        and earlier.bookmark
-        and earlier.identity == identity
-        and session.resume(pickle.loads(earlier.bookmark))
-    ):
-        listing = replace(earlier)
-    else:
-        listing = Listing(
-            path,
-            "unsupported" if header.unsupported else "session",
-            identity,
-            reason=header.unsupported or "",
-            harness=header.harness,
-            session_id=header.session_id,
-            project=header.project,
-            header_time=header.time,
-            parent=header.parent,
-        )
-    starts, fingerprints = array("q", listing.cycle_starts), array("Q", listing.fingerprints)
-    damage = orjson.loads(listing.damage)
-    entries = session.entries(fingerprints=True)
-    for entry in tap.follow(path, header, entries, listing.memo) if tap else entries:
-        fingerprints.append(entry.fingerprint)
-        if entry.kind == "damaged":
-            listing.damaged += 1
-            if len(damage) < _DAMAGE_LISTED:
-                damage.append((entry.line, entry.text))
-        elif entry.kind == "bookkeeping" or entry.kind == "system":
-            continue
-        elif not starts or starts[-1] != entry.cycle_start:
-            starts.append(entry.cycle_start)
-        if entry.cycle == 1 and entry.kind in _PROMPTS and entry.text.startswith(PROMPT_MARK):
-            listing.status = "own"
-    # To resume, the last block is read again anyway.
-    bookmark = session.bookmark() if session.length > BLOCK_BYTES else None
-    listing.stamp = stamp_of(session.stat)
-    listing.length, listing.digest = session.length, session.digest
-    listing.entries = len(fingerprints)
-    listing.damage = orjson.dumps(damage)
-    listing.abandoned = orjson.dumps(orjson.loads(listing.abandoned) + session.abandoned())
-    listing.cycle_starts, listing.fingerprints = starts.tobytes(), fingerprints.tobytes()
-    listing.bookmark = pickle.dumps(bookmark) if bookmark else b""
-    listing.memo = (
-        tap.keep(resumable=bool(bookmark)) if tap and listing.status == "session" else b""
-    )
-    return listing
+    if isinstance(error, OSError):
+        return unreadable(unread.path, error, unread.key)
+    if isinstance(error, MemoryError):
+        reason = "there was not enough memory to read it"
+        return Listing(unread.path, "unreadable", reason=reason, key=unread.key)
+    if isinstance(error, Unusable):
+        unread.status, unread.reason, unread.harness = "unusable", str(error), ""
+    return unread

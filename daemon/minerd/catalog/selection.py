@@ -25,7 +25,9 @@ LiveSession = tuple[str | None, str | None]
 
 
 @dataclass
-class Chosen:
+class SelectedSessions:
+    """What a selection covers, and what it had to leave out."""
+
     window: range
     sessions: list[Listing] = field(default_factory=list)
     unsupported: list[Listing] = field(default_factory=list)
@@ -74,8 +76,8 @@ def choose(
     selection: Selection,
     timeframe: Timeframe,
     live: Collection[LiveSession],
-) -> Chosen:
-    chosen = Chosen(window_of(timeframe))
+) -> SelectedSessions:
+    chosen = SelectedSessions(window_of(timeframe))
     wanted = cache(Folders(selection.projects).__contains__)
     unwanted = cache(Folders(selection.exclude_projects).__contains__)
     files = {os.path.realpath(file) for _, file in live if file}
@@ -107,7 +109,7 @@ def choose(
 
 def _stem(item: Listing) -> str:
     """A fork that is named after its id may still open with records that bear its parent's."""
-    return os.path.basename(item.path).removesuffix(".jsonl")
+    return item.name.removesuffix(".jsonl")
 
 
 def _starts(sessions: Iterable[Listing]) -> memoryview:
@@ -166,12 +168,12 @@ def problems(listings: Iterable[Listing]) -> list[Problem]:
     found = []
     for item in listings:
         if item.status == "unsupported":
-            found.append(Problem(path=item.path, reason=f"{item.reason} is not supported"))
+            found.append(Problem(path=item.source, reason=f"{item.reason} is not supported"))
         elif item.reason:
-            found.append(Problem(path=item.path, reason=item.reason))
+            found.append(Problem(path=item.source, reason=item.reason))
         else:
             damage = orjson.loads(item.damage)
-            found += (Problem(path=item.path, line=line, reason=why) for line, why in damage)
+            found += (Problem(path=item.source, line=line, reason=why) for line, why in damage)
     return found
 
 

@@ -18,7 +18,7 @@ _PATHS = TypeAdapter(list[str])
 
 
 class Sources:
-    """Blocks."""
+    """Its methods block."""
 
     def __init__(self, state: Path, settings: SettingsFile) -> None:
         self._file = state / "sources.json"

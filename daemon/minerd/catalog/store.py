@@ -4,38 +4,70 @@ import marshal
 import os
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import fields
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from minerd.base import disk
-from minerd.catalog.listing import Listing
-from minerd.catalog.survey import UNSETTLED, Survey
+from minerd.catalog.listing import Listing, ListingStatus
+from minerd.catalog.survey import RECHECK, Survey
+from minerd.harnesses.session import source_of
+from minerd.harnesses.table import HARNESSES
 from minerd_protocol import VERSION
 
-# Raise it when a reader lists a file differently, or a bookmark changes shape.
-_REVISION = 6
+# Raise it when a reader lists a session differently, or a resume state changes its meaning.
+_REVISION = 7
+
+
+class LastRead(NamedTuple):
+    """The part of a listing that tells whether it is up to date."""
+
+    path: str
+    key: str
+    status: ListingStatus
+    harness: str
+    stamp: str
+    length: int
+    epochs: bytes
+
+
 _COLUMNS = [field.name for field in fields(Listing)]
+# SQLite has no checksums, and one changed byte could drop a session from every answer. So each set
+# of columns that is ever read has a seal: a checksum in a column of the set's name.
+_SEALED: dict[str, Sequence[str]] = {
+    "brief": _COLUMNS[: _COLUMNS.index("parent")],
+    "pinnable": _COLUMNS[: _COLUMNS.index("stamp")],
+    "last_read": LastRead._fields,
+    "whole": _COLUMNS,
+}
+_SEALED_VALUES = [attrgetter(*columns) for columns in _SEALED.values()]
+_ALL_VALUES = attrgetter(*_COLUMNS)
 _UNREAD = "status IN ('unsupported', 'unusable', 'unreadable')"
-_BRIEF = _COLUMNS.index("parent")
+
+
+class _BrokenSeal(sqlite3.DatabaseError):
+    pass
 
 
 class Store:
-    """Blocks. Use it from one thread at a time."""
+    """It blocks. Use it from one thread at a time."""
 
     def __init__(self, path: Path, max_line_bytes: int) -> None:
         disk.make_folders(path.parent)
         # Anything that could change a listing also discards the old ones.
-        version = zlib.crc32(repr((VERSION, _REVISION, _COLUMNS, max_line_bytes)).encode()) >> 1
+        harnesses = [harness.name for harness in HARNESSES]
+        made_by = VERSION, _REVISION, _SEALED, harnesses, max_line_bytes
+        version = zlib.crc32(repr(made_by).encode()) >> 1
         self._db = sqlite3.connect(path, check_same_thread=False)
         try:
             if self._db.execute("PRAGMA user_version").fetchone()[0] != version:
                 self._db.executescript(
                     "BEGIN; DROP TABLE IF EXISTS listings; DROP TABLE IF EXISTS folders;"
                     "CREATE TABLE folders (path PRIMARY KEY, digest);"
-                    f"CREATE TABLE listings (seal, {', '.join(_COLUMNS)}, PRIMARY KEY (path));"
+                    f"CREATE TABLE listings ({_list([*_SEALED, *_COLUMNS])},"
+                    " PRIMARY KEY (path, key));"
                     f"CREATE INDEX unread ON listings (path) WHERE {_UNREAD};"
                     f"PRAGMA user_version = {version}; COMMIT;"
                 )
@@ -43,68 +75,100 @@ class Store:
             self._db.close()
             raise
 
-    def survey(self, epoch: str | None) -> Survey:
-        return Survey(dict(self._db.execute("SELECT path, digest FROM folders")), epoch)
+    def survey(self, epochs: str) -> Survey:
+        return Survey(self._folder_digests(), epochs)
 
-    def settle(self, survey: Survey) -> None:
+    def save_survey(self, survey: Survey) -> None:
         gone = survey.earlier.keys() - survey.digests.keys()
         self._db.executemany("DELETE FROM folders WHERE path = ?", zip(gone))
-        # Those that were written to since the survey began are unsettled by now.
-        now = dict(self._db.execute("SELECT path, digest FROM folders"))
-        self._note_folders(survey.digests.items() - now.items())
+        # Those that were written to since the survey began are marked RECHECK by now.
+        self._note_folders(survey.digests.items() - self._folder_digests().items())
+
+    def _folder_digests(self) -> dict[str, int]:
+        """A damaged digest needs no seal, since it only makes its folder look changed."""
+        digests = dict(self._db.execute("SELECT path, digest FROM folders"))
+        if not all(isinstance(path, str) for path in digests):
+            raise _BrokenSeal
+        return digests
 
     def _note_folders(self, digests: Iterable[tuple[str, int]]) -> None:
         self._db.executemany("INSERT OR REPLACE INTO folders VALUES (?, ?)", digests)
 
-    def _unsettle(self, paths: Iterable[str]) -> None:
-        self._note_folders({(os.path.dirname(path), UNSETTLED) for path in paths})
+    def _recheck(self, paths: Iterable[str]) -> None:
+        self._note_folders({(os.path.dirname(path), RECHECK) for path in paths})
 
-    def stamps(
-        self, epoch: str | None, folders: Iterable[str] | None
-    ) -> dict[str, tuple[str, int]]:
-        """Each file's stamp and the length that was read; neither if this tap has not seen it."""
-        query = "SELECT path, stamp, length, tapped FROM listings"
-        # "0" is the character after "/".
-        below = f"{query} WHERE path > ?1 || '/' AND path < ?1 || '0'"
-        rows = (
-            self._db.execute(query)
-            if folders is None
-            else (
+    def files_read(self, folders: Iterable[str] | None) -> dict[str, LastRead]:
+        """By path, for the files that lie directly in these folders. None stands for all."""
+        if folders is None:
+            rows = self._select("last_read")
+        else:
+            below = "path > ?1 || '/' AND path < ?1 || '0'"  # "0" is the character after "/".
+            rows = (
                 row
                 for folder in folders
-                for row in self._db.execute(below, [folder.rstrip("/")])
+                for row in self._select("last_read", f"{below} AND key = ''", folder.rstrip("/"))
                 if os.path.dirname(row[0]) == folder
             )
-        )
-        return {
-            path: (stamp, length) if epoch in (None, tapped) else ("", 0)
-            for path, stamp, length, tapped in rows
-        }
+        return {last.path: last for last in map(LastRead._make, rows) if not last.key}
 
-    def get(self, path: str) -> Listing:
-        return Listing(
-            *self._db.execute("SELECT * FROM listings WHERE path = ?", [path]).fetchone()[1:]
-        )
+    def sessions_read(self, database: str) -> dict[str, LastRead]:
+        """By key."""
+        rows = self._select("last_read", "path = ?", database)
+        return {last.key: last for last in map(LastRead._make, rows) if last.key}
+
+    def get(self, path: str, key: str) -> Listing | None:
+        """None if it is damaged, which costs only the reading of that session."""
+        try:
+            row = next(self._select("whole", "path = ? AND key = ?", path, key), None)
+        except _BrokenSeal:
+            return None
+        return Listing(*row) if row else None
 
     def all(self, *, fingerprints: bool) -> list[Listing]:
-        columns = _COLUMNS[: _COLUMNS.index("stamp" if fingerprints else "parent")]
-        # Sorted here, since SQLite would jump about the file to do it.
-        rows = self._db.execute(f"SELECT seal, {', '.join(columns)} FROM listings")
-        return sorted(map(_unsealed, rows), key=attrgetter("path"))
+        rows = self._select("pinnable" if fingerprints else "brief")
+        listings = [item for row in rows if (item := Listing(*row)).status != "database"]
+        # SQLite would jump about the file to sort them.
+        return sorted(listings, key=attrgetter("path"))
 
     def count_unread(self) -> int:
-        return int(self._db.execute(f"SELECT count(*) FROM listings WHERE {_UNREAD}").fetchone()[0])
+        return sum(1 for _ in self._select("last_read", _UNREAD))
+
+    def _select(self, seal: str, where: str = "1", *values: str) -> Iterator[tuple[Any, ...]]:
+        query = f"SELECT {_list([seal, *_SEALED[seal]])} FROM listings WHERE {where}"
+        for stored in self._db.execute(query, values):
+            if _seal(row := stored[1:]) != stored[0]:
+                raise _BrokenSeal
+            yield row
 
     def put(self, listings: Collection[Listing]) -> None:
-        self._unsettle(listing.path for listing in listings)
+        self._recheck(listing.path for listing in listings)
+        marks = ", ".join("?" * (len(_SEALED) + len(_COLUMNS)))
         self._db.executemany(
-            f"INSERT OR REPLACE INTO listings VALUES (?, {', '.join('?' * len(_COLUMNS))})",
-            ((_seal(row), *row) for row in map(attrgetter(*_COLUMNS), listings)),
+            f"INSERT OR REPLACE INTO listings VALUES ({marks})",
+            (
+                (*[_seal(of(item)) for of in _SEALED_VALUES], *_ALL_VALUES(item))
+                for item in listings
+            ),
         )
 
     def remove(self, paths: Collection[str]) -> None:
-        self._unsettle(paths)
-        self._db.executemany("DELETE FROM listings WHERE path = ?", ([path] for path in paths))
+        """A database takes its sessions with it."""
+        self._recheck(paths)
+        self._db.executemany("DELETE FROM listings WHERE path = ?", zip(paths))
+
+    def remove_sessions(self, database: str, keys: Iterable[str]) -> None:
+        rows = ((database, key) for key in keys)
+        self._db.executemany("DELETE FROM listings WHERE path = ? AND key = ?", rows)
+
+    def forget(self, source: str) -> None:
+        """The next inventory reads that session from its start."""
+        self.remove([source])
+        for row in list(self._select("last_read", "status = 'database'")):
+            database = LastRead._make(row)
+            keys = self.sessions_read(database.path)
+            if found := [key for key in keys if source_of(database.path, key) == source]:
+                self.remove_sessions(database.path, found)
+                self.put([Listing(database.path, "database", harness=database.harness)])
 
     def close(self) -> None:
         """Keeps what was put, so an inventory that is cut short is not wasted."""
@@ -114,12 +178,9 @@ class Store:
             self._db.close()
 
 
+def _list(columns: Iterable[str]) -> str:
+    return ", ".join(f"[{name}]" for name in columns)
+
+
 def _seal(row: tuple[Any, ...]) -> int:
-    """SQLite has no checksums, and one changed byte could drop a session from every answer."""
-    return zlib.crc32(marshal.dumps(row[:_BRIEF], 2))  # Later versions depend on object identity.
-
-
-def _unsealed(stored: tuple[Any, ...]) -> Listing:
-    if _seal(row := stored[1:]) != stored[0]:
-        raise sqlite3.DatabaseError("a listing has changed")
-    return Listing(*row)
+    return zlib.crc32(marshal.dumps(row, 2))  # Later versions depend on object identity.

@@ -7,15 +7,17 @@ from stat import S_ISDIR
 
 from xxhash import xxh3_64_intdigest
 
-UNSETTLED = 0
+RECHECK = 0  # In place of a folder's digest, it matches none.
 
 _marks = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 
 
 @dataclass
 class Survey:
+    """It spares a query the listings of unchanged folders, which halves the time of its walk."""
+
     earlier: dict[str, int]  # A digest for each folder whose files are all listed as they are.
-    epoch: str | None  # The tap's. Under another, every folder has changed.
+    epochs: str  # Those of the consumers. Under others, every folder has changed.
     digests: dict[str, int] = field(default_factory=dict)
 
     def sift(self, folder: str, names: list[str]) -> list[str]:
@@ -23,26 +25,24 @@ class Survey:
         try:
             infos = _stat_all(folder, names)
         except OSError:
-            self.digests[folder] = UNSETTLED
+            self.digests[folder] = RECHECK
             return names
         # Unlike that of text, the hash of numbers is the same in every process.
         marks = hash(tuple(map(_marks, infos)))
         self.digests[folder] = (
-            xxh3_64_intdigest(os.fsencode("/".join([f"{self.epoch} {marks}", *names]))) >> 1
+            xxh3_64_intdigest(os.fsencode("/".join([f"{self.epochs} {marks}", *names]))) >> 1
         )
         if self.digests[folder] != self.earlier.get(folder):
             return names
         return [name for name, info in zip(names, infos, strict=True) if S_ISDIR(info.st_mode)]
 
-    def unsettle(self, path: str) -> None:
+    def recheck(self, path: str) -> None:
         """The next inventory must look at this file again."""
-        self.digests[os.path.dirname(path)] = UNSETTLED
+        self.digests[os.path.dirname(path)] = RECHECK
 
     def changed(self) -> list[str] | None:
-        """Those that are gone included. None stands for all."""
-        same = {
-            f for f, digest in self.digests.items() if UNSETTLED != digest == self.earlier.get(f)
-        }
+        """The folders that changed or are gone. None stands for all."""
+        same = {f for f, digest in self.digests.items() if RECHECK != digest == self.earlier.get(f)}
         return list((self.earlier.keys() | self.digests.keys()) - same) if same else None
 
 

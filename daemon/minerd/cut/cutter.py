@@ -9,7 +9,6 @@ from pathlib import Path
 
 from minerd.base import disk
 from minerd.catalog.pins import Pin, mask, stretches
-from minerd.catalog.walk import identity_of
 from minerd.cut.ledger import write_ledger
 from minerd.cut.pack import Packer
 from minerd.cut.passage import Passage, SessionRef
@@ -24,7 +23,8 @@ from minerd.cut.stored import (
     IndexedTask,
     SessionAccount,
 )
-from minerd.harnesses.file import NotASession, SessionFile, Unusable, open_session
+from minerd.harnesses.file import open_session
+from minerd.harnesses.session import NotASession, Session, SessionDeleted, Unusable
 from minerd_protocol._detail import Detail
 from minerd_protocol.errors import SourceChanged
 
@@ -85,10 +85,10 @@ def plan_jobs(
     weeks: dict[tuple[int, str], list[list[Pin]]] = {}
     filled: Counter[tuple[int, str]] = Counter()
     kept: dict[tuple[int, str], dict[int, list[Pin]]] = {}
-    for pin in sorted(pins, key=lambda pin: (pin.start, pin.path)):
+    for pin in sorted(pins, key=lambda pin: (pin.start, pin.source)):
         key = (pin.start - _FIRST_MONDAY) // _WEEK, pin.project
-        if earlier and pin.path in earlier:
-            kept.setdefault(key, {}).setdefault(earlier[pin.path], []).append(pin)
+        if earlier and pin.source in earlier:
+            kept.setdefault(key, {}).setdefault(earlier[pin.source], []).append(pin)
             continue
         if key not in weeks or filled[key] + pin.length > _GROUP_BYTES:
             weeks.setdefault(key, []).append([])
@@ -108,8 +108,8 @@ def plan_jobs(
 
 
 def cut_sessions(job: CutJob) -> CutPart:
-    """Raises SourceChanged if a file is not what was pinned, but for appends."""
-    part, options = CutPart(), job.options
+    """Raises SourceChanged if a session is not what was pinned, but for appends."""
+    part, options, limit = CutPart(), job.options, job.options.max_line_bytes
 
     def write_task(text: str, passages: list[Passage], tokens: int) -> None:
         folder = job.stage / f"{job.number}-{len(part.tasks)}"
@@ -128,12 +128,10 @@ def cut_sessions(job: CutJob) -> CutPart:
     for group in job.groups:
         for pin in group:
             try:
-                with open_session(pin.path, options.max_line_bytes, pin.length) as session:
+                with open_session(pin.file, limit, key=pin.key, until=pin.snapshot) as session:
                     project = scrubber(options.redact)(session.header.project)
                     packer.add_session(project, _passages(session, pin, options, part))
-            except FileNotFoundError as error:
-                if error.filename != pin.path:
-                    raise
+            except SessionDeleted:
                 raise _changed(pin, "was deleted") from None
             except (NotASession, Unusable):
                 raise _changed(pin, "was rewritten") from None
@@ -143,20 +141,18 @@ def cut_sessions(job: CutJob) -> CutPart:
 
 def _changed(pin: Pin, how: str) -> SourceChanged:
     return SourceChanged(
-        f"{pin.path} {how} after the selection was confirmed.",
+        f"{pin.source} {how} after the selection was confirmed.",
         "Confirm the selection again as it is now: `miner resume RUN`.",
-        path=pin.path,
+        path=pin.source,
     )
 
 
-def _passages(
-    session: SessionFile, pin: Pin, options: CutOptions, part: CutPart
-) -> Iterator[Passage]:
+def _passages(session: Session, pin: Pin, options: CutOptions, part: CutPart) -> Iterator[Passage]:
     """Once exhausted, it has checked the bytes and added the session's account to `part`."""
-    if identity_of(session.stat) != pin.identity:
+    if session.identity != pin.snapshot.identity:
         raise _changed(pin, "was replaced")
     header, window = session.header, options.window
-    reference = SessionRef(pin.path, header.session_id, header.project, header.harness)
+    reference = SessionRef(pin.source, header.session_id, header.project, header.harness)
     renderer = Renderer(reference, options.detail, options.redact)
     copies, abandoned = mask(pin.copies, pin.entries), mask(pin.abandoned, pin.entries)
     account = _Account()
@@ -180,10 +176,9 @@ def _passages(
         if not index % _ENTRIES_AT_A_TIME:
             yield from account.show(renderer.take())
     yield from account.show(renderer.take(finished=True))
-    found = session.length, session.digest, len(account.fates)
-    if found != (pin.length, pin.digest, pin.entries):
+    if (session.snapshot(), len(account.fates)) != (pin.snapshot, pin.entries):
         raise _changed(pin, "was rewritten")
-    part.sessions.append(account.stored(pin.path))
+    part.sessions.append(account.stored(pin.source))
 
 
 class _Account:

@@ -133,7 +133,7 @@ class Renderer:
     def _hear(self, prompt: Entry) -> Speaker:
         speaker: Speaker = "human" if prompt.kind == "human" else "harness"
         self._close_calls(spread=not prompt.queued)
-        if not prompt.call_id:  # A reply in a tool's dialog does not take the session over.
+        if not prompt.in_dialog:  # A reply in a tool's dialog does not take the session over.
             self._prompter = speaker
         return speaker
 
@@ -166,7 +166,7 @@ class Renderer:
             self._waiting += [(call, entry, self._abandoned) for call in entry.calls]
         if entry.outcome == "aborted":
             # After one call is rejected, the results of the others are still to come.
-            self._close_calls(spread=not entry.call_id)
+            self._close_calls(spread=not entry.stops_one_call)
             text = phrases.INTERRUPTED if self._prompter == "human" else "[interrupted]"
             self._emit(entry, self._prompter, "interruption", text).outcome = "aborted"
         elif entry.outcome == "error" and self._detail != "conversation":
@@ -191,8 +191,8 @@ class Renderer:
         """The command that the call only waits for, if any. The call holds that command's outcome,
         and so is shown as that command."""
         started = self._running.pop(call.target, None) if call.action == "other" else None
-        if result.command:
-            self._running.setdefault(result.command, started or call)
+        if result.running_as:
+            self._running.setdefault(result.running_as, started or call)
         return started if started and started.action == "shell" else None
 
     def _call(self, call: ToolCall, result: Entry, *, waits: bool = False) -> Passage:

@@ -1,4 +1,4 @@
-"""What every reader yields. Plain dataclasses, because there is one entry for each line read."""
+"""What every reader yields. These are plain dataclasses, since each line read makes one."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ Outcome = Literal["ok", "error", "aborted", "unanswered"]
 Action = Literal["shell", "read", "edit", "write", "other"]
 
 
-class Usage(NamedTuple):
+class TokenUsage(NamedTuple):
     """The four counts do not overlap, and none is negative."""
 
     input: int
@@ -44,6 +44,8 @@ class ToolCall:
 
 @dataclass(slots=True)
 class Entry:
+    """One thing that was said or done in a session, in terms that hold for every harness."""
+
     kind: Kind
     text: str = ""  # For a damaged entry, the reason.
     outcome: Outcome | None = None
@@ -53,25 +55,30 @@ class Entry:
     error: str = ""
     images: int = 0
     calls: Sequence[ToolCall] = ()
-    call_id: str = ""
+    call_id: str = ""  # The call that a result answers.
     tool: str | None = None
-    command: str = ""
+    command: str = ""  # The command line of a `shell` entry.
+    slash_command: str = ""  # The name of the one that a prompt invokes.
+    # A result's command has not ended. The calls that wait for it have this as their target.
+    running_as: str = ""
     exit_code: int | None = None
     queued: bool = False  # A prompt typed while the agent was still at work.
+    in_dialog: bool = False  # A prompt given in a tool's dialog, such as a rejection's reason.
+    stops_one_call: bool = False  # An abort after which the response's other calls may still end.
     skill: str = ""  # The skill that a prompt, or the note that expands it, invokes by name.
-    usage: Usage | None = None  # On any kind of entry that has a fingerprint.
-    # Shared by the entries of one response that is spread over several records, and by their
-    # copies. They are one call, whose usage is the largest that any of them states.
+    usage: TokenUsage | None = None  # On any kind of entry that has a fingerprint.
+    # The entries of one response that is spread over several records share this number, as do
+    # their copies. They are one call, whose usage is the largest that any of them states.
     generation: int = 0
     duration: int | None = None  # Of a response or a tool call, in milliseconds.
     thinking_level: str = ""
     # How the cycle ends, if nothing follows this entry.
     settles: Literal["completed", "aborted", "failed"] | None = None
-    # Where copies keep their times: tells the entry from the others of its cycle even after its
-    # text was edited, and lets a live report name it without that text.
+    # Where copies keep their times, this number tells the entry from the others of its cycle even
+    # after its text was edited, and lets a live report name it without that text.
     moment: int = 0
     index: int = 0  # Position in the session. One line can hold several entries.
-    line: int = 0
+    line: int = 0  # Counted from 1. In a database, the number of the session's record.
     time: int = 0  # Milliseconds since the epoch, like every time in the daemon.
     cycle: int = 0  # Counted from 1. What precedes the first prompt is cycle 0.
     cycle_start: int = 0
@@ -80,9 +87,11 @@ class Entry:
 
 @dataclass(slots=True, frozen=True)
 class Header:
+    """What a session says of itself before its first entry."""
+
     harness: str
     session_id: str
     project: str
     time: int
-    parent: str | None = None  # The file name of the session that this one was forked from.
+    parent: str | None = None  # The file name, or the key, of the session it was forked from.
     unsupported: str | None = None  # The format's name, if this version cannot read it.

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 # What a field of the wrong type raises.
 MISSHAPEN = (AttributeError, KeyError, TypeError, ValueError)
+MISSHAPEN_REASON = "a field is missing or has the wrong type"
 
 # A smaller number is a time in seconds, by which every prompt would seem queued.
 _YEAR_1973 = 100_000_000_000
@@ -20,7 +21,7 @@ def string(value: object) -> str:
 
 def count(value: object) -> int:
     """0 for anything that is not a plausible count. Real files have negative ones."""
-    if type(value) is int:  # Nearly always, and quicker to tell.
+    if type(value) is int:  # It nearly always is, and this test is the quicker.
         return value if 0 < value < _MOST else 0
     return int(value) if isinstance(value, float) and 0 < value < _MOST else 0
 

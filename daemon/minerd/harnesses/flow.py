@@ -3,31 +3,25 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from xxhash import xxh3_64_intdigest
-
+from minerd.harnesses.branches import Branches
 from minerd.harnesses.entry import Entry
-from minerd.harnesses.tree import BranchedEarlier
-
-MISSHAPEN_REASON = "a field is missing or has the wrong type"
-
-
-def key_of(*parts: object) -> int:
-    return xxh3_64_intdigest("\0".join(map(str, parts)).encode())
 
 
 def between(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0]
 
 
-def stop(call_id: str = "") -> Entry:
-    """An interruption, or the rejection of that call. It stands for no request to a model."""
-    return Entry("assistant", outcome="aborted", duration=0, settles="aborted", call_id=call_id)
+def stop(result: Entry | None = None) -> Entry:
+    """An interruption, or the rejection of that result's call. It stands for no model request."""
+    entry = Entry("assistant", outcome="aborted", duration=0, settles="aborted")
+    entry.stops_one_call = bool(result and result.call_id)
+    return entry
 
 
 def replies(result: Entry, typed: list[str]) -> list[Entry]:
     """What the human typed into a tool's dialog, which is stored within the tool's result."""
     text = "\n\n".join(filter(None, typed))
-    return [Entry("human", text, queued=True, call_id=result.call_id)] if text else []
+    return [Entry("human", text, queued=True, in_dialog=bool(result.call_id))] if text else []
 
 
 def elapsed(start: int, end: int) -> int | None:
@@ -51,21 +45,22 @@ _ORIGIN = _Leg(0, None, 0, 0, by_human=False, prompted=False)
 
 @dataclass(slots=True)
 class Flow:
-    """Numbers the entries, and gives them their cycles. Holds no conversation text."""
+    """Numbers the entries, and gives them their cycles. It holds no conversation text."""
 
     time: int
     count: int = 0
     cycles: int = 0
     leg: int = 0
-    begun: bool = False  # By a prompt, or by a summary with which a fork starts in mid-cycle.
+    begun: bool = False  # A prompt has come, or a summary with which a fork starts in mid-cycle.
     stopped: bool = False  # Nothing was asked or answered since the last interruption.
     _legs: dict[int, _Leg] = field(default_factory=lambda: {0: _ORIGIN})
     _open_calls: dict[str, tuple[str, int]] = field(default_factory=dict)
-    resumed: bool = False
+    branches: Branches = field(default_factory=Branches)
 
-    def tail(self) -> "Flow":
+    def for_resuming(self) -> "Flow":
         legs = {self.leg: self._legs[self.leg]}
-        return replace(self, _legs=legs, _open_calls=dict(self._open_calls), resumed=True)
+        calls = dict(self._open_calls)
+        return replace(self, _legs=legs, _open_calls=calls, branches=Branches(resumed=True))
 
     @property
     def cycle_start(self) -> int:
@@ -119,14 +114,14 @@ class Flow:
 
     def rewind(self, leg: int) -> None:
         """Go on from the end of that leg."""
-        if self.resumed:
-            raise BranchedEarlier
+        self.branches.look_back()
+        if leg < self.leg:
+            self.branches.jump(self.leg + 1, leg)
         self._begin(self._legs[leg]._replace(parent=leg, prompted=False))
 
     def step_back(self, prompts: int) -> None:
         """Take back the last prompts, and all that followed them."""
-        if self.resumed:
-            raise BranchedEarlier
+        self.branches.look_back()
         leg = self.leg
         while prompts and (parent := self._legs[leg].parent) is not None:
             prompts -= self._legs[leg].prompted
@@ -138,11 +133,7 @@ class Flow:
         self._legs[self.leg] = leg._replace(first=self.count)
 
     def abandoned(self) -> list[tuple[int, int]]:
-        """The first and last position of each stretch that is off the path to the last entry."""
-        stretches = []
-        leg = self.leg
-        while (parent := self._legs[leg].parent) is not None and parent in self._legs:
-            if parent + 1 < leg:
-                stretches.append((self._legs[parent + 1].first, self._legs[leg].first - 1))
-            leg = parent
-        return stretches[::-1]
+        return [
+            (self._legs[first].first, self._legs[last + 1].first - 1)
+            for first, last in self.branches.abandoned(self.leg)
+        ]

@@ -13,6 +13,7 @@ HistoryFolder = tuple[Path, str]
 class Harness:
     name: str  # Users type it and stores keep it, so it never changes.
     title: str
+    package: str  # Its module `formats` defines FORMATS, and is imported only to read a file.
     # Both are given the caller's environment and folder.
     history_folders: Callable[[Environment, Path], Iterable[HistoryFolder]]
     instruction_folder: Callable[[Environment, Path], Path]  # Its files hold for every project.

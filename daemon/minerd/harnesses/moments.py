@@ -7,6 +7,8 @@ _PER_MILLISECOND = 100_000
 
 @dataclass(slots=True)
 class Moments:
+    """Gives out `Entry.moment`."""
+
     time: int = 0
     order: dict[int, int] = field(default_factory=dict)
 

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-Category = Literal[
+ErrorCategory = Literal[
     "rate limit",
     "overloaded",
     "authentication",
@@ -22,19 +22,19 @@ Category = Literal[
     "other",
 ]
 # What statistics count as "other", told apart because each has a remedy of its own.
-Cause = (
-    Category
+ErrorCause = (
+    ErrorCategory
     | Literal["billing", "unknown model", "content filter", "invalid request", "server error"]
 )
 
 
 @dataclass(slots=True, frozen=True)
 class ProviderError:
-    cause: Cause
+    cause: ErrorCause
     status: int | None  # The HTTP status, if the text states one.
 
     @property
-    def category(self) -> Category:
+    def category(self) -> ErrorCategory:
         match self.cause:
             case (
                 "billing" | "unknown model" | "content filter" | "invalid request" | "server error"
@@ -48,7 +48,7 @@ class ProviderError:
 _CHARACTERS_READ = 2000
 
 # The first match wins. Rate limits speak of tokens and of billing too, hence the order.
-_WORDINGS: tuple[tuple[Cause, str], ...] = (
+_WORDINGS: tuple[tuple[ErrorCause, str], ...] = (
     ("rate limit", r"(?:tokens|requests) per (?:min|hour|day)|per.?minute|throttl"),
     (
         "billing",
@@ -101,9 +101,9 @@ _WORDINGS: tuple[tuple[Cause, str], ...] = (
     ("invalid request", r"invalid.(?:request|argument)|bad request"),
 )
 _PATTERNS = [(cause, re.compile(wording)) for cause, wording in _WORDINGS]
-_GENERIC: frozenset[Cause] = frozenset({"server error", "invalid request"})
+_GENERIC: frozenset[ErrorCause] = frozenset({"server error", "invalid request"})
 
-_CAUSE_OF_STATUS: dict[int, Cause] = {
+_CAUSE_OF_STATUS: dict[int, ErrorCause] = {
     401: "authentication",
     402: "billing",
     403: "authentication",
@@ -129,5 +129,5 @@ def classify(text: str) -> ProviderError:
         return ProviderError(worded, status)
     if status is None:
         return ProviderError(worded or "other", None)
-    by_class: Cause = "server error" if status >= 500 else "invalid request"
+    by_class: ErrorCause = "server error" if status >= 500 else "invalid request"
     return ProviderError(_CAUSE_OF_STATUS.get(status, by_class), status)

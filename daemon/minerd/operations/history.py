@@ -14,7 +14,7 @@ from minerd.catalog import selection as selecting
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.index import OnProgress
 from minerd.catalog.listing import Listing
-from minerd.catalog.selection import Chosen
+from minerd.catalog.selection import SelectedSessions
 from minerd.catalog.sources import Sources
 from minerd.harnesses.places import DEFAULT_ORIGINS, own_session
 from minerd.processes.pool import Pool
@@ -27,7 +27,7 @@ from minerd_protocol.source import ProjectList, Source, SourceDetail, SourceList
 class Covered:
     selection: Selection
     coverage: Coverage
-    chosen: Chosen
+    chosen: SelectedSessions
 
 
 @dataclass

@@ -13,6 +13,7 @@ from minerd.base.settings import SettingsFile
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.sources import Sources
 from minerd.operations.again import Repeater
+from minerd.operations.consumers import CONSUMERS
 from minerd.operations.coordinate import Coordination
 from minerd.operations.delete import Remover
 from minerd.operations.history import History
@@ -49,9 +50,9 @@ class Services:
         self.slots = anyio.CapacityLimiter(settings.current.max_workers)
         self.agents = Agents()
         self.sources = Sources(state, settings)
-        collector = Collector(places, settings)
-        self.catalog = Catalog(Path(places.cache), settings, self.slots, tasks, collector)
-        self.statistics = Statistics(collector, self.catalog, self.sources)
+        consumers = [make(places, settings) for make in CONSUMERS]
+        self.catalog = Catalog(Path(places.cache), settings, self.slots, tasks, consumers)
+        self.statistics = Statistics(self.catalog.consumer(Collector), self.catalog, self.sources)
         self.history = History(self.catalog, self.sources, self.agents, settings, self.slots)
         self.registry = RunRegistry(state, settings, tasks)
         self.analysts = Analysts(settings, state)

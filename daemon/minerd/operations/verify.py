@@ -147,7 +147,7 @@ class _Audit:
         sessions = cut.sessions()
         self.result.files += 3
         self._expect(
-            {s["source"]: s["entries"] for s in sessions} == {p.path: p.entries for p in pins},
+            {s["source"]: s["entries"] for s in sessions} == {p.source: p.entries for p in pins},
             "The ledger does not account for the entries that were confirmed.",
         )
         for session in sessions if shown is not None else ():

@@ -14,6 +14,7 @@ import orjson
 from minerd.base import disk
 from minerd.base.templates import render
 from minerd.catalog.pins import Pin
+from minerd.catalog.stored_pins import from_stored, to_stored
 from minerd.cut.finished import read_checked
 from minerd.cut.stored import INDEX
 from minerd.runs.record import RunRecord
@@ -30,10 +31,11 @@ class Pinned:
     @classmethod
     def read(cls, folder: Path, digest: str) -> "Pinned":
         stored = orjson.loads(read_checked(folder / SELECTION, digest))
-        return cls([Pin(**pin) for pin in stored["files"]], stored["unusable"])
+        return cls([from_stored(pin) for pin in stored["files"]], stored["unusable"])
 
     def encode(self) -> bytes:
-        return orjson.dumps(self, option=orjson.OPT_APPEND_NEWLINE)
+        stored = {"files": [to_stored(pin) for pin in self.files], "unusable": self.unusable}
+        return orjson.dumps(stored, option=orjson.OPT_APPEND_NEWLINE)
 
 
 def try_lock(folder: Path) -> int | None:

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from minerd.base import disk
-from minerd.harnesses.shared import SharedSession
+from minerd.harnesses.pi.unpack import SharedSession
 from minerd_protocol.errors import InvalidParams, ShareNotFound
 
 _DOCUMENT, _SESSION = "document.json", "session.jsonl"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from minerd.base import disk
-from minerd.harnesses.shared import BadExport, take_apart
+from minerd.harnesses.pi.unpack import BadExport, take_apart
 from minerd.share.access import Access
 from minerd.share.cache import Cache, Manifest
 from minerd_protocol.errors import BadShareData, ShareNotFound

@@ -5,7 +5,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from minerd.harnesses.file import NotASession, SessionFile, Unusable, open_session
+from minerd.harnesses.file import open_session
+from minerd.harnesses.session import NotASession, Session, Unusable
 from minerd_protocol.errors import BadShareData
 
 
@@ -15,7 +16,7 @@ class Stored:
     max_line_bytes: int
 
     @contextmanager
-    def open(self) -> Iterator[SessionFile]:
+    def open(self) -> Iterator[Session]:
         hint = "miner share can still print its entries."
         with ExitStack() as stack:
             try:

@@ -1,1 +1,7 @@
-"""Usage statistics that hold no content."""
+"""Usage statistics that hold no content, and that outlast the sessions they came from.
+
+`collector` is a consumer of the catalog. In a worker its `sink` has a `tally` turn each session
+into `CycleFacts`, and `live` does the same for a live report. `store` merges them with what is
+known of the same cycles, and keeps them with their sums (`rows`), from which the views are added
+up. `stored` and schema.sql say what format 1 holds, and `migrations` leads on from there.
+"""

@@ -10,12 +10,20 @@ from minerd.base.logs import error_fields, log
 from minerd.base.settings import SettingsFile
 from minerd.stats import store
 from minerd.stats.file import StatsFile
-from minerd.stats.tap import StatsTap
+from minerd.stats.sink import StatsSink
 from minerd_protocol._places import Places
 from minerd_protocol.errors import MinerError
 
 
 class Collector:
+    """The statistics' consumer. Its sinks bring their batches back, for the daemon to write.
+
+    With one writing process, a lock in memory keeps `clear` from replacing the file under a write,
+    and the file is checked in full only when some other program has changed it.
+    """
+
+    name = "stats"
+
     def __init__(self, places: Places, settings: SettingsFile) -> None:
         self.file = StatsFile(Path(places.stats))
         self.failures = 0
@@ -32,31 +40,30 @@ class Collector:
         await run_sync(self._settings.refresh)
         return self.on
 
-    async def tap(self) -> StatsTap | None:
-        def make() -> StatsTap:
+    async def sink(self) -> StatsSink | None:
+        def make() -> StatsSink:
             imports = os.path.realpath(self._imports) + os.sep
-            return StatsTap(store.epoch(self.file), imports, self.failures)
+            return StatsSink(store.epoch(self.file), imports, self.failures)
 
         try:
             return await run_sync(make) if await self.is_on() else None
         except Exception as exception:
-            self._failed(exception)
+            self.failed(as_error(exception))
             return None
 
-    async def take(self, tap: StatsTap) -> bool:
+    async def receive(self, result: StatsSink) -> bool:
         # After one failure, the rest of an inventory does not wait to fail too.
-        if not self.on or tap.failures != self.failures:
+        if not self.on or result.failures != self.failures:
             return False
         try:
-            if tap.batch.cycles:
-                await run_sync(store.add, self.file, tap.batch)
+            if result.batch.cycles:
+                await run_sync(store.add, self.file, result.batch)
         except Exception as exception:
-            self._failed(exception)
+            self.failed(as_error(exception))
             return False
         return True
 
-    def _failed(self, exception: Exception) -> None:
-        error = as_error(exception)
+    def failed(self, error: MinerError) -> None:
         if self.failure is None or self.failure.message != error.message:
             log.warning("stats.failed", **error_fields(error))
         self.failure = error

@@ -1,28 +1,27 @@
 """All that is known of one response cycle, free of content.
 
-Every sighting of a cycle (an append, a copy in a fork, a live report) is a `Cycle`, and `absorb`
-gives the same result in any order and however often. That is why nothing is counted twice.
+Each time a cycle is seen (in an append, a fork's copy or a live report) gives one `CycleFacts`, and
+`absorb` gives the same result in any order and however often. That is why nothing counts twice.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-import orjson
-from xxhash import xxh3_64_intdigest
+from minerd.harnesses.keys import key_of
 
+# The store holds these numbers, so they never change.
 UNKNOWN = -1  # For a duration or a cost. Any known one is larger, and so wins.
 NANO = 10**9  # Costs are whole billionths of a dollar, so that sums do not depend on order.
-
-# What came of a request. Where two sightings differ, the later one in this list holds.
+# What came of a request. Where two accounts differ, the later one in this list holds.
 NO_CALL, ANSWERED, ABORTED, FAILED = range(4)
 # What came of a tool call.
 PENDING, SUCCEEDED, ERRED = range(3)
 
 
-def opaque(*parts: object) -> int:
-    """A key that SQLite can hold."""
-    return xxh3_64_intdigest("\0".join(map(str, parts)).encode(errors="replace")) >> 1
+def stored_key(*parts: object) -> int:
+    """A key that reveals nothing, and that fits SQLite's signed integers."""
+    return key_of(*parts) >> 1
 
 
 class Request(NamedTuple):
@@ -40,10 +39,12 @@ class Request(NamedTuple):
     duration: int
     cause: str = ""
     status: int = 0
-    hidden: str = ""  # The statuses of the retries before it that the file does not show.
+    hidden_statuses: str = ""  # Those of the retries before it that the file does not show.
 
 
 class ToolUse(NamedTuple):
+    """A tool call together with its result."""
+
     time: int
     outcome: int
     model: str
@@ -53,7 +54,7 @@ class ToolUse(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """Of several files that hold a cycle, the earliest is where it ran."""
+    """Of several sessions that hold a cycle, the earliest is where it ran."""
 
     time: int
     folder: int
@@ -61,74 +62,43 @@ class Origin(NamedTuple):
     session: int
 
 
-# The last entry's time and position, and the outcome; that is empty if the harness had not settled.
-Ending = tuple[int, int, str]
-
 E = TypeVar("E", Request, ToolUse)
 
 
-def note(events: dict[int, E], key: int, event: E) -> None:
-    """Of two sightings of an event, the earlier time holds, and otherwise the larger value."""
+def merge_event(events: dict[int, E], key: int, event: E) -> None:
+    """Of two accounts of an event, the earlier time holds, and otherwise the larger value."""
     known = events.setdefault(key, event)
     if known is not event and known != event:
         pairs: Iterable[Any] = zip(known, event, strict=True)
-        larger = list(map(max, pairs))
-        events[key] = type(event)(min(known.time, event.time), *larger[1:])
+        events[key] = type(event)._make(map(max, pairs))._replace(time=min(known.time, event.time))
 
 
 @dataclass(slots=True)
-class Cycle:
+class CycleFacts:
     start: int
     prompted: bool  # What comes before a session's first prompt is spent, but is no cycle.
     origin: Origin
-    ending: Ending
+    last_time: int
+    last_position: int = 0  # It orders the entries that share a time.
+    outcome: str = ""  # It is empty if the harness had not settled at the last entry.
     followed: bool = False  # A later cycle has started.
-    # Only a report on a file that was not read. Alone, those would be the troubled cycles.
-    dormant: bool = False
+    # Only a live report has shown it. Counted alone, those would be just the troubled cycles.
+    awaits_file: bool = False
     requests: dict[int, Request] = field(default_factory=dict)
     tools: dict[int, ToolUse] = field(default_factory=dict)
     skills: set[str] = field(default_factory=set)  # Those that the user invoked.
 
-    def absorb(self, other: "Cycle") -> None:
+    def absorb(self, other: "CycleFacts") -> None:
         self.start = min(self.start, other.start)
         self.prompted |= other.prompted
         self.origin = min(self.origin, other.origin)
-        self.ending = max(self.ending, other.ending)
+        self.last_time, self.last_position, self.outcome = max(
+            (each.last_time, each.last_position, each.outcome) for each in (self, other)
+        )
         self.followed |= other.followed
-        self.dormant &= other.dormant
+        self.awaits_file &= other.awaits_file
         self.skills |= other.skills
         for key, request in other.requests.items():
-            note(self.requests, key, request)
+            merge_event(self.requests, key, request)
         for key, tool in other.tools.items():
-            note(self.tools, key, tool)
-
-    def encode(self) -> bytes:
-        return orjson.dumps(
-            (
-                self.start,
-                self.prompted,
-                (*self.origin,),
-                self.ending,
-                self.followed,
-                self.dormant,
-                sorted([(key, *request) for key, request in self.requests.items()]),
-                sorted([(key, *tool) for key, tool in self.tools.items()]),
-                sorted(self.skills),
-            )
-        )
-
-    @staticmethod
-    def decode(data: bytes) -> "Cycle":
-        start, prompted, origin, ending, *flags, requests, tools, skills = orjson.loads(data)
-        followed, dormant = flags
-        return Cycle(
-            start,
-            prompted,
-            Origin(*origin),
-            tuple(ending),
-            followed,
-            dormant,
-            {key: Request(*rest) for key, *rest in requests},
-            {key: ToolUse(*rest) for key, *rest in tools},
-            set(skills),
-        )
+            merge_event(self.tools, key, tool)

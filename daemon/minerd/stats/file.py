@@ -16,9 +16,9 @@ from pathlib import Path
 
 from minerd.base import disk
 from minerd.catalog.walk import stamp_of
+from minerd.stats.migrations import current_format, migrate
 from minerd_protocol.errors import StatsRefused, SystemFailure
 
-FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"mnrd")
 _HEADER = struct.Struct(">16s44xI4xI")  # The magic text, user_version and application_id.
 _PATIENCE_SECONDS = 2  # With another program that has the file open.
@@ -30,10 +30,11 @@ def empty_database(cleared: int = 0, cleared_names: Iterable[int] = ()) -> sqlit
     db = sqlite3.connect(":memory:")
     db.executescript(Path(__file__).with_name("schema.sql").read_text())
     db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    db.execute("PRAGMA user_version = 1")
     with db:
         db.execute("INSERT INTO state VALUES (?, ?)", (new_epoch(), cleared))
         db.executemany("INSERT INTO cleared_names VALUES (?)", zip(cleared_names))
+    migrate(db)
     return db
 
 
@@ -62,6 +63,7 @@ class StatsFile:
                 with closing(sqlite3.connect(self.path, _PATIENCE_SECONDS)) as db:
                     if not unchanged and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                         raise self._refusal("is corrupt")
+                    self._migrate(db)
                     with db:
                         yield db
             except sqlite3.DatabaseError as error:
@@ -84,6 +86,17 @@ class StatsFile:
             disk.write(self.path, db.serialize())
             return left
 
+    def _migrate(self, db: sqlite3.Connection) -> None:
+        try:
+            migrate(db)
+        except Exception as exception:
+            # A fault in a step must not be taken for damage, and have the user discard the store.
+            cause = getattr(exception, "sqlite_errorname", type(exception).__name__)
+            raise SystemFailure(
+                f"Cannot bring {self.path} to format {current_format()} ({cause}).",
+                "It was left untouched. Check the free space, and that no program has it open.",
+            ) from None
+
     def _side_files(self) -> list[Path]:
         return [Path(f"{self.path}{suffix}") for suffix in _SIDE_FILES]
 
@@ -101,7 +114,7 @@ class StatsFile:
         magic, version, application = _HEADER.unpack(header)
         if magic != b"SQLite format 3\0" or application != _APPLICATION_ID or not version:
             raise self._refusal("is corrupt, or not minerd's")
-        if version > FORMAT_VERSION:
+        if version > current_format():
             message = f"The statistics store {self.path} is from a newer minerd."
             raise StatsRefused(message, "Upgrade minerd. The store was left untouched.")
         return stamp_of(info)

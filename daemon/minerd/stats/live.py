@@ -1,13 +1,13 @@
 """Tallies a live report as if it were a stretch of the session's file."""
 
-from minerd.harnesses.entry import Entry, Header, Kind, ToolCall, Usage
+from minerd.harnesses.entry import Entry, Header, Kind, TokenUsage, ToolCall
 from minerd.harnesses.fields import count, dollars
 from minerd.harnesses.moments import Moments
 from minerd.harnesses.table import HARNESSES
 from minerd.harnesses.tree import Tree
-from minerd.stats.cycle import note
+from minerd.stats.cycle import merge_event
+from minerd.stats.sink import Batch, pack
 from minerd.stats.tally import Tally
-from minerd.stats.tap import Batch, seen
 from minerd_protocol.stats import IngestParams, LiveStep
 
 # A report does not name its harness.
@@ -22,7 +22,7 @@ _KINDS: dict[str, Kind] = {
 
 
 def batch_of(report: IngestParams) -> Batch:
-    """Blocks."""
+    """It blocks."""
     # The session's header is older than any of its steps, so a file remains the cycle's origin.
     header = Header(_REPORTER, report.session_id, report.cwd, report.steps[0].time)
     tally, tree, moments = Tally(report.session_file or "", header), Tree(), Moments()
@@ -39,20 +39,20 @@ def batch_of(report: IngestParams) -> Batch:
             hidden = [status for status in step.statuses if status >= 400]
             last_is_shown = step.outcome == "error" and hidden and step.statuses[-1] >= 400
             status = hidden.pop() if last_is_shown else 0
-            requests = tally.sightings[entry.cycle].cycle.requests
+            requests = tally.cycles[entry.cycle].facts.requests
             fuller = requests[entry.moment]._replace(
-                status=status, hidden=" ".join(map(str, hidden))
+                status=status, hidden_statuses=" ".join(map(str, hidden))
             )
-            note(requests, entry.moment, fuller)
-    if report.outcome and (last := tally.sightings.get(entry.cycle)):
-        ended = last.cycle.ending[0]
+            merge_event(requests, entry.moment, fuller)
+    if report.outcome and (last := tally.cycles.get(entry.cycle)):
+        ended = last.facts.last_time
         tally.add(Entry("bookkeeping", settles=report.outcome, time=ended, cycle=entry.cycle))
     batch = Batch()
     if report.session_file:  # Steps before the first prompt belong to a cycle that only it names.
-        tally.sightings.pop(0, None)
-        for sighting in tally.sightings.values():
-            sighting.cycle.dormant = True
-    batch.add(report.cwd, seen(tally.sightings.values()))
+        tally.cycles.pop(0, None)
+        for tallied in tally.cycles.values():
+            tallied.facts.awaits_file = True
+    batch.add(report.cwd, pack(tally.cycles.values()))
     return batch
 
 
@@ -74,5 +74,5 @@ def _entry(step: LiveStep) -> Entry:
         entry.settles = "completed"
     if used := step.usage:
         tokens = used.input, used.output, used.cache_read, used.cache_write
-        entry.usage = Usage._make((*map(count, tokens), dollars(used.cost)))
+        entry.usage = TokenUsage._make((*map(count, tokens), dollars(used.cost)))
     return entry

@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from minerd.catalog.projects import main_folder, prefixes_of
-from minerd.stats.cycle import opaque
+from minerd.stats.cycle import stored_key
 
 NAMELESS = "(unknown)"
 _MALFORMED = "(malformed)"
@@ -17,7 +17,7 @@ _PATH = re.compile(r"(?:^|/)(?:\.*|~|[A-Za-z]:)/|\\|\.(?:gguf|bin|safetensors)$"
 
 @lru_cache(1024)
 def plain_name(name: str) -> str:
-    """Of a tool, a skill or a thinking level. A model may call a tool by a whole command."""
+    """The name of a tool, skill or thinking level. A model may call a tool by a whole command."""
     return name if not name or _NAME.fullmatch(name) else _MALFORMED
 
 
@@ -33,6 +33,8 @@ def model_name(name: str) -> str:
 
 
 class Folder(NamedTuple):
+    """A session's working folder, as the table `folders` holds it."""
+
     key: int
     project: int
     name: str
@@ -40,8 +42,8 @@ class Folder(NamedTuple):
 
 
 def folder_of(cwd: str) -> Folder:
-    """Blocks."""
+    """It blocks."""
     main = main_folder(cwd, Path.home())
-    within = {opaque(prefix) for folder in (cwd, main) for prefix in prefixes_of(folder)}
+    within = {stored_key(prefix) for folder in (cwd, main) for prefix in prefixes_of(folder)}
     name = PureWindowsPath(main).name[:255] or NAMELESS  # Splits at either slash.
-    return Folder(opaque(cwd), opaque(main), name, sorted(within))
+    return Folder(stored_key(cwd), stored_key(main), name, sorted(within))

@@ -1,93 +1,107 @@
 """Adds a cycle up into the rows that queries read. The definitions in the docs are applied here."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from operator import itemgetter
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from minerd.harnesses.provider_errors import ProviderError, classify
 from minerd.stats import cycle as facts
-from minerd.stats.cycle import UNKNOWN, Cycle, Request
+from minerd.stats.cycle import UNKNOWN, CycleFacts, Request
+from minerd.stats.stored import (
+    SUM_COLUMNS,
+    StoredCycle,
+    StoredError,
+    StoredSkill,
+    StoredSpend,
+    StoredTool,
+    encode_facts,
+)
 
 # Every time zone's midnight falls on a quarter of an hour.
 QUARTER = 15 * 60 * 1000
 
+# Rows leave the worker as plain tuples, which are several times as quick to pickle.
 Row = tuple[Any, ...]
-
-
-class Own(NamedTuple):
-    start: int
-    last: int
-    prompted: bool
-    outcome: str | None
-    folder: int
-    harness: str
-    session: int
+_VALUES = {table: attrgetter(*columns) for table, columns in SUM_COLUMNS.items()}
 
 
 class Rows(NamedTuple):
-    """Each but `facts` is named after its table, and lacks the cycle's id."""
+    """All that is stored of one cycle. Each field is named after its table."""
 
     facts: bytes
-    cycles: Own
+    cycles: StoredCycle
     spend: list[Row]
     tools: list[Row]
     errors: list[Row]
     skills: list[Row]
 
 
-def rows_of(cycle: Cycle) -> Rows:
-    last, _, settled = cycle.ending
-    outcome = settled or ("interrupted" if cycle.followed else None)
-    _, folder, harness, session = cycle.origin
-    prompted = cycle.prompted and not cycle.dormant
-    own = Own(cycle.start, last, prompted, outcome, folder, harness, session)
-    if cycle.dormant:
-        return Rows(cycle.encode(), own, [], [], [], [])
+def rows_of(cycle: CycleFacts) -> Rows:
+    own = StoredCycle(
+        start=cycle.start,
+        last=cycle.last_time,
+        prompted=cycle.prompted and not cycle.awaits_file,
+        outcome=cycle.outcome or ("interrupted" if cycle.followed else None),
+        folder=cycle.origin.folder,
+        harness=cycle.origin.harness,
+        session=cycle.origin.session,
+    )
+    if cycle.awaits_file:
+        return Rows(encode_facts(cycle), own, [], [], [], [])
     spend, errors = spent(cycle)
-    return Rows(cycle.encode(), own, spend, _tools(cycle), errors, _skills(cycle))
-
-
-def spent(cycle: Cycle, window: range | None = None) -> tuple[list[Row], list[Row]]:
-    """The rows of `spend` and of `errors`; with a window, of the requests in it."""
-    spend: dict[Row, list[int]] = {}
-    errors: dict[Row, int] = defaultdict(int)
-    for request, is_call, failures in _calls(cycle):
-        time, outcome, model, level, input, output, read, write, cost, duration = request[:10]
-        if window is not None and time not in window:
-            continue
-        # In the order of the table's columns.
-        sums = spend.setdefault((model, level, time // QUARTER), [0] * 10)
-        sums[0] += is_call
-        sums[1] += input
-        sums[2] += output
-        sums[3] += read
-        sums[4] += write
-        if cost == UNKNOWN:
-            sums[6] += input + output + read + write
-        else:
-            sums[5] += cost
-            sums[7] += 1
-        if outcome == facts.ANSWERED and duration != UNKNOWN:
-            sums[8] += 1
-            sums[9] += duration
-        for failed_model, error in failures:
-            errors[failed_model, error.category, error.status or 0, outcome == facts.ANSWERED] += 1
-    return (
-        [(*key, *map(float, sums)) for key, sums in spend.items()],
-        [(*key, count) for key, count in errors.items()],
+    return Rows(
+        encode_facts(cycle),
+        own,
+        [*map(_VALUES["spend"], spend)],
+        [*map(_VALUES["tools"], _tools(cycle))],
+        [*map(_VALUES["errors"], errors)],
+        [*map(_VALUES["skills"], _skills(cycle))],
     )
 
 
-def _calls(cycle: Cycle) -> Iterator[tuple[Request, bool, list[tuple[str, ProviderError]]]]:
+def spent(
+    cycle: CycleFacts, window: range | None = None
+) -> tuple[list[StoredSpend], list[StoredError]]:
+    """With a window, only the requests in it count."""
+    spend: dict[tuple[str, str, int], StoredSpend] = {}
+    errors: list[tuple[str, str, int, bool]] = []
+    for request, is_call, failures in _calls(cycle):
+        if window is not None and request.time not in window:
+            continue
+        key = request.model, request.thinking_level, request.time // QUARTER
+        row = spend.get(key) or spend.setdefault(key, StoredSpend(*key))
+        row.calls += is_call
+        row.input += request.input
+        row.output += request.output
+        row.cache_read += request.cache_read
+        row.cache_write += request.cache_write
+        if request.cost == UNKNOWN:
+            row.unpriced += (
+                request.input + request.output + request.cache_read + request.cache_write
+            )
+        else:
+            row.cost += request.cost
+            row.priced += 1
+        answered = request.outcome == facts.ANSWERED
+        if answered and request.duration != UNKNOWN:
+            row.timed += 1
+            row.duration += request.duration
+        for model, error in failures:
+            errors.append((model, error.category, error.status or 0, answered))
+    counted = Counter(errors).items() if errors else ()
+    return [*spend.values()], [StoredError(*kind, count) for kind, count in counted]
+
+
+def _calls(cycle: CycleFacts) -> Iterator[tuple[Request, bool, list[tuple[str, ProviderError]]]]:
     """Each request, whether it ends a logical call, and if so the attempts that failed in it."""
     by_key = (cycle.requests[key] for key in sorted(cycle.requests))
-    ordered = sorted(by_key, key=itemgetter(0))
+    ordered = sorted(by_key, key=attrgetter("time"))
     last = next((each for each in reversed(ordered) if each.outcome != facts.NO_CALL), None)
     failures: list[tuple[str, ProviderError]] = []
     for request in ordered:
-        if request.hidden:
-            failures += ((request.model, classify(status)) for status in request.hidden.split())
+        if hidden := request.hidden_statuses:
+            failures += ((request.model, classify(status)) for status in hidden.split())
         if request.outcome == facts.FAILED:
             failures.append((request.model, _error(request)))
         if request is last or request.outcome in (facts.ANSWERED, facts.ABORTED):
@@ -103,23 +117,24 @@ def _error(request: Request) -> ProviderError:
     return ProviderError(request.cause, request.status)  # type: ignore[arg-type]
 
 
-def _tools(cycle: Cycle) -> list[Row]:
-    tools: dict[Row, list[int]] = {}
-    for _, outcome, model, name, _, duration in cycle.tools.values():
-        sums = tools.setdefault((model, name), [0] * 5)
-        sums[0] += 1
-        sums[1] += outcome == facts.ERRED
-        if duration != UNKNOWN:
-            sums[2] += 1
-            sums[3] += duration
-            sums[4] = max(sums[4], duration)
-    return [(*key, *sums) for key, sums in tools.items()]
+def _tools(cycle: CycleFacts) -> list[StoredTool]:
+    tools: dict[tuple[str, str], StoredTool] = {}
+    for use in cycle.tools.values():
+        key = use.model, use.name
+        row = tools.get(key) or tools.setdefault(key, StoredTool(*key))
+        row.calls += 1
+        row.errors += use.outcome == facts.ERRED
+        if use.duration != UNKNOWN:
+            row.timed += 1
+            row.duration += use.duration
+            row.longest = max(row.longest, use.duration)
+    return [*tools.values()]
 
 
-def _skills(cycle: Cycle) -> list[Row]:
+def _skills(cycle: CycleFacts) -> list[StoredSkill]:
     loads = [use for use in cycle.tools.values() if use.skill and use.outcome == facts.SUCCEEDED]
     skills = {use.skill: (use.model, False) for use in sorted(loads, reverse=True)}
     if cycle.skills:
         model = min(cycle.requests.values()).model if cycle.requests else ""
         skills |= dict.fromkeys(cycle.skills, (model, True))
-    return [(model, name, by_user) for name, (model, by_user) in skills.items()]
+    return [StoredSkill(model, name, by_user) for name, (model, by_user) in skills.items()]

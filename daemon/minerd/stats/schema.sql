@@ -1,4 +1,5 @@
--- Format 1. Times are milliseconds since the epoch; costs are billionths of a dollar.
+-- Format 1, which never changes: migrations.py leads on from it.
+-- Times are milliseconds since the epoch; costs are billionths of a dollar.
 CREATE TABLE state (
   epoch TEXT NOT NULL,  -- When it changes, every session is read again.
   cleared INTEGER NOT NULL  -- Cycles that started by then are not stored. 0 for none.
@@ -10,7 +11,7 @@ CREATE TABLE folders (
   key INTEGER PRIMARY KEY, project INTEGER NOT NULL, name TEXT NOT NULL, within TEXT NOT NULL
 );
 CREATE TABLE names (name INTEGER PRIMARY KEY, cycle INTEGER NOT NULL);
--- JSON, as cycle.py writes it. The tables below are sums of it.
+-- JSON, as stored.py writes it. The tables below are sums of it.
 CREATE TABLE facts (cycle INTEGER PRIMARY KEY, json BLOB NOT NULL);
 
 CREATE TABLE cycles (

@@ -9,7 +9,7 @@ import orjson
 
 from minerd.base.caller import Caller
 from minerd.catalog.projects import Folders
-from minerd.stats.cycle import opaque
+from minerd.stats.cycle import stored_key
 from minerd_protocol.stats import QueryParams
 
 _HOUR = 3_600_000
@@ -40,7 +40,7 @@ class Scope:
         return [typed for typed, found in (*folders.items(), *models.items()) if not found]
 
     def _folders(self, typed: str, caller: Caller) -> list[int]:
-        wanted = set(map(opaque, Folders([caller.project(typed)]).prefixes))
+        wanted = set(map(stored_key, Folders([caller.project(typed)]).prefixes))
         known = self.db.execute("SELECT key, name, within FROM folders").fetchall()
         by_path = [key for key, _, within in known if wanted.intersection(orjson.loads(within))]
         return by_path or [key for key, name, _ in known if name == typed]
@@ -74,7 +74,7 @@ class Scope:
         tables = (table, "cycles") if table in ("errors", "skills") else ("cycles", table)
         source = table if table == "cycles" else f"{' CROSS JOIN '.join(tables)} USING (cycle)"
         lists = {
-            "live": [opaque(id) for id in self.live_sessions],
+            "live": [stored_key(id) for id in self.live_sessions],
             "harnesses": self.harnesses,
             "folders": self.folders,
             "models": self.models,

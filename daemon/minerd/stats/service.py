@@ -40,7 +40,6 @@ _NEVER_STORED = [
     "full paths",
     "session names and ids",
 ]
-_COUNT = "SELECT count(*) FROM cycles WHERE prompted"
 
 
 @dataclass
@@ -69,7 +68,7 @@ class Statistics:
                 result = stats.Stats(
                     view=params.view,
                     timeframe=timeframe,
-                    stored_cycles=db.execute(_COUNT).fetchone()[0],
+                    stored_cycles=store.count_cycles(db),
                     unmatched=unmatched,
                     cleared_at=_moment(cleared, caller) if cleared else None,
                     collecting=self.collector.on,
@@ -133,7 +132,7 @@ class Statistics:
 
         def count() -> int:
             with self.collector.file.open() as db:
-                return int(db.execute(_COUNT).fetchone()[0])
+                return store.count_cycles(db)
 
         return stats.Rebuilt(stored_cycles=await run_sync(count))
 

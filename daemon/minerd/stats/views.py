@@ -8,28 +8,27 @@ from typing import Any
 
 from minerd.base.timeframe import day, zone
 from minerd.harnesses.table import HARNESSES
-from minerd.stats.cycle import NANO, Cycle
+from minerd.stats.cycle import NANO
 from minerd.stats.names import NAMELESS
 from minerd.stats.rows import QUARTER, spent
 from minerd.stats.scope import Scope
+from minerd.stats.stored import decode_facts
 from minerd_protocol import stats
 from minerd_protocol.selection import Timeframe
 
 Fields = dict[str, Any]
 
-_SPEND = ", ".join(
-    f"total({column})"
-    for column in (
-        "calls",
-        "input",
-        "output",
-        "cache_read",
-        "cache_write",
-        "cost",
-        "unpriced",
-        "priced",
-    )
+_SPEND_COLUMNS = (
+    "calls",
+    "input",
+    "output",
+    "cache_read",
+    "cache_write",
+    "cost",
+    "unpriced",
+    "priced",
 )
+_SPEND = ", ".join(f"total({column})" for column in _SPEND_COLUMNS)
 _OUTCOMES = ("completed", "aborted", "failed", "interrupted")
 _BUCKETS = {"1": range(1, 2), "2–3": range(2, 4), "4–6": range(4, 7), "7+": range(7, 1 << 62)}
 
@@ -128,9 +127,9 @@ def _daily(scope: Scope, time_zone: str) -> list[stats.DayRow]:
     edges = f"AND quarter IN ({first}, {last}) GROUP BY cycle"
     for (data,) in scope.select(facts, "spend", edges, by_start=False):
         quarters += [
-            (quarter, *sums[:8])
-            for model, _, quarter, *sums in spent(Cycle.decode(data), window)[0]
-            if quarter in (first, last) and (scope.models is None or model in scope.models)
+            (row.quarter, *(getattr(row, column) for column in _SPEND_COLUMNS))
+            for row in spent(decode_facts(data), window)[0]
+            if row.quarter in (first, last) and (scope.models is None or row.model in scope.models)
         ]
     days = defaultdict(list)
     for quarter, *sums in quarters:

@@ -2,7 +2,7 @@
 
 import json
 
-from minerd.harnesses.entry import Entry, ToolCall, Usage
+from minerd.harnesses.entry import Entry, TokenUsage, ToolCall
 from minerd.harnesses.fields import count, dollars, read_extent, string
 from minerd.harnesses.records import Record
 
@@ -30,7 +30,7 @@ def to_answer(record: Record) -> Entry:
     entry.model = f"anthropic/{model}" if model.startswith("claude") else model or None
     if isinstance(usage := message.get("usage"), dict):
         input, output, read, written = (count(usage.get(name)) for name in _TOKENS)
-        entry.usage = Usage(input, output, read, written, dollars(record.get("costUSD")))
+        entry.usage = TokenUsage(input, output, read, written, dollars(record.get("costUSD")))
     reason = message.get("stop_reason")
     if not entry.calls and reason != "tool_use" and (text or reason):
         entry.settles = "completed"

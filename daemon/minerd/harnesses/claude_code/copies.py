@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from minerd.harnesses.entry import Entry
 from minerd.harnesses.fields import string
-from minerd.harnesses.flow import key_of
+from minerd.harnesses.keys import key_of
 from minerd.harnesses.records import Record
 
 _UNIQUE_ID_LENGTH = 16

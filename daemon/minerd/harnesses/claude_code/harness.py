@@ -20,6 +20,7 @@ def _history_folders(environment: Environment, cwd: Path) -> Iterator[HistoryFol
 HARNESS = Harness(
     name="claude-code",
     title="Claude Code",
+    package=__package__,
     history_folders=_history_folders,
     instruction_folder=_config_folder,
     folder_variables=(_CONFIG_DIR,),

@@ -22,7 +22,7 @@ _AFTER_REASON = "\n\nNote: The user's next message"
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})(?:\n|\Z)")
 _NO_OUTPUT = re.compile(r"\(\w+ completed with no output\)")
 
-# Put around or beside what the human typed.
+# The harness puts these around or beside what the human typed.
 _CONTEXT_START = re.compile(r"\s*<(system-reminder|ide_[a-z_]+|[a-z-]+-hook)>")
 _HARNESS_PROMPTS = (
     "<task-notification",
@@ -46,21 +46,21 @@ _SUMMARY = "This session is being continued from a previous conversation"
 def to_entries(record: Record) -> list[Entry]:
     content = record["message"]["content"]
     if isinstance(content, str):
-        return said(content, record)
+        return prompt_entries(content, record)
     results = [block for block in content if block["type"] == "tool_result"]
     if not results:
-        return said(content, record)
+        return prompt_entries(content, record)
     entries = [entry for block in results for entry in _result(block, record)]
     # Beside a result stands what the human typed while approving the call.
     rest = [block for block in content if block["type"] != "tool_result"]
-    for entry in said(rest, record) if _texts(rest)[0] else ():
+    for entry in prompt_entries(rest, record) if _texts(rest)[0] else ():
         entry.queued = entry.kind in ("human", "prompt")
         entries.append(entry)
     return entries
 
 
-def said(content: Any, record: Record) -> list[Entry]:
-    """A prompt, or one of the many things that are stored as prompts. Never empty."""
+def prompt_entries(content: Any, record: Record) -> list[Entry]:
+    """A prompt, or one of the many things that are stored as prompts. The list is never empty."""
     texts, images = _texts(content)
     whole = "\n".join(texts)
     if record.get("isCompactSummary") or whole.startswith(_SUMMARY):
@@ -83,7 +83,7 @@ def said(content: Any, record: Record) -> list[Entry]:
         if entry.kind == "note":
             entry.text, entry.injected = whole, ""
         elif record.get("planContent"):
-            entry.call_id = "ExitPlanMode"  # Approved in that dialog: the session is a human's.
+            entry.in_dialog = True  # The plan was approved in one, so the session is a human's.
     return [*entries, entry]
 
 
@@ -136,11 +136,11 @@ def _wrapped(text: str, record: Record) -> Entry | None:
         arguments = between(text, "command-args").strip()
         typed = f"/{name} {arguments}".rstrip()
         if name in _TASK_COMMANDS and arguments not in _NO_TASK:
-            return Entry(_kind(typed, record), typed, command=name)
+            return Entry(_kind(typed, record), typed, slash_command=name)
         # One that the harness carries out itself, such as /model, has its name first.
         if text.startswith("<command-name>") or "skill is loading</command-message>" in text:
             return Entry("note", typed)
-        return Entry(_kind(typed, record), typed, command=name)
+        return Entry(_kind(typed, record), typed, slash_command=name)
     if text.startswith("<bash-input>"):
         return Entry("shell", outcome="ok", command=between(text, "bash-input").strip())
     if text.startswith(("<bash-stdout>", "<bash-stderr>")):
@@ -170,11 +170,11 @@ def _result(block: Record, record: Record) -> list[Entry]:
         entry.exit_code, text = int(exited[1]), text[exited.end() :]
     if mark := _INTERRUPTED.match(text):
         entry.outcome, entry.exit_code, entry.text = "aborted", None, text[mark.end() :]
-        return [entry, stop(entry.call_id)]
+        return [entry, stop(entry)]
     denied = record.get("toolDenialKind") == "user-rejected" or _REJECTED.match(text)
     if denied and not exited:
         entry.outcome, entry.text = "aborted", ""
-        return [entry, stop(entry.call_id), *replies(entry, [_reason(text, record)])]
+        return [entry, stop(entry), *replies(entry, [_reason(text, record)])]
     if not exited and text.startswith(_CANCELLED):
         entry.outcome = "aborted"
     entry.text = text

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from minerd.harnesses.branches import BranchedEarlier
 from minerd.harnesses.claude_code.answers import to_answer, to_retry
 from minerd.harnesses.claude_code.copies import Fingerprints, is_counter, is_version_1
-from minerd.harnesses.claude_code.inputs import said, to_entries
+from minerd.harnesses.claude_code.inputs import prompt_entries, to_entries
 from minerd.harnesses.entry import Entry, Header
-from minerd.harnesses.fields import MISSHAPEN, milliseconds, string
-from minerd.harnesses.flow import MISSHAPEN_REASON, Flow, elapsed, key_of
+from minerd.harnesses.fields import MISSHAPEN, MISSHAPEN_REASON, milliseconds, string
+from minerd.harnesses.flow import Flow, elapsed
+from minerd.harnesses.keys import key_of
 from minerd.harnesses.records import Parsed, Record
-from minerd.harnesses.tree import BranchedEarlier
 
 # These versions store a few kinds of attachment, but not a queued prompt's.
 _FEW_ATTACHMENTS = re.compile(r"2\.1\.\d\d?\b")
@@ -49,14 +50,14 @@ def find_header(opening: Sequence[Record]) -> Header | None:
 
 
 @dataclass(slots=True)
-class Reader:
+class ClaudeCodeReader:
     """Holds all that carries over from one record to the next."""
 
     flow: Flow
     model: str | None = None
     session: str = ""
     thinking_level: str = ""
-    command: str = ""  # The slash command whose expansion may come next.
+    slash_command: str = ""  # The one whose expansion may come next.
     asked: int = 0  # When the model last got something to answer.
     generation: int = 0
     generation_asked: int = 0
@@ -65,16 +66,19 @@ class Reader:
     linked: bool = False  # Some record has named its parent.
     requested: bool = False  # A prompt was typed, perhaps in what a summary replaced.
     legs: dict[int, int] = field(default_factory=dict)  # By the key of a record's uuid.
-    # Entries that a later record completes. Nothing is yielded, and no bookmark made, until then.
+    # Entries that a later record completes. Until then nothing is yielded or resumable.
     queue: list[tuple[Entry, str]] = field(default_factory=list)
     copies: Fingerprints = field(default_factory=Fingerprints)
 
-    def tail(self) -> "Reader | None":
+    def for_resuming(self) -> "ClaudeCodeReader | None":
         if self.queue or self.copies.unanswered:
             return None
         legs = dict(islice(self.legs.items(), max(0, len(self.legs) - _LINKS_KEPT), None))
         copies = Fingerprints(self.copies.last_response)
-        return replace(self, flow=self.flow.tail(), legs=legs, queue=[], copies=copies)
+        return replace(self, flow=self.flow.for_resuming(), legs=legs, queue=[], copies=copies)
+
+    def abandoned(self) -> list[tuple[int, int]]:
+        return self.flow.abandoned()
 
     def entries(self, records: Iterable[tuple[int, Parsed]], fingerprints: bool) -> Iterator[Entry]:
         held: list[Entry] = []
@@ -128,12 +132,12 @@ class Reader:
         if kind == "system" and record.get("subtype") == "api_error":
             return [to_retry(record)]
         if kind == "system" and record.get("subtype") == "local_command":
-            return [Entry("note", said(string(record.get("content")), record)[0].text)]
+            return [Entry("note", prompt_entries(string(record.get("content")), record)[0].text)]
         if kind == "attachment":
             attachment = record.get("attachment") or {}
             if attachment.get("type") == "queued_command":
                 self.keeps_attachments = True
-                entries = said(attachment["prompt"], attachment)
+                entries = prompt_entries(attachment["prompt"], attachment)
                 entries[-1].queued = True
                 known = self.unqueued & {key_of(entries[-1].text)}
                 self.unqueued -= known
@@ -155,7 +159,7 @@ class Reader:
         elif self.queue:
             texts = [each for _, each in self.queue]
             earlier, text = self.queue.pop(texts.index(text) if text in texts else 0)
-            prompt = said(text, {})[-1]
+            prompt = prompt_entries(text, {})[-1]
             if operation == "remove" and prompt.kind == "human" and self.flow.begun:
                 self.unqueued |= {key_of(prompt.text)}
                 earlier.kind, earlier.text, earlier.queued = "human", prompt.text, True
@@ -170,7 +174,7 @@ class Reader:
             return entry
         # The human reaches a subagent only through a tool's dialog. Version 1 wrote subagents
         # into the parent's file, which has a record of its own for an interruption.
-        if entry.kind == "human" and not entry.call_id:
+        if entry.kind == "human" and not entry.in_dialog:
             entry.kind = "prompt"
         elif entry.kind == "assistant" and entry.outcome == "aborted" and self.flow.led_by_human:
             return Entry("bookkeeping")
@@ -183,7 +187,7 @@ class Reader:
             return None
         leg = self.legs.get(link)
         is_old = flow.time < flow.cycle_start + (entry.kind in ("human", "prompt"))
-        if flow.resumed and is_old:
+        if flow.branches.resumed and is_old:
             raise BranchedEarlier
         return leg if is_old else None
 
@@ -193,7 +197,7 @@ class Reader:
         if entry.kind in ("assistant", "result", "summary") or record.get("isSidechain"):
             return None
         # A lost parent is bridged. After a resume, it may only have been left behind.
-        leg = self.legs.get(key_of(parent), _UNKNOWN_LEG if flow.resumed else flow.leg)
+        leg = self.legs.get(key_of(parent), _UNKNOWN_LEG if flow.branches.resumed else flow.leg)
         if entry.kind != "human" or entry.queued:
             return leg if parent else None
         self.queue, self.unqueued = [], frozenset()
@@ -215,13 +219,13 @@ class Reader:
                 self.generation, self.generation_asked = entry.generation, self.asked
             entry.duration = elapsed(self.generation_asked, entry.time)
             entry.thinking_level = entry.thinking_level or self.thinking_level
-            self.model, self.command = entry.model, ""
+            self.model, self.slash_command = entry.model, ""
         elif entry.kind == "assistant":
             entry.model = self.model
         elif entry.kind == "note" and entry.text.startswith(_SKILL_TEXT):
-            entry.skill, self.command = self.command, ""
+            entry.skill, self.slash_command = self.slash_command, ""
         elif entry.kind == "human" or entry.kind == "prompt":
-            self.command, entry.command = entry.command, ""
+            self.slash_command = entry.slash_command
         if not entry.generation:
             self.asked = max(self.asked, entry.time)
 

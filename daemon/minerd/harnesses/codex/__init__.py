@@ -1,1 +1,6 @@
-"""The history format of Codex, which calls a session a rollout."""
+"""The history of Codex, which calls a session a rollout.
+
+`reader` takes messages from the items, and from the events only what the items lack. `items`,
+`calls` and `outputs` turn items into entries, `turn` groups them into responses, and `tokens`
+counts each response's usage once.
+"""

@@ -23,6 +23,7 @@ def _history_folders(environment: Environment, cwd: Path) -> Iterator[HistoryFol
 HARNESS = Harness(
     name="codex",
     title="Codex",
+    package=__package__,
     history_folders=_history_folders,
     instruction_folder=_home,
     folder_variables=(_HOME,),

@@ -61,7 +61,7 @@ def to_results(item: Record, tool: str, nested_exit_code: int | None) -> list[En
     ran = entry.exit_code is not None or entry.duration is not None
     if (not ran or entry.outcome == "error") and _REJECTED.match(entry.text):
         entry.outcome, entry.text = "aborted", ""
-        return [entry, stop(entry.call_id)]
+        return [entry, stop(entry)]
     if entry.exit_code or (not ran and _FAILED.match(entry.text)):
         entry.outcome = "error"
     entry.exit_code = entry.exit_code or None
@@ -84,7 +84,7 @@ def read_header(entry: Entry, header: str) -> None:
     if seconds := _SECONDS.search(header):
         entry.duration = round(float(seconds[1]) * 1000)
     if running := _RUNNING.search(header):
-        entry.command = f"{'process' if running[1] == 'Process' else 'cell'} {running[2]}"
+        entry.running_as = f"{'process' if running[1] == 'Process' else 'cell'} {running[2]}"
     if header.startswith("Script failed"):
         entry.outcome = "error"
 
@@ -99,7 +99,7 @@ def _unwrapped(entry: Entry, text: str) -> str:
     if isinstance(code, int):
         entry.exit_code = entry.exit_code or code
     elif "session_id" in facts:
-        entry.command = f"process {facts['session_id']}"
+        entry.running_as = f"process {facts['session_id']}"
     if isinstance(seconds, (int, float)):
         entry.duration = count(seconds * 1000)
     return string(value["output"])

@@ -6,22 +6,19 @@ from dataclasses import dataclass, field, replace
 
 from minerd.harnesses.codex.header import (
     Thread,
-    find_bare_header,
-    find_header,
     is_bare_header,
     thread_of,
     time_in,
 )
 from minerd.harnesses.codex.items import to_entries
 from minerd.harnesses.codex.outputs import tells_of_failure, to_results
-from minerd.harnesses.codex.tokens import Meter
-from minerd.harnesses.codex.turn import Turn
-from minerd.harnesses.entry import Entry, Usage
-from minerd.harnesses.fields import MISSHAPEN, count, milliseconds, string
-from minerd.harnesses.flow import MISSHAPEN_REASON, Flow, key_of, stop
+from minerd.harnesses.codex.tokens import TokenMeter
+from minerd.harnesses.codex.turn import CodexTurn
+from minerd.harnesses.entry import Entry, TokenUsage
+from minerd.harnesses.fields import MISSHAPEN, MISSHAPEN_REASON, count, milliseconds, string
+from minerd.harnesses.flow import Flow, stop
+from minerd.harnesses.keys import key_of
 from minerd.harnesses.records import Parsed, Record
-
-__all__ = ["Reader", "find_bare_header", "find_header", "is_message", "is_record"]
 
 _UUID_LENGTH = 36
 # Copied history is written all at once.
@@ -39,7 +36,7 @@ def is_message(value: Record) -> bool:
 
 
 @dataclass(slots=True)
-class Reader:
+class CodexReader:
     """Holds all that carries over from one record to the next."""
 
     flow: Flow
@@ -47,8 +44,8 @@ class Reader:
     threads_seen: frozenset[str] = frozenset()
     in_opening: bool = False  # Only `session_meta` records have come since the thread's own.
     inherited: bool = False  # The parent's conversation, given to a subagent as its context.
-    turn: Turn = field(default_factory=lambda: Turn(0))
-    meter: Meter = field(default_factory=Meter)
+    turn: CodexTurn = field(default_factory=lambda: CodexTurn(0))
+    meter: TokenMeter = field(default_factory=TokenMeter)
     model: str | None = None
     thinking_level: str = ""
     goal: int = 0
@@ -56,10 +53,13 @@ class Reader:
     itemised: frozenset[str] = frozenset()  # The speakers of whom an item has been read.
     stood_in: str = ""  # Who spoke last, if that was read from an event. Its item may follow.
 
-    def tail(self) -> "Reader":
+    def for_resuming(self) -> "CodexReader":
         return replace(
-            self, flow=self.flow.tail(), turn=self.turn.copy(), meter=replace(self.meter)
+            self, flow=self.flow.for_resuming(), turn=self.turn.copy(), meter=replace(self.meter)
         )
+
+    def abandoned(self) -> list[tuple[int, int]]:
+        return self.flow.abandoned()
 
     def entries(self, records: Iterable[tuple[int, Parsed]], fingerprints: bool) -> Iterator[Entry]:
         for line, record in records:
@@ -111,7 +111,7 @@ class Reader:
         if kind == "turn_context":
             self._settings(record["payload"])
         elif not self.flow.begun and is_bare_header(record):
-            self.turn = Turn(key_of(record["id"]))
+            self.turn = CodexTurn(key_of(record["id"]))
         elif kind and "payload" not in record:
             return self._item(record)
         return []
@@ -124,9 +124,9 @@ class Reader:
         elif id in self.threads_seen:
             return  # Written again with changed settings.
         else:
-            self.thread, self.meter = thread_of(meta), Meter()
+            self.thread, self.meter = thread_of(meta), TokenMeter()
             self.inherited = self.thread.delegated and bool(parent)
-        self.in_opening, self.turn = True, Turn(key_of(parent or id))
+        self.in_opening, self.turn = True, CodexTurn(key_of(parent or id))
         self.threads_seen |= {id}
 
     def _settings(self, context: Record) -> None:
@@ -159,7 +159,7 @@ class Reader:
         entries = to_results(item, self.flow.tool_of(id), code)
         if id in turn.failed:
             result, code = entries[0], turn.failed.pop(id)
-            if result.outcome == "ok" and not result.command:  # Else a later call will tell.
+            if result.outcome == "ok" and not result.running_as:  # Else a later call will tell.
                 result.outcome, result.exit_code = "error", code
         return entries
 
@@ -211,7 +211,7 @@ class Reader:
         copied = self.thread.forked and 0 < began < time_in(self.thread.id)
         self.inherited = copied and self.thread.delegated
         key = key_of(id) if len(id) >= _UUID_LENGTH else key_of(self.turn.key, id)
-        self.turn = Turn(key, id, began if copied else 0)
+        self.turn = CodexTurn(key, id, began if copied else 0)
 
     def _end_turn(self, kind: str, event: Record) -> list[Entry]:
         last, self.turn.last = self.turn.last, "end"
@@ -237,8 +237,8 @@ class Reader:
         elif not entry.queued:
             entry.queued = turn.last == "result" and not self.flow.stopped
             if not entry.queued:
-                self.turn = Turn(key_of(turn.key, entry.text))
-        if entry.queued and not entry.call_id:
+                self.turn = CodexTurn(key_of(turn.key, entry.text))
+        if entry.queued and not entry.in_dialog:
             self.flow.mark()  # A rollback counts it as a turn.
 
 
@@ -246,5 +246,5 @@ def _is_speech(entry: Entry) -> bool:
     return entry.kind == "human" or (entry.kind == "assistant" and entry.outcome == "ok")
 
 
-def _spent(usage: Usage | None) -> list[Entry]:
+def _spent(usage: TokenUsage | None) -> list[Entry]:
     return [Entry("bookkeeping", usage=usage)] if usage else []

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from minerd.harnesses.entry import Usage
+from minerd.harnesses.entry import TokenUsage
 from minerd.harnesses.fields import count
 from minerd.harnesses.records import Record
 
@@ -12,15 +12,15 @@ _Counts = tuple[int, ...]
 
 
 @dataclass(slots=True)
-class Meter:
+class TokenMeter:
     total: _Counts = ()
     recorded: _Counts = ()  # Of a response that the running total has yet to include.
 
-    def response(self, usage: Record) -> Usage | None:
+    def response(self, usage: Record) -> TokenUsage | None:
         self.recorded = _counts(usage)
         return _usage(self.recorded)
 
-    def running_total(self, info: Record | None) -> Usage | None:
+    def running_total(self, info: Record | None) -> TokenUsage | None:
         """The total is repeated whenever a rate limit changes, and a fork can start it afresh."""
         if not info:
             return None
@@ -39,9 +39,9 @@ def _counts(usage: Record) -> _Counts:
     return tuple(count(usage.get(name)) for name in _NAMES)
 
 
-def _usage(counts: _Counts) -> Usage | None:
+def _usage(counts: _Counts) -> TokenUsage | None:
     """Codex's input includes what the cache held or took, and its output includes reasoning."""
     if not any(counts):
         return None
     input, output, read, written = counts
-    return Usage(max(0, input - read - written), output, read, written, None)
+    return TokenUsage(max(0, input - read - written), output, read, written, None)

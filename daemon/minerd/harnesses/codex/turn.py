@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from minerd.harnesses.codex.items import HOSTED_TOOLS
-from minerd.harnesses.entry import Entry
-from minerd.harnesses.flow import elapsed, key_of
+from minerd.harnesses.entry import Entry, TokenUsage
+from minerd.harnesses.flow import elapsed
+from minerd.harnesses.keys import key_of
 
 
 @dataclass(slots=True)
-class Turn:
+class CodexTurn:
     key: int  # Equal in every copy of the turn: made of its id, or else of the prompts up to it.
     id: str = ""  # Older versions have none.
     copied_from: int = 0  # When it really began, if this is a fork's copy.
@@ -23,7 +24,7 @@ class Turn:
     _lacks_usage: bool = False
     _seen: Counter[int] = field(default_factory=Counter)
 
-    def copy(self) -> "Turn":
+    def copy(self) -> "CodexTurn":
         return replace(self, failed=dict(self.failed), _seen=self._seen.copy())
 
     @property
@@ -44,7 +45,7 @@ class Turn:
                 self.last, self._lacks_usage = "answer", True
             entry.generation = self._generation
             entry.duration = elapsed(self._asked, entry.time) if self.id else None
-        elif entry.settles == "aborted" and not entry.call_id:
+        elif entry.settles == "aborted" and not entry.stops_one_call:
             self.last = "end"
         elif entry.usage:
             if self.id and self._lacks_usage:
@@ -56,10 +57,21 @@ class Turn:
             self.last, self._asked = "result", entry.time
 
     def fingerprint(self, entry: Entry) -> int:
-        """Without the time, which a fork writes anew."""
+        """It leaves out the time, which a fork writes anew."""
         said = entry.call_id if entry.kind == "result" else entry.text + entry.thinking
         calls = (call.id for call in entry.calls)
         kind = "human" if entry.kind == "prompt" else entry.kind  # A subagent's copy is a prompt.
-        content = key_of(self.key, kind, entry.usage, said, entry.command, *calls)
+        command = entry.running_as or entry.command
+        content = key_of(self.key, kind, _spelt(entry.usage), said, command, *calls)
         self._seen[content] += 1
         return key_of(content, self._seen[content])
+
+
+def _spelt(usage: TokenUsage | None) -> str | None:
+    """Statistics store fingerprints, so this wording must outlast any change to the class."""
+    if usage is None:
+        return None
+    return (
+        f"Usage(input={usage.input}, output={usage.output}, cache_read={usage.cache_read},"
+        f" cache_write={usage.cache_write}, cost={usage.cost})"
+    )

@@ -45,6 +45,7 @@ def _session_dir_setting(folder: Path) -> str | None:
 HARNESS = Harness(
     name="pi",
     title="Pi",
+    package=__package__,
     history_folders=_history_folders,
     instruction_folder=_agent_folder,
     folder_variables=(_AGENT_DIR, _SESSION_DIR),

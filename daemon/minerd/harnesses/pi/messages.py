@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from minerd.harnesses.entry import Entry, Outcome, ToolCall, Usage
+from minerd.harnesses.entry import Entry, Outcome, TokenUsage, ToolCall
 from minerd.harnesses.fields import count, dollars, read_extent, string
 from minerd.harnesses.records import Record
 
@@ -35,12 +35,12 @@ def _model(message: Record) -> str | None:
     return (f"{provider}/{model}" if provider else str(model)) if model else None
 
 
-def _usage(message: Record) -> Usage | None:
+def _usage(message: Record) -> TokenUsage | None:
     usage = message.get("usage")
     if not isinstance(usage, dict):
         return None
     cost = usage.get("cost")
-    return Usage(
+    return TokenUsage(
         count(usage.get("input")),
         count(usage.get("output")),
         count(usage.get("cacheRead")),

@@ -1,15 +1,12 @@
 """Reads Pi formats 1 to 3. The older ones are migrated as they pass, never on disk."""
 
-import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 from xxhash import xxh3_64_intdigest
 
 from minerd.harnesses.entry import Entry, Header
-from minerd.harnesses.fields import MISSHAPEN, milliseconds, string
+from minerd.harnesses.fields import MISSHAPEN, MISSHAPEN_REASON, milliseconds, string
 from minerd.harnesses.moments import Moments
 from minerd.harnesses.pi.messages import to_entry
 from minerd.harnesses.pi.skills import listed_skills, skill_at
@@ -18,7 +15,6 @@ from minerd.harnesses.tree import Tree
 
 _VERSIONS = (1, 2, 3)
 _RESULT_START = 200
-_SESSION_STEM = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z_.+")
 
 
 def is_record(value: Record) -> bool:
@@ -49,23 +45,8 @@ def find_header(opening: Sequence[Record]) -> Header | None:
     return None
 
 
-@lru_cache(64)
-def parent_candidates(folder: str) -> tuple[bool, list[str]]:
-    """Subagents' sessions lie below a folder named after the file of the parent session.
-
-    Returns whether a folder above has a name that only Pi gives, and the files to look for.
-    """
-    files = []
-    while name := os.path.basename(folder):
-        if _SESSION_STEM.fullmatch(name):
-            return True, []
-        files.append(f"{folder}.jsonl")
-        folder = os.path.dirname(folder)
-    return False, files
-
-
 @dataclass(slots=True)
-class Reader:
+class PiReader:
     """Holds all that carries over from one record to the next."""
 
     time: int
@@ -78,8 +59,11 @@ class Reader:
     failed: bool = False  # The entry before is a failed answer.
     moments: Moments = field(default_factory=Moments)
 
-    def tail(self) -> "Reader":
-        return replace(self, tree=self.tree.tail(), moments=self.moments.copy())
+    def for_resuming(self) -> "PiReader":
+        return replace(self, tree=self.tree.for_resuming(), moments=self.moments.copy())
+
+    def abandoned(self) -> list[tuple[int, int]]:
+        return self.tree.abandoned()
 
     def entries(self, records: Iterable[tuple[int, Parsed]], fingerprints: bool) -> Iterator[Entry]:
         for line, record in records:
@@ -96,7 +80,7 @@ class Reader:
         try:
             entry = to_entry(record)
         except MISSHAPEN:
-            entry = Entry("damaged", "a field is missing or has the wrong type")
+            entry = Entry("damaged", MISSHAPEN_REASON)
         entry.index, entry.time = self.count, self.time
         kind = record.get("type")
         if kind == "session":
@@ -133,7 +117,7 @@ class Reader:
 
 
 def _fingerprint(record: Record, entry: Entry) -> int:
-    """Of the entry as it was read, which no migration, fork or reformatting changes."""
+    """It is made from the entry as read, which no migration, fork or reformatting changes."""
     text, details = entry.text, ""
     if entry.kind == "result":
         # Results are most of a history, and their call's id and time already tell them apart.

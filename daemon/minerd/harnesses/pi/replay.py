@@ -15,7 +15,7 @@ class _Step(NamedTuple):
 
 
 @dataclass
-class Loadout:
+class PromptAndTools:
     contents: list[str] = field(default_factory=list)
     sections: dict[str, str] = field(default_factory=dict)
     tools: dict[str, Record] = field(default_factory=dict)
@@ -64,7 +64,7 @@ class Replay:
             self._positions[id], self.last_id = len(self._steps), id
         self._steps.append(_Step(parent, message, kind == "compaction" and message is not None))
 
-    def at(self, leaf_id: str | None) -> Loadout | None:
+    def at(self, leaf_id: str | None) -> PromptAndTools | None:
         """None if the branch has no system message, as in all older sessions."""
         position = self._positions.get(leaf_id or "", len(self._steps) - 1 if self._steps else None)
         messages = []
@@ -73,8 +73,8 @@ class Replay:
             if step.message:
                 messages.append(step.message)
             position = None if step.is_checkpoint else step.parent
-        loadout = Loadout()
+        in_force = PromptAndTools()
         for message in reversed(messages):
             with suppress(*MISSHAPEN):
-                loadout.apply(message)
-        return loadout if messages else None
+                in_force.apply(message)
+        return in_force if messages else None

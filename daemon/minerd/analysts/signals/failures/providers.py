@@ -9,12 +9,12 @@ from minerd.analysts.signals.failures.merging import merge_by_key
 from minerd.analysts.signals.session import SessionPart
 from minerd.cut.passage import Passage
 from minerd.findings.finding import Claim, Draft, Finding, Synthesis
-from minerd.harnesses.provider_errors import Cause, classify
+from minerd.harnesses.provider_errors import ErrorCause, classify
 
 KIND = "provider-error"
 
 # Each cause has how the title ends after "Requests to <provider>", and the advice.
-_WORDS: dict[Cause, tuple[str, str]] = {
+_WORDS: dict[ErrorCause, tuple[str, str]] = {
     "rate limit": (
         "hit a rate limit",
         "Every request carries the whole context, so compact earlier, run fewer sessions at "

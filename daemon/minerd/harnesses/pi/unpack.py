@@ -18,7 +18,8 @@ from minerd.harnesses.records import Record, salvage
 
 __all__ = ["BadExport", "SharedSession", "take_apart"]
 
-Provenance = Literal["stored", "replayed", "missing"]
+# How the system prompt, or the list of tools, was come by.
+Obtained = Literal["stored", "replayed", "missing"]
 
 _OPENING_RECORDS = 8
 _MARK = re.compile(r"\s*([][{}:,])\s*")
@@ -33,23 +34,23 @@ _DECODER = json.JSONDecoder(parse_constant=_no_constant)
 
 @dataclass
 class SharedSession:
-    """The bytes are JSON in UTF-8, each on one line."""
+    """The parts of an export. The bytes are JSON in UTF-8, each on one line."""
 
     header: bytes = b""
     entries: list[bytes] = field(default_factory=list)
     leaf_id: str | None = None
     system_prompt: str | None = None
     tools: list[Any] | None = None
-    prompt_from: Provenance = "missing"
-    tools_from: Provenance = "missing"
+    prompt_from: Obtained = "missing"
+    tools_from: Obtained = "missing"
     damage: list[tuple[int, str]] = field(default_factory=list)  # Line and reason.
 
-    def adopt(self, prompt: object, tools: object, provenance: Provenance) -> None:
+    def adopt(self, prompt: object, tools: object, obtained: Obtained) -> None:
         """Fills in whichever of the two is still lacking."""
         if self.system_prompt is None and isinstance(prompt, str):
-            self.system_prompt, self.prompt_from = prompt, provenance
+            self.system_prompt, self.prompt_from = prompt, obtained
         if self.tools is None and isinstance(tools, list):
-            self.tools, self.tools_from = tools, provenance
+            self.tools, self.tools_from = tools, obtained
 
 
 def take_apart(file: BinaryIO) -> SharedSession:
@@ -72,8 +73,8 @@ def take_apart(file: BinaryIO) -> SharedSession:
         stated = last.get("data")
         if isinstance(stated, dict):
             session.adopt(stated.get("systemPrompt"), stated.get("tools"), "stored")
-    if loadout := replay.at(session.leaf_id):
-        session.adopt(loadout.prompt, list(loadout.tools.values()), "replayed")
+    if in_force := replay.at(session.leaf_id):
+        session.adopt(in_force.prompt, list(in_force.tools.values()), "replayed")
     return session
 
 

@@ -1,0 +1,57 @@
+"""A pin as run format 1 stores it, in selection.json. Fields may be added, and never changed."""
+
+from collections.abc import Sequence
+from typing import NotRequired, TypedDict
+
+from minerd.catalog.pins import Pin
+from minerd.harnesses.session import Snapshot
+
+
+class StoredPin(TypedDict):
+    path: str
+    identity: str
+    length: int
+    digest: str
+    entries: int
+    project: str
+    start: int
+    abandoned: list[Sequence[int]]
+    copies: list[Sequence[int]]
+    # Only a session in a database has these.
+    key: NotRequired[str]
+    end: NotRequired[str]
+
+
+def to_stored(pin: Pin) -> StoredPin:
+    stored = StoredPin(
+        path=pin.file,
+        identity=pin.snapshot.identity,
+        length=pin.snapshot.length,
+        digest=pin.snapshot.digest,
+        entries=pin.entries,
+        project=pin.project,
+        start=pin.start,
+        abandoned=pin.abandoned,
+        copies=pin.copies,
+    )
+    if pin.key:
+        stored["key"], stored["end"] = pin.key, pin.snapshot.end
+    return stored
+
+
+def from_stored(stored: StoredPin) -> Pin:
+    return Pin(
+        file=stored["path"],
+        key=stored.get("key", ""),
+        snapshot=Snapshot(
+            identity=stored["identity"],
+            length=stored["length"],
+            digest=stored["digest"],
+            end=stored.get("end", ""),
+        ),
+        entries=stored["entries"],
+        project=stored["project"],
+        start=stored["start"],
+        abandoned=stored["abandoned"],
+        copies=stored["copies"],
+    )

@@ -1,0 +1,14 @@
+"""Claude Code stores a session as JSON lines."""
+
+from minerd.harnesses.claude_code.reader import ClaudeCodeReader, find_header, is_record
+from minerd.harnesses.flow import Flow
+from minerd.harnesses.formats import LineFormat
+
+FORMATS = (
+    LineFormat(
+        is_record=is_record,
+        find_header=find_header,
+        may_precede_header=is_record,  # Any number of titles and snapshots can.
+        reader=lambda _, header: ClaudeCodeReader(Flow(header.time)),
+    ),
+)

@@ -1,0 +1,73 @@
+"""Tallies sessions in a worker, while the catalog reads them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from minerd.catalog.listing import Listing
+from minerd.harnesses.entry import Entry, Header
+from minerd.stats.names import Folder, folder_of
+from minerd.stats.rows import Rows, rows_of
+from minerd.stats.tally import TalliedCycle, Tally
+
+# As rows, a long session's cycles take a third of the memory.
+_ENTRIES_UNPACKED = 20_000
+
+
+class PackedCycle(NamedTuple):
+    """A `TalliedCycle` that is ready to be stored."""
+
+    names: list[int]
+    name_without_file: int
+    rows: Rows
+
+
+def pack(cycles: Iterable[TalliedCycle]) -> list[PackedCycle]:
+    return [PackedCycle(each.names, each.name_without_file, rows_of(each.facts)) for each in cycles]
+
+
+@dataclass
+class Batch:
+    """What is to be stored in one transaction."""
+
+    cycles: list[PackedCycle] = field(default_factory=list)
+    folders: dict[str, Folder] = field(default_factory=dict)
+
+    def add(self, cwd: str, cycles: Iterable[PackedCycle]) -> None:
+        if cwd not in self.folders:
+            self.folders[cwd] = folder_of(cwd)
+        self.cycles += cycles
+
+
+@dataclass
+class StatsSink:
+    epoch: str
+    imports: str  # Other people's sessions lie below it.
+    failures: int = 0  # The collector had counted so many when it made the sink.
+    batch: Batch = field(default_factory=Batch)
+
+    def follow(self, source: str, header: Header, resume_state: Tally | None) -> "_Follower | None":
+        if source.startswith(self.imports):
+            return None
+        return _Follower(self.batch, header.project, resume_state or Tally(source, header))
+
+    def commit(self) -> "StatsSink":
+        """The daemon writes the batch. `Collector` says why."""
+        return self
+
+
+@dataclass(slots=True)
+class _Follower:
+    batch: Batch
+    project: str
+    tally: Tally
+    packed: list[PackedCycle] = field(default_factory=list)
+
+    def add(self, entry: Entry) -> None:
+        self.tally.add(entry)
+        if not entry.index % _ENTRIES_UNPACKED:
+            self.packed += pack(self.tally.take_earlier())
+
+    def finish(self, listing: Listing, *, resumable: bool) -> Tally | None:
+        self.batch.add(self.project, self.packed + pack(self.tally.cycles.values()))
+        return self.tally.for_resuming() if resumable else None

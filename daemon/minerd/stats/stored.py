@@ -1,0 +1,172 @@
+"""Statistics format 1: what the store holds, field by field. Only a migration may change it.
+
+Each value is taken from the working classes by its name, so those are free to gain fields.
+"""
+
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import orjson
+
+from minerd.stats.cycle import CycleFacts, Origin, Request, ToolUse
+
+# The JSON in the table `facts`. Each of these is an array of its fields, in this order.
+
+
+class StoredOrigin(NamedTuple):
+    time: int
+    folder: int
+    harness: str
+    session: int
+
+
+class StoredEnding(NamedTuple):
+    last_time: int
+    last_position: int
+    outcome: str
+
+
+class StoredRequest(NamedTuple):
+    """In the array, the request's key comes before these."""
+
+    time: int
+    outcome: int
+    model: str
+    thinking_level: str
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
+    cost: int
+    duration: int
+    cause: str
+    status: int
+    hidden_statuses: str
+
+
+class StoredToolUse(NamedTuple):
+    """In the array, the call's key comes before these."""
+
+    time: int
+    outcome: int
+    model: str
+    name: str
+    skill: str
+    duration: int
+
+
+class StoredFacts(NamedTuple):
+    start: int
+    prompted: bool
+    origin: tuple[Any, ...]
+    ending: tuple[Any, ...]
+    followed: bool
+    awaits_file: bool
+    # These three are sorted, so that equal facts are equal bytes.
+    requests: list[tuple[Any, ...]]
+    tools: list[tuple[Any, ...]]
+    skills: list[str]
+
+
+_origin_values = attrgetter(*StoredOrigin._fields)
+_ending_values = attrgetter(*StoredEnding._fields)
+_request_values = attrgetter(*StoredRequest._fields)
+_tool_values = attrgetter(*StoredToolUse._fields)
+
+
+def encode_facts(cycle: CycleFacts) -> bytes:
+    stored = StoredFacts(
+        start=cycle.start,
+        prompted=cycle.prompted,
+        origin=_origin_values(cycle.origin),
+        ending=_ending_values(cycle),
+        followed=cycle.followed,
+        awaits_file=cycle.awaits_file,
+        requests=sorted([(key, *_request_values(each)) for key, each in cycle.requests.items()]),
+        tools=sorted([(key, *_tool_values(each)) for key, each in cycle.tools.items()]),
+        skills=sorted(cycle.skills),
+    )
+    return orjson.dumps(tuple(stored))
+
+
+def decode_facts(data: bytes) -> CycleFacts:
+    stored = StoredFacts(*orjson.loads(data))
+    return CycleFacts(
+        start=stored.start,
+        prompted=stored.prompted,
+        origin=Origin(**StoredOrigin(*stored.origin)._asdict()),
+        **StoredEnding(*stored.ending)._asdict(),
+        followed=stored.followed,
+        awaits_file=stored.awaits_file,
+        requests={key: Request(**StoredRequest(*rest)._asdict()) for key, *rest in stored.requests},
+        tools={key: ToolUse(**StoredToolUse(*rest)._asdict()) for key, *rest in stored.tools},
+        skills=set(stored.skills),
+    )
+
+
+# The rows of the other tables, without the cycle's id. schema.sql explains the columns.
+
+
+class StoredCycle(NamedTuple):
+    start: int
+    last: int
+    prompted: bool
+    outcome: str | None
+    folder: int
+    harness: str
+    session: int
+
+
+@dataclass(slots=True)
+class StoredSpend:
+    model: str
+    thinking_level: str
+    quarter: int
+    # The columns are REAL, since a sum of implausible counts could overflow an integer.
+    calls: float = 0.0
+    input: float = 0.0
+    output: float = 0.0
+    cache_read: float = 0.0
+    cache_write: float = 0.0
+    cost: float = 0.0
+    unpriced: float = 0.0
+    priced: float = 0.0
+    timed: float = 0.0
+    duration: float = 0.0
+
+
+@dataclass(slots=True)
+class StoredTool:
+    model: str
+    name: str
+    calls: int = 0
+    errors: int = 0
+    timed: int = 0
+    duration: int = 0
+    longest: int = 0
+
+
+@dataclass(slots=True)
+class StoredError:
+    model: str
+    category: str
+    status: int
+    recovered: bool
+    count: int
+
+
+@dataclass(slots=True)
+class StoredSkill:
+    model: str
+    name: str
+    by_user: bool
+
+
+# The tables that hold sums of the facts, each with its columns.
+SUM_COLUMNS = {
+    "spend": [field.name for field in fields(StoredSpend)],
+    "tools": [field.name for field in fields(StoredTool)],
+    "errors": [field.name for field in fields(StoredError)],
+    "skills": [field.name for field in fields(StoredSkill)],
+}
