@@ -1,102 +1,23 @@
-"""Rewrites the generated parts of the docs and the Pi extension's tools.json: `make docs`."""
+"""Rewrites every generated file and the generated parts of the docs: `make docs`."""
 
-import json
-import re
-from pathlib import Path
+import subprocess
+import sys
+from importlib import import_module
 
-import click
-
-from minerd.base.settings import Settings
-from minerd.runs.states import TRANSITIONS
-from minerd_client.cli import main
-from minerd_client.cli.hosts import EXTENSION
-from minerd_protocol import PROTOCOL_VERSION
-from minerd_protocol.errors import error_classes
-from minerd_protocol.methods import METHODS
-from minerd_protocol.tools import tool_list
-
-MANIFEST = EXTENSION / "tools.json"
-PAGES = [*Path(__file__).parent.glob("*.md"), MANIFEST]
-BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.S)
-# Their defaults depend on the machine, and their descriptions say how.
-PER_MACHINE = ("workers", "max_workers")
+# These are the modules of `generators`. Each imports what those before it wrote, so each runs in
+# a process of its own.
+STAGES = ("tables", "bindings", "pages")
 
 
-def table(header, rows):
-    lines = [header, ["---"] * len(header), *rows]
-    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
-
-
-def methods():
-    def params(method):
-        fields = sorted(method.params.model_fields.values(), key=lambda f: not f.is_required())
-        return ", ".join(f"**{f.alias}**" if f.is_required() else f.alias for f in fields)
-
-    rows = [(f"`{m.name}`", m.summary, params(m)) for m in METHODS.values()]
-    return table(["Method", "Does", "Params (required in bold)"], rows)
-
-
-def errors():
-    rows = [(e.code, f"`{e.kind}`", f"`{e.__name__}`", e.__doc__) for e in error_classes()]
-    return table(["Code", "Kind", "Class", "Meaning"], rows)
-
-
-def settings():
-    def default(name, field):
-        shown = name not in PER_MACHINE and field.default not in (None, [])
-        return f"`{json.dumps(field.default)}`" if shown else ""
-
-    rows = [(f"`{n}`", default(n, f), f.description) for n, f in Settings.model_fields.items()]
-    return table(["Setting", "Default", "Meaning"], rows)
-
-
-def states():
-    moves = [
-        f"    {state} --> {target}: {event}\n"
-        for state, events in TRANSITIONS.items()
-        for event, target in events.items()
-        if target != state
-    ]
-    return f"```mermaid\nstateDiagram-v2\n    [*] --> intake\n{''.join(moves)}```\n"
-
-
-def commands(group=main, path="miner"):
-    text = ""
-    context = click.Context(group)
-    for name in group.list_commands(context):
-        command = group.get_command(context, name)
-        own = click.Context(command, info_name=f"{path} {name}", terminal_width=100)
-        if not isinstance(command, click.Group) or command.invoke_without_command:
-            shared = re.compile(r"^  --(json|help) .*\n?", re.M)
-            usage = shared.sub("", command.get_help(own)).rstrip().removesuffix("Options:")
-            text += f"### {path} {name}\n\n```text\n{usage.rstrip()}\n```\n\n"
-        if isinstance(command, click.Group):
-            text += commands(command, f"{path} {name}")
-    return text
-
-
-def tools():
-    rows = [(f"`{tool.name}`", tool.description) for tool in tool_list().tools]
-    return table(["Tool", "What the model is told"], rows)
-
-
-def tool_manifest():
-    """The Pi extension registers its tools from this, with no daemon running."""
-    return (
-        json.dumps({"protocolVersion": PROTOCOL_VERSION, **tool_list().model_dump()}, indent=2)
-        + "\n"
-    )
-
-
-PARTS = {part.__name__: part for part in (methods, errors, settings, states, commands, tools)}
-
-
-def regenerated(page):
-    if page == MANIFEST:
-        return tool_manifest()
-    return BLOCK.sub(lambda block: block[1] + PARTS[block[2]]() + block[3], page.read_text())
+def files(stage):
+    """Maps each path to the text that it should have."""
+    return import_module(f"generators.{stage}").files()
 
 
 if __name__ == "__main__":
-    for page in PAGES:
-        page.write_text(regenerated(page))
+    if sys.argv[1:]:
+        for path, text in files(sys.argv[1]).items():
+            if not path.exists() or path.read_text() != text:
+                path.write_text(text)
+    else:
+        sys.exit(any(subprocess.call([sys.executable, __file__, stage]) for stage in STAGES))

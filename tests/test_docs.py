@@ -1,7 +1,6 @@
 """The docs and the wheel cannot drift from the code."""
 
 import re
-import runpy
 import subprocess
 import sys
 import zipfile
@@ -11,12 +10,6 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def test_the_generated_parts_are_current():
-    generator = runpy.run_path(str(ROOT / "docs/generate.py"))
-    regenerated, pages = generator["regenerated"], generator["PAGES"]
-    assert [page.name for page in pages if regenerated(page) != page.read_text()] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -43,5 +36,6 @@ def test_the_wheel_holds_the_files_that_are_read_at_run_time(tmp_path):
         "minerd_client/pi/minerd.ts",
         "minerd_client/pi/tools.json",
         "minerd_client/units/minerd.service",
+        "minerd_protocol/_dicts.pyi",
         "minerd_protocol/py.typed",
     }

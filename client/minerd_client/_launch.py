@@ -10,11 +10,11 @@ import threading
 import time
 from collections.abc import Mapping
 
-from minerd_client._dial import connect
+from minerd_client._socket import connect
 from minerd_protocol._places import Places
 from minerd_protocol.errors import AlreadyRunning, DaemonUnavailable, MinerError
 
-# For a daemon that holds the lock and does not listen: it is stopping, or started by hand.
+# A daemon may hold the lock without listening while it stops, or while it is started by hand.
 _PATIENCE_SECONDS = 20
 _RETRY_SECONDS = 0.1
 
@@ -23,13 +23,13 @@ def launch(places: Places, environment: Mapping[str, str]) -> socket.socket:
     try:
         os.makedirs(os.path.dirname(places.state), 0o700, exist_ok=True)
         os.makedirs(places.state, 0o700, exist_ok=True)
-        turn = os.open(f"{places.lock}.start", os.O_RDONLY | os.O_CREAT, 0o600)
+        start_lock = os.open(f"{places.lock}.start", os.O_RDONLY | os.O_CREAT, 0o600)
     except OSError as error:
         hint = "Check that path and its permissions, or set MINERD_HOME."
         raise DaemonUnavailable(f"minerd cannot start: {error}.", hint) from None
     try:
         # The daemon's own lock decides. This one only spares a crowd from starting one each.
-        fcntl.flock(turn, fcntl.LOCK_EX)
+        fcntl.flock(start_lock, fcntl.LOCK_EX)
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not (connection := connect(places)):
             if time.monotonic() > deadline:
@@ -41,7 +41,7 @@ def launch(places: Places, environment: Mapping[str, str]) -> socket.socket:
                 time.sleep(_RETRY_SECONDS)
         return connection
     finally:
-        os.close(turn)
+        os.close(start_lock)
 
 
 def _spawn(environment: Mapping[str, str]) -> None:

@@ -24,8 +24,8 @@ from minerd_protocol.errors import MinerError
 from minerd_protocol.research import Activity
 from minerd_protocol.tools import Question, ToolResult, tool_list
 
-Context = ServerRequestContext[Any, Any]
-Result = types.CallToolResult | types.InputRequiredResult
+McpRequestContext = ServerRequestContext[Any, Any]
+McpResult = types.CallToolResult | types.InputRequiredResult
 
 _PROMPT = types.Prompt(name="miner", description="Find out what keeps coming up in past sessions")
 # From this revision on, a server asks by returning the question, not by a request of its own.
@@ -33,11 +33,11 @@ _ASKS_BY_RESULT = "2026-07-28"
 _HEARTBEAT_SECONDS = 10
 
 
-class Bridge:
+class McpBridge:
     def __init__(self, agent: AttachParams, stack: AsyncExitStack) -> None:
         self._agent = agent
         self._client = AsyncClient(agent=agent, on_progress=self._note)
-        self._activity: dict[str | None, MemoryObjectSendStream[str]] = {}  # By call id.
+        self._activity: dict[str | None, MemoryObjectSendStream[str]] = {}  # Its keys are call ids.
         self._stack = stack
         self._connecting = anyio.Lock()
         self._connected = False
@@ -61,7 +61,9 @@ class Bridge:
         if isinstance(progress, Activity) and progress.request_key in self._activity:
             self._activity[progress.request_key].send_nowait(progress.activity)
 
-    async def call_tool(self, context: Context, params: types.CallToolRequestParams) -> Result:
+    async def call_tool(
+        self, context: McpRequestContext, params: types.CallToolRequestParams
+    ) -> McpResult:
         call_id, answers = json.loads(params.request_state or f'["{secrets.token_hex(8)}", {{}}]')
         self._activity[call_id], activity = anyio.create_memory_object_stream[str](math.inf)
         try:
@@ -77,8 +79,12 @@ class Bridge:
         return result
 
     async def _converse(
-        self, context: Context, params: types.CallToolRequestParams, call_id: str, answers: Json
-    ) -> Result:
+        self,
+        context: McpRequestContext,
+        params: types.CallToolRequestParams,
+        call_id: str,
+        answers: Json,
+    ) -> McpResult:
         for id, response in (params.input_responses or {}).items():
             answers[id] = _answer(response) if isinstance(response, types.ElicitResult) else None
         capabilities = context.session.client_capabilities
@@ -108,8 +114,8 @@ class Bridge:
             answers[result.question.id] = _answer(response)
 
 
-async def _relay(activity: MemoryObjectReceiveStream[str], context: Context) -> None:
-    """Repeats itself in a silence, for hosts that renew their timeout at each sign of progress."""
+async def _relay(activity: MemoryObjectReceiveStream[str], context: McpRequestContext) -> None:
+    """Repeats the last line in a silence, since hosts may renew their timeout at each one."""
     line = await activity.receive()
     for count in itertools.count(1):
         await context.session.report_progress(count, message=line)
@@ -138,16 +144,16 @@ def _answer(response: types.ElicitResult) -> str | bool | None:
     return str(content["answer"]) if "answer" in content else True
 
 
-async def _list_tools(context: Context, params: object) -> types.ListToolsResult:
+async def _list_tools(context: McpRequestContext, params: object) -> types.ListToolsResult:
     described = (tool.model_dump(exclude={"always"}) for tool in tool_list().tools)
     return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in described])
 
 
-async def _list_prompts(context: Context, params: object) -> types.ListPromptsResult:
+async def _list_prompts(context: McpRequestContext, params: object) -> types.ListPromptsResult:
     return types.ListPromptsResult(prompts=[_PROMPT])
 
 
-async def _get_prompt(context: Context, params: object) -> types.GetPromptResult:
+async def _get_prompt(context: McpRequestContext, params: object) -> types.GetPromptResult:
     request = types.TextContent(text="Start miner: call miner_start, and follow what it says.")
     return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=request)])
 
@@ -159,7 +165,7 @@ async def serve() -> None:
             "minerd",
             version=VERSION,
             on_list_tools=_list_tools,
-            on_call_tool=Bridge(agent, stack).call_tool,
+            on_call_tool=McpBridge(agent, stack).call_tool,
             on_list_prompts=_list_prompts,
             on_get_prompt=_get_prompt,
         )

@@ -3,29 +3,29 @@
 import json
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
+from minerd_client._method_traits import GRANTS_LEASE, KEYED, SHOWS_LEASE
 from minerd_protocol import PROTOCOL_VERSION
+from minerd_protocol import _dicts as dicts
 from minerd_protocol.errors import DaemonUnavailable, InvalidParams, MinerError
 
 Json = dict[str, Any]
 
-# Repeating these would start a second thing, unless a key marks the repeat.
-_KEYED = ("run.open", "run.resume", "run.reuse", "run.again", "task.next", "research.ask")
-_GRANTS_LEASE = ("run.confirm", "run.resume", "run.reuse", "run.again")
-_SHOWS_LEASE = ("task.next", "task.report", "task.fail", "run.finish")
+# A request whose reply is lost is sent this many times in all.
+ATTEMPTS = 4
 
 
-class Lost(Exception):
+class ConnectionLost(Exception):
     """The connection ended before the reply."""
 
 
 def attempts(method: str) -> int:
-    return 1 if method == "daemon.stop" else 4
+    return 1 if method == "daemon.stop" else ATTEMPTS
 
 
-def withdrawal(method: str, sent: Json) -> Json | None:
-    """The params of the `research.cancel` to send when the wait for this request is given up."""
+def cancellation(method: str, sent: Json) -> dicts.CancelResearchParams | None:
+    """Returns the params of the `research.cancel` to send if this request is abandoned."""
     if method == "research.ask":
         return {"requestKey": sent["requestKey"]}
     if method == "agent.call" and sent["tool"] == "context_get":
@@ -33,29 +33,34 @@ def withdrawal(method: str, sent: Json) -> Json | None:
     return None
 
 
-class Conversation:
+class CallerState:
     """What outlasts a connection: who the caller is, and the leases that it was given."""
 
-    def __init__(self, environment: Mapping[str, str], cwd: str | None, agent: Json | None) -> None:
-        self.greeting = [("daemon.hello", _hello(environment, cwd))]
+    def __init__(
+        self, environment: Mapping[str, str], cwd: str | None, agent: Mapping[str, object] | None
+    ) -> None:
+        self.greeting: list[tuple[str, Mapping[str, object]]] = [
+            ("daemon.hello", _hello(environment, cwd))
+        ]
         if agent:
             self.greeting.append(("agent.attach", agent))
         self._epochs: dict[str, int] = {}
 
     def outgoing(self, method: str, params: Mapping[str, object]) -> Json:
         sent: Json = dict(params)
-        if method in _KEYED and not sent.get("requestKey"):
+        if method in KEYED and not sent.get("requestKey"):
             sent["requestKey"] = os.urandom(8).hex()
         if method == "agent.call" and not sent.get("callId"):
             sent["callId"] = os.urandom(8).hex()
-        if method in _SHOWS_LEASE:
+        if method in SHOWS_LEASE:
             named = [epoch for run, epoch in self._epochs.items() if run.startswith(sent["run"])]
             sent.setdefault("epoch", named[0] if len(named) == 1 else None)
         return sent
 
     def incoming(self, method: str, result: Json) -> Json:
-        if method in _GRANTS_LEASE and result["path"]:  # With no folder yet, it awaits run.confirm.
-            self._epochs[result["runId"]] = self._epochs[result["path"]] = result["lease"]["epoch"]
+        run = cast(dicts.RunInfo, result)
+        if method in GRANTS_LEASE and run["path"]:  # With no folder yet, it awaits run.confirm.
+            self._epochs[run["runId"]] = self._epochs[run["path"]] = run["lease"]["epoch"]
         return result
 
 
@@ -74,7 +79,7 @@ def result(reply: Json) -> Json:
     return value
 
 
-def _hello(environment: Mapping[str, str], cwd: str | None) -> Json:
+def _hello(environment: Mapping[str, str], cwd: str | None) -> dicts.HelloParams:
     try:
         cwd = os.path.abspath(cwd or ".")
     except FileNotFoundError:  # The current folder was deleted.
@@ -90,7 +95,7 @@ def _is_utf8(text: str) -> bool:
     return text.isascii() or text == text.encode(errors="replace").decode()
 
 
-def connection_lost() -> DaemonUnavailable:
+def gave_up() -> DaemonUnavailable:
     return DaemonUnavailable(
         "The connection to minerd was lost.",
         "`miner daemon logs` may say why, and `miner runs` shows where each run stands.",

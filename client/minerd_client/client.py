@@ -4,16 +4,16 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import Self
 
-from minerd_client._messages import Json
+from minerd_client._connection import Connection
 from minerd_client._operations import Operations
-from minerd_client._wire import Connection
+from minerd_protocol import _dicts as dicts
 from minerd_protocol.base import Params, Progress
 from minerd_protocol.daemon import AttachParams
 from minerd_protocol.methods import Method, R
 from minerd_protocol.research import Activity
 
 
-def _read_progress(sent: Json) -> Progress:
+def _read_progress(sent: dicts.Progress) -> Progress:
     return (Activity if sent["phase"] == "research" else Progress).model_validate(sent)
 
 
@@ -34,7 +34,7 @@ class Client(Operations):
         agent: AttachParams | None = None,
         on_progress: Callable[[Progress], None] | None = None,
     ) -> None:
-        self._turn = threading.Lock()
+        self._lock = threading.RLock()  # `on_progress` may make calls of its own.
         self._connection = Connection(
             environment, cwd, start=start, agent=agent.model_dump() if agent else None
         )
@@ -42,9 +42,9 @@ class Client(Operations):
             self._connection.on_progress = lambda sent: on_progress(_read_progress(sent))
 
     def invoke(self, method: Method[..., R], params: Params) -> R:
-        with self._turn:
+        with self._lock:
             sent = params.model_dump(mode="json", exclude_unset=True)
-            return method.result.model_validate(self._connection.call(method.name, sent))
+            return method.result.model_validate(self._connection.request(method.name, sent))
 
     def close(self) -> None:
         self._connection.close()

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 
 def field_docstrings(model: type) -> dict[str, str]:
-    """Its bases' too."""
+    """Those of the model's bases are included."""
     own = (base for base in reversed(model.__mro__) if base.__module__.startswith("minerd"))
     return {
         name: text

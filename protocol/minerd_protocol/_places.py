@@ -1,4 +1,4 @@
-"""Where the daemon keeps its socket and files. `os.path`, not pathlib, to keep start-up short."""
+"""Where the daemon keeps its socket and files. It avoids pathlib, which is slow to load."""
 
 import os
 import sys
@@ -29,7 +29,7 @@ class Places:
             runtime = xdg("XDG_RUNTIME_DIR", os.path.dirname(self.state))
         self.config = os.path.join(config, "config.toml")
         self.socket = os.path.join(runtime, "minerd.sock")
-        # Names the socket in use, for a client with another runtime folder, such as one in cron.
+        # The lock names the socket in use, for a client with another runtime folder, as in cron.
         self.lock = os.path.join(self.state, "minerd.lock")
         self.log = os.path.join(self.state, "minerd.log")
         self.imports = os.path.join(self.state, "imports")

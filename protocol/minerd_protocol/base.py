@@ -26,7 +26,7 @@ class Model(BaseModel):
         cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler
     ) -> JsonSchemaValue:
         """Adds the fields' docstrings. `use_attribute_docstrings` would have every process read
-        the source of every model, which is a sixth of the daemon's start."""
+        the source of every model, which doubles the time that they take to import."""
         schema = handler(core_schema)
         properties = handler.resolve_ref_schema(schema)["properties"]
         for name, text in field_docstrings(cls).items():
@@ -45,7 +45,7 @@ class NoParams(Params):
     pass
 
 
-# Text that can stand in a path or in a child's environment.
+# Such text can stand in a path or in a child's environment.
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 Count = Annotated[int, Field(ge=1)]
 

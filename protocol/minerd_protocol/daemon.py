@@ -1,11 +1,12 @@
-"""The `daemon.*` and `agent.*` methods."""
+"""The `daemon.*` methods, and those by which a client introduces itself."""
 
 from datetime import datetime
 from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from minerd_protocol.base import Count, Model, Params, Text
+from minerd_protocol._declare import Method, Tool
+from minerd_protocol.base import Count, Model, NoParams, Params, Text
 from minerd_protocol.lease import Lease
 from minerd_protocol.research import ResearchInfo
 from minerd_protocol.run import RunInfo
@@ -69,3 +70,31 @@ class Document(Model):
     model_config = ConfigDict(extra="allow")
 
     openrpc: str
+
+
+RPC_DISCOVER = Method("rpc.discover", NoParams, Document, "The OpenRPC document.", handshake=False)
+DAEMON_HELLO = Method(
+    "daemon.hello",
+    HelloParams,
+    DaemonInfo,
+    "Agree on the protocol version and say where the caller stands.",
+    handshake=False,
+)
+DAEMON_STATUS = Method(
+    "daemon.status", NoParams, Status, "The daemon, its agents and its runs.", handshake=False
+)
+DAEMON_STOP = Method(
+    "daemon.stop", StopParams, DaemonInfo, "Reap all children and exit.", handshake=False
+)
+AGENT_ATTACH = Method(
+    "agent.attach", AttachParams, AgentInfo, "Act as an agent on this connection."
+)
+
+MINER_STATUS = Tool(
+    "miner_status",
+    NoParams,
+    "Show the active minerd run, and load the tools that browse, inspect, resume, reuse, "
+    "cancel and delete runs.",
+    always=True,
+    effect="reads",
+)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from minerd_protocol._declare import Method
 from minerd_protocol.base import Count, Model
 from minerd_protocol.run import RunParams
 
@@ -111,3 +112,6 @@ class FindingPage(Model):
     trends: dict[Trend, int] = {}
     """How many of `total` have each."""
     earlier: EarlierRun | None = None
+
+
+RUN_FINDINGS = Method("run.findings", FindingsParams, FindingPage, "A completed run's findings.")

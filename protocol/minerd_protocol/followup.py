@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from minerd_protocol.base import Analyst, Count, Model, Params, Text
+from minerd_protocol._declare import Method, Tool, ToolParams
+from minerd_protocol.base import Count, Model, Text
 from minerd_protocol.findings import Evidence, Finding, Mark
-from minerd_protocol.run import AnalystChoice, Keyed, Place, RunParams
+from minerd_protocol.run import AnalystChoice, Choice, Keyed, Place, RunInfo, RunParams
 
 Verdict = Literal["improved", "worse", "no-clear-change", "too-little-data"]
 Moment = Annotated[Text, Field(min_length=1, max_length=300)]
@@ -165,31 +166,46 @@ class Comparison(Model):
     warnings: list[str] = []
 
 
-class MarkTool(Params):
-    run: Text
-    finding: str
-    status: Literal["applied", "dismissed", "open"]
-    """What the user said they did. `open` takes a mark back."""
-    at: Moment | None = None
-    """A date or a git revision, if not now."""
+class MarkTool(MarkParams, ToolParams):
+    descriptions = {
+        "status": "What the user said they did. `open` takes a mark back.",
+        "at": "A date or a git revision, if not now.",
+    }
 
 
-class AgainTool(Params):
-    run: Text
-    analyst: Analyst | None = None
-    """By default the earlier run's."""
-    delegates: bool = False
-    """For coordinator: the user allows you to hand tasks to subagents."""
-    model: Text | None = None
-    """For pi: provider/id."""
-    max_cost: Annotated[float, Field(ge=0)] | None = None
-    """For pi: US dollars."""
+class AgainTool(Choice, RunParams):
     skip_unsupported: bool = False
-    confirmed: bool = False
-    """The user has explicitly approved this."""
+
+    descriptions = {"analyst": "By default the earlier run's."}
 
 
-class CompareTool(Params):
-    run: Text
-    at: Moment | None = None
-    """A date or a git revision. By default when each finding was applied, or AGENTS.md changed."""
+class CompareTool(CompareParams, ToolParams):
+    descriptions = {
+        "at": "A date or a git revision. "
+        "By default when each finding was applied, or AGENTS.md changed."
+    }
+
+
+RUN_REPORT = Method("run.report", RunParams, ReportFile, "Where a completed run's report.html is.")
+RUN_CONTEXT = Method(
+    "run.context", ContextParams, FindingContext, "A finding, with the exchange around its quotes."
+)
+RUN_MARK = Method("run.mark", MarkParams, Marked, "Record what the user did about a finding.")
+RUN_AGAIN = Method(
+    "run.again",
+    AgainParams,
+    RunInfo,
+    "Repeat a run, its timeframe extended to now.",
+    grants_lease=True,
+)
+RUN_COMPARE = Method(
+    "run.compare", CompareParams, Comparison, "Each finding's rate before and after a change."
+)
+
+MINER_MARK_FINDING = Tool(
+    "miner_mark_finding", MarkTool, "Record that the user applied or dismissed a finding."
+)
+MINER_RUN_AGAIN = Tool("miner_run_again", AgainTool, "Repeat a run up to now, to see what changed.")
+MINER_COMPARE_RUN = Tool(
+    "miner_compare_run", CompareTool, "Compare each finding's rate before and after a change."
+)

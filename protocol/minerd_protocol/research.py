@@ -5,13 +5,14 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from minerd_protocol._declare import Method, Tool, ToolParams
 from minerd_protocol.base import Model, Params, Progress, Text
-from minerd_protocol.run import Usage
+from minerd_protocol.run import Keyed, Usage
 
 RequestKey = Annotated[str, Field(max_length=100)]
 
 
-class AskParams(Params):
+class AskParams(Keyed):
     query: str
     """The whole request. The child knows nothing else."""
     timeout_seconds: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
@@ -33,11 +34,6 @@ class CancelResearchParams(Params):
         if (self.research_id is None) == (self.request_key is None):
             raise ValueError("give either researchId or requestKey")
         return self
-
-
-class ContextGet(Params):
-    query: str
-    """The whole question, with the paths, URLs or versions that it needs."""
 
 
 class Activity(Progress):
@@ -78,3 +74,27 @@ class Cancelled(Model):
     research_id: str
     cancelled: bool
     """False if no such research was at work."""
+
+
+class ContextGet(ToolParams):
+    query: str
+    """The whole question, with the paths, URLs or versions that it needs."""
+
+
+RESEARCH_ASK = Method(
+    "research.ask", AskParams, Answer, "Have an isolated Pi child research a question."
+)
+RESEARCH_CANCEL = Method(
+    "research.cancel",
+    CancelResearchParams,
+    Cancelled,
+    "End a research child and all that it started.",
+)
+
+CONTEXT_GET = Tool(
+    "context_get",
+    ContextGet,
+    "Research a repository, library or technical topic in a separate agent, and get only its "
+    "concise answer. It sees nothing of this conversation.",
+    always=True,
+)

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from minerd_protocol.base import Analyst, Count, Detail, Model, Params, State, Text
+from minerd_protocol._declare import ActiveRunParams, Approved, Method, Tool, ToolParams
+from minerd_protocol.base import Analyst, Count, Detail, Model, NoParams, Params, State, Text
 from minerd_protocol.lease import Assertion, Lease, OpenAttempt, PreviousRuntime
 from minerd_protocol.selection import Coverage, PreviewParams
 
@@ -211,3 +212,71 @@ class Verification(Model):
     problems: list[str]
     files: int
     quotes: int
+
+
+class Choice(ToolParams):
+    analyst: Analyst | None = None
+    delegates: bool = False
+    """For coordinator: the user allows you to hand tasks to subagents."""
+    model: Text | None = None
+    """For pi: provider/id."""
+    max_cost: Annotated[float, Field(ge=0)] | None = None
+    """For pi: US dollars."""
+    confirmed: Approved = False
+
+
+class Confirm(Place, Choice):
+    coverage_id: str
+    goal: Text | None = None
+    """In the user's own words."""
+    detail: Detail | None = None
+
+
+class Wait(ActiveRunParams):
+    confirmed: Annotated[bool, Field(description="The user has approved the estimate.")] = False
+
+
+RUN_ANALYSTS = Method("run.analysts", NoParams, AnalystOffer, "The analysts to choose from.")
+RUN_OPEN = Method("run.open", Keyed, Intake, "Begin a run's intake.")
+RUN_SELECT = Method(
+    "run.select",
+    SelectParams,
+    Selected,
+    "Set the selection, withdrawing any confirmation. Earlier exclusions stay.",
+)
+RUN_CONFIRM = Method(
+    "run.confirm",
+    ConfirmParams,
+    RunInfo,
+    "Pin the shown selection in a new run folder.",
+    grants_lease=True,
+)
+RUN_PREPARE = Method(
+    "run.prepare",
+    RunParams,
+    RunInfo,
+    "Start the cut and, unless a coordinator drives the run, all that follows. Returns at once.",
+)
+RUN_APPROVE = Method(
+    "run.approve", RunParams, RunInfo, "Let a run that awaits approval call its model."
+)
+RUN_WATCH = Method(
+    "run.watch", WatchParams, RunInfo, "Wait for a run, with progress notifications."
+)
+RUN_LIST = Method("run.list", ListParams, RunList, "A page of runs.")
+RUN_SHOW = Method("run.show", RunParams, RunInfo, "One run.")
+RUN_VERIFY = Method("run.verify", RunParams, Verification, "Recheck a run from its folder alone.")
+
+MINER_START = Tool(
+    "miner_start",
+    NoParams,
+    "Start minerd's guided analysis of the user's past coding-agent sessions. Use it when they "
+    "ask to start miner, or what they keep correcting or what keeps failing across sessions.",
+    always=True,
+)
+MINER_CONFIRM = Tool(
+    "miner_confirm", Confirm, "Have the user confirm the coverage, and start the run."
+)
+MINER_WAIT = Tool(
+    "miner_wait", Wait, "Wait a while for the run, or pass on approval of its estimate."
+)

@@ -2,26 +2,37 @@
 
 from datetime import datetime
 
+from pydantic import Field
+
+from minerd_protocol._declare import Method, Tool, ToolParams
+from minerd_protocol._known import HARNESS_TITLES
 from minerd_protocol.base import Count, Model, Params, Text
 from minerd_protocol.source import Source
 
 
-class Selection(Params):
+def _harnesses(quote: str = "") -> str:
+    *others, last = (f"{quote}{name}{quote}" for name in HARNESS_TITLES)
+    return f"{', '.join(others)} or {last}"
+
+
+class _Filters(Params):
     projects: list[Text] = []
     """Each with its subfolders and git worktrees. With none, the caller's folder."""
     all_projects: bool = False
     exclude_projects: list[Text] = []
-    exclude_sessions: list[Text] = []
-    """Session ids."""
     since: str | None = None
     """As a person types it: `7d`, `yesterday`, `2026-11`, `2026-11-03`, ISO 8601."""
     until: str | None = None
     """A date includes that day."""
-    harnesses: list[str] = []
-    """`pi`, `claude-code` or `codex`. With none, all."""
+    harnesses: list[str] = Field(default=[], description=f"{_harnesses('`')}. With none, all.")
     include_ongoing: bool = False
     """Also the sessions of other connected agents. The caller's own is always left out."""
     skip_unsupported: bool = False
+
+
+class Selection(_Filters):
+    exclude_sessions: list[Text] = []
+    """Session ids."""
 
 
 class PreviewParams(Params):
@@ -39,8 +50,7 @@ class Totals(Model):
 
 
 class HarnessTotals(Totals):
-    harness: str
-    """`pi`, `claude-code` or `codex`."""
+    harness: str = Field(description=f"{_harnesses('`')}.")
 
 
 class Damaged(Model):
@@ -77,3 +87,20 @@ class Coverage(Totals):
     catalogued: int
     """Sessions in all sources, whether selected or not."""
     sources: list[Source]
+
+
+class Select(_Filters, ToolParams):
+    workers: Count | None = None
+    concurrency: Count | None = None
+
+    descriptions = {
+        "projects": "Project folders. With none, the current one.",
+        "since": "Such as 7d, 2 weeks, 2026-11 or 2026-11-03. With none, all time.",
+        "harnesses": f"{_harnesses()}. With none, all.",
+        "include_ongoing": "Also read the sessions that other agents are still writing.",
+    }
+
+
+RUN_PREVIEW = Method("run.preview", PreviewParams, Coverage, "A selection's totals, with no run.")
+
+MINER_SELECT = Tool("miner_select", Select, "Choose the history for the run, and get its coverage.")

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from minerd_protocol._declare import Method, Tool, ToolParams
 from minerd_protocol.base import Count, Model, Params, Text
 from minerd_protocol.run import Usage
 from minerd_protocol.source import Problem
@@ -13,7 +14,7 @@ MAX_PAGE_BYTES = 4 * 1024 * 1024
 
 ShareId = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$", description="From `share.load`.")]
 PartName = Literal["document", "header", "entries", "entryLines", "systemPrompt", "tools"]
-# stored: the export states it. replayed: it was rebuilt from the system messages.
+# A part is `stored` if the export states it, and `replayed` if rebuilt from the system messages.
 Provenance = Literal["stored", "replayed", "missing"]
 
 
@@ -131,9 +132,26 @@ class Imported(Model):
     project: str
 
 
-class ShareTool(Params):
+class ShareTool(ToolParams):
     link: Text
     # Every prompt pays for this schema, so the overview explains the parts.
     part: Literal["conversation", "full", "system", "tools", "summary", "import"] | None = None
     page: Count = 1
     confirmed: bool = False
+
+
+SHARE_LOAD = Method("share.load", LoadParams, Shared, "Fetch or open a shared session.")
+SHARE_READ = Method("share.read", PartParams, Part, "A page of a loaded session.")
+SHARE_SUMMARIZE = Method(
+    "share.summarize", SummarizeParams, HumanSummary, "What the human did in a shared session."
+)
+SHARE_IMPORT = Method(
+    "share.import", ImportParams, Imported, "Add a shared session to minerd's own source."
+)
+
+MINER_SHARE = Tool(
+    "miner_share",
+    ShareTool,
+    "Load a shared Pi session. Use it for a pasted pi.dev/session link, or its gist.",
+    always=True,
+)

@@ -1,5 +1,6 @@
 """The `source.*` and `project.*` methods."""
 
+from minerd_protocol._declare import Method
 from minerd_protocol.base import Count, Model, Params, Text
 
 
@@ -54,3 +55,11 @@ class Project(Model):
 class ProjectList(Model):
     projects: list[Project]
     sources: list[Source]
+
+
+SOURCE_LIST = Method("source.list", InventoryParams, SourceList, "The sources and what they hold.")
+SOURCE_ADD = Method("source.add", SourceParams, Source, "Also search a folder.")
+SOURCE_REMOVE = Method("source.remove", SourceParams, Source, "Stop searching an added folder.")
+PROJECT_LIST = Method(
+    "project.list", InventoryParams, ProjectList, "The projects that have history."
+)

@@ -1,15 +1,17 @@
-"""The `stats.*` methods."""
+"""The `stats.*` methods. `View` and the row models follow from `_wording/stats_views.py`."""
 
 from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from minerd_protocol import _stats_parts, _stats_rows
+from minerd_protocol._declare import Method
+from minerd_protocol._stats_parts import *  # noqa: F403
 from minerd_protocol.base import Count, Model, Params, Text
 from minerd_protocol.selection import Timeframe
 from minerd_protocol.source import Source
 
-View = Literal["overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily"]
 Width = Annotated[
     Annotated[int, Field(ge=20, le=1000)] | None,
     Field(description="Also return `text`: the result laid out for this many columns."),
@@ -17,7 +19,7 @@ Width = Annotated[
 
 
 class QueryParams(Params):
-    view: View = "overview"
+    view: _stats_parts.View = "overview"
     range: Literal["today", "7d", "30d", "all"] | None = None
     """By default `7d`, unless `since` or `until` is given."""
     since: str | None = None
@@ -31,98 +33,8 @@ class QueryParams(Params):
     width: Width = None
 
 
-class Tokens(Model):
-    input: int
-    output: int
-    cache_read: int
-    cache_write: int
-
-
-class Spend(Model):
-    llm_calls: int
-    tokens: Tokens
-    cost: float | None
-    """US dollars, as recorded. None if something was used and no cost was recorded."""
-    unpriced_tokens: int
-    """The tokens that `cost` leaves out."""
-
-
-class HarnessRow(Spend):
-    harness: str
-    response_cycles: int
-
-
-class ProjectRow(Spend):
-    project: str
-    """The folder's name. Two projects may share one."""
-    response_cycles: int
-
-
-class ModelRow(Spend):
-    model: str
-    thinking_levels: dict[str, int]
-    """Calls by thinking level, where it is known."""
-    mean_duration_ms: float | None
-
-
-class DayRow(Spend):
-    date: str
-
-
-class SkillRow(Model):
-    skill: str
-    activations: int
-    by_user: int
-    by_model: int
-
-
-class ToolRow(Model):
-    tool: str
-    model: str
-    calls: int
-    errors: int
-    timed_calls: int
-    """Those whose duration is known."""
-    mean_duration_ms: float | None
-    max_duration_ms: int | None
-
-
-class ErrorCounts(Model):
-    errors: int
-    recovered: int
-    terminal: int
-    status_429: int
-    status_5xx: Annotated[int, Field(alias="status5xx")]
-
-
-class CategoryRow(ErrorCounts):
-    category: str
-
-
-class ProviderRow(ErrorCounts):
-    provider: str
-    llm_calls: int
-    categories: list[CategoryRow]
-
-
-class CallsPerResponse(Model):
-    """Of the cycles that made a call."""
-
-    mean: float | None
-    median: float | None
-    p95: int | None
-    buckets: dict[str, int]
-
-
-class Cycles(Model):
-    outcomes: dict[str, int]
-    calls_per_response: CallsPerResponse
-
-
-class Stats(Spend):
-    """The totals, and the one part that the view asks for."""
-
-    view: View
+class _Totals(_stats_rows.Spend):
+    view: _stats_parts.View
     timeframe: Timeframe
     response_cycles: int
     active_cycles: int
@@ -132,14 +44,12 @@ class Stats(Spend):
     skill_activations: int
     provider_errors: int
     recovered_errors: int
-    harnesses: list[HarnessRow] | None = None
-    skills: list[SkillRow] | None = None
-    tools: list[ToolRow] | None = None
-    providers: list[ProviderRow] | None = None
-    cycles: Cycles | None = None
-    models: list[ModelRow] | None = None
-    projects: list[ProjectRow] | None = None
-    daily: list[DayRow] | None = None
+    harnesses: list[_stats_rows.HarnessRow] | None = None
+
+
+class Stats(_stats_parts._ViewParts, _Totals):
+    """The totals, and the one part that the view asks for."""
+
     stored_cycles: int
     """In the whole store, whatever the range and the filters."""
     unmatched: list[str]
@@ -244,3 +154,23 @@ class IngestParams(Params):
 
 class Ingested(Model):
     collecting: bool
+
+
+STATS_QUERY = Method(
+    "stats.query", QueryParams, Stats, "Usage statistics, current with the history."
+)
+STATS_PRIVACY = Method(
+    "stats.privacy", PrivacyParams, Privacy, "What the statistics store holds, and where."
+)
+STATS_CLEAR = Method(
+    "stats.clear", ClearParams, Cleared, "Delete the statistics, for good unless rebuilt."
+)
+STATS_REBUILD = Method(
+    "stats.rebuild", RebuildParams, Rebuilt, "Read all history again, cleared history too."
+)
+STATS_INGEST = Method(
+    "stats.ingest",
+    IngestParams,
+    Ingested,
+    "Take a live report of what a Pi session's file cannot show.",
+)

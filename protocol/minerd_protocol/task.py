@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from minerd_protocol.base import Count, Model
-from minerd_protocol.run import Keyed, RunParams, TaskCounts
+from minerd_protocol._declare import ActiveRunParams, Method, Tool, ToolParams
+from minerd_protocol.base import Count, Model, Params
+from minerd_protocol.run import Keyed, RunInfo, RunParams, TaskCounts
 
 Short = Annotated[str, Field(min_length=1, max_length=2000)]
 
@@ -36,9 +37,13 @@ class Assignment(Model):
     next_step: str
 
 
-class AttemptParams(RunParams):
+class _WhichAttempt(Params):
     task: str
     attempt: Count
+
+
+class AttemptParams(_WhichAttempt, RunParams):
+    pass
 
 
 class ReadParams(AttemptParams):
@@ -76,3 +81,57 @@ class FinishParams(OwnerParams):
     coverage_verified: bool = False
     """Every input was read to its end, with no sampling and no compaction."""
     workers_finished: bool = False
+
+
+class NextTask(ToolParams):
+    delegate: str | None = None
+    """A name for the subagent that will do the task."""
+
+
+class Attempt(_WhichAttempt, ActiveRunParams):
+    pass
+
+
+class ReadTask(Attempt):
+    page: Count = 1
+
+
+class ReportOutput(Attempt):
+    text: str | None = None
+    """The output. With none, it is read from the task's output path."""
+
+
+class FailTask(Attempt):
+    reason: str
+
+
+class Finish(ToolParams):
+    coverage_verified: bool
+    """Every input was read to its end, with no sampling or compaction."""
+    workers_finished: bool
+    """No subagent is still at work."""
+
+
+TASK_NEXT = Method("task.next", NextParams, Assignment, "Open an attempt at the next task.")
+TASK_READ = Method(
+    "task.read", ReadParams, InputPage, "A page of an attempt's instructions and input."
+)
+TASK_REPORT = Method(
+    "task.report", ReportParams, Receipt, "Have an attempt's output checked and accepted."
+)
+TASK_FAIL = Method("task.fail", FailParams, RunInfo, "Give up an attempt, which blocks the run.")
+RUN_FINISH = Method(
+    "run.finish", FinishParams, RunInfo, "Write the summary of a coordinator's run."
+)
+
+MINER_NEXT_TASK = Tool("miner_next_task", NextTask, "As coordinator, take the next task.")
+MINER_READ_TASK = Tool(
+    "miner_read_task", ReadTask, "Read a page of a task's instructions and input."
+)
+MINER_REPORT_OUTPUT = Tool(
+    "miner_report_output", ReportOutput, "Have a task's output checked and accepted."
+)
+MINER_FAIL_TASK = Tool("miner_fail_task", FailTask, "Give up a task that you cannot read in full.")
+MINER_FINISH = Tool(
+    "miner_finish", Finish, "As coordinator, complete the run once all is accepted."
+)

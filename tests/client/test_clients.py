@@ -14,6 +14,11 @@ from minerd_protocol.methods import METHODS
 from support.home import confirmed
 
 
+@pytest.fixture(params=["asyncio", "trio"])
+def anyio_backend(request):
+    return request.param
+
+
 def test_every_method_but_the_handshake_is_a_method_of_both_clients():
     for name in METHODS.keys() - {"daemon.hello", "agent.attach"}:
         for client in (Client, AsyncClient):
@@ -81,6 +86,30 @@ async def test_async_calls_overlap_and_a_cancelled_one_spoils_no_other(home):
             await client.run_show(run="zzz")
 
 
+@pytest.mark.anyio
+async def test_an_async_client_reconnects_after_the_daemon_is_killed(home):
+    async with AsyncClient(environment=home.env) as client:
+        first = (await client.daemon_status()).daemon.pid
+        home.kill_daemon()
+        assert (await client.daemon_status()).daemon.pid != first
+
+
+@pytest.mark.anyio
+async def test_the_refusal_of_an_abandoned_long_line_fails_no_other_call(home):
+    home.configure("max_request_bytes = 10_000")
+    async with AsyncClient(environment=home.env) as client:
+        daemon = home.daemon()
+        daemon.suspend()
+        async with anyio.create_task_group() as abandoned:
+            abandoned.start_soon(lambda: client.run_show(run="x" * 20_000))
+            await anyio.wait_all_tasks_blocked()
+            abandoned.cancel_scope.cancel()
+        daemon.resume()
+        assert (await client.run_list()).total == 0
+        with pytest.raises(errors.LimitExceeded):
+            await client.run_show(run="x" * 20_000)
+
+
 def test_a_type_checker_sees_each_methods_keywords_and_result(tmp_path):
     (script := tmp_path / "use.py").write_text(
         "from minerd_client import AsyncClient, Client\n"
@@ -93,9 +122,10 @@ def test_a_type_checker_sees_each_methods_keywords_and_result(tmp_path):
     assert {line.split(":")[1] for line in printed.splitlines() if ": error:" in line} == {"4"}
 
 
-def test_status_loads_no_heavy_library(home):
-    home.daemon()
-    loaded = home.miner("status", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+@pytest.mark.parametrize("command", ["status", "stats", "--help"])
+def test_a_command_loads_no_heavy_library(shared_home, command):
+    shared_home.daemon()
+    loaded = shared_home.miner(command, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     modules = {line.rpartition("|")[2].strip() for line in loaded.splitlines()}
     assert "click" in modules
     assert not modules & {"pydantic", "anyio", "rich", "minerd"}

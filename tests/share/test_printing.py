@@ -7,7 +7,7 @@ import pytest
 
 from minerd_client import AsyncClient
 from minerd_client.shares import read_session, read_session_async
-from minerd_protocol._wording.display import printable
+from minerd_protocol._wording.formats import printable
 from support.gists import SILENCE, refilled
 from support.history import Session
 from support.home import BIN, is_running

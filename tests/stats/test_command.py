@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from minerd.stats.views import QUERIES
 from minerd_protocol._wording import stats_text
 from support.history import Session
 from support.tallied import VIEWS, usage
@@ -110,3 +111,7 @@ def test_clear_asks_on_a_terminal_and_takes_no_for_an_answer(home):
     terminal.expect("Nothing was cleared")
     terminal.close()
     assert home.json("stats")["responseCycles"] == 3
+
+
+def test_each_view_with_a_part_has_a_query():
+    assert sorted(QUERIES) == sorted(VIEWS)

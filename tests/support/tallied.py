@@ -9,10 +9,11 @@ from minerd.stats import live, store, views
 from minerd.stats.file import StatsFile
 from minerd.stats.scope import Scope
 from minerd.stats.sink import StatsSink
+from minerd_protocol._wording import stats_views
 from minerd_protocol.selection import Timeframe
 from minerd_protocol.stats import IngestParams, Stats
 
-VIEWS = ("skills", "tools", "providers", "cycles", "models", "projects", "daily")
+VIEWS = [name for name, view in stats_views.VIEWS.items() if view.part]
 
 
 def usage(input=100, output=10, cost=0.25, **more):
@@ -47,8 +48,8 @@ class Tallied:
     def view(self, view="overview", *, now=None, live=(), window=range(1 << 62), zone="UTC"):
         frame = Timeframe(since=None, until=None, start=None, end=None, time_zone=zone)
         with self.file.open() as db:
-            scope = Scope(db, window, now or round(time.time() * 1000), live, [])
-            figures = views.figures(scope, view, frame)
+            scope = Scope(db, window, zone, now or round(time.time() * 1000), live, [])
+            figures = views.figures(scope, view)
         rest = {"stored_cycles": 0, "unmatched": [], "cleared_at": None}
         return Stats(view=view, timeframe=frame, **rest, **figures).model_dump(mode="json")
 

@@ -1,57 +1,41 @@
-"""The `miner` command. Each command's module is imported only when that command runs."""
+"""The `miner` command. This package is private: only the command line itself is stable.
 
+A command is a click command in any module here, and `make docs` lists it in `_commands.py`. Its
+module is imported only when it runs. Commands speak plain dictionaries, typed by
+`minerd_protocol._dicts`, since loading the models would triple the time that they take to start.
+"""
+
+import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
+from minerd_client.cli._commands import COMMANDS
+from minerd_client.cli.output import FAILED, complain, system_failures
 from minerd_protocol import VERSION
-
-_MODULES = {
-    "demo": "demo",
-    "mine": "mine",
-    "prepare": "mine",
-    "preview": "history",
-    "projects": "history",
-    "sources": "history",
-    "runs": "runs",
-    "show": "runs",
-    "watch": "runs",
-    "verify": "runs",
-    "report": "report",
-    "mark": "followup",
-    "again": "followup",
-    "compare": "followup",
-    "stats": "stats",
-    "share": "share",
-    "research": "research",
-    "cancel": "manage",
-    "resume": "manage",
-    "reuse": "manage",
-    "delete": "manage",
-    "repair": "manage",
-    "task": "task",
-    "finish": "task",
-    "status": "status",
-    "setup": "hosts",
-    "mcp": "hosts",
-    "doctor": "doctor",
-    "service": "service",
-    "daemon": "daemon",
-    "completion": "completion",
-}
+from minerd_protocol.errors import SystemFailure
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(
-            import_module(f"{__name__}.{_MODULES[cmd_name]}"), cmd_name
-        )
+        module, variable = COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(import_module(module), variable)
         return command
+
+    def main(self, *args: Any, **keywords: Any) -> Any:
+        """click prints help, the version and completions itself, before any command runs."""
+        try:
+            with system_failures():
+                return super().main(*args, **keywords)
+        except SystemFailure as error:
+            complain(error.message, error.hint)
+            sys.exit(FAILED)
 
 
 @click.group("miner", cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -3,12 +3,12 @@
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
-from minerd_client._wire import Connection
-from minerd_client.cli.output import Command, emit
+from minerd_client._connection import Connection
+from minerd_client.cli.output import MinerCommand, emit
 from minerd_protocol.errors import MinerError
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 @click.pass_context
 def completion(ctx: click.Context, shell: str) -> None:

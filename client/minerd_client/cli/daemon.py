@@ -9,14 +9,15 @@ from contextlib import ExitStack, suppress
 
 import click
 
+from minerd_client._connection import Connection
 from minerd_client._messages import Json
-from minerd_client._wire import Connection
-from minerd_client.cli.output import Group, emit
+from minerd_client.cli.output import MinerGroup, emit
+from minerd_protocol import _dicts as dicts
 from minerd_protocol._places import Places
 from minerd_protocol.errors import DaemonUnavailable
 
 
-@click.group(cls=Group)
+@click.group(cls=MinerGroup)
 def daemon() -> None:
     """Start or stop the daemon, or read its log."""
 
@@ -66,7 +67,7 @@ def _start() -> None:
     emit({"daemon": info}, lambda: [f"minerd {info['version']} is running (pid {info['pid']})."])
 
 
-def stop_daemon(environment: Mapping[str, str], *, if_idle: bool = False) -> Json:
+def stop_daemon(environment: Mapping[str, str], *, if_idle: bool = False) -> dicts.DaemonInfo:
     with Connection(environment, start=False, handshake=False) as connection, ExitStack() as stack:
         pid, exits = connection.call("daemon.status")["daemon"]["pid"], []
         # Where there are no pidfds, the closing of the connection is the last sign of life.

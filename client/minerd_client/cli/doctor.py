@@ -11,13 +11,13 @@ from typing import Literal, NamedTuple
 
 import click
 
-from minerd_client._messages import Json
-from minerd_client._wire import Connection
-from minerd_client.cli.output import FAILED, Command, emit
+from minerd_client._connection import Connection
+from minerd_client.cli.output import FAILED, MinerCommand, emit
 from minerd_client.cli.progress import showing_progress
 from minerd_client.cli.service import unit_folder
 from minerd_protocol import VERSION
-from minerd_protocol._wording.display import no_history, plural
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording.formats import no_history, plural
 from minerd_protocol.errors import MinerError, VersionMismatch
 
 _PI_PATIENCE_SECONDS = 20
@@ -34,7 +34,7 @@ class Check(NamedTuple):
     remedy: str = ""
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @click.pass_context
 def doctor(ctx: click.Context) -> None:
     """Check the daemon, its socket, versions, sources and Pi."""
@@ -80,7 +80,7 @@ def _socket(path: str) -> Check:
     return Check("socket", "ok", f"{path} is private")
 
 
-def _sources(sources: list[Json]) -> Iterator[Check]:
+def _sources(sources: list[dicts.SourceDetail]) -> Iterator[Check]:
     if not any(source["sessions"] or source["problems"] for source in sources):
         yield Check("sources", "warning", *no_history(sources))
         return

@@ -2,86 +2,92 @@
 
 import shlex
 from collections.abc import Iterator
+from typing import Literal
 
 import click
 
-from minerd_client._messages import Json
-from minerd_client._wire import Connection
-from minerd_client.cli import views
+from minerd_client._connection import Connection
+from minerd_client.cli import finding_text, options
 from minerd_client.cli.output import FAILED, complain, emit, tell, wants_json, warn
 from minerd_client.cli.progress import showing_progress
 from minerd_client.cli.questions import approve
-from minerd_protocol._wording import describe
-from minerd_protocol._wording.display import describe_usage, plural
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording import run_text
+from minerd_protocol._wording.formats import describe_usage, plural
 
 _TOP_FINDINGS = 7
 
 
-def follow(connection: Connection, reference: str, until: str = "ended") -> Json:
+def follow(
+    connection: Connection, reference: str, until: Literal["prepared", "ended"] = "ended"
+) -> dicts.RunInfo:
     with showing_progress(connection):
         return connection.call("run.watch", {"run": reference, "until": until})
 
 
-def carry_through(connection: Connection, run: Json, given: Json) -> None:
+def see_to_the_end(connection: Connection, run: dicts.RunInfo, given: options.OptionValues) -> None:
     """Sees a run that this command set going as far as the daemon takes it. Ctrl-C cancels it."""
     if run["goal"] and run["analyst"] == "signals" and run["state"] != "completed":
         warn(["the signals analyst follows fixed rules and will not interpret your goal."])
     try:
-        if run["analyst"] in ("pi", "command") and (run["awaitsApproval"] or not given["detach"]):
+        calls_a_model = run["analyst"] not in ("signals", "coordinator")
+        if calls_a_model and (run["awaitsApproval"] or not given["detach"]):
             run = _approve_cost(connection, run["runId"])
         if not given["detach"]:
-            until = "prepared" if run["analyst"] == "coordinator" else "ended"
-            run = follow(connection, run["runId"], until)
+            is_handed_over = run["analyst"] == "coordinator"
+            run = follow(connection, run["runId"], "prepared" if is_handed_over else "ended")
     except (KeyboardInterrupt, click.Abort):
         run = connection.call("run.cancel", {"run": run["runId"]})
     show_run(connection, run, brief=True)
-    exit_unless_well(run)
+    exit_if_stopped(run)
     if run["analyst"] == "coordinator" and run["cut"] and run["state"] != "completed":
         if not run["options"]["delegates"]:
-            warn([describe.one_context_warning(run)])
+            warn([run_text.one_context_warning(run)])
         tell([f"Next: miner task next {run['runId']}"])
 
 
-def _approve_cost(connection: Connection, run_id: str) -> Json:
+def _approve_cost(connection: Connection, run_id: str) -> dicts.RunInfo:
     run = follow(connection, run_id, "prepared")
     if run["estimate"] and run["state"] in ("analyzing", "synthesizing"):
-        tell([*describe.estimate(run), ""])
+        tell([*run_text.estimate(run), ""])
         if run["awaitsApproval"]:
             approve("Send the snippets to this analyst?", default=True)
             return connection.call("run.approve", {"run": run_id})
     return run
 
 
-def show_run(connection: Connection, run: Json, *, brief: bool = False) -> None:
+def show_run(connection: Connection, run: dicts.RunInfo, *, brief: bool = False) -> None:
     """`brief` leaves out what the user has just been shown."""
     page = None
     if run["state"] == "completed" and not wants_json():
-        wanted = {"run": run["path"], "recurring": True, "limit": _TOP_FINDINGS, "quotes": 1}
-        page = connection.call("run.findings", wanted)
+        folder = finding_text.folder(run)
+        page = connection.call(
+            "run.findings", {"run": folder, "recurring": True, "limit": _TOP_FINDINGS, "quotes": 1}
+        )
     emit(run, lambda: _describe(run, page, brief))
 
 
-def _describe(run: Json, page: Json | None, brief: bool) -> Iterator[str]:
+def _describe(run: dicts.RunInfo, page: dicts.FindingPage | None, brief: bool) -> Iterator[str]:
     if page is None or not brief:
         # What stopped a run that was being followed is said on stderr.
-        yield from describe.run_facts({**run, "failure": None} if brief else run)
+        yield from run_text.run_facts({**run, "failure": None} if brief else run)
     if page is None:
         return
     yield ""
-    yield from views.top_findings(run, page)
+    yield from finding_text.top_findings(run, page)
     if brief and run["usage"]:
         yield f"Used: {describe_usage(run['usage'])}."
-    if brief and run["cut"]["secrets"]:
+    if brief and run["cut"] and run["cut"]["secrets"]:
         yield f"Redacted: {plural(run['cut']['secrets'], 'secret')}."
     if run["goal"] and run["analyst"] == "signals":
         yield "To have a model answer your goal from the same cut:"
         yield f"  miner reuse {run['runId']} {shlex.quote(run['goal'])} --analyst pi"
 
 
-def exit_unless_well(run: Json) -> None:
+def exit_if_stopped(run: dicts.RunInfo) -> None:
     if run["state"] in ("blocked", "interrupted", "cancelling", "cancelled"):
         failure = run["failure"] or {"message": "", "hint": ""}
         hint = failure["hint"].replace(" RUN", f" {run['runId']}")
         complain(f"Run {run['runId']} is {run['state']}. {failure['message']}".strip(), hint)
-        tell([f"To go on: {views.resume_command(run)}"])
+        tell([f"To go on: {finding_text.resume_command(run)}"])
         click.get_current_context().exit(FAILED)

@@ -1,16 +1,16 @@
 """`miner projects`, `sources` and `preview`."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Unpack
 
 import click
 
-from minerd_client._messages import Json
 from minerd_client.cli import options
-from minerd_client.cli.output import Command, Group, Heading, emit, table
-from minerd_client.cli.progress import showing_progress
-from minerd_protocol._wording import describe
-from minerd_protocol._wording.display import (
+from minerd_client.cli.output import MinerCommand, MinerGroup, emit, table
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording import run_text
+from minerd_protocol._wording.formats import (
+    Heading,
     describe_harnesses,
     format_size,
     no_history,
@@ -21,33 +21,30 @@ from minerd_protocol._wording.display import (
 _PROBLEMS_SHOWN = 20
 
 
-def _query(method: str, params: Json, agent: str | None = None) -> Json:
-    with options.connect(agent) as connection, showing_progress(connection):
-        return connection.call(method, params)
-
-
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @options.selection
 @options.workers
 @options.concurrency
 @options.agent
-def preview(**given: Any) -> None:
+def preview(**given: Unpack[options.OptionValues]) -> None:
     """Show what a run would cover, without starting one."""
-    coverage = _query("run.preview", options.selection_params(given), given["agent"])
+    with options.connect_with_progress(given["agent"]) as connection:
+        coverage = connection.call("run.preview", options.selection_params(given))
     empty = not coverage["sessions"] and not coverage["unsupported"]["sessions"]
-    emit(coverage, lambda: [*describe.coverage(coverage), *(["", *no_match(coverage)] * empty)])
+    emit(coverage, lambda: [*run_text.coverage(coverage), *(["", *no_match(coverage)] * empty)])
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @options.workers
 def projects(workers: int | None) -> None:
     """List the projects that have history."""
-    found = _query("project.list", {"workers": workers})
+    with options.connect_with_progress() as connection:
+        found = connection.call("project.list", {"workers": workers})
     rows = [
         (
             f"{p['sessions']:,}",
             format_size(p["bytes"]),
-            describe.dates(p),
+            run_text.dates(p),
             describe_harnesses(p["sessionsByHarness"]),
             p["path"] or "(unknown)",
         )
@@ -57,13 +54,14 @@ def projects(workers: int | None) -> None:
     emit(found, lambda: table(header, rows) if rows else no_history(found["sources"]))
 
 
-@click.group(cls=Group, invoke_without_command=True)
+@click.group(cls=MinerGroup, invoke_without_command=True)
 @options.workers
 @click.pass_context
 def sources(ctx: click.Context, workers: int | None) -> None:
     """List, add or remove the folders that are searched."""
     if ctx.invoked_subcommand is None:
-        found = _query("source.list", {"workers": workers})
+        with options.connect_with_progress() as connection:
+            found = connection.call("source.list", {"workers": workers})
         emit(found, lambda: _describe(found["sources"]))
 
 
@@ -71,7 +69,8 @@ def sources(ctx: click.Context, workers: int | None) -> None:
 @click.argument("folder", metavar="DIR", type=click.Path(readable=False))
 def add(folder: str) -> None:
     """Also search DIR and all below it."""
-    source = _query("source.add", {"path": folder})
+    with options.connect_with_progress() as connection:
+        source = connection.call("source.add", {"path": folder})
     emit(source, lambda: [f"Added {source['path']}"])
 
 
@@ -79,11 +78,12 @@ def add(folder: str) -> None:
 @click.argument("folder", metavar="DIR", type=click.Path(readable=False))
 def remove(folder: str) -> None:
     """Stop searching DIR. Nothing in it is touched."""
-    source = _query("source.remove", {"path": folder})
+    with options.connect_with_progress() as connection:
+        source = connection.call("source.remove", {"path": folder})
     emit(source, lambda: [f"Removed {source['path']}"])
 
 
-def _describe(found: list[Json]) -> Iterator[str]:
+def _describe(found: list[dicts.SourceDetail]) -> Iterator[str]:
     for source in found:
         yield Heading(f"{source['path']} ({source['origin']})")
         holds = f"{plural(source['sessions'], 'session')}, {format_size(source['bytes'])}"

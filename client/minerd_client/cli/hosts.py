@@ -8,14 +8,14 @@ from pathlib import Path
 
 import click
 
-from minerd_client.cli.output import Command, Group, emit
+from minerd_client.cli.output import MinerCommand, MinerGroup, emit
 from minerd_protocol._places import Places
 from minerd_protocol.errors import SystemFailure
 
 EXTENSION = Path(__file__).parents[1] / "pi"
 
 
-@click.group(cls=Group)
+@click.group(cls=MinerGroup)
 def setup() -> None:
     """Add minerd to a coding agent."""
 
@@ -46,7 +46,7 @@ def pi(remove: bool) -> None:
     emit({"installed": not remove, "path": str(EXTENSION)}, lambda: [outcome])
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 def mcp() -> None:
     """Serve the agent tools to an MCP host, over stdio."""
     # The SDK takes a second to load, which `miner --help` should not pay.

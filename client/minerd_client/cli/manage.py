@@ -1,43 +1,47 @@
 """`miner cancel`, `resume`, `reuse`, `delete` and `repair`."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Unpack
 
 import click
 
-from minerd_client._messages import Json
-from minerd_client._wire import Connection
+from minerd_client._connection import Connection
 from minerd_client.cli import options, questions
 from minerd_client.cli.completion import run_argument
-from minerd_client.cli.follow import carry_through
-from minerd_client.cli.mine import cancelled_on_failure, confirm_coverage
-from minerd_client.cli.output import FAILED, Command, complain, emit, on_terminal, tell, warn
-from minerd_protocol._wording import describe
+from minerd_client.cli.follow import see_to_the_end
+from minerd_client.cli.mine import approve_coverage, cancelled_on_failure, start_cut
+from minerd_client.cli.output import FAILED, MinerCommand, complain, emit, on_terminal, tell, warn
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording import run_text
 from minerd_protocol.errors import InvalidParams
 
 
-def _assertions(connection: Connection, given: Json) -> Json:
+def _add_assertions(
+    request: dicts.CancelParams, connection: Connection, given: options.OptionValues
+) -> None:
     """A prefix or `last` could mean another run than the one that the user has checked."""
-    reference = exact = given["reference"]
-    if "/" in reference:
-        exact = connection.call("run.show", {"run": reference})["runId"]
-    return {
-        "run": reference,
+    exact = request["run"]
+    if "/" in exact:
+        exact = connection.call("run.show", {"run": exact})["runId"]
+    request |= {
         "previousRuntimeStopped": given["previous_runtime_stopped"],
         "workersFinished": given["workers_finished"],
         "confirmedRunId": exact,
     }
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @run_argument
 @options.assertions
 @options.agent
 @click.pass_context
-def cancel(ctx: click.Context, /, **given: Any) -> None:
+def cancel(ctx: click.Context, /, **given: Unpack[options.OptionValues]) -> None:
     """Stop a run, whoever owns it. What was accepted is kept."""
     with options.connect(given["agent"]) as connection:
-        run = connection.call("run.cancel", _assertions(connection, given))
-    emit(run, lambda: describe.run_facts(run))
+        request: dicts.CancelParams = {"run": given["reference"]}
+        _add_assertions(request, connection, given)
+        run = connection.call("run.cancel", request)
+    emit(run, lambda: run_text.run_facts(run))
     if run["state"] == "cancelling":
         complain(
             "Its delegates may still be at work, so the clean-up is not done.",
@@ -46,7 +50,7 @@ def cancel(ctx: click.Context, /, **given: Any) -> None:
         ctx.exit(FAILED)
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @run_argument
 @options.analyst
 @options.workers
@@ -55,7 +59,9 @@ def cancel(ctx: click.Context, /, **given: Any) -> None:
 @click.option("--accept", metavar="TASK", multiple=True, help="Check and take its file as it is.")
 @click.option("--set-aside", metavar="TASK", multiple=True, help="Keep its file, and redo it.")
 @options.agent
-def resume(**given: Any) -> None:
+def resume(
+    accept: Sequence[str], set_aside: Sequence[str], **given: Unpack[options.OptionValues]
+) -> None:
     """Go on with a run, doing only what is missing."""
     with options.connect(given["agent"]) as connection:
         before = connection.call("run.show", {"run": given["reference"]})
@@ -66,15 +72,16 @@ def resume(**given: Any) -> None:
             elif not before["cut"]:
                 message = "The run has no cut yet, so its sources need a fresh confirmation."
                 raise InvalidParams(message, "Pass --yes to give it.")
-        request = {
-            **_assertions(connection, given),
-            **options.analyst_params(given),
+        request: dicts.ResumeParams = {
+            "run": given["reference"],
             "concurrency": given["concurrency"],
             "workers": given["workers"],
             "skipUnsupported": given["skip_unsupported"],
-            "accept": given["accept"],
-            "setAside": given["set_aside"],
+            "accept": accept,
+            "setAside": set_aside,
         }
+        options.add_analyst(request, given)
+        _add_assertions(request, connection, given)
         run = connection.call("run.resume", request)
         if run["analyst"] != before["analyst"] and not given["analyst"]:
             warn(
@@ -82,29 +89,36 @@ def resume(**given: Any) -> None:
             )
         if run["state"] == "intake":
             with cancelled_on_failure(connection, run["runId"]):
-                run = confirm_coverage(connection, {"run": run["runId"]}, {}, given["yes"])
-        carry_through(connection, run, given)
+                approved = approve_coverage(connection, {"run": run["runId"]}, given["yes"])
+                run = start_cut(connection, approved)
+        see_to_the_end(connection, run, given)
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @run_argument
 @click.argument("goal")
 @options.place
 @options.analyst
 @options.agent
-def reuse(**given: Any) -> None:
+def reuse(**given: Unpack[options.OptionValues]) -> None:
     """Ask a new question of another run's cut. No source is read."""
     with options.connect(given["agent"]) as connection:
         if on_terminal() and not given["yes"]:
             questions.ask_analyst(connection, given)
-        request = {name: given[name] for name in ("goal", "workdir", "name", "concurrency")}
-        request |= {"run": given["reference"], **options.analyst_params(given)}
+        request: dicts.ReuseParams = {
+            "run": given["reference"],
+            "goal": given["goal"] or "",
+            "workdir": given["workdir"],
+            "name": given["name"],
+            "concurrency": given["concurrency"],
+        }
+        options.add_analyst(request, given)
         run = connection.call("run.reuse", request)
         warn(run["warnings"])
-        carry_through(connection, run, given)
+        see_to_the_end(connection, run, given)
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @run_argument
 @click.option("--confirm", metavar="RUN_ID", help="The run's exact id.")
 def delete(reference: str, confirm: str | None) -> None:
@@ -113,14 +127,15 @@ def delete(reference: str, confirm: str | None) -> None:
         if confirm is None:
             if not on_terminal():
                 raise InvalidParams("Deleting needs confirmation.", "Pass --confirm RUN_ID.")
-            tell(describe.run_facts(connection.call("run.show", {"run": reference})))
+            tell(run_text.run_facts(connection.call("run.show", {"run": reference})))
             confirm = click.prompt("Type the run's id to delete it", err=True)
-        request = {"run": reference, "confirmed": True, "confirmedRunId": confirm}
-        deleted = connection.call("run.delete", request)
+        deleted = connection.call(
+            "run.delete", {"run": reference, "confirmed": True, "confirmedRunId": confirm}
+        )
     emit(deleted, lambda: [f"Deleted {deleted['path']}"])
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @click.argument("folder", type=click.Path(file_okay=False))
 @click.option("--move-to", type=click.Path(), metavar="PATH", help="Move the folder there.")
 @click.option("--delete", "remove", is_flag=True, help="Delete the folder for good.")
@@ -132,15 +147,19 @@ def repair(folder: str, move_to: str | None, remove: bool) -> None:
         offer = connection.call("run.repair", {"folder": folder})
         if not move_to and not remove:
             move_to = _ask_repair(offer)
-        approved = {"action": "move" if move_to else "delete", "destination": move_to}
-        request = {"folder": folder, "confirmedFolder": offer["folder"], **approved}
+        request: dicts.RepairParams = {
+            "folder": folder,
+            "confirmedFolder": offer["folder"],
+            "action": "move" if move_to else "delete",
+            "destination": move_to,
+        }
         done = connection.call("run.repair", request)
     outcome = f"Moved it to {done['destination']}" if move_to else f"Deleted {done['folder']}"
     emit(done, lambda: [outcome])
 
 
-def _ask_repair(offer: Json) -> str | None:
-    """The approved destination, or None for an approved deletion."""
+def _ask_repair(offer: dicts.Repair) -> str | None:
+    """Returns the approved destination, or None for an approved deletion."""
     if not on_terminal():
         raise InvalidParams(
             f"{offer['problem']} Nothing was changed.",

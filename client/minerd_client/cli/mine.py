@@ -4,28 +4,28 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Unpack
 
 import click
 
-from minerd_client._messages import Json
-from minerd_client._wire import Connection
+from minerd_client._connection import Connection
 from minerd_client.cli import options, questions
-from minerd_client.cli.follow import carry_through
-from minerd_client.cli.output import Command, on_terminal, tell, warn
+from minerd_client.cli.follow import see_to_the_end
+from minerd_client.cli.output import MinerCommand, on_terminal, tell, warn
 from minerd_client.cli.progress import showing_progress
-from minerd_protocol._wording import describe
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording import run_text
 from minerd_protocol.errors import InvalidParams, MinerError
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @click.argument("goal", required=False)
 @options.selection
 @options.place
 @options.cut
 @options.analyst
 @options.agent
-def mine(**given: Any) -> None:
+def mine(**given: Unpack[options.OptionValues]) -> None:
     """Do the whole job: select, cut, analyse and summarise.
 
     On a terminal it asks for what you leave out.
@@ -34,7 +34,7 @@ def mine(**given: Any) -> None:
         run_job(connection, given)
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @click.argument("goal")
 @options.selection
 @options.place
@@ -43,27 +43,32 @@ def mine(**given: Any) -> None:
 @options.concurrency
 @options.yes
 @options.agent
-def prepare(**given: Any) -> None:
+def prepare(**given: Unpack[options.OptionValues]) -> None:
     """Select and cut, and leave the tasks to a coordinator."""
+    given |= {"analyst": "coordinator", "model": None, "command": None, "max_cost": None}
     with options.connect(given["agent"]) as connection:
-        run_job(connection, {**given, "analyst": "coordinator", "detach": False})
+        run_job(connection, {**given, "detach": False})
 
 
-def run_job(connection: Connection, given: Json) -> None:
+def run_job(connection: Connection, given: options.OptionValues) -> None:
     intake = connection.call("run.open")
     warn(intake["warnings"])
     with cancelled_on_failure(connection, intake["runId"]):
         if not given["yes"] and on_terminal():
             questions.ask_missing(connection, given, intake["suggestions"])
-        settings = {
-            **{name: given[name] for name in ("goal", "workdir", "name", "detail")},
-            **options.analyst_params(given),
+        selection: dicts.SelectParams = {"run": intake["runId"], **options.selection_params(given)}
+        confirmation = approve_coverage(connection, selection, given["yes"])
+        options.add_analyst(confirmation, given)
+        confirmation |= {
+            "goal": given["goal"],
+            "workdir": given["workdir"],
+            "name": given["name"],
+            "detail": given["detail"],
             "taskTokens": given["task_tokens"],
             "redact": not given["no_redact"],
         }
-        selection = {"run": intake["runId"], **options.selection_params(given)}
-        run = confirm_coverage(connection, selection, settings, given["yes"])
-    carry_through(connection, run, given)
+        run = start_cut(connection, confirmation)
+    see_to_the_end(connection, run, given)
 
 
 @contextmanager
@@ -80,18 +85,23 @@ def cancelled_on_failure(connection: Connection, run_id: str) -> Iterator[None]:
         raise
 
 
-def confirm_coverage(connection: Connection, selection: Json, settings: Json, yes: bool) -> Json:
-    """Shows what the selection covers and, once that is confirmed, starts the cut."""
+def approve_coverage(
+    connection: Connection, selection: dicts.SelectParams, yes: bool
+) -> dicts.ConfirmParams:
+    """Shows what the selection covers, and returns once the user has approved that."""
     with showing_progress(connection):
         selected = connection.call("run.select", selection)
-    coverage, reference = selected["coverage"], {"run": selection["run"]}
+    coverage = selected["coverage"]
     if coverage["sessions"] or coverage["unsupported"]["sessions"]:
-        tell(["", *describe.coverage(coverage), ""])
+        tell(["", *run_text.coverage(coverage), ""])
     # There is no point in asking where the daemon will refuse and say why.
     if not yes and not selected["refusal"]:
         if not on_terminal():
             raise InvalidParams("This coverage needs your confirmation.", "Pass --yes to give it.")
         questions.approve("Go ahead?", default=True)
-    confirmation = {**reference, **settings, "coverageId": selected["coverageId"]}
+    return {"run": selection["run"], "coverageId": selected["coverageId"]}
+
+
+def start_cut(connection: Connection, confirmation: dicts.ConfirmParams) -> dicts.RunInfo:
     warn(connection.call("run.confirm", confirmation)["warnings"])
-    return connection.call("run.prepare", reference)
+    return connection.call("run.prepare", {"run": confirmation["run"]})

@@ -1,16 +1,51 @@
 """The groups of options that commands share, and the params that they become."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypedDict, TypeVar
 
 import click
 
-from minerd_client._messages import Json
-from minerd_client._wire import Connection
+from minerd_client._connection import Connection
 from minerd_client.cli.output import on_terminal
+from minerd_client.cli.progress import showing_progress
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._known import ANALYST_NAMES
 
 F = TypeVar("F", bound=Callable[..., Any])
-Given = Mapping[str, Any]
+
+
+class OptionValues(TypedDict):
+    """The values of the shared arguments and options. A command has those that it declares."""
+
+    reference: str
+    goal: str | None
+    agent: str | None
+    workers: int | None
+    concurrency: int | None
+    delegates: bool
+    yes: bool
+    projects: Sequence[str]
+    all_projects: bool
+    exclude_projects: Sequence[str]
+    exclude: Sequence[str]
+    since: str | None
+    until: str | None
+    harnesses: Sequence[str]
+    skip_unsupported: bool
+    workdir: str | None
+    name: str | None
+    detail: dicts.Detail | None
+    task_tokens: int | None
+    no_redact: bool
+    analyst: dicts.Analyst | None
+    model: str | None
+    command: str | None
+    max_cost: float | None
+    detach: bool
+    previous_runtime_stopped: bool
+    workers_finished: bool
+
 
 POSITIVE = click.IntRange(min=1)
 _FOLDER = click.Path(file_okay=False, readable=False)
@@ -96,7 +131,7 @@ cut = group(
 analyst = group(
     click.option(
         "--analyst",
-        type=click.Choice(["signals", "pi", "command", "coordinator"]),
+        type=click.Choice(ANALYST_NAMES),
         help="Who does the tasks. [default: signals]",
     ),
     click.option("--model", metavar="P/ID", help="For pi. [default: Pi's own default]"),
@@ -119,15 +154,18 @@ assertions = group(
 )
 
 
-def analyst_params(given: Given) -> Json:
-    return {
-        **{name: given.get(name) for name in ("analyst", "delegates", "model", "command")},
-        "maxCost": given.get("max_cost"),
+def add_analyst(request: dicts.AnalystChoice, given: OptionValues) -> None:
+    request |= {
+        "analyst": given["analyst"],
+        "delegates": given["delegates"],
+        "model": given["model"],
+        "command": given["command"],
+        "maxCost": given["max_cost"],
         "askApproval": on_terminal() and not given["yes"],
     }
 
 
-def selection_params(given: Given) -> Json:
+def selection_params(given: OptionValues) -> dicts.PreviewParams:
     return {
         "selection": {
             "projects": given["projects"],
@@ -146,3 +184,9 @@ def selection_params(given: Given) -> Json:
 
 def connect(agent_id: str | None = None) -> Connection:
     return Connection(agent={"agentId": agent_id} if agent_id else None)
+
+
+@contextmanager
+def connect_with_progress(agent_id: str | None = None) -> Iterator[Connection]:
+    with connect(agent_id) as connection, showing_progress(connection):
+        yield connection

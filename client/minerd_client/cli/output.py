@@ -9,13 +9,15 @@ from typing import Any
 
 import click
 
-from minerd_protocol._wording.display import printable
+from minerd_protocol._wording.formats import Heading, printable
 from minerd_protocol.errors import DaemonUnavailable, InvalidParams, MinerError, SystemFailure
 
 FAILED, USAGE, NO_DAEMON = 1, 2, 3
 
 
-class Command(click.Command):
+class MinerCommand(click.Command):
+    """A command that takes `--json`, and turns a MinerError into a message and an exit code."""
+
     def __init__(self, *args: Any, **keywords: Any) -> None:
         super().__init__(*args, **keywords)
         self.params.append(
@@ -42,7 +44,7 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with _system_failures():
+            with system_failures():
                 return super().invoke(ctx)
         except MinerError as error:
             if run := ctx.params.get("reference"):
@@ -55,17 +57,18 @@ class Command(click.Command):
 
 
 @contextmanager
-def _system_failures() -> Iterator[None]:
-    """Such as output that is sent to a full disk."""
+def system_failures() -> Iterator[None]:
+    """Turns an OSError, such as that of output to a full disk, into a SystemFailure."""
     try:
         yield
         _flush()
-    except BrokenPipeError:  # As after `| head`. click ends quietly.
+    except BrokenPipeError:  # A reader such as `head` has gone, and click ends quietly.
         raise
     except OSError as error:
         try:
             _flush()
-        except OSError:  # Or Python would try again on its way out, and print a traceback.
+        except OSError:
+            # Python would flush again on its way out, and print a traceback.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             error.filename = "the output"
         message = ": ".join(map(str, filter(None, [error.strerror or error, error.filename])))
@@ -77,8 +80,8 @@ def _flush() -> None:
         sys.stdout.flush()
 
 
-class Group(Command, click.Group):
-    command_class = Command
+class MinerGroup(MinerCommand, click.Group):
+    command_class = MinerCommand
 
 
 def _note_json(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -116,10 +119,6 @@ def complain(message: str, hint: str) -> None:
     tell([f"miner: {message}", hint] if hint else [f"miner: {message}"])
 
 
-class Heading(str):
-    """A line to be shown in bold. Styles are added last, so no text can carry one of its own."""
-
-
 def _safe(line: str) -> str:
     text = printable(line)
     return click.style(text, bold=True) if isinstance(line, Heading) else text
@@ -130,7 +129,7 @@ def _print_error(error: MinerError) -> None:
 
 
 def _print_json(document: object) -> None:
-    # ASCII only, so that no control character is written raw.
+    # The text is ASCII, so that no control character is written raw.
     click.echo(json.dumps(document, indent=2).replace("\x7f", "\\u007f"))
 
 

@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from minerd_client._messages import Json
-from minerd_client._wire import Connection
+from minerd_client._connection import Connection
 from minerd_client.cli.output import tell
-from minerd_protocol._wording.display import format_size, printable
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording.formats import format_size, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -24,7 +24,7 @@ _PHASES = {
 
 @contextmanager
 def showing_progress(connection: Connection) -> Iterator[None]:
-    display = _Display()
+    display = _ProgressDisplay()
     connection.on_progress = display.update
     try:
         yield
@@ -34,18 +34,19 @@ def showing_progress(connection: Connection) -> Iterator[None]:
             display.bars.stop()
 
 
-class _Display:
+class _ProgressDisplay:
     def __init__(self) -> None:
         self.bars: Progress | None = None
         self._phases: dict[str, TaskID | None] = {}
 
-    def update(self, progress: Json) -> None:
+    def update(self, progress: dicts.Progress) -> None:
         phase, done, total = progress["phase"], progress["done"], progress["total"]
-        title = _PHASES.get(phase) or str(phase)
+        title = _PHASES.get(phase, phase)
+        activity = cast(dicts.Activity, progress)["activity"] if "activity" in progress else None
         amount = format_size if phase in ("catalog", "cut") else "{:,}".format
         if phase not in self._phases:
             if sys.stderr.isatty():
-                self.bars = self.bars or _start_bars(in_words="activity" in progress)
+                self.bars = self.bars or _start_bars(in_words=activity is not None)
                 for finished in self.bars.tasks:
                     self.bars.update(finished.id, visible=False)
                 self._phases[phase] = self.bars.add_task(title, amount="")
@@ -53,7 +54,7 @@ class _Display:
                 self._phases[phase] = None
                 tell([f"{title}..."])
         if self.bars and (bar := self._phases[phase]) is not None:
-            shown = printable(progress.get("activity") or f"{amount(done)} of {amount(total)}")
+            shown = printable(activity or f"{amount(done)} of {amount(total)}")
             self.bars.update(bar, completed=done, total=total, amount=shown)
 
 

@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from minerd_client._messages import Json
-from minerd_client._wire import Connection
-from minerd_client.cli.options import POSITIVE
+from minerd_client._connection import Connection
+from minerd_client.cli.options import POSITIVE, OptionValues
 from minerd_client.cli.output import complain, tell
 from minerd_client.cli.progress import showing_progress
+from minerd_protocol import _dicts as dicts
 from minerd_protocol._names import check_name
-from minerd_protocol._wording.display import no_history, plural, printable
+from minerd_protocol._wording.formats import no_history, plural, printable
 from minerd_protocol.errors import InvalidParams, NoSessions
 
 _PROJECTS_OFFERED = 9
@@ -21,9 +21,11 @@ def ask(question: str, default: Any, **how: Any) -> Any:
     return click.prompt(question, default=shown, err=True, **how)
 
 
-def ask_missing(connection: Connection, given: Json, suggestions: Json) -> None:
-    """Fills in `given`."""
-    # No point in any question if there is nothing to mine.
+def ask_missing(
+    connection: Connection, given: OptionValues, suggestions: dicts.Suggestions
+) -> None:
+    """Writes each answer into `given`."""
+    # There is no point in any question if there is nothing to mine.
     with showing_progress(connection):
         found = connection.call("project.list", {"workers": given["workers"]})
     if not found["projects"]:
@@ -43,7 +45,7 @@ def ask_missing(connection: Connection, given: Json, suggestions: Json) -> None:
         given["goal"] = ask(question, "", show_default=False)
 
 
-def ask_analyst(connection: Connection, given: Json, before: str | None = None) -> None:
+def ask_analyst(connection: Connection, given: OptionValues, before: str | None = None) -> None:
     offer = connection.call("run.analysts")
     given["analyst"] = given["analyst"] or offer["configured"]
     if not given["analyst"]:
@@ -67,7 +69,9 @@ def _name(typed: str) -> str:
         raise click.BadParameter(f"{error.message} {error.hint}") from None
 
 
-def _ask_project(connection: Connection, given: Json, projects: list[Json]) -> None:
+def _ask_project(
+    connection: Connection, given: OptionValues, projects: list[dicts.Project]
+) -> None:
     largest = sorted(projects, key=lambda project: -project["bytes"])[:_PROJECTS_OFFERED]
     offered = {str(number): project for number, project in enumerate(largest, 1)}
     tell(f"  {n}  {p['path']} ({plural(p['sessions'], 'session')})" for n, p in offered.items())
@@ -78,18 +82,21 @@ def _ask_project(connection: Connection, given: Json, projects: list[Json]) -> N
             given["all_projects"] = True
             return
         given["projects"] = [offered[answer]["path"] if answer in offered else answer]
-        wanted = {"selection": {"projects": given["projects"]}, "workers": given["workers"]}
+        wanted: dicts.PreviewParams = {
+            "selection": {"projects": given["projects"]},
+            "workers": given["workers"],
+        }
         if connection.call("run.preview", wanted)["sessions"]:
             return
         tell([f"{answer} has no sessions."])
 
 
-def _ask_timeframe(connection: Connection, given: Json) -> None:
+def _ask_timeframe(connection: Connection, given: OptionValues) -> None:
     while True:
         answer = ask("Timeframe (such as 30d, or 2026-10 to 2026-11)", "all")
         since, _, until = answer.replace("..", " to ").partition(" to ")
         given["since"], given["until"] = since.removeprefix("since "), until or None
-        selection = {"since": given["since"], "until": given["until"]}
+        selection: dicts.Selection = {"since": given["since"], "until": given["until"]}
         try:
             connection.call("run.preview", {"selection": selection, "workers": given["workers"]})
         except InvalidParams as error:

@@ -7,10 +7,10 @@ import click
 
 from minerd_client.cli import options
 from minerd_client.cli.completion import run_argument
-from minerd_client.cli.output import Command, emit, tell, wants_json
+from minerd_client.cli.output import MinerCommand, emit, tell, wants_json
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @run_argument
 @click.option("--no-open", is_flag=True, help="Only print its path, as --json does.")
 def report(reference: str, no_open: bool) -> None:

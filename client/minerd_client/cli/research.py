@@ -6,17 +6,18 @@ import sys
 
 import click
 
-from minerd_client._wire import Connection
-from minerd_client.cli.output import Command, emit, on_terminal, tell, warn
+from minerd_client._connection import Connection
+from minerd_client.cli.output import MinerCommand, emit, on_terminal, tell, warn
 from minerd_client.cli.progress import showing_progress
-from minerd_protocol._wording.display import describe_usage, plural
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording.formats import describe_usage, plural
 from minerd_protocol.errors import InvalidParams, ResearchCancelled
 
 # No option has a space in its name.
 _DASHED_SENTENCE = re.compile(r"-[^\s=]*\s")
 
 
-class _TakesSentences(Command):
+class _TakesSentences(MinerCommand):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         words = [f" {word}" if _DASHED_SENTENCE.match(word) else word for word in args]
         return super().parse_args(ctx, words)
@@ -47,7 +48,7 @@ def research(
         return
     if not math.isfinite(timeout or 0):
         raise InvalidParams("--timeout is not a number of seconds.", "Leave it out for no limit.")
-    params = {"query": _query(words), "timeoutSeconds": timeout, "model": model}
+    params: dicts.AskParams = {"query": _query(words), "timeoutSeconds": timeout, "model": model}
     try:
         with Connection() as connection, showing_progress(connection):
             found = connection.call("research.ask", params)

@@ -6,18 +6,18 @@ from datetime import datetime
 
 import click
 
-from minerd_client._messages import Json
-from minerd_client.cli import options, views
+from minerd_client.cli import finding_text, options
 from minerd_client.cli.completion import run_argument
-from minerd_client.cli.follow import exit_unless_well, follow, show_run
-from minerd_client.cli.output import FAILED, Command, complain, emit, table
-from minerd_protocol._wording import describe
-from minerd_protocol._wording.display import plural
+from minerd_client.cli.follow import exit_if_stopped, follow, show_run
+from minerd_client.cli.output import FAILED, MinerCommand, complain, emit, table
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording import run_text
+from minerd_protocol._wording.formats import plural
 
 _TASKS_A_PAGE = 50
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @click.option("--workdir", type=click.Path(file_okay=False), help="Only the runs in this folder.")
 @click.option("--limit", type=options.POSITIVE, metavar="N", help="At most this many.")
 @click.option(
@@ -30,11 +30,11 @@ def runs(workdir: str | None, limit: int | None, offset: int) -> None:
     emit(page, lambda: _listing(page))
 
 
-def _listing(page: Json) -> Iterator[str]:
-    def row(run: Json) -> tuple[object, ...]:
+def _listing(page: dicts.RunList) -> Iterator[str]:
+    def row(run: dicts.RunInfo) -> tuple[object, ...]:
         started = datetime.fromisoformat(run["createdAt"]).astimezone().strftime("%Y-%m-%d %H:%M")
         goal = (run["goal"] or "")[:60]
-        return run["runId"], started, run["state"], describe.tasks(run), run["name"], goal
+        return run["runId"], started, run["state"], run_text.tasks(run), run["name"], goal
 
     if page["runs"]:
         yield from table(
@@ -48,7 +48,7 @@ def _listing(page: Json) -> Iterator[str]:
         yield f"{broken['message']} {broken['hint']}"
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @run_argument
 @click.argument("part", metavar="[FINDING|TASK|summary|tasks]", required=False)
 @click.option(
@@ -63,24 +63,32 @@ def show(reference: str, part: str | None, page: int) -> None:
         if part is None:
             show_run(connection, connection.call("run.show", {"run": reference}))
         elif part == "tasks":
-            wanted = {
-                "run": reference,
-                "offset": (page - 1) * _TASKS_A_PAGE,
-                "limit": _TASKS_A_PAGE,
-            }
-            tasks = connection.call("run.tasks", wanted)
+            tasks = connection.call(
+                "run.tasks",
+                {
+                    "run": reference,
+                    "offset": (page - 1) * _TASKS_A_PAGE,
+                    "limit": _TASKS_A_PAGE,
+                },
+            )
             emit(tasks, lambda: _task_table(tasks, page))
         elif part == "summary" or re.fullmatch(r"T\d+|R\d+/S\d+", part):
-            wanted = {"run": reference, "task": None if part == "summary" else part, "page": page}
-            text = connection.call("run.text", wanted)
+            text = connection.call(
+                "run.text",
+                {"run": reference, "task": None if part == "summary" else part, "page": page},
+            )
             emit(text, lambda: [text["text"].removesuffix("\n"), *_footer(page, text["pages"])])
         else:
-            wanted = {"run": reference, "finding": part, "page": page}
-            finding = connection.call("run.context", wanted)
-            emit(finding, lambda: [*views.whole_finding(finding), *_footer(page, finding["pages"])])
+            finding = connection.call(
+                "run.context", {"run": reference, "finding": part, "page": page}
+            )
+            emit(
+                finding,
+                lambda: [*finding_text.whole_finding(finding), *_footer(page, finding["pages"])],
+            )
 
 
-def _task_table(tasks: Json, page: int) -> list[str]:
+def _task_table(tasks: dicts.TaskPage, page: int) -> list[str]:
     rows = ((t["taskId"], t["status"], t["attempts"], t["reason"] or "") for t in tasks["tasks"])
     pages = -(-tasks["total"] // _TASKS_A_PAGE)
     return [*table(("Task", "Status", ">Attempts", "Reason"), rows), *_footer(page, pages)]
@@ -90,20 +98,20 @@ def _footer(page: int, pages: int) -> list[str]:
     return [f"[page {page} of {pages}; --page N shows another]"] if pages > 1 else []
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @run_argument
 def watch(reference: str) -> None:
     """Follow a run until it ends. Ctrl-C leaves it running."""
     with options.connect() as connection:
         run = follow(connection, reference)
         show_run(connection, run)
-    exit_unless_well(run)
+    exit_if_stopped(run)
     if run["state"] != "completed":
         complain("The run has not ended, but this daemon does not hold it now.", "Watch it again.")
         click.get_current_context().exit(FAILED)
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @run_argument
 @click.pass_context
 def verify(ctx: click.Context, reference: str) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 
 from minerd_client.cli.daemon import stop_daemon
-from minerd_client.cli.output import Group, emit
+from minerd_client.cli.output import MinerGroup, emit
 from minerd_protocol._places import Places
 from minerd_protocol.errors import BadConfig, DaemonUnavailable, RunActive, SystemFailure
 
@@ -27,7 +27,7 @@ def unit_folder() -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd/user"
 
 
-@click.group(cls=Group)
+@click.group(cls=MinerGroup)
 def service() -> None:
     """Have systemd start the daemon on demand and restart it on failure."""
 
@@ -90,7 +90,7 @@ def _quoted(value: str) -> str:
 
 
 def _enable() -> str | None:
-    """What stood in the way, if anything."""
+    """Returns what stood in the way, if anything did."""
     if obstacle := _systemctl("daemon-reload"):
         return obstacle
     try:

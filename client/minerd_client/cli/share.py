@@ -10,13 +10,13 @@ from collections.abc import Iterator
 
 import click
 
-from minerd_client._messages import Json
-from minerd_client._wire import Connection
+from minerd_client._connection import Connection
 from minerd_client.cli import options
-from minerd_client.cli.output import Command, emit, tell, wants_json, warn
+from minerd_client.cli.output import MinerCommand, emit, tell, wants_json, warn
 from minerd_client.cli.progress import showing_progress
-from minerd_protocol._wording import describe_share
-from minerd_protocol._wording.display import plural, printable
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording import share_text
+from minerd_protocol._wording.formats import plural, printable
 from minerd_protocol.errors import InvalidParams
 
 _PROBLEMS_SHOWN = 5
@@ -24,7 +24,7 @@ _PROSE_COLUMNS = 100
 _PLAIN = bytes(range(0x20, 0x7F)) + b"\n"
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @click.argument("source", metavar="URL|ID|FILE", required=False)
 @click.option("--header", is_flag=True, help="Print the session's header.")
 @click.option("--entries", is_flag=True, help="Print its entries, as JSON lines.")
@@ -56,39 +56,50 @@ def share(source: str | None, model: str | None, no_cache: bool, **flags: bool) 
     if model is not None and chosen != ["human-summary"]:
         raise InvalidParams("--model is for --human-summary.", "Add that, or leave out --model.")
     with options.connect() as connection:
-        wanted = {"source": source, "allowFile": True, "noCache": no_cache}
-        shared = connection.call("share.load", wanted)
+        shared = connection.call(
+            "share.load", {"source": source, "allowFile": True, "noCache": no_cache}
+        )
         warn(_damage(shared))
-        named_share = {"shareId": shared["shareId"]}
+        share_id = shared["shareId"]
         match chosen:
             case ["human-summary"]:
                 with showing_progress(connection):
-                    summary = connection.call("share.summarize", {**named_share, "model": model})
+                    summary = connection.call(
+                        "share.summarize", {"shareId": share_id, "model": model}
+                    )
                 emit(summary, lambda: _summary(summary))
                 if missing := summary["missing"]:
                     reason = f"Only the counts are given, with no summary. {missing['message']}"
                     tell(filter(None, [reason, missing["hint"]]))
             case ["import"]:
                 with showing_progress(connection):
-                    result = connection.call("share.import", named_share)
+                    result = connection.call("share.import", {"shareId": share_id})
                 emit(result, lambda: _imported(result))
             case ["entries"]:
                 _stream(connection, shared, "entries" if wants_json() else "entryLines")
-            case [name]:
-                _member(connection, shared, "systemPrompt" if name == "system" else name)
+            case ["header"]:
+                _member(connection, shared, "header")
+            case ["system"]:
+                _warn_if_missing(shared["systemPrompt"], "system prompt")
+                _member(connection, shared, "systemPrompt")
+            case ["tools"]:
+                _warn_if_missing(shared["tools"], "tools")
+                _member(connection, shared, "tools")
             case _:
                 _stream(connection, shared, "document")
 
 
-def _pages(connection: Connection, shared: Json, part: str) -> Iterator[str]:
-    page: Json = {"nextOffset": 0}
-    while page["nextOffset"] is not None:
-        wanted = {"shareId": shared["shareId"], "part": part, "offset": page["nextOffset"]}
-        page = connection.call("share.read", wanted)
+def _pages(connection: Connection, shared: dicts.Shared, part: dicts.PartName) -> Iterator[str]:
+    offset: int | None = 0
+    while offset is not None:
+        page = connection.call(
+            "share.read", {"shareId": shared["shareId"], "part": part, "offset": offset}
+        )
         yield page["text"]
+        offset = page["nextOffset"]
 
 
-def _stream(connection: Connection, shared: Json, part: str) -> None:
+def _stream(connection: Connection, shared: dicts.Shared, part: dicts.PartName) -> None:
     try:
         for text in _pages(connection, shared, part):
             click.echo(_harmless(text), nl=False)
@@ -100,17 +111,19 @@ def _stream(connection: Connection, shared: Json, part: str) -> None:
 
 
 def _harmless(text: str) -> bytes:
-    """The same JSON, in UTF-8, with an escape for each character that a terminal would obey."""
+    """Returns the same JSON in UTF-8, escaping each character that a terminal would obey."""
     for character in set(text.encode().translate(None, _PLAIN).decode()):
         if printable(character) != character:
             text = text.replace(character, json.dumps(character)[1:-1].replace("\x7f", "\\u007f"))
     return text.encode()
 
 
-def _member(connection: Connection, shared: Json, part: str) -> None:
-    if shared.get(part) == "missing":
-        lacking = "tools" if part == "tools" else "system prompt"
-        warn([f"The export records no {lacking}, and has no system message to replay."])
+def _warn_if_missing(provenance: dicts.Provenance, what: str) -> None:
+    if provenance == "missing":
+        warn([f"The export records no {what}, and has no system message to replay."])
+
+
+def _member(connection: Connection, shared: dicts.Shared, part: dicts.PartName) -> None:
     value = json.loads("".join(_pages(connection, shared, part)))
     if part == "systemPrompt":
         emit(value, lambda: [value.replace("\r\n", "\n")] if value else [])
@@ -119,25 +132,25 @@ def _member(connection: Connection, shared: Json, part: str) -> None:
         click.echo(_harmless(text.encode(errors="backslashreplace").decode()))
 
 
-def _damage(shared: Json) -> Iterator[str]:
+def _damage(shared: dicts.Shared) -> Iterator[str]:
     for problem in shared["problems"][:_PROBLEMS_SHOWN]:
         yield f"{problem['path']}:{problem['line']}: {problem['reason']}"
     if (more := shared["damaged"] - _PROBLEMS_SHOWN) > 0:
         yield f"and {plural(more, 'more damaged record')}"
 
 
-def _summary(summary: Json) -> Iterator[str]:
-    yield from describe_share.overview(summary)
+def _summary(summary: dicts.HumanSummary) -> Iterator[str]:
+    yield from share_text.overview(summary)
     if summary["text"]:
         yield ""
         width = min(shutil.get_terminal_size().columns, _PROSE_COLUMNS)
         for line in summary["text"].split("\n"):
             yield textwrap.fill(line, width) if sys.stdout.isatty() else line
-        yield from ("", describe_share.authorship(summary))
+        yield from ("", share_text.authorship(summary))
 
 
-def _imported(result: Json) -> Iterator[str]:
-    yield describe_share.imported(result)
+def _imported(result: dicts.Imported) -> Iterator[str]:
+    yield share_text.imported(result)
     project = result["project"]
     usable = project.isprintable() and project[:1] not in ("", "-")
     selection = f"--project {shlex.quote(project)}" if usable else "--all-projects"

@@ -4,21 +4,20 @@ import csv
 import json
 import shutil
 import sys
-from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import click
 
-from minerd_client._messages import Json
 from minerd_client.cli import options
-from minerd_client.cli.output import Command, Heading, emit, on_terminal, wants_json, warn
-from minerd_client.cli.progress import showing_progress
-from minerd_protocol._wording import stats_tables, stats_text
-from minerd_protocol._wording.display import plural, printable
+from minerd_client.cli.output import MinerCommand, emit, on_terminal, wants_json, warn
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording import stats_shapes, stats_text
+from minerd_protocol._wording.formats import plural, printable
+from minerd_protocol._wording.stats_tables import StatsTable
+from minerd_protocol._wording.stats_views import VIEWS
 from minerd_protocol.errors import ConfirmationNeeded, InvalidParams, LimitExceeded
 
-_VIEWS = ("overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily")
 _FILTERS = {
     "range": "--range",
     "since": "--since",
@@ -28,13 +27,21 @@ _FILTERS = {
     "models": "--model",
 }
 _PIPED_WIDTH = 200
+_HELP = f"""Show how models, tools, skills and providers behave.
+
+VIEW is {", ".join(VIEWS)} or privacy.
+
+`miner stats clear` deletes the statistics. `miner stats rebuild` reads all history again,
+cleared history too. `miner stats ingest` is for the Pi extension: it takes the params of
+`stats.ingest` on stdin, one JSON object a line.
+"""
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand, help=_HELP)
 @click.argument(
     "view",
     metavar="[VIEW]",
-    type=click.Choice([*_VIEWS, "privacy", "clear", "rebuild", "ingest"]),
+    type=click.Choice([*VIEWS, "privacy", "clear", "rebuild", "ingest"]),
     default="overview",
 )
 @click.option("--range", type=click.Choice(["today", "7d", "30d", "all"]), help="[default: 7d]")
@@ -55,50 +62,43 @@ _PIPED_WIDTH = 200
 @options.workers
 @click.option("--yes", "-y", is_flag=True, help="For clear: do not ask.")
 def stats(view: str, as_csv: bool, workers: int | None, yes: bool, **filters: Any) -> None:
-    """Show how models, tools, skills and providers behave.
-
-    VIEW is overview, skills, tools, providers, cycles, models, projects, daily or privacy.
-
-    `miner stats clear` deletes the statistics. `miner stats rebuild` reads all history again,
-    cleared history too. `miner stats ingest` is for the Pi extension: it takes the params of
-    `stats.ingest` on stdin, one JSON object a line.
-    """
     if as_csv and wants_json():
         raise InvalidParams("--csv and --json were both given.", "Give one of the two.")
     width = shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns
-    if view in _VIEWS:
-        result = _call("stats.query", {"view": view, "workers": workers, **filters})
+    if view in VIEWS:
+        query = cast(dicts.QueryParams, {"view": view, "workers": workers, **filters})
+        with options.connect_with_progress() as connection:
+            result = connection.call("stats.query", query)
         if as_csv:
             warn(f"No stored project or model fits {typed}." for typed in result["unmatched"])
-            _write_csv(stats_tables.main_table(result))
+            _write_csv(VIEWS[view].table(result))
         else:
-            emit(result, lambda: _styled(stats_text.view(result, width)))
+            emit(result, lambda: stats_text.view(result, width))
         return
     # `clear --range today` must not be taken for a wish to clear today alone.
     if given := [flag for name, flag in _FILTERS.items() if filters[name]]:
         message = f"`miner stats {view}` is for the whole store, and takes no {given[0]}."
         raise InvalidParams(message, "Leave it out.")
     if view == "privacy":
-        store = _call("stats.privacy", {})
+        with options.connect() as connection:
+            store = connection.call("stats.privacy")
         if as_csv:
-            _write_csv(stats_tables.privacy(store))
+            _write_csv(stats_shapes.privacy(store))
         else:
-            emit(store, lambda: _styled(stats_text.privacy(store, min(width, 100))))
+            emit(store, lambda: stats_text.privacy(store, min(width, 100)))
     elif view == "clear":
-        result = _call("stats.clear", {"confirmed": yes or _confirmed()})
-        emit(result, result["text"].splitlines)
+        confirmed = yes or _confirmed()
+        with options.connect() as connection:
+            cleared = connection.call("stats.clear", {"confirmed": confirmed})
+        emit(cleared, cleared["text"].splitlines)
     elif view == "ingest":
         count = _relay_reports()
         emit({"reports": count}, lambda: [f"Passed on {plural(count, 'report')}."])
     else:
-        result = _call("stats.rebuild", {"workers": workers})
-        stored = plural(result["storedCycles"], "response cycle")
-        emit(result, lambda: [f"Read all history again. The store has {stored}."])
-
-
-def _call(method: str, params: Json) -> Json:
-    with options.connect() as connection, showing_progress(connection):
-        return connection.call(method, params)
+        with options.connect_with_progress() as connection:
+            rebuilt = connection.call("stats.rebuild", {"workers": workers})
+        stored = plural(rebuilt["storedCycles"], "response cycle")
+        emit(rebuilt, lambda: [f"Read all history again. The store has {stored}."])
 
 
 def _relay_reports() -> int:
@@ -122,11 +122,7 @@ def _confirmed() -> bool:
     return on_terminal()
 
 
-def _styled(lines: Iterable[str]) -> Iterable[str]:
-    return (Heading(line) if isinstance(line, stats_text.Title) else line for line in lines)
-
-
-def _write_csv(table: stats_tables.Table) -> None:
+def _write_csv(table: StatsTable) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(column.field for column in table.columns)
     writer.writerows([_cell(row[c.field]) for c in table.columns] for row in table.rows)

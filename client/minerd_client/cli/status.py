@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import click
 
-from minerd_client._messages import Json
-from minerd_client._wire import Connection
-from minerd_client.cli.output import Command, emit, table
-from minerd_protocol._wording import describe
-from minerd_protocol._wording.display import plural
+from minerd_client._connection import Connection
+from minerd_client.cli.output import MinerCommand, emit, table
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording import run_text
+from minerd_protocol._wording.formats import plural
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 def status() -> None:
     """Show the daemon, its agents, its active runs and any research at work."""
     with Connection(start=False, handshake=False) as connection:
@@ -19,7 +19,7 @@ def status() -> None:
     emit(state, lambda: _describe(state))
 
 
-def _describe(state: Json) -> Iterator[str]:
+def _describe(state: dicts.Status) -> Iterator[str]:
     daemon = state["daemon"]
     yield f"minerd {daemon['version']} is running (pid {daemon['pid']}) at {daemon['socket']}"
     if state["agents"]:
@@ -33,7 +33,7 @@ def _describe(state: Json) -> Iterator[str]:
         )
     for research in state.get("research", ()):  # An older daemon has none.
         yield ""
-        yield from describe.facts(_research_facts(research))
+        yield from run_text.facts(_research_facts(research))
     if not state["runs"]:
         yield from [""] if state.get("research") else []
         yield "No run is active."
@@ -42,19 +42,19 @@ def _describe(state: Json) -> Iterator[str]:
         lease, agent = run["lease"], run["lease"]["agent"]
         waiting = "waiting for --workers-finished" if run["openAttempts"] else "reaping children"
         yield ""
-        yield from describe.facts(
+        yield from run_text.facts(
             [
                 ("Run", f"{run['runId']} ({run['state']}), {run['name']}"),
-                ("Analyst", f"{run['analyst']}, {describe.tasks(run)} tasks done"),
+                ("Analyst", f"{run['analyst']}, {run_text.tasks(run)} tasks done"),
                 ("Owner", agent["id"] if agent else "no agent"),
                 ("Lease", f"epoch {lease['epoch']}, held by pid {lease['daemon']['pid']}"),
                 ("Clean-up", run["state"] == "cancelling" and waiting),
-                ("Open", describe.open_attempts(run)),
+                ("Open", run_text.open_attempts(run)),
             ]
         )
 
 
-def _research_facts(research: Json) -> list[tuple[str, object]]:
+def _research_facts(research: dicts.ResearchInfo) -> list[tuple[str, object]]:
     from datetime import UTC, datetime
 
     seconds = (datetime.now(UTC) - datetime.fromisoformat(research["startedAt"])).total_seconds()

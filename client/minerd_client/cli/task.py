@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import click
 
-from minerd_client._messages import Json
 from minerd_client.cli import options
 from minerd_client.cli.completion import run_argument
-from minerd_client.cli.follow import exit_unless_well, show_run
-from minerd_client.cli.output import Command, Group, emit
-from minerd_protocol._wording import describe
-from minerd_protocol._wording.display import plural
+from minerd_client.cli.follow import exit_if_stopped, show_run
+from minerd_client.cli.output import MinerCommand, MinerGroup, emit
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording import run_text
+from minerd_protocol._wording.formats import plural
 
 _attempt = options.group(
     run_argument,
@@ -21,12 +21,7 @@ _attempt = options.group(
 )
 
 
-def _call(method: str, agent: str | None, params: Json) -> Json:
-    with options.connect(agent) as connection:
-        return connection.call(method, params)
-
-
-@click.group(cls=Group)
+@click.group(cls=MinerGroup)
 def task() -> None:
     """Take, read and report the tasks of a prepared run."""
 
@@ -37,23 +32,24 @@ def task() -> None:
 @options.agent
 def next_task(reference: str, delegate: str | None, agent: str | None) -> None:
     """Open an attempt at the next task."""
-    given = _call("task.next", agent, {"run": reference, "delegate": delegate})
-    emit(given, lambda: _describe(given, reference))
+    with options.connect(agent) as connection:
+        assigned = connection.call("task.next", {"run": reference, "delegate": delegate})
+    emit(assigned, lambda: _describe(assigned, reference))
 
 
-def _describe(given: Json, reference: str) -> Iterator[str]:
-    if given["taskId"] is None:
-        yield given["nextStep"]
-        if given["canFinish"]:
+def _describe(assigned: dicts.Assignment, reference: str) -> Iterator[str]:
+    if assigned["taskId"] is None:
+        yield assigned["nextStep"]
+        if assigned["canFinish"]:
             yield f"  miner finish {reference} --coverage-verified --workers-finished"
         return
-    which = f"{reference} {given['taskId']} --attempt {given['attempt']}"
-    yield from describe.facts(
+    which = f"{reference} {assigned['taskId']} --attempt {assigned['attempt']}"
+    yield from run_text.facts(
         [
-            ("Task", f"{given['taskId']} ({given['kind']}), attempt {given['attempt']}"),
-            ("Read", f"miner task read {which} --page 1   ({plural(given['pages'], 'page')})"),
-            ("  or", ", ".join([given["instructionsPath"], *given["inputPaths"]])),
-            ("Write", given["outputPath"]),
+            ("Task", f"{assigned['taskId']} ({assigned['kind']}), attempt {assigned['attempt']}"),
+            ("Read", f"miner task read {which} --page 1   ({plural(assigned['pages'], 'page')})"),
+            ("  or", ", ".join([assigned["instructionsPath"] or "", *assigned["inputPaths"]])),
+            ("Write", assigned["outputPath"]),
             ("Then", f"miner task report {which}"),
         ]
     )
@@ -64,8 +60,10 @@ def _describe(given: Json, reference: str) -> Iterator[str]:
 @click.option("--page", type=options.POSITIVE, default=1, metavar="N")
 def read(reference: str, task_id: str, attempt: int, agent: str | None, page: int) -> None:
     """Print a page of the instructions and the input."""
-    wanted = {"run": reference, "task": task_id, "attempt": attempt, "page": page}
-    got = _call("task.read", agent, wanted)
+    with options.connect(agent) as connection:
+        got = connection.call(
+            "task.read", {"run": reference, "task": task_id, "attempt": attempt, "page": page}
+        )
     end = "all pages delivered" if got["delivered"] else "some pages are unread"
     if page < got["pages"]:
         end = f"go on with --page {page + 1}"
@@ -79,10 +77,12 @@ def read(reference: str, task_id: str, attempt: int, agent: str | None, page: in
 def report(reference: str, task_id: str, attempt: int, agent: str | None, stdin: bool) -> None:
     """Have the attempt's output checked and accepted."""
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if stdin else None
-    sent = {"run": reference, "task": task_id, "attempt": attempt, "text": text}
-    receipt = _call("task.report", agent, sent)
+    with options.connect(agent) as connection:
+        receipt = connection.call(
+            "task.report", {"run": reference, "task": task_id, "attempt": attempt, "text": text}
+        )
     found = f"{plural(receipt['findings'], 'finding')}, delivery {receipt['delivery']}"
-    emit(receipt, lambda: [f"Accepted {task_id}: {found}. {describe.tasks(receipt)} analysed."])
+    emit(receipt, lambda: [f"Accepted {task_id}: {found}. {run_text.tasks(receipt)} analysed."])
 
 
 @task.command()
@@ -90,12 +90,14 @@ def report(reference: str, task_id: str, attempt: int, agent: str | None, stdin:
 @click.option("--reason", required=True, metavar="TEXT", help="Such as too little context.")
 def fail(reference: str, task_id: str, attempt: int, agent: str | None, reason: str) -> None:
     """Give up an attempt. This blocks the run."""
-    sent = {"run": reference, "task": task_id, "attempt": attempt, "reason": reason}
-    run = _call("task.fail", agent, sent)
-    emit(run, lambda: describe.run_facts(run))
+    with options.connect(agent) as connection:
+        run = connection.call(
+            "task.fail", {"run": reference, "task": task_id, "attempt": attempt, "reason": reason}
+        )
+    emit(run, lambda: run_text.run_facts(run))
 
 
-@click.command(cls=Command)
+@click.command(cls=MinerCommand)
 @run_argument
 @click.option("--coverage-verified", is_flag=True, help="Every input was read to its end.")
 @click.option("--workers-finished", is_flag=True, help="No delegate is still at work.")
@@ -104,8 +106,12 @@ def finish(
     reference: str, coverage_verified: bool, workers_finished: bool, agent: str | None
 ) -> None:
     """Write the summary of a coordinator's run."""
-    said = {"coverageVerified": coverage_verified, "workersFinished": workers_finished}
+    request: dicts.FinishParams = {
+        "run": reference,
+        "coverageVerified": coverage_verified,
+        "workersFinished": workers_finished,
+    }
     with options.connect(agent) as connection:
-        run = connection.call("run.finish", {"run": reference, **said})
+        run = connection.call("run.finish", request)
         show_run(connection, run, brief=True)
-    exit_unless_well(run)
+    exit_if_stopped(run)

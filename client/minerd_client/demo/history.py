@@ -13,7 +13,7 @@ This history is synthetic. It ships with minerd as the sample for `miner demo`.
 A language model wrote every prompt, answer, command and result in it. The projects do not exist,
 the token counts and costs are made up, and the one access token in it is fake.
 """
-# Joined here, so that no file of the package holds anything that looks like a token.
+# The token is joined here, so that no file of the package holds anything that looks like one.
 _FAKE_TOKEN = "ghp" + "_" + "FAKE0demo0" * 3 + "000000"
 
 

@@ -3,18 +3,11 @@
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { type Daemon, keepingAlive } from "./daemon.ts";
 import { reportLive } from "./live.ts";
+import manifest from "./tools.json" with { type: "json" };
 
-const VIEWS: Record<string, string> = {
-  overview: "Overview",
-  skills: "Skills",
-  tools: "Tools",
-  providers: "Providers",
-  cycles: "Cycles",
-  models: "Models",
-  projects: "Projects",
-  daily: "Daily",
-  privacy: "Privacy",
-};
+const VIEWS = Object.fromEntries(
+  [...manifest.views, "privacy"].map((name) => [name, name[0].toUpperCase() + name.slice(1)]),
+);
 const RANGES: Record<string, string> = {
   today: "Today",
   "7d": "Last 7 days",

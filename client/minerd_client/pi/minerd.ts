@@ -1,4 +1,7 @@
-/** minerd's Pi extension. The daemon runs the tools; this offers them and shows dialogs. */
+/**
+ * minerd's Pi extension. The daemon runs the tools; this offers them and shows dialogs.
+ * Its modules are private: only the tools and the commands are stable.
+ */
 
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { Agent, type ToolResult } from "./agent.ts";

@@ -21,7 +21,7 @@ from minerd.processes.children import ChildMarker
 from minerd.tasks.board import Board, Task
 from minerd.tasks.outputs import Accepted, Attempt, Output, read_output
 from minerd.tasks.prompts import answer_tokens
-from minerd_protocol._wording.display import format_cost, plural
+from minerd_protocol._wording.formats import format_cost, plural
 from minerd_protocol.errors import AnalystUnavailable, CostLimit, OutputRefused, TasksFailed
 
 _TRIES = 3

@@ -15,7 +15,7 @@ from minerd.base.exceptions import as_error
 from minerd.base.settings import SettingsFile
 from minerd.rpc import transport
 from minerd_protocol._places import Places
-from minerd_protocol._wording.display import printable
+from minerd_protocol._wording.formats import printable
 from minerd_protocol.errors import MinerError
 
 

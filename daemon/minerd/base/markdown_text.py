@@ -2,7 +2,7 @@
 
 import re
 
-from minerd_protocol._wording.display import printable
+from minerd_protocol._wording.formats import printable
 
 _SPECIAL = re.compile(r"[\\`*<\[\]|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 # What a viewer would turn into a link, and spans that are code already.

@@ -10,9 +10,9 @@ import jinja2
 
 from minerd.base.markdown_text import code, fenced, inline, prose
 from minerd_protocol import PROMPT_MARK
-from minerd_protocol._wording.comparing import words
-from minerd_protocol._wording.describe import amount
-from minerd_protocol._wording.display import describe_usage, format_size, harness_name, plural
+from minerd_protocol._wording.comparison_text import words
+from minerd_protocol._wording.formats import describe_usage, format_size, harness_name, plural
+from minerd_protocol._wording.run_text import amount
 
 
 def render(template: str, **values: object) -> str:

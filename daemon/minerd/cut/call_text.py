@@ -17,7 +17,7 @@ from minerd.cut.text import (
     size,
 )
 from minerd.harnesses.entry import Entry, ToolCall
-from minerd_protocol._wording.display import format_size
+from minerd_protocol._wording.formats import format_size
 
 # A scrubber cleans and redacts. It runs first, since shortening could leave half a secret unseen.
 Scrub = Callable[[str], str]

@@ -9,7 +9,7 @@ from minerd.cut.redact import redact
 from minerd.cut.text import clean, gap_mark, left_out, shorten, size, spans_between
 from minerd.harnesses.entry import Entry, ToolCall
 from minerd_protocol._detail import Detail
-from minerd_protocol._wording.display import plural
+from minerd_protocol._wording.formats import plural
 
 _CALL_CHARACTERS = 200
 _FAILED_CALL_CHARACTERS = 800

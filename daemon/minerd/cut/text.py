@@ -8,7 +8,7 @@ import re2
 
 from minerd.cut import phrases
 from minerd.cut.passage import Span
-from minerd_protocol._wording.display import format_size, printable
+from minerd_protocol._wording.formats import format_size, printable
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _LINE_BREAK = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")

@@ -12,7 +12,7 @@ from minerd.findings.finding import Citation, Draft, Evidence, Finding, Merge, S
 from minerd.findings.instruction_files import Rules
 from minerd.findings.markdown import Fault, read_analysis, read_synthesis
 from minerd.findings.sections import FINDING_ID
-from minerd_protocol._wording.display import plural
+from minerd_protocol._wording.formats import plural
 from minerd_protocol.errors import OutputRefused
 
 _FAULTS_LISTED = 40

@@ -13,7 +13,7 @@ from minerd.publish.published import Published, PublishedFinding
 from minerd.publish.summary import ReportJob
 from minerd.tasks.outputs import Output
 from minerd.tasks.rounds import Provenance
-from minerd_protocol._wording.display import plural
+from minerd_protocol._wording.formats import plural
 
 
 @dataclass

@@ -12,7 +12,7 @@ from minerd.runs.record import RunRecord
 from minerd.runs.workdirs import Stored
 from minerd.tasks.outputs import Output, is_task_id
 from minerd.tasks.rounds import best_quotes, planned_rounds
-from minerd_protocol._wording.display import plural
+from minerd_protocol._wording.formats import plural
 from minerd_protocol.errors import FindingNotFound, InvalidParams, WrongState
 from minerd_protocol.findings import Finding, FindingPage, FindingsParams
 from minerd_protocol.manage import TaskPage, TasksParams, TaskStatus, TextPage, TextParams

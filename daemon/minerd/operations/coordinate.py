@@ -18,7 +18,7 @@ from minerd.runs.run import Run
 from minerd.tasks import review
 from minerd.tasks.board import Board
 from minerd.tasks.outputs import Accepted, Output, is_task_id, read_output
-from minerd_protocol._wording.display import plural
+from minerd_protocol._wording.formats import plural
 from minerd_protocol.errors import (
     AssertionNeeded,
     ConfirmationNeeded,

@@ -18,7 +18,7 @@ from minerd.publish.report import write_page
 from minerd.runs.cuts import cut_home, load_cut, report_job
 from minerd.runs.record import RunRecord
 from minerd.tasks import tracing
-from minerd_protocol._wording.display import plural
+from minerd_protocol._wording.formats import plural
 from minerd_protocol.errors import FindingNotFound, InvalidParams, NoSplit, RunDamaged
 from minerd_protocol.findings import Mark
 from minerd_protocol.followup import (

@@ -21,8 +21,9 @@ from minerd.runs.record import RunRecord
 from minerd.runs.registry import RunRegistry, failure
 from minerd.runs.run import Run
 from minerd.tasks.prompts import check_goal
+from minerd_protocol._dicts import as_dict
 from minerd_protocol._names import check_name
-from minerd_protocol._wording.display import no_match, plural
+from minerd_protocol._wording.formats import no_match, plural
 from minerd_protocol.errors import (
     InvalidParams,
     MinerError,
@@ -211,5 +212,5 @@ def _objection(coverage: Coverage, skip_unsupported: bool) -> MinerError | None:
             "Upgrade minerd, narrow the selection, or pass --skip-unsupported.",
         )
     if not coverage.sessions:
-        return NoSessions(*no_match(coverage.model_dump(mode="json")))
+        return NoSessions(*no_match(as_dict(coverage)))
     return None

@@ -13,8 +13,8 @@ from markupsafe import Markup, escape
 from minerd.base.templates import new_environment
 from minerd.cut.text import shorten
 from minerd.findings.sections import FINDING_ID
-from minerd_protocol._wording import comparing
-from minerd_protocol._wording.display import printable
+from minerd_protocol._wording import comparison_text
+from minerd_protocol._wording.formats import printable
 
 _CODE = re.compile(r"`([^`\n]+)`")
 
@@ -66,6 +66,6 @@ def _shown(value: object) -> object:
 @cache
 def html_environment() -> jinja2.Environment:
     environment = new_environment(autoescape=True, finalize=_shown)
-    environment.globals["comparing"] = comparing
+    environment.globals["comparison_text"] = comparison_text
     environment.filters.update(anchor=anchor, worded=_worded, linked=_linked, shorten=shorten)
     return environment

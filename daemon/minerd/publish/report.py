@@ -15,7 +15,8 @@ from minerd.publish.markup import render_html
 from minerd.publish.published import PublishedFinding
 from minerd.publish.seal import origin, write_sealed
 from minerd.publish.summary import coverage_values
-from minerd_protocol._wording import comparing
+from minerd_protocol._dicts import as_dict
+from minerd_protocol._wording import comparison_text
 from minerd_protocol.followup import Exchange
 
 MOST_BYTES = 9_000_000
@@ -83,7 +84,7 @@ def _render(run: Completed, room: _Room) -> str:
     }
     cards = [card for shelf in shelves.values() for card in shelf.cards]
     _share_out_quotes(run, cards, room.quotes)
-    earlier = published.earlier and published.earlier.model_dump(mode="json")
+    earlier = published.earlier and as_dict(published.earlier)
     numbers = {card.finding.id: f"finding {card.rank}" for card in shelves["recurring"].cards}
     trends = Counter(finding.trend for finding in recurring)
 
@@ -102,8 +103,8 @@ def _render(run: Completed, room: _Room) -> str:
         rules=advice.proposed_rules(recurring, published.answer),
         dropped=published.dropped,
         unsynthesised=set(published.unsynthesised),
-        since_earlier=earlier and comparing.since_earlier(earlier, trends),
-        lapsed=comparing.lapsed(earlier) if earlier else [],
+        since_earlier=earlier and comparison_text.since_earlier(earlier, trends),
+        lapsed=comparison_text.lapsed(earlier) if earlier else [],
         kinds=Counter(c.finding.kind for c in cards if not c.finding.is_dismissed),
         projects=projects,
         name=_short_names([*run.projects, *cited]).__getitem__,
@@ -149,19 +150,19 @@ def _comparison_values(compared: Compared) -> dict[str, Any]:
         for index, split in enumerate(comparison.splits)
         if split.basis == "instructions" and not (split.before.cycles and split.after.cycles)
     }
-    document = comparison.model_dump(mode="json")
+    document = as_dict(comparison)
     rows = [row for row in document["findings"] if row["split"] not in idle]
     most = _COMPARED if comparison.tested else _UNTESTED
-    listing = comparing.listing({**document, "findings": rows}, most)
+    listing = comparison_text.listing({**document, "findings": rows}, most)
     shown = {row["id"]: row for _, listed in listing for row in listed}
     compared.add_intervals(shown)
     for row in comparison.findings:
         if row.id in shown and row.interval:
-            shown[row.id]["interval"] = row.interval.model_dump()
+            shown[row.id]["interval"] = as_dict(row.interval)
     unlisted = len(comparison.findings) - len(shown)
     return {
         "listing": listing,
-        "notes": comparing.left_out(document, unlisted) + comparison.notes,
+        "notes": comparison_text.left_out(document, unlisted) + comparison.notes,
         "compared": {row["id"]: (row, comparison.splits[row["split"]]) for row in rows},
     }
 

@@ -20,8 +20,9 @@ from minerd.publish import advice
 from minerd.publish.findings_file import FINDINGS, Document, write_document
 from minerd.publish.published import Dropped, Published, PublishedFinding
 from minerd.tasks.rounds import MergedFindings, Provenance, best_quotes, planned_rounds, ranked
-from minerd_protocol._wording import comparing
-from minerd_protocol._wording.display import describe_timeframe
+from minerd_protocol._dicts import as_dict
+from minerd_protocol._wording import comparison_text
+from minerd_protocol._wording.formats import describe_timeframe
 
 SUMMARY = "summary.md"
 
@@ -118,7 +119,7 @@ def _summary(job: ReportJob, published: Published, analysts: Mapping[str, Proven
     dropped: dict[str, list[str]] = {}
     for each in published.dropped:
         dropped.setdefault(each.reason, []).append(each.id)
-    earlier = published.earlier and published.earlier.model_dump(mode="json")
+    earlier = published.earlier and as_dict(published.earlier)
     trends = Counter(finding.trend for finding in recurring)
     text = render(
         "publish/templates/summary.md.j2",
@@ -131,9 +132,9 @@ def _summary(job: ReportJob, published: Published, analysts: Mapping[str, Proven
         more_recurring=len(recurring[_FINDINGS_IN_FULL:]),
         one_offs=[finding for finding in findings if finding.occurrences == 1],
         dismissed=[finding for finding in published.findings if finding.is_dismissed],
-        since_earlier=earlier and comparing.since_earlier(earlier, trends),
-        lapsed=comparing.lapsed(earlier) if earlier else [],
-        follow_up=lambda finding: comparing.follow_up(finding.model_dump(mode="json")),
+        since_earlier=earlier and comparison_text.since_earlier(earlier, trends),
+        lapsed=comparison_text.lapsed(earlier) if earlier else [],
+        follow_up=_trend_and_mark,
         dropped=dropped,
         unsynthesised=set(published.unsynthesised),
         listed=_LISTED,
@@ -158,3 +159,7 @@ def _quotes(finding: PublishedFinding) -> list[tuple[Evidence, Evidence | None]]
         return next(later, None) if item.quote == INTERRUPTED else None
 
     return [(item, next_words(item)) for item in best_quotes(finding.evidence, _QUOTES)]
+
+
+def _trend_and_mark(finding: PublishedFinding) -> str:
+    return comparison_text.trend_and_mark(as_dict(finding))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from minerd.llm import pi_child
-from minerd_protocol._wording.display import printable
+from minerd_protocol._wording.formats import printable
 
 _LINE_CHARACTERS = 200
 _STREAMING = {"thinking_start": "thinking", "text_start": "writing"}

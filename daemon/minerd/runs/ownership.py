@@ -17,7 +17,7 @@ from minerd.runs.agents import Agents
 from minerd.runs.recovery import Recovery, recount
 from minerd.runs.registry import RunRegistry, failure
 from minerd.runs.run import Run
-from minerd_protocol._wording.display import plural
+from minerd_protocol._wording.formats import plural
 from minerd_protocol.errors import (
     AssertionNeeded,
     InvalidParams,

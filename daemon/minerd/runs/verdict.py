@@ -9,7 +9,7 @@ from minerd.processes.identity import is_running
 from minerd.processes.marked import end_marked
 from minerd.runs.folder import try_lock
 from minerd.runs.record import RunRecord
-from minerd_protocol._wording.display import plural
+from minerd_protocol._wording.formats import plural
 from minerd_protocol.lease import PreviousRuntime, ProcessIdentity
 
 RELEASED = "the lease was released cleanly"

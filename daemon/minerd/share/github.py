@@ -14,7 +14,7 @@ from minerd.cut.text import shorten
 from minerd.harnesses.fields import string
 from minerd.share.access import Access
 from minerd_protocol import VERSION
-from minerd_protocol._wording.display import format_size, plural
+from minerd_protocol._wording.formats import format_size, plural
 from minerd_protocol.errors import (
     BadConfig,
     GitHubRefused,

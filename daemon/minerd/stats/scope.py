@@ -23,6 +23,7 @@ _ACTIVE = (
 class Scope:
     db: sqlite3.Connection
     window: range
+    time_zone: str
     now: int
     live_sessions: Collection[str]
     harnesses: Sequence[str]

@@ -19,6 +19,7 @@ from minerd.stats import live, store, views
 from minerd.stats.collector import Collector
 from minerd.stats.scope import Scope
 from minerd_protocol import stats
+from minerd_protocol._dicts import as_dict
 from minerd_protocol._wording import stats_text
 from minerd_protocol.errors import ConfirmationNeeded, InvalidParams, StatsOff
 from minerd_protocol.selection import Timeframe
@@ -62,7 +63,8 @@ class Statistics:
 
         def add_up() -> stats.Stats:
             with self.collector.file.open(create=False) as db:
-                scope = Scope(db, window_of(timeframe), _now(), live_sessions, params.harnesses)
+                window, time_zone = window_of(timeframe), timeframe.time_zone
+                scope = Scope(db, window, time_zone, _now(), live_sessions, params.harnesses)
                 unmatched = scope.narrow(params, caller)
                 cleared = store.cleared_at(db)
                 result = stats.Stats(
@@ -74,10 +76,10 @@ class Statistics:
                     collecting=self.collector.on,
                     sources=sources,
                     unread_files=unread,
-                    **views.figures(scope, params.view, timeframe),
+                    **views.figures(scope, params.view),
                 )
             if params.width:
-                lines = stats_text.view(result.model_dump(mode="json"), params.width)
+                lines = stats_text.view(as_dict(result), params.width)
                 result.text = stats_text.joined(lines)
             return result
 
@@ -109,7 +111,7 @@ class Statistics:
             never_stored=_NEVER_STORED,
         )
         if params.width:
-            result.text = stats_text.joined(stats_text.privacy(result.model_dump(), params.width))
+            result.text = stats_text.joined(stats_text.privacy(as_dict(result), params.width))
         return result
 
     async def clear(self, caller: Caller, params: stats.ClearParams) -> stats.Cleared:

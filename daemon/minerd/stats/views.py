@@ -1,4 +1,4 @@
-"""The figures of each view. All of it blocks."""
+"""The totals, and a query for each view in the protocol's `stats_views.py`. All of it blocks."""
 
 import math
 import statistics
@@ -14,9 +14,12 @@ from minerd.stats.rows import QUARTER, spent
 from minerd.stats.scope import Scope
 from minerd.stats.stored import decode_facts
 from minerd_protocol import stats
-from minerd_protocol.selection import Timeframe
 
 Fields = dict[str, Any]
+Query = Callable[[Scope], object]
+
+# Each gives the field of `Stats` that is named after its view.
+QUERIES: dict[stats.View, Query] = {}
 
 _SPEND_COLUMNS = (
     "calls",
@@ -33,7 +36,7 @@ _OUTCOMES = ("completed", "aborted", "failed", "interrupted")
 _BUCKETS = {"1": range(1, 2), "2–3": range(2, 4), "4–6": range(4, 7), "7+": range(7, 1 << 62)}
 
 
-def figures(scope: Scope, view: stats.View, timeframe: Timeframe) -> Fields:
+def figures(scope: Scope, view: stats.View) -> Fields:
     names = [harness.name for harness in HARNESSES]
     # A pass for each harness is quicker than sorting the rows into groups.
     counts = ", ".join(f"sum(prompted) FILTER (WHERE harness = '{name}')" for name in names)
@@ -59,9 +62,11 @@ def figures(scope: Scope, view: stats.View, timeframe: Timeframe) -> Fields:
             if cycles or any(sums)
         ),
     }
-    if view == "daily":
-        return totals | {view: _daily(scope, timeframe.time_zone)}
-    return totals if view == "overview" else totals | {view: _PARTS[view](scope)}
+    return totals | {view: QUERIES[view](scope)} if view in QUERIES else totals
+
+
+def _query(view: stats.View) -> Callable[[Query], Query]:
+    return lambda query: QUERIES.setdefault(view, query)
 
 
 def _added(rows: Iterable[Sequence[float]]) -> list[float]:
@@ -83,6 +88,7 @@ def _ranked(rows: Iterable[stats.Spend]) -> list[Any]:
     return sorted(rows, key=lambda row: -sum(dict(row.tokens).values()))
 
 
+@_query("projects")
 def _projects(scope: Scope) -> list[stats.ProjectRow]:
     folders = scope.db.execute("SELECT key, name, project FROM folders")
     projects = {key: (name, project) for key, name, project in folders}
@@ -99,6 +105,7 @@ def _projects(scope: Scope) -> list[stats.ProjectRow]:
     )
 
 
+@_query("models")
 def _models(scope: Scope) -> list[stats.ModelRow]:
     levels: dict[str, dict[str, int]] = defaultdict(dict)
     known = "AND calls AND thinking_level != '' GROUP BY 1, 2 ORDER BY 3 DESC, 2"
@@ -117,9 +124,10 @@ def _models(scope: Scope) -> list[stats.ModelRow]:
     )
 
 
-def _daily(scope: Scope, time_zone: str) -> list[stats.DayRow]:
-    """By each request's own time. Where the range cuts a quarter, its requests are looked at."""
-    window, where = scope.window, zone(time_zone)
+@_query("daily")
+def _daily(scope: Scope) -> list[stats.DayRow]:
+    """Each request counts at its own time. Where the range cuts a quarter, each is looked at."""
+    window, where = scope.window, zone(scope.time_zone)
     first, last = window.start // QUARTER, window.stop // QUARTER
     between = f"AND quarter > {first} AND quarter < {last} GROUP BY 1"
     quarters = scope.select(f"quarter, {_SPEND}", "spend", between, by_start=False)
@@ -137,6 +145,7 @@ def _daily(scope: Scope, time_zone: str) -> list[stats.DayRow]:
     return [stats.DayRow(date=date, **_spend(_added(rows))) for date, rows in sorted(days.items())]
 
 
+@_query("skills")
 def _skills(scope: Scope) -> list[stats.SkillRow]:
     rows = scope.select("name, count(*), sum(by_user)", "skills", "GROUP BY 1 ORDER BY 2 DESC, 1")
     return [
@@ -145,6 +154,7 @@ def _skills(scope: Scope) -> list[stats.SkillRow]:
     ]
 
 
+@_query("tools")
 def _tools(scope: Scope) -> list[stats.ToolRow]:
     columns = "name, model, sum(calls), sum(errors), sum(timed), total(duration), max(longest)"
     rows = [
@@ -167,6 +177,7 @@ def _tools(scope: Scope) -> list[stats.ToolRow]:
     return sorted(rows, key=lambda row: (-by_tool[row.tool], row.tool, -row.calls))
 
 
+@_query("providers")
 def _providers(scope: Scope) -> list[stats.ProviderRow]:
     def provider(model: str) -> str:
         return model.partition("/")[0] if "/" in model else NAMELESS
@@ -204,6 +215,7 @@ def _providers(scope: Scope) -> list[stats.ProviderRow]:
     return found
 
 
+@_query("cycles")
 def _cycles(scope: Scope) -> stats.Cycles:
     columns = "coalesce(outcome, 'interrupted'), count(*)"
     outcomes = scope.select(columns, "cycles", "AND prompted GROUP BY 1")
@@ -218,13 +230,3 @@ def _cycles(scope: Scope) -> stats.Cycles:
             buckets={name: sum(n in span for n in calls) for name, span in _BUCKETS.items()},
         ),
     )
-
-
-_PARTS: dict[str, Callable[[Scope], object]] = {
-    "skills": _skills,
-    "tools": _tools,
-    "providers": _providers,
-    "cycles": _cycles,
-    "models": _models,
-    "projects": _projects,
-}

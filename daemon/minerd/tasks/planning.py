@@ -12,7 +12,7 @@ from minerd.cut.tokens import estimate_tokens
 from minerd.findings.finding import Finding
 from minerd.findings.instruction_files import Rule, Rules, rules_in_force
 from minerd.tasks.rounds import Round, best_quotes, ranked
-from minerd_protocol._wording.display import plural
+from minerd_protocol._wording.formats import plural
 
 # An answer may have to restate every input, and models write far less than they read.
 _MOST_INPUTS = 120

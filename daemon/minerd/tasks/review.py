@@ -8,7 +8,7 @@ from minerd.base import disk
 from minerd.tasks.board import Board
 from minerd.tasks.outputs import Accepted, Output, read_output
 from minerd.tasks.rounds import planned_rounds
-from minerd_protocol._wording.display import plural
+from minerd_protocol._wording.formats import plural
 from minerd_protocol.errors import InvalidParams, OutputRefused, ReviewNeeded
 
 _LISTED = 20

@@ -1,193 +1,140 @@
-"""Each view of the statistics as one table, from which both its text and its CSV are made."""
+"""A table of statistics, the kinds of column that it may have, and how it is laid out as text."""
 
-from collections.abc import Callable, Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from minerd_protocol._wording.display import format_cost
+from minerd_protocol._wording.formats import Heading, format_cost, printable
 
-Json = Mapping[str, Any]
+BAR_WIDTH = 12
+_SHORTEST_NAME = 12
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+Row = Mapping[str, Any]
 
 
 class Column(NamedTuple):
     field: str
-    title: str
-    show: Callable[[Json], str] | None = None  # None for a name, which is aligned left.
-    # Where the columns do not fit, the highest goes first. 0 always stays.
-    spare: int = 0
+    title: str  # A column without a title is only in the CSV.
+    show: Callable[[Row], str] | None = None  # This is None for a name, which is aligned left.
+    spare: int = 0  # Where the columns do not fit, the highest goes first. 0 always stays.
+    # These two describe the field, where the row's model is generated from its columns.
+    annotation: str = "str"
+    description: str = ""
 
 
-class Table(NamedTuple):
+class StatsTable(NamedTuple):
     columns: Sequence[Column]
-    rows: Sequence[Json]
-    bar: str = ""  # The field that is charted.
+    rows: Sequence[Row]
+    bar: str = ""  # This field is charted.
 
 
 def number(field: str, title: str, spare: int = 0) -> Column:
-    return Column(field, title, lambda row: f"{row[field]:,}", spare)
+    return Column(field, title, lambda row: f"{row[field]:,}", spare, "int")
 
 
-def short(count: int) -> str:
-    for unit, scale in (("B", 1e9), ("M", 1e6), ("k", 1e3)):
-        if count >= 0.99995 * scale and count >= 10_000:
-            return f"{count / scale:,.1f}{unit}"
-    return f"{count:,}"
+def tokens(field: str, title: str, spare: int = 0) -> Column:
+    return Column(field, title, lambda row: abbreviated(row[field]), spare, "int")
 
 
-def cost(row: Json) -> str:
-    if row["cost"] is None:
-        return "unknown"
-    return format_cost(row["cost"]) + ("+" if row["unpricedTokens"] else "")
-
-
-def _tokens(field: str, title: str, spare: int = 0) -> Column:
-    return Column(field, title, lambda row: short(row[field]), spare)
-
-
-def _duration(field: str, title: str, spare: int) -> Column:
-    def show(row: Json) -> str:
+def duration(field: str, title: str, spare: int = 0) -> Column:
+    def show(row: Row) -> str:
         if (time := row[field]) is None:
             return "-"
         if time < 999.5:
             return f"{time:.0f} ms"
         return f"{time / 1000:.1f} s" if time < 100_000 else f"{time / 60_000:,.1f} min"
 
-    return Column(field, title, show, spare)
+    return Column(field, title, show, spare, "float | None")
 
 
-def _for_csv(field: str) -> Column:
+def csv_only(field: str) -> Column:
     return Column(field, "")
 
 
+def abbreviated(count: int) -> str:
+    for unit, scale in (("B", 1e9), ("M", 1e6), ("k", 1e3)):
+        if count >= 0.99995 * scale and count >= 10_000:
+            return f"{count / scale:,.1f}{unit}"
+    return f"{count:,}"
+
+
+def cost(row: Row) -> str:
+    if row["cost"] is None:
+        return "unknown"
+    return format_cost(row["cost"]) + ("+" if row["unpricedTokens"] else "")
+
+
+COST = Column("cost", "Cost", cost)
 _SPEND = (
     number("llmCalls", "Calls"),
-    _tokens("input", "Input", 1),
-    _tokens("output", "Output", 1),
-    _tokens("cacheRead", "Cache read", 2),
-    _tokens("cacheWrite", "Cache write", 3),
-    _tokens("totalTokens", "Tokens"),
-    Column("cost", "Cost", cost),
-    _for_csv("unpricedTokens"),
+    tokens("input", "Input", 1),
+    tokens("output", "Output", 1),
+    tokens("cacheRead", "Cache read", 2),
+    tokens("cacheWrite", "Cache write", 3),
+    tokens("totalTokens", "Tokens"),
+    COST,
+    csv_only("unpricedTokens"),
 )
-_ERRORS = (
-    number("errors", "Errors"),
-    number("status429", "429", 1),
-    number("status5xx", "5xx", 1),
-    number("recovered", "Recovered"),
-    number("terminal", "Terminal"),
-)
-_CYCLES = number("responseCycles", "Cycles", 1)
-_TOTALS = ("toolCalls", "toolErrors", "skillActivations", "providerErrors", "recoveredErrors")
 
 
-def _spending(rows: Sequence[Json], *columns: Column) -> Table:
+def with_spend(rows: Sequence[Row], *columns: Column) -> StatsTable:
+    """Adds calls, tokens and cost after `columns`. Each row must have the fields of `Spend`."""
     flat = [{**row, **row["tokens"], "totalTokens": sum(row["tokens"].values())} for row in rows]
-    return Table((*columns, *_SPEND), flat, "totalTokens")
+    return StatsTable((*columns, *_SPEND), flat, "totalTokens")
 
 
-def harnesses(stats: Json) -> Table:
-    return _spending(stats["harnesses"], Column("harness", "Harness"), _CYCLES)
-
-
-def providers(stats: Json) -> Table:
-    columns = Column("provider", "Provider"), number("llmCalls", "Calls"), *_ERRORS
-    return Table(columns, stats["providers"], "errors")
-
-
-def categories(stats: Json) -> Table:
-    rows = [
-        {**provider, **row} for provider in stats["providers"] for row in provider["categories"]
+def laid_out(table: StatsTable, width: int) -> Iterator[str]:
+    """Where room is short, spare columns go and then names are shortened. Figures stay whole."""
+    columns = [
+        column
+        for column in table.columns
+        if column.title
+        and not (column.spare and all(row[column.field] in (None, "") for row in table.rows))
     ]
-    columns = Column("provider", "Provider"), Column("category", "Category"), *_ERRORS
-    return Table(columns, rows, "errors")
+    cells = {
+        column: [
+            column.title,
+            *(column.show(row) if column.show else _name(row[column.field]) for row in table.rows),
+        ]
+        for column in columns
+    }
+    widths = {column: max(map(_width, cells[column])) for column in columns}
+
+    def room() -> int:
+        return width - sum(widths[column] + 2 for column in columns)
+
+    while room() < BAR_WIDTH // 2 and (spare := max(column.spare for column in columns)):
+        columns = [column for column in columns if column.spare != spare]
+    names = [column for column in columns if not column.show]
+    while room() < -2 and widths[widest := max(names, key=widths.__getitem__)] > _SHORTEST_NAME:
+        widths[widest] -= 1
+    values = [row[table.bar] for row in table.rows]
+    bars = ["", *(bar(value, max(values), min(BAR_WIDTH, room())) for value in values)]
+    for position, chart in enumerate(bars):
+        padded = (_fitted(cells[c][position], widths[c], right=bool(c.show)) for c in columns)
+        line = "  ".join((*padded, chart)).rstrip()
+        yield line if position else Heading(line)
 
 
-def tools(stats: Json) -> Table:
-    """Each tool's total, and below it each model's part."""
-    by_tool: dict[str, list[Json]] = {}
-    for row in (flat := main_table(stats)).rows:
-        by_tool.setdefault(row["tool"], []).append(row)
-    rows: list[Json] = []
-    for tool, parts in by_tool.items():
-        if len(parts) == 1:
-            rows += parts
-            continue
-        calls, errors, timed = (sum(p[f] for p in parts) for f in ("calls", "errors", "timedCalls"))
-        time = sum((part["meanDurationMs"] or 0) * part["timedCalls"] for part in parts)
-        total = {"tool": tool, "model": "(all)", "calls": calls, "errors": errors}
-        times = {
-            "meanDurationMs": time / timed if timed else None,
-            "maxDurationMs": max(part["maxDurationMs"] or 0 for part in parts) if timed else None,
-        }
-        rows += [total | times | {"errorRate": errors / calls}, *({**p, "tool": ""} for p in parts)]
-    return flat._replace(rows=rows)
+def _name(value: str) -> str:
+    return printable(" ".join(value.split()))
 
 
-def shares(title: str, counts: Mapping[str, int]) -> Table:
-    whole = sum(counts.values()) or 1
-    share = Column("share", "Share", lambda row: f"{row['cycles'] / whole:.0%}")
-    rows = [{"name": name, "cycles": count} for name, count in counts.items()]
-    return Table((Column("name", title), number("cycles", "Cycles"), share), rows, "cycles")
+def _width(text: str) -> int:
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+    return len(text) + wide
 
 
-def main_table(stats: Json) -> Table:
-    match stats["view"]:
-        case "skills":
-            return Table(
-                (
-                    Column("skill", "Skill"),
-                    number("activations", "Activations"),
-                    number("byUser", "By you"),
-                    number("byModel", "By the model"),
-                ),
-                stats["skills"],
-                "activations",
-            )
-        case "tools":
-            return Table(
-                (
-                    Column("tool", "Tool"),
-                    Column("model", "Model"),
-                    number("calls", "Calls"),
-                    number("errors", "Errors"),
-                    Column("errorRate", "Rate", lambda row: f"{row['errorRate']:.0%}", 2),
-                    _for_csv("timedCalls"),
-                    _duration("meanDurationMs", "Mean", 1),
-                    _duration("maxDurationMs", "Longest", 3),
-                ),
-                [{**row, "errorRate": row["errors"] / row["calls"]} for row in stats["tools"]],
-                "calls",
-            )
-        case "providers":
-            whole = [{**row, "category": "(all)"} for row in stats["providers"]]
-            parts = [{**row, "llmCalls": None} for row in categories(stats).rows]
-            names = map(_for_csv, ("provider", "category", "llmCalls"))
-            return Table((*names, *_ERRORS), sorted(whole + parts, key=lambda row: row["provider"]))
-        case "cycles":
-            calls = stats["cycles"]["callsPerResponse"]
-            metrics = {
-                **stats["cycles"]["outcomes"],
-                **{f"calls {name}": calls[name] for name in ("mean", "median", "p95")},
-                **{f"calls {name}": count for name, count in calls["buckets"].items()},
-            }
-            rows = [{"metric": name, "value": value} for name, value in metrics.items()]
-            return Table((_for_csv("metric"), _for_csv("value")), rows)
-        case "models":
-            rows = [{**row, "thinking": " ".join(row["thinkingLevels"])} for row in stats["models"]]
-            table = _spending(
-                rows, Column("model", "Model"), Column("thinking", "Thinking", spare=5)
-            )
-            return table._replace(columns=(*table.columns, _duration("meanDurationMs", "Mean", 4)))
-        case "projects":
-            return _spending(stats["projects"], Column("project", "Project"), _CYCLES)
-        case "daily":
-            return _spending(stats["daily"], Column("date", "Date"))
-    return _spending([stats], _CYCLES, *map(_for_csv, _TOTALS))
+def _fitted(text: str, width: int, *, right: bool) -> str:
+    while _width(text) > width:  # The end of a model's name says the most.
+        text = f"…{text[2:]}"
+    padding = " " * (width - _width(text))
+    return padding + text if right else text + padding
 
 
-def privacy(store: Json) -> Table:
-    rows = [
-        {"item": item, "stored": stored}
-        for stored, items in (("yes", store["stored"]), ("no", store["neverStored"]))
-        for item in items
-    ]
-    return Table((_for_csv("item"), _for_csv("stored")), rows)
+def bar(value: float, most: float, width: int) -> str:
+    if not value or width < 1:
+        return ""
+    whole, part = divmod(max(1, round(8 * width * value / most)), 8)
+    return "█" * whole + _EIGHTHS[part].strip()

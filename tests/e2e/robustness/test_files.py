@@ -64,7 +64,16 @@ def test_a_workdir_that_cannot_be_one_is_refused_with_the_cause(shared_home, wor
 
 
 @pytest.mark.parametrize(
-    "arguments", [["sources"], ["stats", "--json"], ["stats", "daily", "--csv"]]
+    "arguments",
+    [
+        ["sources"],
+        ["stats", "--json"],
+        ["stats", "daily", "--csv"],
+        ["--help"],
+        ["--version"],
+        ["task", "next", "--help"],
+        ["show", "--json"],
+    ],
 )
 def test_output_to_a_full_disk_fails_with_the_cause_and_no_traceback(shared_home, arguments):
     with open("/dev/full", "w") as full:

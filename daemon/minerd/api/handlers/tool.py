@@ -9,7 +9,7 @@ from minerd.api.tools.wording import for_tools
 from minerd.operations.services import Services
 from minerd.rpc.dispatch import Call
 from minerd_protocol import methods
-from minerd_protocol._wording.display import printable
+from minerd_protocol._wording.formats import printable
 from minerd_protocol.base import NoParams
 from minerd_protocol.errors import (
     AgentBusy,

@@ -8,8 +8,9 @@ from minerd.api.tools.waiting import standing
 from minerd.cut.text import shorten
 from minerd.tasks.outputs import is_task_id
 from minerd_protocol import methods, tools
-from minerd_protocol._wording import comparing, describe
-from minerd_protocol._wording.display import plural
+from minerd_protocol._dicts import as_dict
+from minerd_protocol._wording import comparison_text, run_text
+from minerd_protocol._wording.formats import plural
 from minerd_protocol.base import NoParams
 from minerd_protocol.followup import FindingContext
 from minerd_protocol.tools import ToolResult
@@ -73,10 +74,16 @@ async def inspect(context: Context, params: tools.Inspect) -> ToolResult:
 
 
 def _in_context(finding: FindingContext) -> Iterator[str]:
-    shown = finding.model_dump(mode="json")
+    shown = as_dict(finding)
     fate = finding.merged_into and f"Merged into {finding.merged_into}."
     proposal = finding.proposal and f"Proposal: {finding.proposal}"
-    about = finding.title, describe.spread(shown), comparing.follow_up(shown), fate, finding.prose
+    about = (
+        finding.title,
+        run_text.finding_counts(shown),
+        comparison_text.trend_and_mark(shown),
+        fate,
+        finding.prose,
+    )
     yield from filter(None, [*about, proposal])
     for exchange in finding.exchanges:
         item = exchange.evidence

@@ -11,7 +11,7 @@ from typing import TypeVar
 from minerd.api import routes
 from minerd.operations.services import Services
 from minerd.rpc.dispatch import Call
-from minerd_protocol._wording.display import printable
+from minerd_protocol._wording.formats import printable
 from minerd_protocol.errors import ConfirmationNeeded, RunNotFound, WrongState
 from minerd_protocol.methods import Method, P, R
 from minerd_protocol.run import RunInfo

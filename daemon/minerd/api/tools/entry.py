@@ -11,8 +11,9 @@ from minerd.api.tools.wording import for_tools
 from minerd.base import disk
 from minerd.base.templates import render
 from minerd_protocol import methods, tools
-from minerd_protocol._wording import describe
-from minerd_protocol._wording.display import describe_harnesses, format_cost, no_history, plural
+from minerd_protocol._dicts import as_dict
+from minerd_protocol._wording import run_text
+from minerd_protocol._wording.formats import describe_harnesses, format_cost, no_history, plural
 from minerd_protocol.base import NoParams
 from minerd_protocol.errors import NoSessions, StaleCoverage
 from minerd_protocol.run import RunInfo
@@ -52,7 +53,7 @@ def choice_params(
 
 
 def choice_facts(params: dict[str, Any]) -> list[str]:
-    return describe.facts(
+    return run_text.facts(
         [
             ("Analyst", _ANALYSTS[params["analyst"]]),
             ("Model", params["model"]),
@@ -65,7 +66,7 @@ def choice_facts(params: dict[str, Any]) -> list[str]:
 async def start(context: Context, params: NoParams) -> ToolResult:
     found = await context.do(methods.PROJECT_LIST)
     if not found.projects:
-        raise NoSessions(*no_history([source.model_dump() for source in found.sources]))
+        raise NoSessions(*no_history([as_dict(source) for source in found.sources]))
     intake = await context.do(methods.RUN_OPEN, request_key=context.request.call_id)
     values = {
         "intake": intake,
@@ -92,7 +93,7 @@ async def select(context: Context, params: tools.Select) -> ToolResult:
         workers=params.workers,
         concurrency=params.concurrency,
     )
-    lines = describe.coverage(selected.coverage.model_dump(mode="json"))
+    lines = run_text.coverage(as_dict(selected.coverage))
     if refusal := selected.refusal:
         advice = f"{for_tools(refusal.hint)} Ask the user, then call miner_select again."
         return tool_result([*lines, "", refusal.message], advice)
@@ -135,8 +136,8 @@ def approve_coverage(
 ) -> None:
     if run.coverage is None:
         raise StaleCoverage("Nothing is selected yet.", "Call miner_select first.")
-    lines = describe.coverage(run.coverage.model_dump(mode="json"))
-    lines += describe.facts([("Goal", run.goal), ("Folder", run.path)]) + choice_facts(choice)
+    lines = run_text.coverage(as_dict(run.coverage))
+    lines += run_text.facts([("Goal", run.goal), ("Folder", run.path)]) + choice_facts(choice)
     # The id is that of what was shown, so an answer approves nothing else.
     shown = disk.digest("\n".join(lines).encode())[:12]
     context.approve(f"coverage-{shown}", "Analyse this history?", lines, relayed=relayed)

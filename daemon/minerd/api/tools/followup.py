@@ -7,8 +7,9 @@ from minerd.api.tools.waiting import follow
 from minerd.api.tools.wording import for_tools
 from minerd.base import disk
 from minerd_protocol import followup, methods
-from minerd_protocol._wording import comparing, describe
-from minerd_protocol._wording.display import format_cost
+from minerd_protocol._dicts import as_dict
+from minerd_protocol._wording import comparison_text, run_text
+from minerd_protocol._wording.formats import format_cost
 from minerd_protocol.errors import InvalidParams
 from minerd_protocol.run import RunInfo
 from minerd_protocol.tools import ToolResult
@@ -18,7 +19,7 @@ _ROWS = 20
 
 async def mark(context: Context, params: followup.MarkTool) -> ToolResult:
     marked = await context.do(methods.RUN_MARK, **params.model_dump(by_alias=False))
-    state = comparing.follow_up(marked.model_dump(mode="json")) or "open"
+    state = comparison_text.mark(as_dict(marked)["mark"]) or "open"
     step = "In some weeks, miner_run_again and miner_compare_run tell whether it helped."
     return tool_result(
         [f"{marked.finding} is {state}: {marked.title}", *marked.warnings],
@@ -53,10 +54,10 @@ async def _confirm(context: Context, run: RunInfo, *, relayed: bool) -> None:
     if refusal := selected.refusal:
         raise InvalidParams(refusal.message, refusal.hint)
     limit = run.options.max_cost
-    lines = describe.coverage(selected.coverage.model_dump(mode="json")) + describe.facts(
+    lines = run_text.coverage(as_dict(selected.coverage)) + run_text.facts(
         [
             ("Goal", run.goal),
-            ("Analyst", describe.analyst(run.model_dump(mode="json"))),
+            ("Analyst", run_text.analyst(as_dict(run))),
             ("Cost limit", limit is not None and format_cost(limit)),
             ("Delegates", run.options.delegates and "allowed"),
         ]
@@ -69,19 +70,19 @@ async def _confirm(context: Context, run: RunInfo, *, relayed: bool) -> None:
 
 async def compare(context: Context, params: followup.CompareTool) -> ToolResult:
     result = await context.do(methods.RUN_COMPARE, run=params.run, at=params.at)
-    comparison = result.model_dump(mode="json")
+    comparison = as_dict(result)
     lines, listed = [], 0
-    for split, rows in comparing.listing(comparison, _ROWS):
-        lines += comparing.split_facts(split)
+    for split, rows in comparison_text.listing(comparison, _ROWS):
+        lines += comparison_text.split_facts(split)
         lines += (
-            f"- {row['id']} {row['title']}: {comparing.rate(row, 'before')} before, "
-            f"{comparing.rate(row, 'after')} after, per 100 cycles; "
-            + ", ".join(filter(None, [row["verdict"], comparing.interval(row)]))
+            f"- {row['id']} {row['title']}: {comparison_text.rate(row, 'before')} before, "
+            f"{comparison_text.rate(row, 'after')} after, per 100 cycles; "
+            + ", ".join(filter(None, [row["verdict"], comparison_text.interval(row)]))
             for row in rows
         )
         lines.append("")
         listed += len(rows)
-    lines += comparing.left_out(comparison, len(result.findings) - listed)
+    lines += comparison_text.left_out(comparison, len(result.findings) - listed)
     return tool_result(
         [*lines, *map(for_tools, result.notes), *result.warnings],
         "Tell the user the verdicts and what else changed. Claim no cause, and do not read a "

@@ -8,7 +8,8 @@ from minerd.api.tools.context import Context, Declined, tool_result
 from minerd.api.tools.waiting import follow, standing
 from minerd.runs import states
 from minerd_protocol import methods, tools
-from minerd_protocol._wording import describe
+from minerd_protocol._dicts import as_dict
+from minerd_protocol._wording import run_text
 from minerd_protocol.errors import (
     AssertionNeeded,
     ConfirmationNeeded,
@@ -69,7 +70,7 @@ async def abort(context: Context, params: tools.Abort) -> ToolResult:
     async def cancel(vouched: dict[str, Any]) -> RunInfo:
         ended = await context.do(methods.RUN_CANCEL, run=reference, **vouched)
         if ended.state == "cancelling":
-            still_open = describe.open_attempts(ended.model_dump(mode="json"))
+            still_open = run_text.open_attempts(as_dict(ended))
             message = f"Run {ended.run_id} is cancelling, with {still_open} still open."
             raise AssertionNeeded(message, assertion="workersFinished")
         return ended
@@ -135,7 +136,7 @@ async def _cover_again(context: Context, run: RunInfo, choice: dict[str, Any]) -
     if not context.request.dialogs:
         step = "Get the user's approval, then call miner_confirm with coverageId "
         step += selected.coverage_id
-        return tool_result(describe.coverage(selected.coverage.model_dump(mode="json")), step)
+        return tool_result(run_text.coverage(as_dict(selected.coverage)), step)
     try:
         entry.approve_coverage(context, run, choice, relayed=False)
     except Declined:
@@ -149,7 +150,7 @@ async def _cover_again(context: Context, run: RunInfo, choice: dict[str, Any]) -
 async def reuse(context: Context, params: tools.Reuse) -> ToolResult:
     source = await context.do(methods.RUN_SHOW, run=params.run)
     choice = entry.choice_params(context, params)
-    lines = [*describe.facts([("Cut of", choosing.run_line(source)), ("Goal", params.goal)])]
+    lines = [*run_text.facts([("Cut of", choosing.run_line(source)), ("Goal", params.goal)])]
     context.approve(
         "reuse", "Start this run?", lines + entry.choice_facts(choice), relayed=params.confirmed
     )

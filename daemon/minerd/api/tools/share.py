@@ -7,8 +7,9 @@ from minerd.rpc.attended import attended
 from minerd.share.summary import Summariser
 from minerd.share.views import View
 from minerd_protocol import methods
-from minerd_protocol._wording import describe, describe_share
-from minerd_protocol._wording.display import format_cost, format_size
+from minerd_protocol._dicts import as_dict
+from minerd_protocol._wording import run_text, share_text
+from minerd_protocol._wording.formats import format_cost, format_size
 from minerd_protocol.share import Shared, ShareTool
 from minerd_protocol.tools import ToolResult
 
@@ -29,7 +30,7 @@ async def load(context: Context, params: ShareTool) -> ToolResult:
         found = await context.do(
             methods.SHARE_SUMMARIZE, share_id=shared.share_id, counts_only=True
         )
-        lines = describe_share.overview(found.model_dump(mode="json"))
+        lines = share_text.overview(as_dict(found))
         return tool_result([f"Loaded {_named(shared)}.", *_quoted(lines)], _PARTS)
     if params.part == "summary":
         return await _summary(context, shared, params)
@@ -61,20 +62,20 @@ async def _summary(context: Context, shared: Shared, params: ShareTool) -> ToolR
         context.approve(
             f"summary-{shared.share_id}-{plan.analyst.model}",
             "Have a model summarise this shared session?",
-            describe.facts(shown),
+            run_text.facts(shown),
             relayed=params.confirmed,
         )
         summary = await attended(call, lambda: plan.write(call.notify))
     else:
         summary = plan
-    wire = summary.model_dump(mode="json")
-    lines = describe_share.overview(wire)
+    wire = as_dict(summary)
+    lines = share_text.overview(wire)
     if summary.missing:
         return tool_result(
             [*_quoted(lines), "", f"No model wrote a summary. {summary.missing.message}"]
         )
     lines += ["", *(summary.text or "").split("\n")]
-    return tool_result([describe_share.authorship(wire), *_quoted(lines)])
+    return tool_result([share_text.authorship(wire), *_quoted(lines)])
 
 
 async def _import(context: Context, shared: Shared, params: ShareTool) -> ToolResult:
@@ -85,12 +86,12 @@ async def _import(context: Context, shared: Shared, params: ShareTool) -> ToolRe
     context.approve(
         f"import-{shared.share_id}",
         "Add this shared session to your history?",
-        describe.facts(shown),
+        run_text.facts(shown),
         relayed=params.confirmed,
     )
     result = await context.do(methods.SHARE_IMPORT, share_id=shared.share_id)
     step = "If the user wants it mined, call miner_start and select the session's project."
-    return tool_result([describe_share.imported(result.model_dump())], step)
+    return tool_result([share_text.imported(as_dict(result))], step)
 
 
 def _named(shared: Shared) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 from minerd.api.tools.context import Context, tool_result
 from minerd.api.tools.waiting import standing
 from minerd_protocol import methods, tools
-from minerd_protocol._wording import describe
-from minerd_protocol._wording.display import plural
+from minerd_protocol._wording import run_text
+from minerd_protocol._wording.formats import plural
 from minerd_protocol.tools import ToolResult
 
 
@@ -17,7 +17,7 @@ async def next_task(context: Context, params: tools.NextTask) -> ToolResult:
         return tool_result(["Every task is accepted."], "Call miner_finish.")
     if task.task_id is None:
         return tool_result(["No task is ready."], task.next_step)
-    lines = describe.facts(
+    lines = run_text.facts(
         [
             ("Task", f"{task.task_id} ({task.kind}), attempt {task.attempt}"),
             ("Pages", task.pages),

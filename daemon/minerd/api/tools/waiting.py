@@ -5,8 +5,9 @@ import anyio
 from minerd.api.tools.context import Context, Declined, tool_result
 from minerd.api.tools.wording import for_tools
 from minerd_protocol import methods, tools
-from minerd_protocol._wording import comparing, describe
-from minerd_protocol._wording.display import plural
+from minerd_protocol._dicts import as_dict
+from minerd_protocol._wording import comparison_text, run_text
+from minerd_protocol._wording.formats import plural
 from minerd_protocol.run import RunInfo
 from minerd_protocol.tools import ToolResult
 
@@ -42,7 +43,7 @@ def _needs_approval(run: RunInfo) -> bool:
 
 
 async def _approve(context: Context, run: RunInfo) -> RunInfo:
-    lines = describe.estimate(run.model_dump(mode="json"))
+    lines = run_text.estimate(as_dict(run))
     try:
         context.approve("cost", "Send the snippets to this analyst?", lines, relayed=True)
     except Declined:
@@ -52,8 +53,8 @@ async def _approve(context: Context, run: RunInfo) -> RunInfo:
 
 
 async def standing(context: Context, run: RunInfo) -> ToolResult:
-    shown = run.model_dump(mode="json")
-    lines = describe.run_facts(shown)
+    shown = as_dict(run)
+    lines = run_text.run_facts(shown)
     if run.state == "completed":
         return await _outcome(context, run)
     if run.state == "cancelling":
@@ -72,14 +73,14 @@ async def standing(context: Context, run: RunInfo) -> ToolResult:
         return tool_result(lines, "Go on with the entry: miner_select, then miner_confirm.")
     if _needs_approval(run):
         step = "Show the user the estimate. If they agree, call miner_wait with confirmed: true."
-        return tool_result([*lines, "", *describe.estimate(shown)], step)
+        return tool_result([*lines, "", *run_text.estimate(shown)], step)
     if run.analyst != "coordinator" or run.cut is None:
         return tool_result(lines, "It goes on by itself. Tell the user; miner_wait waits for more.")
     step = "Call miner_next_task, and go on until it says to finish."
     if run.options.delegates:
         step += f" Up to {plural(run.options.concurrency, 'subagent')} may have one task each."
     else:
-        lines.append(f"Warning: {describe.one_context_warning(shown)}")
+        lines.append(f"Warning: {run_text.one_context_warning(shown)}")
         step += " But if that is more than your context holds, first ask the user what to do."
     return tool_result(lines, step, assistant=True)
 
@@ -92,13 +93,15 @@ async def _outcome(context: Context, run: RunInfo) -> ToolResult:
     lines = [f"Run {run.run_id} (completed) read {sessions}."]
     if run.analyst == "signals":
         lines.append("Its findings are rule-based, and take no account of a goal.")
-    lines += comparing.standing(page.model_dump(mode="json"))
+    lines += comparison_text.page_notes(as_dict(page))
     if page.answer or not page.total:
         lines += ["", page.answer or "Nothing was found more than once."]
     lines.append("")
     for number, finding in enumerate(page.findings, 1):
-        shown = finding.model_dump(mode="json")
-        facts = filter(None, [describe.spread(shown), comparing.follow_up(shown)])
+        shown = as_dict(finding)
+        facts = filter(
+            None, [run_text.finding_counts(shown), comparison_text.trend_and_mark(shown)]
+        )
         lines += [f"{number}. {finding.title}", f"   {'; '.join(facts)}"]
         lines += (f'   "{item.quote[:200]}"' for item in finding.evidence)
         lines += [f"   Proposal: {finding.proposal}"] if finding.proposal else []

@@ -1,4 +1,4 @@
-"""Findings as lines for a terminal."""
+"""Findings as lines for a terminal, and the command that resumes their run."""
 
 import os
 import shlex
@@ -7,27 +7,33 @@ import textwrap
 from collections.abc import Iterator
 from datetime import datetime
 
-from minerd_client._messages import Json
-from minerd_client.cli.output import Heading
-from minerd_protocol._wording import comparing
-from minerd_protocol._wording.describe import dates, spread
-from minerd_protocol._wording.display import plural
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording import comparison_text
+from minerd_protocol._wording.formats import Heading, plural
+from minerd_protocol._wording.run_text import dates, finding_counts
 
 _QUOTE_CHARACTERS = 300
 _LAPSED = 5
 _TURN_INDENT = 13
 
 
-def resume_command(run: Json) -> str:
+def folder(run: dicts.RunInfo) -> str:
+    assert run["path"] is not None, "Only a run in intake has no folder."
+    return run["path"]
+
+
+def resume_command(run: dicts.RunInfo) -> str:
     words = ["miner", "resume", run["runId"]]
     if run["analyst"] != "signals":
         words += ["--analyst", run["analyst"]]
-    for name, flag in (("model", "--model"), ("command", "--command"), ("maxCost", "--max-cost")):
-        if (value := run["options"][name]) is not None:
+    kept = run["options"]
+    values = {"--model": kept["model"], "--command": kept["command"], "--max-cost": kept["maxCost"]}
+    for flag, value in values.items():
+        if value is not None:
             words += [flag, str(value)]
     if run["lease"]["agent"]:
         words += ["--agent", run["lease"]["agent"]["id"]]
-    return shlex.join(words + ["--delegates"] * run["options"]["delegates"])
+    return shlex.join(words + ["--delegates"] * kept["delegates"])
 
 
 def wrapped(text: str, indent: int) -> Iterator[str]:
@@ -47,12 +53,14 @@ def clipped(text: str, characters: int) -> str:
     return text if len(text) <= characters else f"{text[:characters]}…"
 
 
-def _standing(finding: Json) -> str:
-    return "; ".join(filter(None, [spread(finding), comparing.follow_up(finding)]))
+def _byline(finding: dicts.FindingFacts) -> str:
+    return "; ".join(
+        filter(None, [finding_counts(finding), comparison_text.trend_and_mark(finding)])
+    )
 
 
-def top_findings(run: Json, page: Json) -> Iterator[str]:
-    if lines := comparing.standing(page):
+def top_findings(run: dicts.RunInfo, page: dicts.FindingPage) -> Iterator[str]:
+    if lines := comparison_text.page_notes(page):
         yield from wrapped("\n".join(lines), 0)
         yield ""
     if page["answer"]:
@@ -63,24 +71,24 @@ def top_findings(run: Json, page: Json) -> Iterator[str]:
         yield ""
     for number, finding in enumerate(page["findings"], 1):
         yield Heading(f"{number:>2}. {finding['title']}")
-        yield f"    {_standing(finding)}"
+        yield f"    {_byline(finding)}"
         for item in finding["evidence"]:
             yield from wrapped(f'"{clipped(item["quote"], _QUOTE_CHARACTERS)}"', 4)
         if finding["proposal"]:
             status = f" ({finding['status']})" if finding["status"] else ""
             yield from wrapped(f"Proposal{status}: {finding['proposal']}", 4)
         yield ""
-    for finding in comparing.lapsed(page["earlier"])[:_LAPSED] if page["earlier"] else ():
-        yield from wrapped(f"Not seen since {finding['lastDate']}: {finding['title']}", 0)
+    for lapsed in comparison_text.lapsed(page["earlier"])[:_LAPSED] if page["earlier"] else ():
+        yield from wrapped(f"Not seen since {lapsed['lastDate']}: {lapsed['title']}", 0)
     more = page["total"] - len(page["findings"])
     rest = f"{plural(more, 'more recurring finding')}, and all" if more else "All"
-    yield f"{rest} the evidence: {os.path.join(run['path'], 'summary.md')}"
-    yield f"To click through it: {shlex.join(['miner', 'report', run['path']])}"
+    yield f"{rest} the evidence: {os.path.join(folder(run), 'summary.md')}"
+    yield f"To click through it: {shlex.join(['miner', 'report', folder(run)])}"
 
 
-def whole_finding(finding: Json) -> Iterator[str]:
+def whole_finding(finding: dicts.FindingContext) -> Iterator[str]:
     yield Heading(finding["title"])
-    yield f"{_standing(finding)}, {dates(finding)}"
+    yield f"{_byline(finding)}, {dates(finding)}"
     if finding["mergedInto"]:
         yield f"Merged into {finding['mergedInto']}."
     if finding["dropped"]:
@@ -99,7 +107,7 @@ def whole_finding(finding: Json) -> Iterator[str]:
             yield from _turn(turn)
 
 
-def _turn(turn: Json) -> Iterator[str]:
+def _turn(turn: dicts.Turn) -> Iterator[str]:
     """History's text is always indented, so none of it can pass for a speaker."""
     if turn["skipped"]:
         yield f"  {'…':<10} {plural(turn['skipped'], 'entry', 'entries')}"

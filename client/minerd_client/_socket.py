@@ -12,10 +12,12 @@ _RESTART_SECONDS = 10
 _RETRY_SECONDS = 0.05
 
 
-def dial(environment: Mapping[str, str], *, start: bool, patient: bool = False) -> socket.socket:
-    """`patient` gives a daemon that someone else is restarting the time to come back."""
+def connect_or_start(
+    environment: Mapping[str, str], *, start: bool, await_restart: bool = False
+) -> socket.socket:
+    """`await_restart` gives a daemon that someone else is restarting the time to come back."""
     places = Places(environment)
-    deadline = time.monotonic() + (_RESTART_SECONDS if patient and not start else 0)
+    deadline = time.monotonic() + (_RESTART_SECONDS if await_restart and not start else 0)
     while not (connection := connect(places)) and time.monotonic() < deadline:
         time.sleep(_RETRY_SECONDS)
     if connection:

@@ -1,7 +1,8 @@
 """How a shared session is put into words, alike in the terminal and for an agent."""
 
-from minerd_protocol._wording.describe import Json, facts
-from minerd_protocol._wording.display import describe_usage, plural
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording.formats import describe_usage, plural
+from minerd_protocol._wording.run_text import facts
 
 _OUTCOMES = {
     "added": "Imported as",
@@ -10,7 +11,7 @@ _OUTCOMES = {
 }
 
 
-def overview(of: Json) -> list[str]:
+def overview(of: dicts.Overview) -> list[str]:
     counts = of["counts"]
     prompts = f"{counts['prompts']:,}"
     if counts["prompts"]:
@@ -45,12 +46,13 @@ def overview(of: Json) -> list[str]:
     )
 
 
-def authorship(summary: Json) -> str:
+def authorship(summary: dicts.HumanSummary) -> str:
+    assert summary["usage"] is not None
     rounds = f" in {summary['rounds']} rounds" if summary["rounds"] > 1 else ""
     return f"Written by {summary['model']}{rounds} ({describe_usage(summary['usage'])})."
 
 
-def imported(result: Json) -> str:
+def imported(result: dicts.Imported) -> str:
     return f"{_OUTCOMES[result['outcome']]} {result['path']}"
 
 

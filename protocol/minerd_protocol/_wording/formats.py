@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-# Control characters other than newline and tab, and those that reorder or hide text.
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._known import HARNESS_TITLES
+
+# These are the control characters but newline and tab, and those that reorder or hide text.
 _UNPRINTABLE = (
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
 )
-_HARNESS_NAMES = {"pi": "Pi", "claude-code": "Claude Code", "codex": "Codex"}
+
+
+class Heading(str):
+    """A line to be shown in bold. Styles are added last, so no text can carry one of its own."""
 
 
 def harness_name(harness: str) -> str:
-    return _HARNESS_NAMES.get(harness, harness)
+    return HARNESS_TITLES.get(harness, harness)
 
 
 def describe_harnesses(sessions: Mapping[str, int]) -> str:
@@ -41,19 +46,22 @@ def plural(count: int, noun: str, many: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
 
 
-def describe_timeframe(timeframe: Mapping[str, Any]) -> str:
-    """What was asked for and, where that is not plain from it, what it came to."""
+def describe_timeframe(timeframe: dicts.Timeframe) -> str:
+    """Says what was asked for and, where that is not plain from it, what it came to."""
     parts = []
-    for word, moment in (("since", "start"), ("until", "end")):
-        if timeframe[moment]:
-            exact = timeframe[moment][:16].replace("T", " ")
-            meaning = "" if re.match(r"\d{4}(\D|$)", timeframe[word]) else f" ({exact})"
-            parts.append(f"{word} {timeframe[word]}{meaning}")
+    for word, typed, moment in (
+        ("since", timeframe["since"], timeframe["start"]),
+        ("until", timeframe["until"], timeframe["end"]),
+    ):
+        if typed and moment:
+            exact = moment[:16].replace("T", " ")
+            meaning = "" if re.match(r"\d{4}(\D|$)", typed) else f" ({exact})"
+            parts.append(f"{word} {typed}{meaning}")
     return " ".join(parts) or "all time"
 
 
-def no_history(sources: Iterable[Mapping[str, Any]]) -> tuple[str, str]:
-    """A message that says where minerd looked, and a hint."""
+def no_history(sources: Iterable[dicts.Source]) -> tuple[str, str]:
+    """Returns a message that says where minerd looked, and a hint."""
     places = "".join(
         f"\n  {source['path']} ({source['origin']}{'' if source['exists'] else '; does not exist'})"
         for source in sources
@@ -62,8 +70,8 @@ def no_history(sources: Iterable[Mapping[str, Any]]) -> tuple[str, str]:
     return f"No history was found. minerd looked in:{places}", hint
 
 
-def no_match(coverage: Mapping[str, Any]) -> tuple[str, str]:
-    """Why a coverage has no sessions, and a hint."""
+def no_match(coverage: dicts.Coverage) -> tuple[str, str]:
+    """Returns why a coverage has no sessions, and a hint."""
     if not coverage["catalogued"]:
         return no_history(coverage["sources"])
     projects = ", ".join(coverage["projects"]) or "any project"
@@ -77,7 +85,7 @@ def no_match(coverage: Mapping[str, Any]) -> tuple[str, str]:
     )
 
 
-def describe_usage(usage: Mapping[str, Any]) -> str:
+def describe_usage(usage: dicts.Usage) -> str:
     parts = [plural(usage["calls"], "call")]
     if read := usage["input"] + usage["cacheRead"] + usage["cacheWrite"]:
         parts.append(f"{read:,} tokens in and {usage['output']:,} out")

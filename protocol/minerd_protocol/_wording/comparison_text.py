@@ -1,12 +1,10 @@
-"""Trends and comparisons in words, alike in the terminal, the report and an agent's tools. They
-take what the wire carries."""
+"""Trends, marks and comparisons in words."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
-from minerd_protocol._wording.display import plural
-
-Json = Mapping[str, Any]
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording.formats import plural
 
 _ORDER = ("worse", "improved", "no-clear-change", "too-little-data")
 
@@ -19,18 +17,19 @@ def figure(value: float) -> str:
     return f"{value:.0f}" if value >= 99.95 else f"{value:.1f}" if value >= 1 else f"{value:.2g}"
 
 
-def rate(row: Json, side: str) -> str:
-    return "–" if row[side] is None else f"{'≥' * row['lowerBound']}{figure(row[side])}"
+def rate(row: dicts.ComparedFinding, side: Literal["before", "after"]) -> str:
+    value = row[side]
+    return "–" if value is None else f"{'≥' * row['lowerBound']}{figure(value)}"
 
 
-def interval(row: Json) -> str:
+def interval(row: dicts.ComparedFinding) -> str:
     if not (limits := row["interval"]):
         return ""
     low, high = (limit and f"{limit:.2f}" for limit in (limits["low"], limits["high"]))
     return f"×{low or 0} to {'∞' if high is None else high}"
 
 
-def split_facts(of: Json) -> list[str]:
+def split_facts(of: dicts.SplitFacts) -> list[str]:
     when, commit = of["at"][:16].replace("T", " ").removesuffix(" 00:00"), (of["commit"] or "")[:8]
     reason = {
         "date": "",
@@ -39,8 +38,8 @@ def split_facts(of: Json) -> list[str]:
         "instructions": f", the latest change to {of['path']} ({commit})",
     }[of["basis"]]
     before, after = (
-        f"{plural(of[side]['cycles'], 'cycle')} in {plural(of[side]['sessions'], 'session')} {side}"
-        for side in ("before", "after")
+        f"{plural(side['cycles'], 'cycle')} in {plural(side['sessions'], 'session')} {word}"
+        for word, side in (("before", of["before"]), ("after", of["after"]))
     )
     across = f"; {plural(of['straddling'], 'session')} on both sides" if of["straddling"] else ""
     lines = [f"Split at {when}{reason}", f"{before}, {after}{across}."]
@@ -55,18 +54,20 @@ def split_facts(of: Json) -> list[str]:
     return lines
 
 
-def listing(comparison: Json, most: int) -> list[tuple[Any, list[Any]]]:
-    """Each split with its findings that are worth a line: every one that changed or was applied,
-    and recurring ones up to `most` in all."""
+def listing(
+    comparison: dicts.Comparison, most: int
+) -> list[tuple[dicts.SplitFacts, list[dicts.ComparedFinding]]]:
+    """Pairs each split with its findings that are worth a line: every one that changed or was
+    applied, and recurring ones up to `most` in all."""
     splits = comparison["splits"]
 
-    def is_applied(row: Json) -> bool:
-        return bool(splits[row["split"]]["basis"] == "applied")
+    def is_applied(row: dicts.ComparedFinding) -> bool:
+        return splits[row["split"]]["basis"] == "applied"
 
     rows = sorted(
         comparison["findings"], key=lambda row: (not is_applied(row), _ORDER.index(row["verdict"]))
     )
-    grouped: dict[int, list[Json]] = {}
+    grouped: dict[int, list[dicts.ComparedFinding]] = {}
     for row in rows:
         recurs = row["occurrencesBefore"] + row["occurrencesAfter"] > 1
         if is_applied(row) or row["verdict"] in _ORDER[:2] or (recurs and most > 0):
@@ -75,7 +76,7 @@ def listing(comparison: Json, most: int) -> list[tuple[Any, list[Any]]]:
     return [(splits[index], listed) for index, listed in grouped.items()]
 
 
-def left_out(comparison: Json, unlisted: int) -> list[str]:
+def left_out(comparison: dicts.Comparison, unlisted: int) -> list[str]:
     counts = (
         (unlisted, "with too little data or no clear change"),
         (comparison["dismissed"], "dismissed"),
@@ -85,13 +86,15 @@ def left_out(comparison: Json, unlisted: int) -> list[str]:
     return [f"Findings not listed: {'; '.join(parts)}."] if parts else []
 
 
-def follow_up(finding: Json) -> str:
-    """A finding's trend and mark, if it has any."""
-    mark = finding.get("mark") and f"{finding['mark']['status']} {finding['mark']['at'][:10]}"
-    return ", ".join(filter(None, [words(finding.get("trend") or ""), mark]))
+def trend_and_mark(finding: dicts.FindingFacts) -> str:
+    return ", ".join(filter(None, [words(finding["trend"] or ""), mark(finding["mark"])]))
 
 
-def since_earlier(earlier: Json, trends: Mapping[Any, int]) -> str:
+def mark(of: dicts.Mark | None) -> str:
+    return f"{of['status']} {of['at'][:10]}" if of else ""
+
+
+def since_earlier(earlier: dicts.EarlierRun, trends: Mapping[Any, int]) -> str:
     """`trends` are those of the recurring findings."""
     counts = {"new": 0, "continuing": 0, "not-seen-since": 0, **trends}
     counts["not-seen-since"] += len(lapsed(earlier))
@@ -99,16 +102,16 @@ def since_earlier(earlier: Json, trends: Mapping[Any, int]) -> str:
     return f"Against run {earlier['runId']}, which read up to {earlier['lastDate']}: {listed}."
 
 
-def standing(page: Json) -> list[str]:
-    """What a page of recurring findings owes to earlier runs and to marks."""
+def page_notes(page: dicts.FindingPage) -> list[str]:
+    """Says how a page of findings compares with the earlier run, and how many were dismissed."""
     lines = [since_earlier(page["earlier"], page["trends"])] if page["earlier"] else []
     if page["hidden"]:
         lines.append(f"Left out: {plural(page['hidden'], 'dismissed finding')}.")
     return lines
 
 
-def lapsed(earlier: Json) -> list[Json]:
-    """Those that are worth a line."""
+def lapsed(earlier: dicts.EarlierRun) -> list[dicts.LapsedFinding]:
+    """Returns the earlier run's findings that are not seen since, and are worth a line."""
     return [
         finding
         for finding in earlier["lapsed"]

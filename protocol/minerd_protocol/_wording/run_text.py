@@ -1,10 +1,9 @@
-"""Coverage, runs and findings in words, alike in the terminal and in an agent's tools. They take
-what the wire carries, so that the CLI need not load the models."""
+"""Coverage, runs and findings in words."""
 
 from collections.abc import Iterable
-from typing import Any
 
-from minerd_protocol._wording.display import (
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording.formats import (
     describe_timeframe,
     describe_usage,
     format_cost,
@@ -13,24 +12,22 @@ from minerd_protocol._wording.display import (
     plural,
 )
 
-Json = dict[str, Any]
-
 
 def facts(pairs: Iterable[tuple[str, object]]) -> list[str]:
     return [f"{name:<13}{value}" for name, value in pairs if value]
 
 
-def dates(totals: Json) -> str:
+def dates(totals: dicts.Totals | dicts.FindingFacts) -> str:
     first, last = totals["firstDate"], totals["lastDate"]
     return "none" if not first else first if first == last else f"{first} to {last}"
 
 
-def amount(totals: Json) -> str:
+def amount(totals: dicts.Totals) -> str:
     size = format_size(totals["bytes"])
     return f"{plural(totals['sessions'], 'session')} ({size}), {dates(totals)}"
 
 
-def coverage(of: Json) -> list[str]:
+def coverage(of: dicts.Coverage) -> list[str]:
     unsupported, damaged = of["unsupported"], of["damaged"]
     return facts(
         [
@@ -59,11 +56,11 @@ def coverage(of: Json) -> list[str]:
     )
 
 
-def tasks(run: Json) -> str:
+def tasks(run: dicts.RunInfo | dicts.Receipt) -> str:
     return f"{run['tasks']['done']}/{run['tasks']['total']}"
 
 
-def run_facts(run: Json) -> list[str]:
+def run_facts(run: dicts.RunInfo) -> list[str]:
     covered, cut, failure = run["coverage"], run["cut"], run["failure"]
     lease, runtime = run["lease"], run["previousRuntime"]
     asserted = (f"{each['name']} (epoch {each['epoch']})" for each in run["assertions"])
@@ -93,13 +90,14 @@ def run_facts(run: Json) -> list[str]:
     )
 
 
-def analyst(run: Json) -> str:
+def analyst(run: dicts.RunInfo) -> str:
     which = run["options"]["model"] or run["options"]["command"]
-    return f"{run['analyst']} ({which})" if which else str(run["analyst"])
+    return f"{run['analyst']} ({which})" if which else run["analyst"]
 
 
-def estimate(run: Json) -> list[str]:
+def estimate(run: dicts.RunInfo) -> list[str]:
     of, limit = run["estimate"], run["options"]["maxCost"]
+    assert of is not None
     reused = f" ({of['reused']:,} more are reused at no cost)" if of["reused"] else ""
     cost = "unknown" if of["cost"] is None else f"about {format_cost(of['cost'])}"
     return facts(
@@ -112,7 +110,7 @@ def estimate(run: Json) -> list[str]:
     )
 
 
-def open_attempts(run: Json) -> str:
+def open_attempts(run: dicts.RunInfo) -> str:
     return ", ".join(
         f"{each['taskId']} attempt {each['attempt']}"
         + (f" ({each['delegate']})" if each["delegate"] else "")
@@ -120,13 +118,14 @@ def open_attempts(run: Json) -> str:
     )
 
 
-def one_context_warning(run: Json) -> str:
+def one_context_warning(run: dicts.RunInfo) -> str:
+    assert run["cut"] is not None
     return (
         f"without delegates, one context must read all {plural(run['cut']['tasks'], 'task')}, "
         f"about {run['cut']['tokens']:,} tokens, and will probably run out."
     )
 
 
-def spread(finding: Json) -> str:
+def finding_counts(finding: dicts.FindingFacts) -> str:
     times, sessions = plural(finding["occurrences"], "time"), plural(finding["sessions"], "session")
     return f"{finding['kind']}, {times} in {sessions} ({finding['id']})"

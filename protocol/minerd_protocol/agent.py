@@ -1,0 +1,57 @@
+"""The methods by which Pi and MCP hosts list the agent tools and have the daemon run one."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from minerd_protocol._declare import Method
+from minerd_protocol.base import Model, NoParams, Params
+
+
+class ToolInfo(Model):
+    name: str
+    description: str
+    input_schema: dict[str, Any]
+    always: bool
+    annotations: dict[str, bool]
+
+
+class ToolList(Model):
+    tools: list[ToolInfo]
+
+
+class CallParams(Params):
+    tool: str
+    arguments: dict[str, Any] = {}
+    call_id: Annotated[str, Field(max_length=100)] | None = None
+    """The same for a call and its repeats."""
+    dialogs: bool = False
+    """The host can put a question to the user. Then no approval is taken from the model."""
+    answers: dict[str, str | bool | None] = {}
+    """By question id. None for a dialog that was dismissed."""
+
+
+class Question(Model):
+    id: str
+    kind: Literal["confirm", "input", "select"]
+    title: str
+    message: str = ""
+    options: list[str] = []
+
+
+class ToolResult(Model):
+    text: str = ""
+    next_step: str = ""
+    """What the model should do now."""
+    is_error: bool = False
+    question: Question | None = None
+    """Ask the user, then repeat the call with the answer added."""
+    run_id: str | None = None
+    """The agent's active run."""
+    path: str | None = None
+    needs_assistant: bool = False
+    """The run goes no further until the model takes the next step."""
+
+
+AGENT_TOOLS = Method("agent.tools", NoParams, ToolList, "The tools that a host can give its model.")
+AGENT_CALL = Method("agent.call", CallParams, ToolResult, "Run one of those tools.")
