@@ -1,9 +1,9 @@
 /** A JSON-RPC client that connects when first used, and again after a dropped connection. */
 
 import type { Socket } from "node:net";
+import { MinerError } from "./errors.ts";
 import { connect, launch } from "./launch.ts";
-
-const ATTEMPTS = 3;
+import manifest from "./tools.json" with { type: "json" };
 
 export type Progress = {
   phase: string;
@@ -13,7 +13,7 @@ export type Progress = {
   requestKey?: string;
   activity?: string;
 };
-type Pending = { resolve(result: any): void; reject(error: Error): void };
+type Pending = { bytes: number; resolve(result: any): void; reject(error: Error): void };
 
 export class Lost extends Error {}
 
@@ -67,12 +67,10 @@ class Connection {
   async call(method: string, params: object): Promise<any> {
     if (this.closed) throw new Lost("minerd has stopped.");
     const id = ++this.lastId;
-    this.socket.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params }, wellFormed)}\n`);
-    try {
-      return await new Promise((resolve, reject) => this.pending.set(id, { resolve, reject }));
-    } finally {
-      this.pending.delete(id);
-    }
+    const line = `${JSON.stringify({ jsonrpc: "2.0", id, method, params }, wellFormed)}\n`;
+    const bytes = Buffer.byteLength(line);
+    this.socket.write(line);
+    return new Promise((resolve, reject) => this.pending.set(id, { bytes, resolve, reject }));
   }
 
   close(): void {
@@ -80,10 +78,16 @@ class Connection {
   }
 
   private settle(reply: any): void {
-    // A request that is refused unread has no id, and can only be the latest.
-    const call = this.pending.get(reply.id ?? this.lastId);
-    if (reply.error) call?.reject(new Error(`${reply.error.message}\n${reply.error.data.hint}`));
+    const id = reply.id ?? this.longestPending();
+    const call = this.pending.get(id);
+    this.pending.delete(id);
+    if (reply.error) call?.reject(new MinerError(reply.error));
     else call?.resolve(reply.result);
+  }
+
+  /** A reply without an id refuses a line unread, and only the longest can have been too long. */
+  private longestPending(): number | undefined {
+    return [...this.pending].sort(([, a], [, b]) => b.bytes - a.bytes)[0]?.[0];
   }
 }
 
@@ -111,7 +115,7 @@ export class Daemon {
     this.onAttached = onAttached;
   }
 
-  /** Undefined if no daemon runs and `start` is false. */
+  /** Gives undefined if no daemon runs and `start` is false. */
   attach(start: boolean): Promise<Connection | undefined> {
     this.current = this.current
       .catch(() => undefined)
@@ -127,7 +131,7 @@ export class Daemon {
         if (!connection) throw new Error("The session has ended.");
         return await connection.call(method, params);
       } catch (error) {
-        if (!(error instanceof Lost) || attempt === ATTEMPTS) throw error;
+        if (!(error instanceof Lost) || attempt === manifest.attempts) throw error;
       }
     }
   }

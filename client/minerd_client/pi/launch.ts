@@ -1,4 +1,4 @@
-/** Finds the daemon's socket, as `minerd_protocol/places.py` does, and starts the daemon. */
+/** Finds the daemon's socket, and starts the daemon. */
 
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
@@ -8,23 +8,30 @@ import { createConnection, type Socket } from "node:net";
 import { homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { MinerError } from "./errors.ts";
 
 // Another window may be starting the daemon, or the last one may still be stopping.
 const STARTS = 20;
 const RETRY_MS = 250;
 
-function places(): { socket: string; state: string } {
+/** A test holds this equal to `Places` in Python. */
+export function places(): { socket: string; state: string; lock: string } {
+  const within = (runtime: string, state: string) => ({
+    socket: join(runtime, "minerd.sock"),
+    state,
+    lock: join(state, "minerd.lock"),
+  });
   const own = process.env.MINERD_HOME;
   if (own) {
     const home = resolve(own.replace(/^~(?=\/|$)/, homedir()));
-    return { socket: join(home, "minerd.sock"), state: join(home, "state") };
+    return within(home, join(home, "state"));
   }
   const xdg = (name: string, fallback: string) => {
     const base = process.env[name] ?? "";
     return join(isAbsolute(base) ? base : fallback, "minerd");
   };
   const state = xdg("XDG_STATE_HOME", join(homedir(), ".local", "state"));
-  return { socket: join(xdg("XDG_RUNTIME_DIR", dirname(state)), "minerd.sock"), state };
+  return within(xdg("XDG_RUNTIME_DIR", dirname(state)), state);
 }
 
 async function connectTo(path: string): Promise<Socket> {
@@ -35,11 +42,11 @@ async function connectTo(path: string): Promise<Socket> {
   });
 }
 
-/** Undefined if no daemon runs. */
+/** Gives undefined if no daemon runs. */
 export function connect(): Promise<Socket | undefined> {
-  const { socket, state } = places();
+  const { socket, lock } = places();
   return connectTo(socket)
-    .catch(async () => connectTo(await readFile(join(state, "minerd.lock"), "utf8")))
+    .catch(async () => connectTo(await readFile(lock, "utf8")))
     .catch(() => undefined);
 }
 
@@ -52,7 +59,7 @@ export async function launch(): Promise<Socket> {
   throw new Error("minerd does not answer at its socket. Run `miner doctor`.");
 }
 
-/** False if another daemon holds the lock. */
+/** Gives false if another daemon holds the lock. */
 async function spawnDaemon(): Promise<boolean> {
   const [program, ...words] = command("minerd", "minerd");
   const daemon = spawn(program, [...words, "--announce"], {
@@ -64,9 +71,7 @@ async function spawnDaemon(): Promise<boolean> {
   for await (const chunk of daemon.stdout) said += chunk;
   if (!said) throw new Error("minerd could not be started. Run `miner setup pi` again.");
   const { error } = JSON.parse(said);
-  if (error && error.data.kind !== "already-running") {
-    throw new Error(`${error.message}\n${error.data.hint}`);
-  }
+  if (error && error.data.kind !== "already-running") throw new MinerError(error);
   return !error;
 }
 
