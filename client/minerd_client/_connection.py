@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import BinaryIO, Self, cast
 
 from minerd_client import _messages
+from minerd_client._connect import connect_or_start
 from minerd_client._messages import CallerState, ConnectionLost, Json
-from minerd_client._socket import connect_or_start
 from minerd_protocol import _dicts as dicts
 from minerd_protocol.errors import MinerError
 

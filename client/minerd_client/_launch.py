@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Mapping
 
-from minerd_client._socket import connect
+from minerd_client._connect import connect
 from minerd_protocol._places import Places
 from minerd_protocol.errors import AlreadyRunning, DaemonUnavailable, MinerError
 

@@ -12,9 +12,9 @@ from anyio.to_thread import run_sync
 
 from minerd_client import _messages
 from minerd_client._async_connection import AsyncConnection
+from minerd_client._connect import connect_or_start
 from minerd_client._messages import CallerState, ConnectionLost, Json
 from minerd_client._operations import Operations
-from minerd_client._socket import connect_or_start
 from minerd_client.client import _read_progress
 from minerd_protocol import _dicts as dicts
 from minerd_protocol.base import Params, Progress
