@@ -27,7 +27,7 @@ class Pin:
     snapshot: Snapshot
     entries: int
     project: str
-    start: int  # When its own history begins.
+    start: int  # The time at which the session's own history begins.
     abandoned: list[Stretch] = field(default_factory=list)
     copies: list[Stretch] = field(default_factory=list)
 

@@ -11,7 +11,6 @@ import orjson
 from minerd.catalog.consumer import Follower, JobSinks
 from minerd.catalog.listing import Listing
 from minerd.harnesses.digest import BLOCK_BYTES
-from minerd.harnesses.entry import Entry
 from minerd.harnesses.session import Session
 from minerd_protocol import PROMPT_MARK
 
@@ -86,7 +85,11 @@ def _read(session: Session, listing: Listing, following: "_Following") -> _Resum
     damage = orjson.loads(listing.damage)
     following.begin(session, listing)
     for entry in session.entries(fingerprints=True):
-        following.add(entry)
+        for name, follower in following.followers:
+            try:
+                follower.add(entry)
+            except Exception as exception:
+                following.drop(name, exception)
         fingerprints.append(entry.fingerprint)
         if entry.kind == "damaged":
             listing.damaged += 1
@@ -116,7 +119,7 @@ class _Following:
     def __init__(self, sinks: JobSinks, resume_states: dict[str, Any]) -> None:
         self._sinks = sinks
         self._resume_states = resume_states
-        self._followers: list[tuple[str, Follower]] = []
+        self.followers: list[tuple[str, Follower]] = []
 
     def begin(self, session: Session, listing: Listing) -> None:
         if listing.status != "session":
@@ -124,31 +127,24 @@ class _Following:
         for name, state in self._resume_states.items():
             try:
                 follower = self._sinks.working[name].follow(listing.source, session.header, state)
-                self._followers += [(name, follower)] if follower else []
+                self.followers += [(name, follower)] if follower else []
             except Exception as exception:
-                self._drop(name, exception)
-
-    def add(self, entry: Entry) -> None:
-        for name, follower in self._followers:
-            try:
-                follower.add(entry)
-            except Exception as exception:
-                self._drop(name, exception)
+                self.drop(name, exception)
 
     def finish(self, listing: Listing, *, resumable: bool) -> dict[str, Any]:
         states = dict.fromkeys(self._resume_states)
-        for name, follower in self._followers if listing.status == "session" else ():
+        for name, follower in self.followers if listing.status == "session" else ():
             try:
                 states[name] = follower.finish(listing, resumable=resumable)
             except Exception as exception:
-                self._drop(name, exception)
+                self.drop(name, exception)
             if states[name] is None:
                 del states[name]
         return states
 
-    def _drop(self, name: str, exception: Exception) -> None:
+    def drop(self, name: str, exception: Exception) -> None:
         # A resume state may be what is at fault, and a lack of memory is the session's doing.
         if self._resume_states[name] is not None or isinstance(exception, MemoryError):
             raise exception
         self._sinks.drop(name, exception)
-        self._followers = [each for each in self._followers if each[0] != name]
+        self.followers = [each for each in self.followers if each[0] != name]

@@ -98,7 +98,7 @@ class Store:
         self._note_folders({(os.path.dirname(path), RECHECK) for path in paths})
 
     def files_read(self, folders: Iterable[str] | None) -> dict[str, LastRead]:
-        """By path, for the files that lie directly in these folders. None stands for all."""
+        """The files that lie directly in these folders, by path. None stands for all."""
         if folders is None:
             rows = self._select("last_read")
         else:
@@ -112,7 +112,7 @@ class Store:
         return {last.path: last for last in map(LastRead._make, rows) if not last.key}
 
     def sessions_read(self, database: str) -> dict[str, LastRead]:
-        """By key."""
+        """The database's sessions, by key."""
         rows = self._select("last_read", "path = ?", database)
         return {last.key: last for last in map(LastRead._make, rows) if last.key}
 

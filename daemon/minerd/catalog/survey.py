@@ -17,7 +17,7 @@ class Survey:
     """It spares a query the listings of unchanged folders, which halves the time of its walk."""
 
     earlier: dict[str, int]  # A digest for each folder whose files are all listed as they are.
-    epochs: str  # Those of the consumers. Under others, every folder has changed.
+    epochs: str  # If the consumers' epochs differ, every folder counts as changed.
     digests: dict[str, int] = field(default_factory=dict)
 
     def sift(self, folder: str, names: list[str]) -> list[str]:

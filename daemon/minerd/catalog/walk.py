@@ -47,7 +47,7 @@ def walk(root: str, survey: Survey | None = None) -> Iterator[FoundFile | Listin
             elif stat.S_ISDIR(info.st_mode) and identity_of(info) not in entered:
                 entered.add(identity_of(info))
                 names = sorted(os.listdir(path), reverse=True)
-                if "CACHEDIR.TAG" in names and path != root:  # Such as that of shared sessions.
+                if "CACHEDIR.TAG" in names and path != root:  # minerd's share cache has one.
                     continue
                 names = survey.sift(path, names) if survey else names
                 pending += (os.path.join(path, name) for name in names)

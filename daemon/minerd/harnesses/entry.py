@@ -10,7 +10,7 @@ Kind = Literal[
     "assistant",
     "result",  # The result of a tool call.
     "shell",  # A command that the human ran through the harness.
-    "summary",  # Written by the harness in place of compacted or abandoned context.
+    "summary",  # The harness wrote it in place of compacted or abandoned context.
     "note",  # Other text that the harness put before the model.
     "system",
     "bookkeeping",
@@ -66,11 +66,11 @@ class Entry:
     in_dialog: bool = False  # A prompt given in a tool's dialog, such as a rejection's reason.
     stops_one_call: bool = False  # An abort after which the response's other calls may still end.
     skill: str = ""  # The skill that a prompt, or the note that expands it, invokes by name.
-    usage: TokenUsage | None = None  # On any kind of entry that has a fingerprint.
+    usage: TokenUsage | None = None  # Any kind of entry that has a fingerprint may have it.
     # The entries of one response that is spread over several records share this number, as do
     # their copies. They are one call, whose usage is the largest that any of them states.
     generation: int = 0
-    duration: int | None = None  # Of a response or a tool call, in milliseconds.
+    duration: int | None = None  # A response or a tool call took so many milliseconds.
     thinking_level: str = ""
     # How the cycle ends, if nothing follows this entry.
     settles: Literal["completed", "aborted", "failed"] | None = None
@@ -78,11 +78,11 @@ class Entry:
     # after its text was edited, and lets a live report name it without that text.
     moment: int = 0
     index: int = 0  # Position in the session. One line can hold several entries.
-    line: int = 0  # Counted from 1. In a database, the number of the session's record.
+    line: int = 0  # It counts from 1: a file's lines, or a session's records in a database.
     time: int = 0  # Milliseconds since the epoch, like every time in the daemon.
-    cycle: int = 0  # Counted from 1. What precedes the first prompt is cycle 0.
+    cycle: int = 0  # It counts from 1. What precedes the first prompt is cycle 0.
     cycle_start: int = 0
-    fingerprint: int = 0  # Equal for copies of an entry; 0 where none was computed.
+    fingerprint: int = 0  # Copies of an entry have the same. It is 0 where none was computed.
 
 
 @dataclass(slots=True, frozen=True)

@@ -79,7 +79,7 @@ class Flow:
 
     def place(self, entry: Entry, line: int) -> None:
         if entry.kind == "prompt" and self.led_by_human:
-            entry.kind = "note"  # Such as a subagent's report. The human's request goes on.
+            entry.kind = "note"  # The human's request goes on, as after a subagent's report.
         if entry.kind == "human" or entry.kind == "prompt":
             self.stopped = False
             entry.queued, self.begun = entry.queued and self.begun, True

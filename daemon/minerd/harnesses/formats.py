@@ -27,7 +27,7 @@ class Reader(Protocol):
 class LineFormat:
     """A file is one session, with a JSON record on each line. It may be compressed."""
 
-    is_record: Callable[[Record], bool]  # Tells a whole record from a part of a torn one.
+    is_record: Callable[[Record], bool]  # It tells a whole record from a part of a torn one.
     # It is asked after each of a file's first records, with all of them so far.
     find_header: Callable[[Sequence[Record]], Header | None]
     reader: Callable[[str, Header], Reader]  # It is given the file's path.
@@ -50,7 +50,7 @@ class DocumentFormat:
     """A file is one session, and is read whole."""
 
     noun: str  # Messages call such a file so.
-    # It is given the file's first few bytes, and may raise NotASession to spare it other tries.
+    # It is given the file's first few bytes, and raises NotASession to rule out all formats.
     recognises: Callable[[bytes, BinaryIO], bool]
     parse: Callable[[str, bytes], Document]  # It is given path and content. Raises Unusable.
 

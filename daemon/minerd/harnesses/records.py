@@ -57,7 +57,7 @@ class Records:
             except orjson.JSONDecodeError:
                 parsed = salvage(data, self._is_record)
             if not ended and not any(isinstance(item, dict) for item in parsed):
-                return  # Still being written.
+                return  # The line is still being written.
             digest.update(data)
             self.line += 1
             self.at_line_start = ended
@@ -65,7 +65,7 @@ class Records:
                 yield self.line, item
 
     def _whole_line(self, start: bytes) -> bytes:
-        """Grown in place, since `readline` holds a long line twice."""
+        """The line grows in place, since `readline` holds a long line twice."""
         most = min(self._max_line_bytes + 1, self._end - self.digest.length)
         line = io.BytesIO()
         while line.write(start) and start[-1] != _NEWLINE:

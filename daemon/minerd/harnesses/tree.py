@@ -21,21 +21,11 @@ class _Node:
     time: int = 0
     cycle: int = 0
     cycle_start: int = 0
-    last_acted: int = 0  # When the agent last did so, on the path to here.
+    last_acted: int = 0  # The time of the last answer or result on the path to here.
     waits_to_retry: bool = False
 
-    def pack(self) -> bytes:
-        return _PACKED_NODE.pack(
-            self.position,
-            self.time,
-            self.cycle,
-            self.cycle_start,
-            self.last_acted,
-            self.waits_to_retry,
-        )
 
-
-_PACKED_NODE = struct.Struct("5q?")
+_PACKED_NODE = struct.Struct("5q?")  # It has the fields of `_Node`, in their order.
 
 
 @dataclass(slots=True)
@@ -95,7 +85,14 @@ class Tree:
         if id is not None:
             self.leaf_id = id
             self._id_hashes += xxh3_64_digest(id.encode())
-            self._nodes += node.pack()
+            self._nodes += _PACKED_NODE.pack(
+                node.position,
+                node.time,
+                node.cycle,
+                node.cycle_start,
+                node.last_acted,
+                node.waits_to_retry,
+            )
 
     def _find(self, id: str) -> _Node | None:
         """The latest entry with this id."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from minerd.harnesses.keys import key_of
 
 # The store holds these numbers, so they never change.
-UNKNOWN = -1  # For a duration or a cost. Any known one is larger, and so wins.
+UNKNOWN = -1  # A known duration or cost is larger than this, and so wins.
 NANO = 10**9  # Costs are whole billionths of a dollar, so that sums do not depend on order.
 # What came of a request. Where two accounts differ, the later one in this list holds.
 NO_CALL, ANSWERED, ABORTED, FAILED = range(4)
@@ -39,7 +39,7 @@ class Request(NamedTuple):
     duration: int
     cause: str = ""
     status: int = 0
-    hidden_statuses: str = ""  # Those of the retries before it that the file does not show.
+    hidden_statuses: str = ""  # Retries before it failed with these, unseen in the file.
 
 
 class ToolUse(NamedTuple):
@@ -86,7 +86,7 @@ class CycleFacts:
     awaits_file: bool = False
     requests: dict[int, Request] = field(default_factory=dict)
     tools: dict[int, ToolUse] = field(default_factory=dict)
-    skills: set[str] = field(default_factory=set)  # Those that the user invoked.
+    skills: set[str] = field(default_factory=set)  # The user invoked these.
 
     def absorb(self, other: "CycleFacts") -> None:
         self.start = min(self.start, other.start)

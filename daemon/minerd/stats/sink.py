@@ -21,6 +21,11 @@ class PackedCycle(NamedTuple):
     name_without_file: int
     rows: Rows
 
+    @property
+    def possible_names(self) -> list[int]:
+        """The store may know the cycle by any of these."""
+        return [*self.names, self.name_without_file]
+
 
 def pack(cycles: Iterable[TalliedCycle]) -> list[PackedCycle]:
     return [PackedCycle(each.names, each.name_without_file, rows_of(each.facts)) for each in cycles]

@@ -48,9 +48,7 @@ def add(file: StatsFile, batch: Batch) -> None:
 
 
 def _merge(db: sqlite3.Connection, cycles: list[PackedCycle]) -> None:
-    asked = orjson.dumps(
-        [name for packed in cycles for name in (*packed.names, packed.name_without_file)]
-    )
+    asked = orjson.dumps([name for packed in cycles for name in packed.possible_names])
     ids: dict[int, int] = dict(
         db.execute(
             "SELECT name, cycle FROM json_each(?) JOIN names ON name = value", [asked.decode()]
@@ -60,9 +58,7 @@ def _merge(db: sqlite3.Connection, cycles: list[PackedCycle]) -> None:
     next_id = last_stored + 1
     changed: dict[int, Rows] = {}
     for packed in cycles:
-        known = sorted(
-            {ids[name] for name in (*packed.names, packed.name_without_file) if name in ids}
-        )
+        known = sorted({ids[name] for name in packed.possible_names if name in ids})
         if not known:
             id, next_id = next_id, next_id + 1
             changed[id] = packed.rows

@@ -62,12 +62,9 @@ class Tally:
         self.cycles: dict[int, TalliedCycle] = {}
         folder, name = os.path.split(source)
         # Ids are not unique, so the file tells sessions apart or, with none, the project.
-        self._place_without_file = f"{header.session_id}\0\0{header.project}"
-        self._place = (
-            f"{header.session_id}\0{_real_folder(folder)}/{name}"
-            if source
-            else self._place_without_file
-        )
+        self._place = self._place_without_file = f"{header.session_id}\0\0{header.project}"
+        if source:
+            self._place = f"{header.session_id}\0{_real_folder(folder)}/{name}"
         self._origin = Origin(
             header.time, stored_key(header.project), header.harness, stored_key(header.session_id)
         )
@@ -138,7 +135,7 @@ class Tally:
         level = plain_name(entry.thinking_level)
         if is_call and model:
             self._model, self._level = model, level
-        elif not is_call and model in ("", self._model):  # Such as a summary, which names neither.
+        elif not is_call and model in ("", self._model):  # A summary, for one, names neither.
             model, level = self._model, self._level
         outcome = _OUTCOMES.get(entry.outcome or "", ANSWERED) if is_call else NO_CALL
         if outcome == ABORTED and _sent_nothing(tallied, entry):

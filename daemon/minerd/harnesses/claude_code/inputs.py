@@ -1,4 +1,4 @@
-"""What `user` records hold, of which little is the human's. May raise one of MISSHAPEN."""
+"""What `user` records hold, of which little is the human's. Damage raises one of MISSHAPEN."""
 
 import html
 import re
@@ -148,7 +148,7 @@ def _wrapped(text: str, record: Record) -> Entry | None:
         return Entry("shell", html.unescape("\n".join(filter(None, streams))), "ok")
     if text.startswith(("<local-command-stdout>", "<local-command-stderr>")):
         return Entry("note", between(text, text[1 : text.index(">")]))
-    if text.startswith("<user-memory-input>"):  # Typed after `#`, to be kept in CLAUDE.md.
+    if text.startswith("<user-memory-input>"):  # The human typed it after `#`, for CLAUDE.md.
         return Entry("human", between(text, "user-memory-input").strip(), queued=True)
     return None
 
@@ -195,7 +195,7 @@ def _typed_answers(outcome: object) -> list[str]:
     try:
         offered = {option["label"] for asked in outcome["questions"] for option in asked["options"]}
     except MISSHAPEN:
-        return []  # Some other tool's answers.
+        return []  # These are some other tool's answers.
     return [
         answer
         for answer in map(string, outcome["answers"].values())

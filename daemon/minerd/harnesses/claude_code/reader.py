@@ -65,7 +65,7 @@ class ClaudeCodeReader:
     unqueued: frozenset[int] = frozenset()  # Prompts of this cycle that were read from the queue.
     linked: bool = False  # Some record has named its parent.
     requested: bool = False  # A prompt was typed, perhaps in what a summary replaced.
-    legs: dict[int, int] = field(default_factory=dict)  # By the key of a record's uuid.
+    legs: dict[int, int] = field(default_factory=dict)  # Each record's, by the key of its uuid.
     # Entries that a later record completes. Until then nothing is yielded or resumable.
     queue: list[tuple[Entry, str]] = field(default_factory=list)
     copies: Fingerprints = field(default_factory=Fingerprints)
@@ -155,7 +155,7 @@ class ClaudeCodeReader:
         if operation == "enqueue":
             self.queue.append((entry, text))
         elif operation not in ("remove", "dequeue"):
-            self.queue.clear()  # Taken back into the editor.
+            self.queue.clear()  # The human took the prompts back into the editor.
         elif self.queue:
             texts = [each for _, each in self.queue]
             earlier, text = self.queue.pop(texts.index(text) if text in texts else 0)

@@ -1,4 +1,4 @@
-"""Turns what passed between Codex and the model into entries. May raise one of MISSHAPEN."""
+"""Turns what passed between Codex and the model into entries. Damage raises one of MISSHAPEN."""
 
 import re
 from dataclasses import replace

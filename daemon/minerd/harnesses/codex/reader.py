@@ -122,7 +122,7 @@ class CodexReader:
         if self.in_opening:
             self.thread = self.thread._replace(forked=True)
         elif id in self.threads_seen:
-            return  # Written again with changed settings.
+            return  # The record was written again, with changed settings.
         else:
             self.thread, self.meter = thread_of(meta), TokenMeter()
             self.inherited = self.thread.delegated and bool(parent)

@@ -14,7 +14,7 @@ _Counts = tuple[int, ...]
 @dataclass(slots=True)
 class TokenMeter:
     total: _Counts = ()
-    recorded: _Counts = ()  # Of a response that the running total has yet to include.
+    recorded: _Counts = ()  # The running total has yet to include this response's counts.
 
     def response(self, usage: Record) -> TokenUsage | None:
         self.recorded = _counts(usage)

@@ -12,12 +12,12 @@ from minerd.harnesses.keys import key_of
 
 @dataclass(slots=True)
 class CodexTurn:
-    key: int  # Equal in every copy of the turn: made of its id, or else of the prompts up to it.
+    key: int  # Every copy has the same. It is made of the id, or else of the prompts so far.
     id: str = ""  # Older versions have none.
     copied_from: int = 0  # When it really began, if this is a fork's copy.
     prompted: bool = False
     last: Literal["start", "prompt", "answer", "usage", "result", "review", "end"] = "start"
-    nested_exit_code: int | None = None  # Of the commands that the running script has run.
+    nested_exit_code: int | None = None  # A command of the running script ended with it.
     failed: dict[str, int | None] = field(default_factory=dict)  # Open calls, with exit codes.
     _asked: int = 0
     _generations: int = 0
