@@ -532,6 +532,7 @@ class Failure(TypedDict):
     kind: str
     message: str
     hint: str
+    remedy: list[dict[str, Any]]
 
 class Selected(TypedDict):
     coverageId: str
@@ -636,6 +637,7 @@ class BrokenFolder(TypedDict):
     kind: str
     message: str
     hint: str
+    remedy: list[dict[str, Any]]
     path: str
 
 class RunList(TypedDict):

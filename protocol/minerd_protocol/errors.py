@@ -1,8 +1,20 @@
 """Every error that crosses the socket. Callers branch on the class, `code` or `kind`, which are
-stable; the message and the hint are for people."""
+stable; the message and the hint are for people. `remedy` is the hint as data."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar
+
+from minerd_protocol._remedies import (
+    THE_RUN,
+    Remedy,
+    RemedyPart,
+    by_host,
+    command,
+    from_parts,
+    option,
+    parts_of,
+    remedy,
+)
 
 _BY_CODE: dict[int, type["MinerError"]] = {}
 
@@ -22,8 +34,15 @@ class MinerError(Exception):
         self.hint = hint or self.default_hint
         self.details = details
 
+    @property
+    def remedy(self) -> list[RemedyPart]:
+        """The hint's text, and the commands and options that it names."""
+        return parts_of(self.hint)
+
     def to_wire(self) -> dict[str, Any]:
         data = {"kind": self.kind, "hint": self.hint, **self.details}
+        if isinstance(self.hint, Remedy):
+            data["remedy"] = self.remedy
         return {"code": self.code, "message": self.message, "data": data}
 
     @staticmethod
@@ -31,6 +50,8 @@ class MinerError(Exception):
         """A code from a newer daemon gives a plain MinerError that carries it."""
         details = dict(wire.get("data") or {})
         kind, hint = details.pop("kind", MinerError.kind), details.pop("hint", "")
+        if parts := details.pop("remedy", None):
+            hint = from_parts(parts, hint)
         error = _BY_CODE.get(wire["code"], MinerError)(wire["message"], hint, **details)
         error.code, error.kind = wire["code"], kind
         return error
@@ -61,7 +82,13 @@ class MethodNotFound(MinerError, code=-32601, kind="method-not-found"):
 class InvalidParams(MinerError, code=-32602, kind="invalid-params"):
     """A parameter is missing, unknown or has a value that cannot be used."""
 
-    default_hint = "rpc.discover describes each method's parameters."
+    default_hint = remedy(
+        "{}.",
+        by_host(
+            terminal="rpc.discover describes each method's parameters",
+            tools="See the tool's schema",
+        ),
+    )
 
 
 class InternalError(MinerError, code=-32603, kind="internal-error"):
@@ -129,13 +156,13 @@ class SourceChanged(MinerError, code=2003, kind="source-changed"):
 class RunNotFound(MinerError, code=3000, kind="run-not-found"):
     """No run, or more than one, goes by that reference."""
 
-    default_hint = "`miner runs` lists the runs."
+    default_hint = remedy("{} lists the runs.", command("runs"))
 
 
 class WrongState(MinerError, code=3001, kind="wrong-state"):
     """The run's state does not allow this."""
 
-    default_hint = "`miner show RUN` shows where the run stands."
+    default_hint = remedy("{} shows where the run stands.", command("show", THE_RUN))
 
 
 class RunDamaged(MinerError, code=3002, kind="run-damaged"):
@@ -151,7 +178,13 @@ class NewerFormat(MinerError, code=3003, kind="newer-format"):
 class NotOwner(MinerError, code=3004, kind="not-owner"):
     """The run belongs to another agent."""
 
-    default_hint = "Act as its owner with --agent ID, or end it with `miner cancel RUN`."
+    default_hint = remedy(
+        "{}, or end it with {}.",
+        by_host(
+            terminal="Act as its owner with --agent ID", tools="Go back to the session that owns it"
+        ),
+        command("cancel", THE_RUN),
+    )
 
 
 class AgentBusy(MinerError, code=3005, kind="agent-busy"):
@@ -161,7 +194,7 @@ class AgentBusy(MinerError, code=3005, kind="agent-busy"):
 class LeaseLost(MinerError, code=3006, kind="lease-lost"):
     """The run changed hands, so nothing more is written under the old epoch."""
 
-    default_hint = "`miner show RUN` says who holds it now."
+    default_hint = remedy("{} says who holds it now.", command("show", THE_RUN))
 
 
 class RuntimeAlive(MinerError, code=3007, kind="runtime-alive"):
@@ -181,13 +214,19 @@ class ConfirmationNeeded(MinerError, code=3009, kind="confirmation-needed"):
 class RunActive(MinerError, code=3010, kind="run-active"):
     """A run that is active is in the way."""
 
-    default_hint = "`miner watch RUN` follows it, and `miner cancel RUN` ends it."
+    default_hint = remedy(
+        "{} follows it, and {} ends it.", command("watch", THE_RUN), command("cancel", THE_RUN)
+    )
 
 
 class ReviewNeeded(MinerError, code=3011, kind="review-needed"):
     """Some outputs were edited or never reported. `data.review` lists them."""
 
-    default_hint = "Read each, then resume with --accept TASK or --set-aside TASK."
+    default_hint = remedy(
+        "Read each, then resume with {} or {}.",
+        option("accept", "TASK"),
+        option("set-aside", "TASK"),
+    )
 
 
 class CutInUse(MinerError, code=3012, kind="cut-in-use"):
@@ -197,7 +236,7 @@ class CutInUse(MinerError, code=3012, kind="cut-in-use"):
 class FindingNotFound(MinerError, code=3013, kind="finding-not-found"):
     """The run has no finding with that id."""
 
-    default_hint = "`miner show RUN` lists the findings."
+    default_hint = remedy("{} lists the findings.", command("show", THE_RUN))
 
 
 class NoSplit(MinerError, code=3014, kind="no-split"):
@@ -207,7 +246,7 @@ class NoSplit(MinerError, code=3014, kind="no-split"):
 class StaleAttempt(MinerError, code=4001, kind="stale-attempt"):
     """The attempt is not open: it was closed or replaced, or never made."""
 
-    default_hint = "`miner task next RUN` gives a current one."
+    default_hint = remedy("{} gives a current one.", command("task next", THE_RUN))
 
 
 class OutputRefused(MinerError, code=4000, kind="output-refused"):

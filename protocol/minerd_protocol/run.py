@@ -1,7 +1,7 @@
 """The `run.*` methods, from intake to verification."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -71,6 +71,8 @@ class Failure(Model):
     kind: str
     message: str
     hint: str
+    remedy: list[dict[str, Any]] = []
+    """The hint in parts, as in an error. It may be empty where the hint is plain text."""
 
 
 class Selected(Model):

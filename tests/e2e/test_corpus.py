@@ -25,7 +25,7 @@ def test_every_real_session_is_read_and_the_run_verifies(shared_home, corpus, na
     assert coverage["sessions"] == len(list((corpus / name).rglob("*.jsonl")))
     assert coverage["damaged"]["files"] == 0
     assert shared_home.json("verify", folder)["problems"] == []
-    assert "signals.misquoted" not in {event["event"] for event in shared_home.log()}
+    assert "signals.misquoted" not in {event["event"] for event in shared_home.whole_log()}
 
 
 def test_corrections_reach_sixty_percent_precision_and_recall(shared_home, corpus):

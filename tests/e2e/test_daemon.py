@@ -21,7 +21,7 @@ def test_twenty_clients_at_once_get_one_daemon(home):
     clients = [home.spawn("miner", "daemon", "start", "--json") for _ in range(20)]
     pids = {json.loads(client.communicate()[0])["daemon"]["pid"] for client in clients}
     assert len(pids) == 1
-    assert [event["event"] for event in home.log()] == ["daemon.started"]
+    assert [event["event"] for event in home.whole_log()] == ["daemon.started", "daemon.stopped"]
 
 
 def test_a_second_daemon_is_refused_and_leaves_the_first_serving(home):

@@ -93,7 +93,7 @@ def test_a_rate_limit_is_waited_out_and_garbage_is_sent_back_with_its_faults(hom
     for part in ("was refused", '4: - [E4] "you forgot to water', "nearest text there is"):
         assert part in model.prompts[4]
     assert home.json("show", "last", "tasks")["tasks"][0]["attempts"] == 5
-    assert sum(event["event"] == "analyst.paused" for event in home.log()) == 2
+    assert sum(event["event"] == "analyst.paused" for event in home.whole_log()) == 2
 
 
 @pytest.mark.parametrize(

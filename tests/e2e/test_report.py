@@ -6,7 +6,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from minerd.operations.followup_jobs import RunHandle
+from minerd.operations.result_jobs import RunHandle
 from minerd.publish import report as pages
 from minerd.runs.record import RunRecord
 from support.browser import find_browser, launched
@@ -151,7 +151,7 @@ def fits_a_phone(page):
 def test_a_page_that_would_be_too_large_is_shortened_and_says_so(run, visit, monkeypatch):
     whole = (run / "report.html").read_bytes()
     monkeypatch.setattr(pages, "MOST_BYTES", len(whole) * 3 // 4)
-    pages.write_page(RunHandle(run, RunRecord.read(run), [], {}).completed())
+    RunHandle(run, RunRecord.read(run), [], {}).completed().write_report()
     try:
         assert (run / "report.html").stat().st_size < len(whole) * 3 // 4 + 200
         page = visit(run)

@@ -1,13 +1,13 @@
 """Which finding of an earlier run a finding follows, and what it takes over."""
 
 from minerd.findings.finding import Evidence, Finding
-from minerd.followup.lineage import Ancestor, EarlierRunSnapshot, follow
+from minerd.followup.lineage import EarlierFinding, EarlierRunSnapshot, follow
 
 READ_TO = 100
 
 
 def ancestor(id, lines, kind="correction", key=None, mark=None):
-    return Ancestor(
+    return EarlierFinding(
         id=id,
         title=id,
         kind=kind,
@@ -25,10 +25,10 @@ def finding(id, lines, kind="correction", key=None):
 
 
 def followed(ancestors, findings):
-    heritage = EarlierRunSnapshot(
+    earlier = EarlierRunSnapshot(
         run_id="r", last_date=None, findings=ancestors, last_lines={"/s": READ_TO}, groups={}
     )
-    descents, earlier = follow(heritage, findings)
+    descents, earlier = follow(earlier, findings)
     return (
         {id: (d.trend, d.earlier_ids, d.mark and d.mark.status) for id, d in descents.items()},
         [each.id for each in earlier.lapsed],

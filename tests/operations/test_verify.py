@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 from minerd.base import disk
 from minerd.operations.verify import verify
+from support.coordinator import do_task, prepared
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +64,10 @@ def test_changing_or_deleting_any_file_is_noticed(folder, tamper):
         ("run.json", lambda run: run["digests"].pop("summary.md")),
         ("analyze/T0001/accepted.json", lambda it: it["findings"][0]["evidence"][0].update(line=1)),
         ("analyze/T0001/accepted.json", lambda it: it["findings"].clear()),
+        ("analyze/T0001/accepted.json", lambda it: it["findings"][0].update(title="Reworded")),
+        ("synthesis/R1/S0001/accepted.json", lambda it: it["synthesis"].update(answer="Invented")),
+        ("synthesis/R1/S0001/accepted.json", lambda it: it["synthesis"]["merges"].clear()),
+        ("synthesis/R1/S0001/accepted.json", lambda it: it.update(synthesis=None)),
         ("synthesis/R1/round.json", lambda it: it["tasks"]["R1/S0001"].pop()),
         ("synthesis/R1/round.json", lambda it: it.update(tasks=None)),
     ],
@@ -86,6 +92,51 @@ def test_an_inflated_count_is_noticed_though_its_digest_was_forged_too(folder):
     assert verify(folder).problems == [
         "`findings` in findings.json is not what run.json and the accepted outputs give."
     ]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda it: it["findings"].clear(),
+        lambda it: it["findings"].append(it["findings"][0]),
+        lambda it: it["findings"][0].update(proposal="Delete the tests."),
+        lambda it: it["findings"][0].update(sessions=9),
+        lambda it: it["findings"][0].update(lastDate="2030-01-01"),
+        lambda it: it["findings"][0]["evidence"][0].update(quote="you never bother"),
+        lambda it: it["findings"][0]["evidence"].pop(),
+        lambda it: it["findings"][0].pop("evidence"),
+        lambda it: it["findings"][0].update(earlierIds=["R1/S0001/F1"]),
+        lambda it: it.update(answer="All is well."),
+        lambda it: it["dropped"].append({"id": "T0001/F1", "title": "", "reason": ""}),
+    ],
+)
+def test_any_forgery_of_the_published_findings_is_noticed(folder, change):
+    edit_json(folder / "findings.json", change)
+    forged = {"findings.json": disk.digest((folder / "findings.json").read_bytes())}
+    edit_json(folder / "run.json", lambda run: run["digests"].update(forged))
+    (problem,) = verify(folder).problems
+    assert "findings.json" in problem
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda finding: finding.update(proposal="Delete everything."),
+        lambda finding: finding["evidence"][-1].update(quote="you never bother"),
+        lambda finding: finding["evidence"][-1].update(speaker="assistant"),
+        lambda finding: finding["evidence"].clear(),
+    ],
+)
+def test_an_edited_record_is_noticed_before_any_synthesis_rests_on_it(home, change):
+    home.add_corrections(2)
+    with home.client() as client:
+        run = prepared(client)
+        do_task(client, run.run_id)
+    folder = Path(run.path)
+    assert verify(folder).problems == []
+    edit_json(folder / "analyze/T0001/accepted.json", lambda it: change(it["findings"][0]))
+    (problem,) = verify(folder).problems
+    assert "accepted.json is not what analysis.md gives" in problem
 
 
 def test_an_added_task_is_noticed(folder):

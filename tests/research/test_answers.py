@@ -50,7 +50,7 @@ def test_the_child_works_in_the_callers_folder_and_environment_and_nothing_else(
     assert "UNWANTED" not in json.dumps(model.requests)
     assert sorted(project.rglob("*")) == before
     assert not list(home.source.rglob("*.jsonl"))
-    assert not re.search("O2|blue|pwd|project", json.dumps(home.log()))
+    assert not re.search("O2|blue|pwd|project", json.dumps(home.whole_log()))
 
 
 def test_a_clone_goes_to_a_scratch_folder_that_is_removed_however_it_was_left(

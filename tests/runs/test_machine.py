@@ -160,4 +160,4 @@ def test_never_two_owners_and_no_accepted_output_lost(home):
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(lambda: Runs(home, cut), settings=how)
-    assert {"attempt.closed", "run.recovered"} <= {event["event"] for event in home.log()}
+    assert {"attempt.closed", "run.recovered"} <= {event["event"] for event in home.whole_log()}

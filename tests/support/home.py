@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 from contextlib import suppress
 from pathlib import Path
 
@@ -155,7 +156,21 @@ class Home:
         wait_for(lambda: not is_running(daemon))
 
     def log(self):
-        return [json.loads(line) for line in (self.minerd / "state/minerd.log").open()]
+        """A thread writes it. Wait for an event, or stop the daemon to be sure of having all."""
+        lines = (self.minerd / "state/minerd.log").read_text().split("\n")[:-1]
+        return list(map(json.loads, lines))
+
+    def whole_log(self):
+        self.miner("daemon", "stop")
+        return self.log()
+
+    def customize(self, code):
+        """Has each Python process of this home run `code` first. A running daemon is stopped."""
+        with suppress(DaemonUnavailable):
+            stop_daemon(self.env)
+        folder = Path(tempfile.mkdtemp(dir=self.path))
+        (folder / "sitecustomize.py").write_text(textwrap.dedent(code))
+        self.env["PYTHONPATH"] = f"{folder}{os.pathsep}{Path(__file__).parents[1]}"
 
 
 def confirmed(client, **options):

@@ -12,6 +12,7 @@ from minerd_client.cli.output import FAILED, complain, emit, tell, wants_json, w
 from minerd_client.cli.progress import showing_progress
 from minerd_client.cli.questions import approve
 from minerd_protocol import _dicts as dicts
+from minerd_protocol._remedies import for_terminal
 from minerd_protocol._wording import run_text
 from minerd_protocol._wording.formats import describe_usage, plural
 
@@ -86,8 +87,11 @@ def _describe(run: dicts.RunInfo, page: dicts.FindingPage | None, brief: bool) -
 
 def exit_if_stopped(run: dicts.RunInfo) -> None:
     if run["state"] in ("blocked", "interrupted", "cancelling", "cancelled"):
-        failure = run["failure"] or {"message": "", "hint": ""}
-        hint = failure["hint"].replace(" RUN", f" {run['runId']}")
-        complain(f"Run {run['runId']} is {run['state']}. {failure['message']}".strip(), hint)
+        message = hint = ""
+        if failure := run["failure"]:
+            message = failure["message"]
+            # A daemon of the first release sends no remedy.
+            hint = for_terminal(failure.get("remedy", []), run["runId"]) or failure["hint"]
+        complain(f"Run {run['runId']} is {run['state']}. {message}".strip(), hint)
         tell([f"To go on: {finding_text.resume_command(run)}"])
         click.get_current_context().exit(FAILED)

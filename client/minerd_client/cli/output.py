@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from minerd_protocol._remedies import Remedy, for_terminal, from_parts
 from minerd_protocol._wording.formats import Heading, printable
 from minerd_protocol.errors import DaemonUnavailable, InvalidParams, MinerError, SystemFailure
 
@@ -47,8 +48,8 @@ class MinerCommand(click.Command):
             with system_failures():
                 return super().invoke(ctx)
         except MinerError as error:
-            if run := ctx.params.get("reference"):
-                error.hint = error.hint.replace(" RUN`", f" {run}`").replace(" RUN ", f" {run} ")
+            if (run := ctx.params.get("reference")) and isinstance(error.hint, Remedy):
+                error.hint = from_parts(error.remedy, for_terminal(error.remedy, run))
             if wants_json():
                 _print_error(error)
             complain(error.message, error.hint)

@@ -5,17 +5,24 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from minerd.analysts.signals import jobs as signals
 from minerd.base import disk
 from minerd.cut.finished import Cut, read_checked
 from minerd.cut.stored import SNIPPET
-from minerd.tasks.board import Board, Task
+from minerd.tasks.board import Board
 from minerd.tasks.outputs import Accepted, Output
+from minerd.tasks.task import Task
 from minerd_protocol.errors import OutputRefused, RunDamaged
 
 
 def reuse_key(task: Task, identity: str) -> str:
-    """The prompt is the snippet, the goal, the template and the pointers, and names no run."""
-    return disk.digest(f"{identity}\0{task.prompt}".encode())
+    """It covers the input, the goal and the template, and names no run. It leaves out the
+    pointers, so that a change to the rules makes nobody pay again."""
+    return _key(identity, task.prompt_without_pointers)
+
+
+def _key(identity: str, prompt: str) -> str:
+    return disk.digest(f"{identity}\0{prompt}".encode())
 
 
 def reuse_analyses(board: Board, identity: str, others: Iterable[tuple[Path, Cut]]) -> None:
@@ -28,7 +35,7 @@ def inherit_analyses(board: Board, earlier: Iterable[tuple[Path, Cut]]) -> None:
     minerd words the instructions otherwise. A task that the user set aside is not taken again."""
     for task, candidates in _twins(board, earlier):
         if not task.output.last_attempt():
-            _reuse(board, task, candidates, lambda accepted: accepted.analyst != "signals")
+            _reuse(board, task, candidates, lambda accepted: accepted.analyst != signals.NAME)
 
 
 def reuse_syntheses(board: Board, identity: str, earlier: Iterable[Path]) -> None:
@@ -51,8 +58,9 @@ def _twins(board: Board, others: Iterable[tuple[Path, Cut]]) -> Iterator[tuple[T
 
 
 def _reuse_same_prompt(board: Board, task: Task, identity: str, candidates: list[Output]) -> None:
-    key = reuse_key(task, identity)
-    _reuse(board, task, candidates, lambda earlier: earlier.reuse_key == key)
+    # The keys in the oldest runs cover the pointers too.
+    keys = reuse_key(task, identity), _key(identity, task.prompt)
+    _reuse(board, task, candidates, lambda earlier: earlier.reuse_key in keys)
 
 
 def _reuse(

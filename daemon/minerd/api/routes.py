@@ -1,21 +1,26 @@
 """Ties handlers to the protocol's methods: params are validated and errors mapped, once."""
 
+import pkgutil
 from collections.abc import Awaitable, Callable
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 from jsonrpcserver import Error, Success
 from pydantic import ValidationError
 
+from minerd import api
 from minerd.base.exceptions import as_error
 from minerd.base.logs import error_fields, log
 from minerd.operations.services import Services
 from minerd.rpc.dispatch import Call, Methods
+from minerd.runs.run import Run
 from minerd_protocol.base import Model
 from minerd_protocol.errors import HandshakeRequired, InvalidParams
 from minerd_protocol.methods import METHODS, Method
 
 R = TypeVar("R", bound=Model)
 Handler = Callable[[Services, Call, Any], Awaitable[R]]
+RunHandler = Callable[[Services, Run, Call, Any], Awaitable[R]]
 
 _HANDLERS: dict[str, Handler[Model]] = {}
 # pydantic describes all faults or none, and a line can hold enough to take seconds and gigabytes.
@@ -30,8 +35,28 @@ def handles(method: Method[..., R]) -> Callable[[Handler[R]], Handler[R]]:
     return register
 
 
+def handles_run(method: Method[..., R]) -> Callable[[RunHandler[R]], RunHandler[R]]:
+    """For a method whose `run` names a run. Its handler gets that run."""
+
+    def register(handler: RunHandler[R]) -> RunHandler[R]:
+        async def with_run(services: Services, call: Call, params: Any) -> R:
+            run = await services.find(params.run, call.caller)
+            return await handler(services, run, call, params)
+
+        handles(method)(with_run)
+        return handler
+
+    return register
+
+
 def handler_of(method: Method[..., R]) -> Handler[R]:
     return cast(Handler[R], _HANDLERS[method.name])
+
+
+def load_families() -> None:
+    """Importing a module of this package registers its handlers and its tools."""
+    for module in pkgutil.iter_modules(api.__path__, f"{api.__name__}."):
+        import_module(module.name)
 
 
 def bind(services: Services) -> Methods:

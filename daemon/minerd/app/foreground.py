@@ -35,8 +35,8 @@ def run(*, announce: bool) -> None:
         with (
             transport.singleton(places),
             transport.listening(places.socket, supervisor.listener) as listener,
+            logs.logging_to(places.log, echo=not announce),
         ):
-            logs.configure(places.log, echo=not announce)
             anyio.run(
                 serve, listener, places, settings, _announce if announce else supervisor.ready
             )

@@ -8,18 +8,17 @@ from pathlib import Path
 
 import anyio
 
-from minerd.api import (
-    handlers,  # noqa: F401 - importing the handlers registers them.
-    routes,
-)
+from minerd.api import routes
 from minerd.app.idle import keep_small
+from minerd.app.wiring import wire
 from minerd.base.caller import Caller
 from minerd.base.logs import log
 from minerd.base.settings import SettingsFile
-from minerd.operations.services import Services
 from minerd.rpc.server import Server
 from minerd_protocol import VERSION
 from minerd_protocol._places import Places
+
+routes.load_families()
 
 # How long the last replies get to reach their clients.
 _FAREWELL_SECONDS = 0.5
@@ -30,7 +29,7 @@ async def serve(
 ) -> None:
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         async with anyio.create_task_group() as tasks:
-            services = Services(places, settings, tasks)
+            services = wire(places, settings, tasks)
             server = Server(listener, routes.bind(services), settings)
             answered = anyio.Event()
 

@@ -12,6 +12,13 @@ from minerd_protocol.lease import ProcessIdentity
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
 
+@dataclass
+class Presence:
+    """Whether a caller's connection is still open."""
+
+    connected: bool = True
+
+
 @dataclass(frozen=True)
 class Caller:
     cwd: Path
@@ -19,6 +26,7 @@ class Caller:
     agent_id: str | None = None
     process: ProcessIdentity | None = None
     session_dir: Path | None = None
+    presence: Presence = field(default_factory=Presence, compare=False)
 
     @property
     def home(self) -> Path:

@@ -1,14 +1,17 @@
 """Private, atomic, flushed writes. All of it blocks, so the event loop calls it in threads."""
 
 import errno
+import fcntl
 import hashlib
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import orjson
 
+from minerd_protocol._remedies import option, remedy
 from minerd_protocol.errors import SystemFailure
 
 TEMPORARY_SUFFIX = ".tmp"
@@ -20,16 +23,16 @@ _REMEDIES = {
     errno.ELOOP: "A link on that path leads back to itself. Mend it, or choose another place.",
     errno.ENAMETOOLONG: "Choose a shorter path.",
     errno.EMFILE: "Raise the limit on open files (`ulimit -n`), then `miner daemon restart`.",
-    errno.ENOMEM: "Free some memory, or use fewer --workers.",
-    errno.EAGAIN: "End some processes, or use fewer --workers.",
+    errno.ENOMEM: remedy("Free some memory, or use fewer {}.", option("workers")),
+    errno.EAGAIN: remedy("End some processes, or use fewer {}.", option("workers")),
 }
 
 
 def failure(error: OSError) -> SystemFailure:
     cause = error.strerror or type(error).__name__
     where = f": {error.filename}" if isinstance(error.filename, str | Path) else ""
-    remedy = _REMEDIES.get(error.errno or 0, "Check that path and its permissions, then try again.")
-    return SystemFailure(f"{cause}{where}", remedy, errno=errno.errorcode.get(error.errno or 0))
+    hint = _REMEDIES.get(error.errno or 0, "Check that path and its permissions, then try again.")
+    return SystemFailure(f"{cause}{where}", hint, errno=errno.errorcode.get(error.errno or 0))
 
 
 def digest(data: bytes) -> str:
@@ -69,14 +72,44 @@ def write_staged(path: Path, data: bytes | Iterable[bytes]) -> str:
 def write(path: Path, data: bytes | Iterable[bytes]) -> str:
     """Replace the file, or leave it as it was. Returns the digest."""
     temporary = path.with_name(f".{path.name}{TEMPORARY_SUFFIX}")
-    try:
-        written = write_staged(temporary, data)
-        flush(temporary)
-        rename(temporary, path)
-    except OSError:
-        temporary.unlink(missing_ok=True)
-        raise
+    with _sole_writer(temporary):
+        try:
+            written = write_staged(temporary, data)
+            flush(temporary)
+            os.rename(temporary, path)
+        except OSError:
+            temporary.unlink(missing_ok=True)
+            raise
+    flush(path.parent)
     return written
+
+
+@contextmanager
+def _sole_writer(temporary: Path) -> Iterator[None]:
+    """Writers of one file take turns. With a name for each, crashes would pile up leftovers."""
+    while True:
+        try:
+            descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+        except OSError:
+            if temporary.is_symlink():
+                temporary.unlink()
+            raise
+        try:
+            with suppress(OSError):  # Some file systems have no locks.
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            # The writer whose turn it was has renamed or removed the file that was opened.
+            if _still_names(temporary, descriptor):
+                yield
+                return
+        finally:
+            os.close(descriptor)
+
+
+def _still_names(path: Path, descriptor: int) -> bool:
+    try:
+        return os.path.samestat(os.fstat(descriptor), path.lstat())
+    except FileNotFoundError:
+        return False
 
 
 def rename(source: Path, target: Path) -> None:

@@ -6,6 +6,7 @@ import traceback
 from typing import TypeGuard
 
 from minerd.base import disk
+from minerd_protocol._remedies import option, remedy
 from minerd_protocol.errors import InternalError, MinerError, SystemFailure
 
 
@@ -20,7 +21,9 @@ def as_error(exception: BaseException) -> MinerError:
     if isinstance(exception, OSError):
         return disk.failure(exception)
     if isinstance(exception, MemoryError):
-        return SystemFailure("Out of memory.", "Free some memory, or use fewer --workers.")
+        return SystemFailure(
+            "Out of memory.", remedy("Free some memory, or use fewer {}.", option("workers"))
+        )
     # An exception's message may quote a session, so only its type and its place are kept.
     frames = [
         f"{os.path.basename(frame.filename)}:{frame.lineno} {frame.name}"

@@ -2,7 +2,10 @@
 
 import logging
 import sys
-from logging.handlers import RotatingFileHandler
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging.handlers import QueueHandler, QueueListener, RotatingFileHandler
+from queue import SimpleQueue
 
 import structlog
 
@@ -13,13 +16,17 @@ log: structlog.typing.FilteringBoundLogger = structlog.get_logger()
 _LOGGED_DETAILS = ("exception", "frames", "errno", "setting")
 
 
-def configure(path: str, *, echo: bool) -> None:
+@contextmanager
+def logging_to(path: str, *, echo: bool) -> Iterator[None]:
+    """A thread does the writing, so that no request waits on the disk for it."""
     logger = logging.getLogger("minerd")
     logger.setLevel(logging.INFO)
     logger.propagate = False
-    logger.addHandler(RotatingFileHandler(path, maxBytes=5_000_000, backupCount=1))
+    events: SimpleQueue[logging.LogRecord] = SimpleQueue()
+    logger.addHandler(QueueHandler(events))
+    handlers: list[logging.Handler] = [RotatingFileHandler(path, maxBytes=5_000_000, backupCount=1)]
     if echo:
-        logger.addHandler(logging.StreamHandler(sys.stderr))
+        handlers.append(logging.StreamHandler(sys.stderr))
     # Libraries log exception messages, which may quote a session.
     logging.getLogger().addHandler(logging.NullHandler())
     logging.raiseExceptions = False
@@ -31,6 +38,12 @@ def configure(path: str, *, echo: bool) -> None:
         ],
         logger_factory=lambda: logger,
     )
+    writer = QueueListener(events, *handlers)
+    writer.start()
+    try:
+        yield
+    finally:
+        writer.stop()
 
 
 def error_fields(error: MinerError) -> dict[str, object]:

@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 from pydantic_settings import SettingsError as UnreadableVariable
 
+from minerd.base.caller import Caller
 from minerd_protocol.base import Analyst, Count, Detail, Text
 from minerd_protocol.errors import BadConfig, LimitExceeded
 from minerd_protocol.run import MIN_TASK_TOKENS
@@ -113,6 +114,13 @@ class SettingsFile:
             self.problem = None
         except BadConfig as error:
             self.problem = error
+
+    def resolve(self, typed: str, caller: Caller) -> Path:
+        """A path that stands in the file starts at the file's folder, or at the caller's home."""
+        return Caller(self.path.parent, caller.environment).path(typed)
+
+    def pi_extensions(self, caller: Caller) -> list[Path]:
+        return [self.resolve(path, caller) for path in self.current.pi_extensions]
 
     def check(self) -> None:
         if self.problem:

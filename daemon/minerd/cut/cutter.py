@@ -26,6 +26,7 @@ from minerd.cut.stored import (
 from minerd.harnesses.file import open_session
 from minerd.harnesses.session import NotASession, Session, SessionDeleted, Unusable
 from minerd_protocol._detail import Detail
+from minerd_protocol._remedies import THE_RUN, command, remedy
 from minerd_protocol.errors import SourceChanged
 
 # An entry's fate is the position of its reason in OMISSION_REASONS, or else _SHOWN.
@@ -142,7 +143,7 @@ def cut_sessions(job: CutJob) -> CutPart:
 def _changed(pin: Pin, how: str) -> SourceChanged:
     return SourceChanged(
         f"{pin.source} {how} after the selection was confirmed.",
-        "Confirm the selection again as it is now: `miner resume RUN`.",
+        remedy("Confirm the selection again as it is now: {}.", command("resume", THE_RUN)),
         path=pin.source,
     )
 

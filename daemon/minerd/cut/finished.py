@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import orjson
 
 from minerd.base import disk
+from minerd.base.run_format import stamped, upgraded
 from minerd.cut.cutter import CutPart
-from minerd.cut.ledger import read_passages
+from minerd.cut.ledger import read_ledger, read_passages
 from minerd.cut.passage import Passage
 from minerd.cut.stored import (
     INDEX,
@@ -23,13 +25,16 @@ from minerd.cut.stored import (
     IndexTotals,
     SessionAccount,
     SessionLabels,
-    TaskLedger,
 )
+from minerd_protocol._remedies import THE_RUN, command, remedy
 from minerd_protocol.errors import RunDamaged
 
 
 def read_checked(path: Path, digest: str) -> bytes:
-    hint = "`miner verify RUN` lists all that differs. Restore the file, or start a new run."
+    hint = remedy(
+        "{} lists all that differs. Restore the file, or start a new run.",
+        command("verify", THE_RUN),
+    )
     try:
         data = path.read_bytes()
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
@@ -37,6 +42,11 @@ def read_checked(path: Path, digest: str) -> bytes:
     if disk.digest(data) != digest:
         raise RunDamaged(f"{path} was changed after it was written.", hint)
     return data
+
+
+def read_document(kind: str, path: Path, digest: str) -> Any:
+    """Its digest vouches for its shape, so it is only brought up to the present format."""
+    return upgraded(kind, orjson.loads(read_checked(path, digest)), path)
 
 
 @dataclass(slots=True, frozen=True)
@@ -57,8 +67,7 @@ class CutTask:
     def labels(self) -> list[SessionLabels]:
         """The ledger's rows as they are stored. This is quicker than `passages`, which also reads
         the snippet and gives every field for a cut of any age."""
-        ledger: TaskLedger = orjson.loads(self.read(LEDGER))
-        return ledger["sessions"]
+        return read_ledger(self.read(LEDGER))["sessions"]
 
 
 @dataclass(slots=True, frozen=True)
@@ -72,7 +81,7 @@ class Cut:
 
     @classmethod
     def load(cls, folder: Path, digest: str) -> "Cut":
-        index: CutIndex = orjson.loads(read_checked(folder / INDEX, digest))
+        index: CutIndex = read_document("cut-index", folder / INDEX, digest)
         tasks = [
             CutTask(task["id"], folder / task["id"], task["tokens"], task["digests"])
             for task in index["tasks"]
@@ -81,7 +90,7 @@ class Cut:
 
     def sessions(self) -> list[SessionAccount]:
         """For each session, what became of its entries."""
-        ledger: CutLedger = orjson.loads(read_checked(self.folder / LEDGER, self.ledger_digest))
+        ledger: CutLedger = read_document("cut-ledger", self.folder / LEDGER, self.ledger_digest)
         return ledger["sessions"]
 
 
@@ -129,9 +138,9 @@ def publish(stage: Path, parts: Sequence[CutPart], folder: Path) -> str:
         "secrets": len(secrets),
     }
     ledger: CutLedger = {"sessions": sessions}
-    ledger_digest = disk.write_staged(stage / LEDGER, orjson.dumps(ledger) + b"\n")
+    ledger_digest = disk.write_staged(stage / LEDGER, orjson.dumps(stamped(ledger)) + b"\n")
     index: CutIndex = {"totals": totals, "ledger": ledger_digest, "tasks": tasks}
-    digest = disk.write_staged(stage / INDEX, disk.as_json(index))
+    digest = disk.write_staged(stage / INDEX, disk.as_json(stamped(index)))
     disk.flush_tree(stage)
     disk.rename(stage, folder)
     return digest

@@ -1,14 +1,16 @@
 """Turns passages into a task's `ledger.json`, and a ledger with its snippet back into passages."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import cast
 
 import orjson
 
+from minerd.base.run_format import stamped, upgraded
 from minerd.cut import old_ledgers
 from minerd.cut.passage import Passage, SessionRef
 from minerd.cut.snippet import texts_by_label
-from minerd.cut.stored import LEDGER_REVISION, LabelRow, SessionLabels, TaskLedger
+from minerd.cut.stored import LEDGER, LEDGER_REVISION, LabelRow, SessionLabels, TaskLedger
 
 
 def write_ledger(passages: Sequence[Passage]) -> bytes:
@@ -28,12 +30,17 @@ def write_ledger(passages: Sequence[Passage]) -> bytes:
             )
         sessions[-1]["labels"].append(_row(passage))
     ledger: TaskLedger = {"revision": LEDGER_REVISION, "sessions": sessions}
-    return orjson.dumps(ledger, option=orjson.OPT_APPEND_NEWLINE)
+    return orjson.dumps(stamped(ledger), option=orjson.OPT_APPEND_NEWLINE)
+
+
+def read_ledger(ledger: bytes) -> TaskLedger:
+    stored: TaskLedger = upgraded("task-ledger", orjson.loads(ledger), Path(LEDGER))
+    return stored
 
 
 def read_passages(snippet: bytes, ledger: bytes) -> list[Passage]:
     texts = texts_by_label(snippet.decode())
-    stored: TaskLedger = orjson.loads(ledger)
+    stored = read_ledger(ledger)
     old_ledgers.fill_in(stored, texts)
     passages = []
     for listed in stored["sessions"]:

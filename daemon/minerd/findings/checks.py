@@ -79,6 +79,11 @@ def _first_line(call: Passage) -> str:
 
 def check_analysis(text: str, snippet: Snippet) -> list[Finding]:
     drafts, faults = read_analysis(text)
+    return check_drafts(drafts, snippet, faults)
+
+
+def check_drafts(drafts: Sequence[Draft], snippet: Snippet, faults: list[Fault]) -> list[Finding]:
+    """`faults` are those that were found in reading the drafts."""
     findings = [
         _finding(draft, f"{snippet.task_id}/F{number}", snippet, faults)
         for number, draft in enumerate(drafts, 1)
@@ -109,13 +114,23 @@ def _finding(draft: Draft, id: str, snippet: Snippet, faults: list[Fault]) -> Fi
 def check_synthesis(
     text: str, inputs: Mapping[str, Finding], rules: Rules | None = None
 ) -> Synthesis:
-    """Each input must be merged or dropped exactly once. `rules` are the last round's."""
+    """`rules` are the last round's."""
     synthesis, faults = read_synthesis(text)
+    return check_merges(synthesis, inputs, rules, faults, text.rstrip().split("\n"))
+
+
+def check_merges(
+    synthesis: Synthesis,
+    inputs: Mapping[str, Finding],
+    rules: Rules | None,
+    faults: list[Fault],
+    lines: Sequence[str] = (),
+) -> Synthesis:
+    """Each input must be merged or dropped exactly once. `lines` are those that were read."""
     uses = [(id, merge.line) for merge in synthesis.merges for id in merge.merges]
-    lines = text.rstrip().split("\n")
     last_line = len(lines)
     last_seen = {id: n for n, line in enumerate(lines, 1) for id in FINDING_ID.findall(line)}
-    uses += ((id, last_seen[id]) for id, _ in synthesis.dropped)
+    uses += ((id, last_seen.get(id, last_line)) for id, _ in synthesis.dropped)
     seen = set()
     for id, line in uses:
         if id not in inputs:

@@ -1,9 +1,12 @@
-"""Findings: as an analyst writes them, and as they stand once checked against the cut."""
+"""Findings: as an analyst writes them, and as they are once checked against the cut."""
 
 from dataclasses import dataclass, field
 
 from minerd.cut.passage import Speaker
 from minerd.findings.instruction_files import Rule
+
+# The labels of the entries that simple rules flag in a snippet, by kind of finding.
+Pointers = dict[str, list[str]]
 
 
 @dataclass(slots=True)
@@ -16,6 +19,8 @@ class Citation:
 
 @dataclass(slots=True)
 class Claim:
+    """What a draft, a merge and a finding all say."""
+
     title: str
     kind: str
     prose: str = ""

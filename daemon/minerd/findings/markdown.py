@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from minerd.findings.finding import Citation, Claim, Draft, Merge, Synthesis
 from minerd.findings.sections import BULLET, FINDING_ID, LABEL, Section, paragraphs, split_sections
 
+C = TypeVar("C", bound=Claim)
 NO_FINDINGS = "No findings."
 
 _ITEM = re.compile(rf"{BULLET} +|> *")
@@ -141,6 +143,22 @@ def _fill(claim: Claim, section: Section, prose: list[str], faults: list[Fault])
     claim.prose = paragraphs(prose)
     proposal = section.fields.get("proposal", "").strip()
     claim.proposal = None if _NO_PROPOSAL.match(proposal) else proposal
+
+
+def as_written(claim: C) -> C:
+    """The claim as it would be read back from the Markdown below, for one that code has made."""
+    written = replace(
+        claim,
+        title=_line(claim.title).strip("*#: "),
+        prose=_line(claim.prose),
+        key=_line(claim.key or "") or None,
+        proposal=_line(claim.proposal or "") or None,
+    )
+    if isinstance(written, Draft):
+        written.citations = [replace(c, quote=_line(c.quote)) for c in written.citations]
+    elif written.proposal is None:
+        written.proposal = ""  # A merge that has none declines those of its inputs.
+    return written
 
 
 def write_analysis(drafts: Sequence[Draft]) -> str:

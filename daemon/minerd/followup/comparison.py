@@ -7,8 +7,9 @@ from operator import attrgetter
 
 from minerd.followup import significance
 from minerd.followup.significance import Sessions
-from minerd.publish.cut_cycles import Activity, Cycle, milliseconds
+from minerd.publish.cut_cycles import CutCycle, CutCycles, milliseconds
 from minerd.publish.published import PublishedFinding
+from minerd_protocol._remedies import command, remedy
 from minerd_protocol.followup import (
     ComparedFinding,
     Comparison,
@@ -19,6 +20,7 @@ from minerd_protocol.followup import (
     SplitFacts,
 )
 
+ENDS_BEFORE_SPLIT = remedy("The run ends before a split. {} brings it up to now.", command("again"))
 _SHIFT_POINTS = 10
 _MOST_SHIFTS = 8
 
@@ -26,7 +28,7 @@ _MOST_SHIFTS = 8
 class _Division:
     """A run's cycles on either side of one moment."""
 
-    def __init__(self, split: Split, cycles: Sequence[Cycle]) -> None:
+    def __init__(self, split: Split, cycles: Sequence[CutCycle]) -> None:
         self._at = milliseconds(split.at)
         before, after = sides = self.apart(cycles)
         first, second = (Counter(cycle.source for cycle in side) for side in sides)
@@ -44,10 +46,10 @@ class _Division:
             shifts=sorted(_shifts(before, after), key=_extent)[:_MOST_SHIFTS],
         )
 
-    def apart(self, cycles: Collection[Cycle]) -> tuple[list[Cycle], list[Cycle]]:
+    def apart(self, cycles: Collection[CutCycle]) -> tuple[list[CutCycle], list[CutCycle]]:
         return [c for c in cycles if c.start < self._at], [c for c in cycles if c.start >= self._at]
 
-    def sessions(self, side: int, occurrences: Iterable[Cycle]) -> Sessions:
+    def sessions(self, side: int, occurrences: Iterable[CutCycle]) -> Sessions:
         units = self._units[side]
         hits = Counter(cycle.source for cycle in occurrences if cycle.source in units)
         affected = Counter((count, units[source]) for source, count in hits.items())
@@ -58,7 +60,7 @@ def _extent(shift: Shift) -> tuple[float, str]:
     return -abs(shift.after - shift.before), shift.name
 
 
-def _shifts(before: list[Cycle], after: list[Cycle]) -> Iterator[Shift]:
+def _shifts(before: list[CutCycle], after: list[CutCycle]) -> Iterator[Shift]:
     for aspect in ("model", "project", "harness") if before and after else ():
         first, second = (Counter(map(attrgetter(aspect), side)) for side in (before, after))
         for name in first | second:
@@ -86,7 +88,7 @@ def compare(
     run_id: str,
     findings: Sequence[PublishedFinding],
     splits: Mapping[str, Split],
-    activity: Activity,
+    cut_cycles: CutCycles,
     is_lower_bound: Callable[[PublishedFinding], bool],
 ) -> Compared:
     """`splits` are by finding."""
@@ -96,9 +98,9 @@ def compare(
     for finding in (finding for finding in wanted if finding.id in splits):
         split = splits[finding.id]
         if (name := split.model_dump_json()) not in divisions:
-            divisions[name] = len(divisions), _Division(split, activity.cycles)
+            divisions[name] = len(divisions), _Division(split, cut_cycles.cycles)
         index, division = divisions[name]
-        before, after = division.apart(activity.occurrences(finding.evidence))
+        before, after = division.apart(cut_cycles.occurrences(finding.evidence))
         row = ComparedFinding(
             id=finding.id,
             title=finding.title,
@@ -127,7 +129,7 @@ def compare(
         tested=len(tests),
         dismissed=len(findings) - len(wanted),
         unsplit=len(wanted) - len(rows),
-        notes=list(_notes(rows, facts, len(tests), len({c.project for c in activity.cycles}))),
+        notes=list(_notes(rows, facts, len(tests), len({c.project for c in cut_cycles.cycles}))),
     )
     return Compared(comparison, by_finding)
 
@@ -150,6 +152,6 @@ def _notes(
     if projects > 1 and any(split.basis == "instructions" for split in splits):
         yield "Rates are over all of the run's folders, whichever an instruction file governs."
     if any(not split.after.cycles for split in splits):
-        yield "The run ends before a split. `miner again` brings it up to now."
+        yield ENDS_BEFORE_SPLIT
     if any(not split.before.cycles for split in splits):
         yield "The run begins after a split. Name a later one, or mine from an earlier date."

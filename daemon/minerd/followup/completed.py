@@ -8,45 +8,56 @@ from functools import cached_property
 from minerd.followup.comparison import Compared, compare
 from minerd.followup.marks import FollowUp
 from minerd.followup.splits import default_splits
-from minerd.publish.cut_cycles import Activity
-from minerd.publish.published import Published, PublishedFinding
-from minerd.publish.summary import ReportJob
+from minerd.publish.cut_cycles import CutCycles
+from minerd.publish.published import Published
+from minerd.publish.report import ReportContent, write_report
+from minerd.publish.run_facts import RunFacts
 from minerd.tasks.outputs import Output
-from minerd.tasks.rounds import Provenance
+from minerd.tasks.rounds import Author
 from minerd_protocol._wording.formats import plural
 
 
 @dataclass
-class Completed:
-    job: ReportJob
-    digest: str  # Of findings.json.
+class CompletedRun:
+    facts: RunFacts
+    digest: str  # The digest of findings.json.
     follow_up: FollowUp
-    environment: Mapping[str, str]  # For git.
+    environment: Mapping[str, str]  # As much of the caller's as git needs.
 
     @cached_property
     def published(self) -> Published:
-        published = Published.read(self.job.run, self.digest)
+        published = Published.read(self.facts.run, self.digest)
         self.follow_up.put_on(published.findings)
         return published
 
     @cached_property
-    def activity(self) -> Activity:
-        return Activity(self.job.cut)
+    def cycles(self) -> CutCycles:
+        return CutCycles(self.facts.cut)
 
     @cached_property
-    def analysts(self) -> dict[str, Provenance]:
-        outputs = (Output(self.job.run, task.id) for task in self.job.cut.tasks)
-        return {output.task_id: Provenance.of(output.required()) for output in outputs}
+    def authors(self) -> dict[str, Author]:
+        outputs = (Output(self.facts.run, task.id) for task in self.facts.cut.tasks)
+        return {output.task_id: Author.of(output.required()) for output in outputs}
 
-    def is_lower_bound(self, finding: PublishedFinding) -> bool:
-        """A rule cites all that it finds. A model may cite only some."""
-        return any(self.analysts[item.task].analyst != "signals" for item in finding.evidence)
+    def write_report(self) -> None:
+        write_report(
+            ReportContent(
+                facts=self.facts,
+                published=self.published,
+                authors=self.authors,
+                cycles=self.cycles,
+                projects=self.projects,
+                comparison=self.compared.comparison,
+                add_intervals=self.compared.add_intervals,
+                made_from=self.follow_up.report_origin(self.digest),
+            )
+        )
 
     @property
     def projects(self) -> list[str]:
         """Those that the run named, then the folders of its sessions, the busiest first."""
-        worked_in = Counter(cycle.project for cycle in self.activity.cycles).most_common()
-        return list(dict.fromkeys([*self.job.coverage["projects"], *dict(worked_in)]))
+        worked_in = Counter(cycle.project for cycle in self.cycles.cycles).most_common()
+        return list(dict.fromkeys([*self.facts.coverage["projects"], *dict(worked_in)]))
 
     @cached_property
     def compared(self) -> Compared:
@@ -55,9 +66,15 @@ class Completed:
             splits = {finding.id: split for finding in findings}
         else:
             wanted = (finding for finding in findings if not finding.is_dismissed)
-            named = self.job.coverage["projects"]
-            splits = default_splits(wanted, named, self.environment, self.job.zone)
-        compared = compare(self.job.run_id, findings, splits, self.activity, self.is_lower_bound)
+            named = self.facts.coverage["projects"]
+            splits = default_splits(wanted, named, self.environment, self.facts.zone)
+        compared = compare(
+            self.facts.run_id,
+            findings,
+            splits,
+            self.cycles,
+            lambda f: f.is_lower_bound(self.authors),
+        )
         compared.comparison.notes += self.unanswered
         return compared
 

@@ -2,12 +2,16 @@
 run in `earlier.json`, so that one may be deleted."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import orjson
+
+from minerd.base.run_format import stamped
 from minerd.cut.finished import read_checked
 from minerd.findings.finding import Finding
-from minerd.publish.cut_cycles import Activity
+from minerd.followup.stored import EARLIER_FILE
+from minerd.publish.cut_cycles import CutCycles
 from minerd.publish.published import Published
 from minerd_protocol.base import Model
 from minerd_protocol.findings import EarlierRun, LapsedFinding, Mark, Trend
@@ -15,18 +19,20 @@ from minerd_protocol.findings import EarlierRun, LapsedFinding, Mark, Trend
 EARLIER = "earlier.json"
 
 # An entry's session id, line and time, which stay as they are when its file is moved.
-Place = tuple[str, int, int]
+EntryPosition = tuple[str, int, int]
 
 
-class Ancestor(LapsedFinding):
+class EarlierFinding(LapsedFinding):
     key: str | None
-    places: list[Place]
+    places: list[EntryPosition]
 
 
 class EarlierRunSnapshot(Model):
+    """All that a repeat needs of the run that it repeats."""
+
     run_id: str
     last_date: str | None
-    findings: list[Ancestor]
+    findings: list[EarlierFinding]
     last_lines: dict[str, int]
     """How far each session was read."""
     groups: dict[str, int]
@@ -34,19 +40,24 @@ class EarlierRunSnapshot(Model):
 
     @classmethod
     def read(cls, run: Path, digest: str) -> "EarlierRunSnapshot":
-        return cls.model_validate_json(read_checked(run / EARLIER, digest))
+        path = run / EARLIER
+        return cls.model_validate(EARLIER_FILE.decode(read_checked(path, digest), path))
+
+    def encode(self) -> bytes:
+        stored = EARLIER_FILE.named_fields(self.model_dump(mode="json"))
+        return orjson.dumps(stamped(stored), option=orjson.OPT_APPEND_NEWLINE)
 
 
 def snapshot(
     run_id: str,
     last_date: str | None,
     published: Published,
-    activity: Activity,
+    cycles: CutCycles,
     own: EarlierRunSnapshot | None,
 ) -> EarlierRunSnapshot:
     """`own` is what this run inherited. A mark outlives a run that missed its finding."""
     ancestors = [
-        Ancestor(
+        EarlierFinding(
             **{name: getattr(finding, name) for name in (*LapsedFinding.model_fields, "key")},
             places=[(item.session_id, item.line, item.time) for item in finding.counted],
         )
@@ -63,51 +74,65 @@ def snapshot(
         run_id=run_id,
         last_date=last_date,
         findings=ancestors,
-        last_lines={source: each.last_line for source, each in activity.sessions.items()},
-        groups={source: each.first_task for source, each in activity.sessions.items()},
+        last_lines={source: each.last_line for source, each in cycles.sessions.items()},
+        groups={source: each.first_task for source, each in cycles.sessions.items()},
     )
 
 
 class Link(Model):
+    """How a finding stands to those of the earlier run."""
+
     trend: Trend
     earlier_ids: list[str]
     mark: Mark | None
 
 
+def link_to_earlier(
+    published: Published, findings: Mapping[str, Finding], earlier: EarlierRunSnapshot
+) -> None:
+    """Gives each published finding its trend, and the mark that it carries over."""
+    links, published.earlier = follow(earlier, [findings[each.id] for each in published.findings])
+    published.findings = [f.model_copy(update=dict(links[f.id])) for f in published.findings]
+
+
 def follow(
-    heritage: EarlierRunSnapshot, findings: Sequence[Finding]
+    earlier: EarlierRunSnapshot, findings: Sequence[Finding]
 ) -> tuple[dict[str, Link], EarlierRun]:
-    by_key = _by_key(heritage.findings, findings)
+    by_key = _by_key(earlier.findings, findings)
     taken = {ancestors[0].id for ancestors in by_key.values()}
     links = by_key | _by_evidence(
-        [each for each in heritage.findings if each.id not in taken],
+        [each for each in earlier.findings if each.id not in taken],
         [finding for finding in findings if finding.id not in by_key],
     )
     followed = {ancestor.id for ancestors in links.values() for ancestor in ancestors}
-    lapsed = [LapsedFinding(**dict(a)) for a in heritage.findings if a.id not in followed]
+    lapsed = [LapsedFinding(**dict(a)) for a in earlier.findings if a.id not in followed]
     return (
-        {f.id: _descent(f, links.get(f.id, []), heritage) for f in findings},
-        EarlierRun(run_id=heritage.run_id, last_date=heritage.last_date, lapsed=lapsed),
+        {f.id: _link(f, links.get(f.id, []), earlier) for f in findings},
+        EarlierRun(run_id=earlier.run_id, last_date=earlier.last_date, lapsed=lapsed),
     )
 
 
-def _by_key(ancestors: list[Ancestor], findings: Sequence[Finding]) -> dict[str, list[Ancestor]]:
+def _by_key(
+    ancestors: list[EarlierFinding], findings: Sequence[Finding]
+) -> dict[str, list[EarlierFinding]]:
     """A key that several findings of one run have names none of them."""
-    earlier = Counter((each.kind, each.key) for each in ancestors)
+    before = Counter((each.kind, each.key) for each in ancestors)
     present = Counter((each.kind, each.key) for each in findings)
     named = {(each.kind, each.key): each for each in ancestors if each.key}
     return {
         finding.id: [named[subject]]
         for finding in findings
         if (subject := (finding.kind, finding.key)) in named
-        and earlier[subject] == present[subject] == 1
+        and before[subject] == present[subject] == 1
     }
 
 
-def _by_evidence(ancestors: list[Ancestor], findings: list[Finding]) -> dict[str, list[Ancestor]]:
+def _by_evidence(
+    ancestors: list[EarlierFinding], findings: list[Finding]
+) -> dict[str, list[EarlierFinding]]:
     """Each finding's ancestors, the closest first. One message may show two problems, so a pair
     must share half of the smaller one's entries, and be the best match of one of the two."""
-    citing: defaultdict[Place, list[int]] = defaultdict(list)
+    citing: defaultdict[EntryPosition, list[int]] = defaultdict(list)
     for index, ancestor in enumerate(ancestors):
         for place in set(ancestor.places):
             citing[place].append(index)
@@ -123,7 +148,7 @@ def _by_evidence(ancestors: list[Ancestor], findings: list[Finding]) -> dict[str
                 overlap = shared / (size + len(places) - shared)
                 likeness = overlap, same_kind, ancestor.title == finding.title
                 pairs.append((likeness, -index, finding.id))
-    links: dict[str, list[Ancestor]] = {}
+    links: dict[str, list[EarlierFinding]] = {}
     followed = set()
     for (_, same_kind, _), index, id in sorted(pairs, reverse=True):
         free = id not in links, index not in followed
@@ -134,13 +159,13 @@ def _by_evidence(ancestors: list[Ancestor], findings: list[Finding]) -> dict[str
     return links
 
 
-def _descent(finding: Finding, ancestors: list[Ancestor], heritage: EarlierRunSnapshot) -> Link:
+def _link(finding: Finding, ancestors: list[EarlierFinding], earlier: EarlierRunSnapshot) -> Link:
     if not ancestors:
         return Link(trend="new", earlier_ids=[], mark=None)
     last_seen = max(time for ancestor in ancestors for *_, time in ancestor.places)
     # An old occurrence that a model notices only now does not make a problem continue.
     recurred = any(
-        item.time > last_seen and item.line > heritage.last_lines.get(item.source, 0)
+        item.time > last_seen and item.line > earlier.last_lines.get(item.source, 0)
         for item in finding.counted
     )
     # A dismissal of some lesser part must not hide the whole.

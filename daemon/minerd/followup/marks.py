@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from minerd.base import disk
+from minerd.followup.stored import FOLLOW_UP_FILE
+from minerd_protocol import VERSION
 from minerd_protocol.base import Model
 from minerd_protocol.errors import RunDamaged
 from minerd_protocol.findings import FindingFacts, Mark
@@ -24,10 +24,10 @@ class FollowUp(Model):
     def read(cls, run: Path) -> "FollowUp":
         path = run / FOLLOW_UP
         try:
-            return cls.model_validate_json(path.read_text("utf-8-sig"))
+            return cls.model_validate(FOLLOW_UP_FILE.decode(path.read_bytes(), path))
         except FileNotFoundError:
             return cls()
-        except (ValidationError, UnicodeError):
+        except ValueError:
             hint = "Mend it, or delete it to lose this run's marks."
             raise RunDamaged(f"{path} is not a record of marks.", hint) from None
 
@@ -36,4 +36,11 @@ class FollowUp(Model):
             finding.mark = self.marks.get(finding.id, finding.mark)
 
     def write(self, run: Path) -> None:
-        disk.write(run / FOLLOW_UP, disk.as_json(self.model_dump(mode="json")))
+        disk.write(run / FOLLOW_UP, self._encode())
+
+    def report_origin(self, findings_digest: str) -> str:
+        """A digest that changes whenever the report would."""
+        return disk.digest(f"{VERSION} {findings_digest} {self.model_dump_json()}".encode())
+
+    def _encode(self) -> bytes:
+        return FOLLOW_UP_FILE.encode(FOLLOW_UP_FILE.named_fields(self.model_dump(mode="json")))

@@ -38,7 +38,7 @@ _UNLIKE = 2.5
 
 
 @dataclass(slots=True, frozen=True)
-class Judgement:
+class RatioEstimate:
     verdict: Verdict
     low: float  # Of the ratio of the rate after to the rate before.
     high: float | None
@@ -68,13 +68,13 @@ def verdict(before: Sessions, after: Sessions, error_rate: float) -> Verdict:
     return "no-clear-change" if could_tell else "too-little-data"
 
 
-def judge(before: Sessions, after: Sessions, error_rate: float) -> Judgement:
+def judge(before: Sessions, after: Sessions, error_rate: float) -> RatioEstimate:
     """The interval holds the ratios that the test does not reject, so it leaves out 1 just when
     the verdict is a change."""
     limit, deviate = NormalDist().inv_cdf(1 - error_rate / 2), _test(before, after)
     low = _edge(lambda ratio: deviate(ratio) > limit)
     inverse = _edge(lambda ratio: deviate(1 / ratio) < -limit)
-    return Judgement(verdict(before, after, error_rate), low, 1 / inverse if inverse else None)
+    return RatioEstimate(verdict(before, after, error_rate), low, 1 / inverse if inverse else None)
 
 
 def _edge(is_rejected: Callable[[float], bool]) -> float:

@@ -1,4 +1,4 @@
-"""The `command` analyst: any program that reads a prompt on stdin and answers on stdout."""
+"""Any program that reads a prompt on stdin and answers on stdout, as a model."""
 
 import os
 import shlex
@@ -10,11 +10,11 @@ from minerd.cut.redact import redact
 from minerd.llm.reply import Prices, Reply, process_failure
 from minerd.processes.children import ChildMarker
 from minerd.processes.oneshot import Launch, run_once
+from minerd_protocol._remedies import by_host, remedy
 from minerd_protocol.errors import AnalystUnavailable, InvalidParams
 
 
-class CommandAnalyst:
-    name = "command"
+class CommandModel:
     prices: Prices | None = None
     prompt_tokens: int | None = None
     answer_tokens: int | None = None
@@ -29,7 +29,13 @@ class CommandAnalyst:
                 f"The command cannot be split: {error}.", "Mend its quotes."
             ) from None
         if not words:
-            hint = "Pass one with --command, such as 'claude -p'."
+            hint: str = remedy(
+                "{}.",
+                by_host(
+                    terminal="Pass one with --command, such as 'claude -p'",
+                    tools="The user can name one in config.toml",
+                ),
+            )
             raise InvalidParams("The command analyst needs a command.", hint)
         if (program := caller.find_program(words[0])) is None:
             hint = "Give its full path. No shell runs; for pipes or variables use sh -c '…'."
@@ -40,18 +46,20 @@ class CommandAnalyst:
         self.identity = shlex.join(words)
         self.model = redact(self.identity)
 
-    async def ask(self, prompt: str, child_marker: ChildMarker) -> Reply:
+    async def ask(self, prompt: str, child_marker: ChildMarker | None) -> Reply:
         output = bytearray()
 
         def take(data: bytes) -> bool:
             output.extend(data)
             return len(output) <= self._limit
 
-        ending = await run_once(
+        result = await run_once(
             self._command, prompt, replace(self._launch, child_marker=child_marker), take
         )
-        if ending.status and not ending.complaint:  # Some programs put their errors on stdout.
-            ending.stderr = bytes(output[-1000:])
+        if (
+            result.status and not result.complaint
+        ):  # Some programs put their errors on stdout, as a model.
+            result.stderr = bytes(output[-1000:])
         name = os.path.basename(self._command[0])
-        failure = process_failure(name, ending, self._launch.silence_seconds)
+        failure = process_failure(name, result, self._launch.silence_seconds)
         return Reply(output.decode("utf-8-sig", "replace"), failure)

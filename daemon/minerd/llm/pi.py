@@ -1,4 +1,4 @@
-"""The `pi` analyst: one tool-less Pi child, and so one request, for each attempt."""
+"""A model through Pi: one tool-less child, and so one request, for each question."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -8,30 +8,32 @@ from typing import Any
 from anyio.to_thread import run_sync
 
 from minerd.base.caller import Caller
-from minerd.base.settings import Settings
+from minerd.base.settings import SettingsFile
 from minerd.base.templates import render
 from minerd.harnesses.provider_errors import classify
 from minerd.llm import pi_child
-from minerd.llm.reply import CallFailure, Prices, Reply, process_failure
-from minerd.llm.usage import Spent
+from minerd.llm.reply import LIST_MODELS, CallFailure, Prices, Reply, process_failure
+from minerd.llm.usage import total, usage_of
 from minerd.processes.children import ChildMarker
 from minerd.processes.oneshot import Launch, run_once
+from minerd_protocol._remedies import option, remedy
 from minerd_protocol.errors import AnalystUnavailable
+from minerd_protocol.run import Usage
 
 INSTALL_HINT = "Install it with `npm install -g @earendil-works/pi-coding-agent`."
 
 _QUESTIONS = '{"type":"get_state"}\n{"type":"get_available_models"}\n'
 _PROBE_SECONDS = 60
 _PROBE_BYTES = 16 << 20
-_MODEL_HINT = (
-    "`pi --list-models` lists the models that you are logged in to; name one with --model. "
-    "If an extension supplies the provider, add its path to pi_extensions in config.toml."
+_MODEL_HINT = remedy(
+    "{} lists the models that you are logged in to; name one with {}. "
+    "If an extension supplies the provider, add its path to pi_extensions in config.toml.",
+    LIST_MODELS,
+    option("model"),
 )
 
 
-class PiAnalyst:
-    name = "pi"
-
+class PiModel:
     def __init__(
         self, command: list[str], launch: Launch, state: dict[str, Any], max_output_bytes: int
     ) -> None:
@@ -56,17 +58,18 @@ class PiAnalyst:
         cls,
         wanted: str | None,
         caller: Caller,
-        settings: Settings,
-        folder: Path,
-        extensions: list[Path],
+        settings_file: SettingsFile,
+        state_folder: Path,
         preferred: str | None = None,
-    ) -> "PiAnalyst":
+    ) -> "PiModel":
         """Asks Pi which model it would use, which makes no request to any model.
 
         With none `wanted`, the id `preferred` comes before Pi's default if any provider has it.
         """
         if (program := await run_sync(caller.find_program, "pi")) is None:
             raise AnalystUnavailable("pi is not on your PATH.", INSTALL_HINT)
+        settings, folder = settings_file.current, state_folder / "pi-child"
+        extensions = settings_file.pi_extensions(caller)
         await run_sync(pi_child.prepare_folder, folder, render("llm/templates/system.md.j2"))
         # The child starts in another folder, where a relative path would lead elsewhere.
         environment = {
@@ -76,14 +79,14 @@ class PiAnalyst:
         command, events = pi_child.toolless(program, extensions), pi_child.Events(_PROBE_BYTES)
         asking = [*command, "--mode", "rpc", *(["--model", wanted] if wanted else [])]
         launch = Launch(environment, folder, _PROBE_SECONDS)
-        ending = await run_once(asking, _QUESTIONS, launch, events.take)
+        result = await run_once(asking, _QUESTIONS, launch, events.take)
         state = events.responses.get("get_state")
         if state is None or "get_available_models" not in events.responses:
-            if wanted and classify(ending.complaint).cause == "unknown model":
+            if wanted and classify(result.complaint).cause == "unknown model":
                 raise AnalystUnavailable(f"Pi cannot use {wanted}.", _MODEL_HINT)
-            failure = CallFailure.of("Pi did not say which model it would use", ending.complaint)
+            failure = CallFailure.of("Pi did not say which model it would use", result.complaint)
             raise AnalystUnavailable(
-                failure.message, f"{_MODEL_HINT} Pi needs Node 22.19 or newer."
+                failure.message, remedy("{} Pi needs Node 22.19 or newer.", _MODEL_HINT)
             )
         models = events.responses["get_available_models"]["models"]
         available = {_name(model) for model in models}
@@ -104,20 +107,26 @@ class PiAnalyst:
     async def ask(self, prompt: str, child_marker: ChildMarker | None) -> Reply:
         # One line echoes the prompt and the answer, in JSON, where a character can take six bytes.
         events = pi_child.Events(6 * (len(prompt) + self._limit))
-        ending = await run_once(
+        result = await run_once(
             self._command, prompt, replace(self._launch, child_marker=child_marker), events.take
         )
         answer = events.last
-        reply = Reply("".join(events.texts), model=events.model, spent=spent_on(events.answers))
+        reply = Reply(
+            "".join(events.texts),
+            model=events.model,
+            usage=usage_of_answers(events.answers, calls=1),
+        )
         if events.compacted:
             reply.failure = CallFailure(
-                "skip", "Pi began to compact the prompt", "Choose a larger --model."
+                "skip",
+                "Pi began to compact the prompt",
+                remedy("Choose a larger {}.", option("model")),
             )
         elif answer.get("stopReason") == "error":
             reply.failure = CallFailure.of(
                 "The provider failed", str(answer.get("errorMessage", ""))
             )
-        elif failure := process_failure("Pi", ending, self._launch.silence_seconds):
+        elif failure := process_failure("Pi", result, self._launch.silence_seconds):
             reply.failure = failure
         elif answer.get("stopReason") == "length":
             reply.failure = CallFailure(
@@ -142,14 +151,14 @@ def _find(
     return min(same, key=lambda each: each["provider"] != default.get("provider"), default=None)
 
 
-def spent_on(answers: Iterable[dict[str, Any]]) -> Spent:
-    """Tokens and cost. What counts as a call is left to the caller."""
-    return sum((_spent(answer.get("usage", {})) for answer in answers), Spent())
+def usage_of_answers(answers: Iterable[dict[str, Any]], calls: int) -> Usage:
+    """The tokens and the cost of Pi's answers."""
+    return total([usage_of(calls=calls), *(_usage(answer.get("usage", {})) for answer in answers)])
 
 
-def _spent(usage: dict[str, Any]) -> Spent:
+def _usage(usage: dict[str, Any]) -> Usage:
     # Some providers report negative counts.
-    return Spent(
+    return usage_of(
         input=max(0, usage.get("input", 0)),
         output=max(0, usage.get("output", 0)),
         cache_read=max(0, usage.get("cacheRead", 0)),

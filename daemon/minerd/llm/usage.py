@@ -1,16 +1,15 @@
-"""What calls to a model have used."""
+"""Makes and adds up the counts of what calls to a model have used."""
 
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable
+
+from minerd_protocol.run import Usage
 
 
-@dataclass(slots=True)
-class Spent:
-    calls: int = 0
-    input: int = 0
-    output: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
-    cost: float = 0
+def usage_of(**counts: float) -> Usage:
+    """What is not named is zero."""
+    return Usage.model_validate(dict.fromkeys(Usage.model_fields, 0) | counts)
 
-    def __add__(self, other: "Spent") -> "Spent":
-        return Spent(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+
+def total(usages: Iterable[Usage]) -> Usage:
+    every = list(usages)
+    return usage_of(**{name: sum(getattr(u, name) for u in every) for name in Usage.model_fields})

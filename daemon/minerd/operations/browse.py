@@ -5,62 +5,28 @@ from pathlib import Path
 
 from minerd.base.paging import paginate
 from minerd.cut.finished import read_checked
-from minerd.followup.marks import FollowUp
-from minerd.publish.findings_file import FINDINGS, read_document
 from minerd.publish.summary import SUMMARY
 from minerd.runs.record import RunRecord
-from minerd.runs.workdirs import Stored
+from minerd.runs.registry import as_failure
+from minerd.runs.workdirs import FoundRun
+from minerd.tasks.attempts import read_attempt
 from minerd.tasks.outputs import Output, is_task_id
-from minerd.tasks.rounds import best_quotes, planned_rounds
+from minerd.tasks.rounds import planned_rounds
 from minerd_protocol._wording.formats import plural
-from minerd_protocol.errors import FindingNotFound, InvalidParams, WrongState
-from minerd_protocol.findings import Finding, FindingPage, FindingsParams
+from minerd_protocol.errors import InvalidParams, WrongState
 from minerd_protocol.manage import TaskPage, TasksParams, TaskStatus, TextPage, TextParams
 from minerd_protocol.run import BrokenFolder, ListParams, RunList
 
 
-def list_runs(stored: Iterable[Stored], page: ListParams) -> RunList:
+def list_runs(stored: Iterable[FoundRun], page: ListParams) -> RunList:
     runs, broken = [], []
     for folder, record in stored:
         if isinstance(record, RunRecord):
             runs.append(record.info(folder))
         else:
-            broken.append(
-                BrokenFolder(
-                    path=str(folder), kind=record.kind, message=record.message, hint=record.hint
-                )
-            )
+            broken.append(BrokenFolder(path=str(folder), **dict(as_failure(record))))
     runs.sort(key=lambda run: run.created_at, reverse=True)
     return RunList(runs=runs[page.offset :][: page.limit], total=len(runs), broken=broken)
-
-
-def findings_page(folder: Path | None, record: RunRecord, page: FindingsParams) -> FindingPage:
-    if folder is None or FINDINGS not in record.digests:
-        raise WrongState(f"Run {record.run_id} is {record.state}, so it has no findings yet.")
-    document = read_document(folder, record.digests[FINDINGS])
-    marks = FollowUp.read(folder).model_dump(mode="json")["marks"]
-    hidden = None if page.dismissed or page.finding else "dismissed"
-    result = FindingPage(
-        answer=document["answer"], findings=[], total=0, earlier=document.get("earlier")
-    )
-    for stored in document["findings"]:
-        if page.finding not in (None, stored["id"]) or stored["occurrences"] <= page.recurring:
-            continue
-        mark = marks.get(stored["id"], stored.get("mark"))
-        if mark and mark["status"] == hidden:
-            result.hidden += 1
-            continue
-        if page.offset <= result.total < page.offset + page.limit:
-            finding = Finding.model_validate(stored | {"mark": mark})
-            if page.quotes:
-                finding.evidence = best_quotes(finding.evidence, page.quotes)
-            result.findings.append(finding)
-        result.total += 1
-        if trend := stored.get("trend"):
-            result.trends[trend] = result.trends.get(trend, 0) + 1
-    if page.finding and not result.total:
-        raise FindingNotFound(f"Run {record.run_id} has no finding {page.finding}.")
-    return result
 
 
 def task_page(folder: Path | None, record: RunRecord, page: TasksParams) -> TaskPage:
@@ -79,7 +45,7 @@ def task_page(folder: Path | None, record: RunRecord, page: TasksParams) -> Task
             task.status = "accepted"
         elif task.task_id in opened:
             task.status = "open"
-        elif reason := output.attempt(attempts).failure:
+        elif reason := read_attempt(output, attempts).failure:
             task.status, task.reason = "failed", reason
         tasks.append(task)
     return TaskPage(tasks=tasks, total=len(ids))

@@ -1,28 +1,28 @@
 """From a run's opening to its confirmed selection."""
 
 import secrets
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from weakref import WeakKeyDictionary
 
 from anyio.to_thread import run_sync
 
-from minerd.analysts.choice import Analysts, Chosen
+from minerd.analysts.analyst import Analyst
+from minerd.analysts.table import DEFAULT_ANALYST
 from minerd.base import disk
 from minerd.base.caller import Caller
 from minerd.base.timeframe import zone
 from minerd.catalog.index import OnProgress
 from minerd.catalog.pins import pin
 from minerd.catalog.selection import problems
-from minerd.operations.history import History
+from minerd.operations.services import Services
 from minerd.runs import folder, states
 from minerd.runs.folder import Pinned
 from minerd.runs.record import RunRecord
-from minerd.runs.registry import RunRegistry, failure
-from minerd.runs.run import Run
+from minerd.runs.registry import as_failure
+from minerd.runs.run import CoverageOffer, Run
 from minerd.tasks.prompts import check_goal
 from minerd_protocol._dicts import as_dict
 from minerd_protocol._names import check_name
+from minerd_protocol._remedies import option, remedy
 from minerd_protocol._wording.formats import no_match, plural
 from minerd_protocol.errors import (
     InvalidParams,
@@ -44,164 +44,150 @@ from minerd_protocol.run import (
 from minerd_protocol.selection import Coverage
 
 
-@dataclass
-class _Offer:
-    """The coverage that was last shown, and the files as they were then."""
+def new_record(services: Services, caller: Caller) -> RunRecord:
+    settings, now = services.settings.current, datetime.now(UTC)
+    owner = services.agents.owner(caller.agent_id)
+    return RunRecord(
+        run_id=secrets.token_hex(6),
+        name=now.astimezone(zone(caller.time_zone)).strftime("%Y-%m-%d"),
+        state="intake",
+        analyst=settings.analyst or DEFAULT_ANALYST,
+        created_at=now,
+        lease=Lease(epoch=1, daemon=services.registry.identity, agent=owner),
+        options=Options(
+            workers=services.history.pool(None).size,
+            concurrency=settings.concurrency,
+            detail=settings.detail,
+            task_tokens=settings.task_tokens,
+        ),
+    )
 
-    id: str
-    pinned: bytes
+
+async def open_intake(services: Services, caller: Caller, request_key: str | None) -> Intake:
+    services.settings.check()
+    default = services.registry.default_workdir(caller)
+    workdir, warnings = await run_sync(services.registry.workdirs.suggestion, default)
+    async with services.registry.admitting(caller, request_key):
+        run = services.registry.held_for_request(request_key, caller)
+        if run is None:
+            await services.registry.check_slot(caller)
+            run = Run(new_record(services, caller))
+            run.record.request_key = request_key
+            services.registry.hold(run)
+        run.client = caller
+    record = run.record
+    suggestions = Suggestions(
+        workdir=str(workdir), name=record.name, workers=record.options.workers
+    )
+    return Intake(run_id=record.run_id, suggestions=suggestions, warnings=warnings)
 
 
-class Intakes:
-    def __init__(self, registry: RunRegistry, history: History, analysts: Analysts) -> None:
-        self._analysts = analysts
-        self._registry = registry
-        self._history = history
-        self._offers: WeakKeyDictionary[Run, _Offer] = WeakKeyDictionary()
+async def select(
+    services: Services, run: Run, caller: Caller, request: SelectParams, on_progress: OnProgress
+) -> Selected:
+    _check(services, run, caller, "select")
+    earlier, options = run.record.selection, run.record.options
+    shown = None if "selection" in request.model_fields_set else run.record.coverage
+    wanted = earlier if shown else request.selection
+    selection = wanted.model_copy(
+        update={
+            name: list(dict.fromkeys(getattr(earlier, name) + getattr(wanted, name)))
+            for name in ("exclude_projects", "exclude_sessions")
+        }
+    )
+    request = request.model_copy(
+        update={
+            "selection": selection,
+            "workers": request.workers or options.workers,
+            "concurrency": request.concurrency or options.concurrency,
+        }
+    )
+    # The run's mutex is not held, so that a cancellation need not wait for the catalog.
+    covered = await services.history.cover(
+        caller,
+        request,
+        on_progress,
+        timeframe=shown.timeframe if shown else None,
+        fingerprints=True,
+    )
+    chosen, coverage = covered.chosen, covered.coverage
+    unusable = [p.model_dump() for p in problems(chosen.unusable + chosen.unsupported)]
+    pinned = await run_sync(lambda: Pinned(pin(chosen.sessions), unusable).encode())
+    limits = {"workers": coverage.workers, "concurrency": coverage.concurrency}
+    async with run.mutex:
+        _check(services, run, caller, "select")
+        options = options.model_copy(update=limits)
+        await run.save("select", selection=covered.selection, coverage=coverage, options=options)
+        offer = run.offer = CoverageOffer(secrets.token_hex(8), pinned)
+    objection = _objection(coverage, selection.skip_unsupported)
+    refusal = as_failure(objection) if objection else None
+    return Selected(coverage_id=offer.id, coverage=coverage, refusal=refusal)
 
-    def new_record(self, caller: Caller) -> RunRecord:
-        settings, now = self._registry.settings.current, datetime.now(UTC)
-        owner = self._history.agents.owner(caller.agent_id)
-        return RunRecord(
-            run_id=secrets.token_hex(6),
-            name=now.astimezone(zone(caller.time_zone)).strftime("%Y-%m-%d"),
-            state="intake",
-            analyst=settings.analyst or "signals",
-            created_at=now,
-            lease=Lease(epoch=1, daemon=self._registry.identity, agent=owner),
-            options=Options(
-                workers=self._history.pool(None).size,
-                concurrency=settings.concurrency,
-                detail=settings.detail,
-                task_tokens=settings.task_tokens,
-            ),
-        )
 
-    async def open(self, caller: Caller, request_key: str | None) -> Intake:
-        self._registry.settings.check()
-        default = self._registry.default_workdir(caller)
-        workdir, warnings = await run_sync(self._registry.workdirs.suggestion, default)
-        async with self._registry.admission:
-            held = self._registry.held.values()
-            run = next((run for run in held if run.record.answered(request_key)), None)
-            if run is None:
-                await self._registry.check_slot(caller)
-                run = Run(self.new_record(caller))
-                run.record.request_key, run.opener = request_key, caller.process
-                self._registry.hold(run)
-        record = run.record
-        suggestions = Suggestions(
-            workdir=str(workdir), name=record.name, workers=record.options.workers
-        )
-        return Intake(run_id=record.run_id, suggestions=suggestions, warnings=warnings)
-
-    async def select(
-        self, run: Run, caller: Caller, request: SelectParams, on_progress: OnProgress
-    ) -> Selected:
-        self._check(run, caller, "select")
-        earlier, options = run.record.selection, run.record.options
-        shown = None if "selection" in request.model_fields_set else run.record.coverage
-        wanted = earlier if shown else request.selection
-        selection = wanted.model_copy(
-            update={
-                name: list(dict.fromkeys(getattr(earlier, name) + getattr(wanted, name)))
-                for name in ("exclude_projects", "exclude_sessions")
-            }
-        )
-        request = request.model_copy(
-            update={
-                "selection": selection,
-                "workers": request.workers or options.workers,
-                "concurrency": request.concurrency or options.concurrency,
-            }
-        )
-        # Outside the run's turn, so that a cancellation need not wait for the catalog.
-        covered = await self._history.cover(
-            caller,
-            request,
-            on_progress,
-            timeframe=shown.timeframe if shown else None,
-            fingerprints=True,
-        )
-        chosen, coverage = covered.chosen, covered.coverage
-        unusable = [p.model_dump() for p in problems(chosen.unusable + chosen.unsupported)]
-        pinned = await run_sync(lambda: Pinned(pin(chosen.sessions), unusable).encode())
-        limits = {"workers": coverage.workers, "concurrency": coverage.concurrency}
-        async with run.mutex:
-            self._check(run, caller, "select")
-            options = options.model_copy(update=limits)
-            await run.save(
-                "select", selection=covered.selection, coverage=coverage, options=options
-            )
-            offer = self._offers[run] = _Offer(secrets.token_hex(8), pinned)
-        objection = _objection(coverage, selection.skip_unsupported)
-        refusal = failure(objection) if objection else None
-        return Selected(coverage_id=offer.id, coverage=coverage, refusal=refusal)
-
-    async def confirm(self, run: Run, caller: Caller, request: ConfirmParams) -> RunInfo:
-        async with run.mutex:
-            run.check_owner(caller)
-            offer, coverage = self._offers.get(run), run.record.coverage
-            if offer is None or coverage is None or offer.id != request.coverage_id:
-                raise StaleCoverage("The selection is not the one whose coverage was shown.")
-            if run.record.state in ("confirmed", "preparing"):
-                return run.info()
-            self._check(run, caller, "confirm")
-            if objection := _objection(coverage, run.record.selection.skip_unsupported):
-                raise objection
-            # A resumed or repeated run has its analyst already.
-            chosen = run.chosen
-            if chosen is None or request.analyst:
-                chosen = await self._analysts.choose(request, caller)
-            record = _confirmed(run, request, chosen)
-            await run_sync(check_goal, record.goal, record.options.task_tokens)
-            files = {folder.SELECTION: offer.pinned, **run.inherited}
-            typed = request.workdir and caller.path(request.workdir)
-            warnings = []
-            if run.folder:
-                if record.name != run.record.name or (
-                    typed and typed.resolve() != run.folder.parent
-                ):
-                    message = f"The run has its folder already: {run.folder}."
-                    raise InvalidParams(message, "Leave out the name and the workdir.")
-                await run_sync(folder.write_front, run.folder, record, files)
-            else:
-                wanted = typed or run.workdir or self._registry.default_workdir(caller)
-                workdir = await run_sync(wanted.resolve)
-                await run_sync(disk.make_folders, workdir)
-                # First, so that no crash leaves a run where recovery does not look.
-                warnings = await run_sync(self._registry.workdirs.remember, workdir)
-                run.folder, run.lock = await run_sync(folder.create, workdir, record, files)
-            run.chosen, run.inherited = chosen, {}
-            run.adopt(record)
-            if request.task_tokens and request.task_tokens > record.options.task_tokens:
-                warnings.append(
-                    f"Tasks are cut to {record.options.task_tokens:,} tokens, to fit the model."
-                )
-            return run.info().model_copy(update={"warnings": warnings})
-
-    def _check(self, run: Run, caller: Caller, event: states.Event) -> None:
+async def confirm(services: Services, run: Run, caller: Caller, request: ConfirmParams) -> RunInfo:
+    async with run.mutex:
         run.check_owner(caller)
-        states.after(run.record.state, event)
-        self._registry.check_held(run)
+        offer, coverage = run.offer, run.record.coverage
+        if offer is None or coverage is None or offer.id != request.coverage_id:
+            raise StaleCoverage("The selection is not the one whose coverage was shown.")
+        if run.record.state in ("confirmed", "preparing"):
+            return run.info()
+        _check(services, run, caller, "confirm")
+        if objection := _objection(coverage, run.record.selection.skip_unsupported):
+            raise objection
+        # A resumed or repeated run has its analyst already.
+        analyst = run.analyst
+        if analyst is None or request.analyst:
+            analyst = await services.choose_analyst(request, caller)
+        record = _confirmed(run, request, analyst)
+        await run_sync(check_goal, record.goal, record.options.task_tokens)
+        files = {folder.SELECTION: offer.pinned, **run.inherited}
+        typed = request.workdir and caller.path(request.workdir)
+        warnings = []
+        if run.folder:
+            if record.name != run.record.name or (
+                typed and await run_sync(typed.resolve) != run.folder.parent
+            ):
+                message = f"The run has its folder already: {run.folder}."
+                raise InvalidParams(message, "Leave out the name and the workdir.")
+            await run_sync(folder.write_front, run.folder, record, files)
+        else:
+            wanted = typed or run.workdir or services.registry.default_workdir(caller)
+            workdir = await run_sync(wanted.resolve)
+            await run_sync(disk.make_folders, workdir)
+            # First, so that no crash leaves a run where recovery does not look.
+            warnings = await run_sync(services.registry.workdirs.remember, workdir)
+            run.folder, run.lock = await run_sync(folder.create, workdir, record, files)
+        run.analyst, run.inherited = analyst, {}
+        run.adopt(record)
+        if request.task_tokens and request.task_tokens > record.options.task_tokens:
+            warnings.append(
+                f"Tasks are cut to {record.options.task_tokens:,} tokens, to fit the model."
+            )
+        return run.info().model_copy(update={"warnings": warnings})
 
 
-def _confirmed(run: Run, request: ConfirmParams, chosen: Chosen) -> RunRecord:
+def _check(services: Services, run: Run, caller: Caller, event: states.Event) -> None:
+    run.check_owner(caller)
+    states.after(run.record.state, event)
+    services.registry.check_held(run)
+    run.client = caller
+
+
+def _confirmed(run: Run, request: ConfirmParams, analyst: Analyst) -> RunRecord:
     """What the request leaves out stays as it was."""
     record, options = run.record, run.record.options
     cutting = {
         "detail": request.detail or options.detail,
-        "task_tokens": chosen.fit(request.task_tokens or options.task_tokens),
+        "task_tokens": analyst.fit(request.task_tokens or options.task_tokens),
         "redact": options.redact if request.redact is None else request.redact,
     }
-    return chosen.apply(
-        run.moved(
-            "confirm",
-            name=check_name(record.name if request.name is None else request.name),
-            goal=(request.goal or "").strip() or record.goal,
-            options=options.model_copy(update=cutting),
-        )
-    )
+    return run.moved(
+        "confirm",
+        name=check_name(record.name if request.name is None else request.name),
+        goal=(request.goal or "").strip() or record.goal,
+        options=options.model_copy(update=cutting),
+    ).with_analyst(analyst)
 
 
 def _objection(coverage: Coverage, skip_unsupported: bool) -> MinerError | None:
@@ -209,7 +195,7 @@ def _objection(coverage: Coverage, skip_unsupported: bool) -> MinerError | None:
         return UnsupportedSessions(
             f"The selection has {plural(coverage.unsupported.sessions, 'session')} in a format "
             "that this version of minerd cannot read.",
-            "Upgrade minerd, narrow the selection, or pass --skip-unsupported.",
+            remedy("Upgrade minerd, narrow the selection, or pass {}.", option("skip-unsupported")),
         )
     if not coverage.sessions:
         return NoSessions(*no_match(as_dict(coverage)))

@@ -1,7 +1,7 @@
-"""The work that the daemon does for a run: the cut, its own analysts' tasks, and the report."""
+"""The work that the daemon does for a run, in order: the cut, the tasks, and publishing."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,141 +10,150 @@ from typing import Any
 from anyio.to_thread import run_sync
 
 from minerd.analysts.earlier_answers import inherit_analyses
-from minerd.analysts.signals import analyst as signals
 from minerd.base.caller import Caller
 from minerd.base.git import git_environment
-from minerd.base.logs import log
-from minerd.operations.followup_jobs import RunHandle, publish
-from minerd.operations.history import History
-from minerd.operations.model_work import analyse_with
+from minerd.cut.finished import Cut
+from minerd.operations import result_jobs
 from minerd.operations.preparation import make_cut
+from minerd.operations.services import Services
 from minerd.processes.pool import Pool
 from minerd.publish.seal import REPORT
 from minerd.runs import cuts
 from minerd.runs.record import RunRecord
-from minerd.runs.registry import RunRegistry
 from minerd.runs.run import Run
-from minerd.tasks.board import Board, Brief
+from minerd.tasks.board import Board
+from minerd.tasks.task import Brief
 from minerd_protocol.errors import SourceChanged, WrongState
+from minerd_protocol.run import Estimate, Usage
 
-_TASKS_IN_A_JOB = 32
+
+def with_limits(
+    services: Services, record: RunRecord, workers: int | None, concurrency: int | None
+) -> RunRecord:
+    limits = {
+        "concurrency": concurrency or services.settings.current.concurrency,
+        "workers": services.history.pool(workers).size,
+    }
+    return record.model_copy(update={"options": record.options.model_copy(update=limits)})
 
 
-class Pipeline:
-    def __init__(self, registry: RunRegistry, history: History) -> None:
-        self._registry = registry
-        self._history = history
+async def approve(services: Services, run: Run, caller: Caller) -> None:
+    async with run.mutex:
+        run.check_owner(caller)
+        if run.record.awaits_approval:
+            services.registry.check_held(run)
+            if run.record.estimate is None:
+                hint = "Wait for it with run.watch, until `prepared`."
+                raise WrongState(f"Run {run.id} has no estimate to approve yet.", hint)
+            await run.save(awaits_approval=False)
 
-    def with_limits(
-        self, record: RunRecord, workers: int | None, concurrency: int | None
-    ) -> RunRecord:
-        limits = {
-            "concurrency": concurrency or self._registry.settings.current.concurrency,
-            "workers": self._history.pool(workers).size,
-        }
-        return record.model_copy(update={"options": record.options.model_copy(update=limits)})
 
-    async def approve(self, run: Run, caller: Caller) -> None:
-        async with run.mutex:
-            run.check_owner(caller)
-            if run.record.awaits_approval:
-                self._registry.check_held(run)
-                if run.record.estimate is None:
-                    hint = "Wait for it with run.watch, until `prepared`."
-                    raise WrongState(f"Run {run.id} has no estimate to approve yet.", hint)
-                await run.save(awaits_approval=False)
+async def prepare(services: Services, run: Run, caller: Caller) -> None:
+    async def work() -> None:
+        limit = services.settings.current.max_session_line_bytes
+        try:
+            await make_cut(run, _pool(services, run), limit)
+        except SourceChanged as error:
+            services.catalog.distrust(error.details["path"])
+            raise
+        if not run.record.has_external_analyst:
+            await _analyse(services, run, caller)
 
-    async def prepare(self, run: Run, caller: Caller) -> None:
-        async def work() -> None:
-            limit = self._registry.settings.current.max_session_line_bytes
-            try:
-                await make_cut(run, self._pool(run), limit)
-            except SourceChanged as error:
-                self._history.catalog.distrust(error.details["path"])
-                raise
-            await self._analyse(run, caller)
-
-        async with run.mutex:
-            run.check_owner(caller)
-            if run.record.state == "preparing" or run.record.cut:
-                return
-            self._registry.check_held(run)
-            await run.save("prepare")
-            self._registry.start(run, work)
-
-    def analyse(self, run: Run, caller: Caller) -> None:
-        if run.record.analyst != "coordinator":
-            self._registry.start(run, lambda: self._analyse(run, caller))
-
-    async def cut_home(self, run: Run, caller: Caller) -> Path:
-        known = await run_sync(self._registry.known_workdirs, caller)
-        return await run_sync(cuts.cut_home, run.path, run.record, known)
-
-    async def board(self, run: Run, caller: Caller, *, reload: bool = False) -> Board:
-        if run.board is None or reload:
-            record = run.record
-            cut = await run_sync(cuts.load_cut, await self.cut_home(run, caller), record)
-            tokens = record.options.task_tokens
-            fitting = run.chosen.fit(tokens) if run.chosen else tokens
-            answer = run.chosen.model.answer_tokens if run.chosen and run.chosen.model else None
-            brief = Brief(record.goal, tokens, fitting, answer, caller.environment)
-            board = await run_sync(Board, run.path, cut, brief)
-            if record.again_of and record.analyst == "coordinator" and not reload:
-                known = await run_sync(self._registry.known_workdirs, caller)
-                earlier = cuts.earlier_cuts(record, known)
-                await run_sync(inherit_analyses, board, earlier)
-                run.count_done(board.analysed)
-            run.board = board
-        return run.board
-
-    async def publish(self, run: Run, board: Board, *first: Callable[[], object]) -> None:
-        """The worker does `first` beforehand, which spares the start of another."""
-        homes = [board.cut.folder.parent.parent]
-        subject = RunHandle(run.path, run.record, homes, git_environment(board.brief.environment))
-        results = []
-
-        async def keep(_: object, result: Any) -> None:
-            results.append(result)
-
-        steps: list[Any] = [*first, partial(publish, subject)]
-        await replace(self._pool(run), size=1).each(operator.call, steps, keep)
-        await run.save("finish", digests=run.record.digests | results[-1], sealed=[REPORT])
-
-    def _pool(self, run: Run) -> Pool:
-        return replace(
-            self._history.pool(run.record.options.workers), child_marker=run.child_marker
-        )
-
-    async def _analyse(self, run: Run, caller: Caller) -> None:
-        if run.record.analyst == "coordinator":
+    async with run.mutex:
+        run.check_owner(caller)
+        if run.record.state == "preparing" or run.record.cut:
             return
-        board = await self.board(run, caller)
-        if run.chosen and run.chosen.model:
-            known = await run_sync(self._registry.known_workdirs, caller)
-            await analyse_with(run.chosen.model, run, board, self._registry.settings.current, known)
-            await self.publish(run, board)
-        else:
-            await self._signals(run, board)
+        services.registry.check_held(run)
+        await run.save("prepare")
+        services.registry.start(run, work)
 
-    async def _signals(self, run: Run, board: Board) -> None:
-        tasks, pool = board.cut.tasks, self._pool(run)
-        missing = [task for task in tasks if task.id in board.missing]
 
-        async def count(job: signals.SignalsJob, withdrawn: int) -> None:
-            if withdrawn:
-                log.warning("signals.misquoted", run_id=run.id, citations=withdrawn)
-            run.count_done(run.record.tasks.done + len(job.tasks))
+def start_analysis(services: Services, run: Run, caller: Caller) -> None:
+    if not run.record.has_external_analyst:
+        services.registry.start(run, lambda: _analyse(services, run, caller))
 
-        run.count_done(len(tasks) - len(missing))
-        jobs = (
-            signals.SignalsJob(run.path, missing[start : start + _TASKS_IN_A_JOB])
-            for start in range(0, len(missing), _TASKS_IN_A_JOB)
-        )
-        await pool.each(signals.analyse, jobs, count)
-        await run.save("analysed")
-        run.report("synthesis", 0, 1)
-        if board.finished:
-            await self.publish(run, board)
-        else:
-            synthesise = partial(signals.synthesise, signals.SignalsJob(run.path, tasks))
-            await self.publish(run, board, synthesise)
+
+async def cut_home(services: Services, run: Run, caller: Caller) -> Path:
+    return await run_sync(cuts.cut_home, run.path, run.record, await services.workdirs(caller))
+
+
+async def board(services: Services, run: Run, caller: Caller, *, reload: bool = False) -> Board:
+    if run.board is None or reload:
+        record, analyst = run.record, run.analyst
+        cut = await run_sync(cuts.load_cut, await cut_home(services, run, caller), record)
+        tokens = record.options.task_tokens
+        fitting = analyst.fit(tokens) if analyst else tokens
+        answer = analyst.llm.answer_tokens if analyst and analyst.llm else None
+        brief = Brief(record.goal, tokens, fitting, answer, caller.environment)
+        loaded = await run_sync(Board, run.path, cut, brief)
+        if record.again_of and record.has_external_analyst and not reload:
+            earlier = cuts.earlier_cuts(record, await services.workdirs(caller))
+            await run_sync(inherit_analyses, loaded, earlier)
+            run.count_done(loaded.analysed)
+        run.board = loaded
+    return run.board
+
+
+async def publish(services: Services, run: Run, board: Board, *first: Callable[[], object]) -> None:
+    """The worker does `first` beforehand."""
+    homes = [board.cut.folder.parent.parent]
+    environment = git_environment(board.brief.environment)
+    handle = result_jobs.RunHandle(run.path, run.record, homes, environment)
+    results = []
+
+    async def keep(_: object, result: Any) -> None:
+        results.append(result)
+
+    steps: list[Any] = [*first, partial(result_jobs.publish, handle)]
+    await replace(_pool(services, run), size=1).each(operator.call, steps, keep)
+    await run.save("finish", digests=run.record.digests | results[-1], sealed=[REPORT])
+
+
+def _pool(services: Services, run: Run) -> Pool:
+    pool = services.history.pool(run.record.options.workers)
+    return replace(pool, child_marker=run.child_marker)
+
+
+async def _analyse(services: Services, run: Run, caller: Caller) -> None:
+    assert run.analyst is not None
+    tasks, workdirs = await board(services, run, caller), await services.workdirs(caller)
+    await run.analyst.work(_RunAtWork(services, run, tasks, workdirs))
+
+
+class _RunAtWork:
+    """The side of a run that `analysts.analyst.RunAtWork` describes."""
+
+    def __init__(self, services: Services, run: Run, board: Board, workdirs: list[Path]) -> None:
+        self._services, self._run, self._workdirs = services, run, workdirs
+        self.id = run.id
+        self.board = board
+        self.pool = _pool(services, run)
+        self.options = run.record.options
+        self.settings = services.settings.current
+        self.child_marker = run.child_marker
+
+    def count_done(self, analysed: int) -> None:
+        self._run.count_done(analysed)
+
+    def report(self, phase: str, done: int, total: int) -> None:
+        self._run.report(phase, done, total)
+
+    def note_usage(self, usage: Usage) -> None:
+        self._run.record.usage = usage
+
+    def earlier_cuts(self) -> Iterable[tuple[Path, Cut]]:
+        return cuts.earlier_cuts(self._run.record, self._workdirs)
+
+    def cuts_with_same_goal(self) -> Iterable[tuple[Path, Cut]]:
+        return cuts.cuts_with_same_goal(self._run.record, self._workdirs)
+
+    async def await_approval(self, estimate: Estimate, usage: Usage) -> None:
+        await self._run.save(estimate=estimate, usage=usage)
+        await self._run.wait_until(lambda: not self._run.record.awaits_approval)
+
+    async def end_analysis(self) -> None:
+        if self._run.record.state == "analyzing":
+            await self._run.save("analysed")
+
+    async def publish(self, *first: Callable[[], object]) -> None:
+        await publish(self._services, self._run, self.board, *first)

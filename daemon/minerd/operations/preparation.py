@@ -59,5 +59,5 @@ def _stage(record: RunRecord, stage: Path, plan: Path, max_line_bytes: int) -> l
         analysis_instructions(record.goal),
     )
     pins = Pinned.read(plan.parent, record.digests[SELECTION]).files
-    heritage = earlier_snapshot(plan.parent, record)
-    return plan_jobs(pins, options, stage, heritage.groups if heritage else None)
+    earlier = earlier_snapshot(plan.parent, record)
+    return plan_jobs(pins, options, stage, earlier.groups if earlier else None)

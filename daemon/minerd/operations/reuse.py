@@ -1,21 +1,17 @@
 """Makes a new run on the verified cut of another. No source is read."""
 
 import os
-from dataclasses import dataclass
 
 from anyio.to_thread import run_sync
 
-from minerd.analysts.choice import Analysts
 from minerd.base.caller import Caller
 from minerd.cut.finished import Cut
-from minerd.operations.intake import Intakes
-from minerd.operations.pipeline import Pipeline
+from minerd.operations import intake, pipeline
+from minerd.operations.services import Services
 from minerd.runs import folder, states
 from minerd.runs.cuts import load_cut
 from minerd.runs.folder import CUT_INDEX, SELECTION
 from minerd.runs.record import RunRecord
-from minerd.runs.recovery import Recovery
-from minerd.runs.registry import RunRegistry
 from minerd.runs.run import Run
 from minerd.tasks.prompts import check_goal
 from minerd_protocol._names import check_name
@@ -31,59 +27,54 @@ def check_cut(cut: Cut) -> None:
             task.read(name)
 
 
-@dataclass
-class Reuser:
-    registry: RunRegistry
-    recovery: Recovery
-    analysts: Analysts
-    intakes: Intakes
-    pipeline: Pipeline
-
-    async def reuse(self, caller: Caller, request: ReuseParams) -> RunInfo:
-        registry, chosen = self.registry, await self.analysts.choose(request, caller)
-        async with registry.admission:
-            if repeated := await self.recovery.answered(request.request_key, caller):
-                return repeated.info()
-            source = await self.recovery.find(request.run, caller)
-            await registry.check_slot(caller)
-            record = chosen.apply(self._record(source.record, caller, request))
-            await run_sync(check_goal, record.goal, record.options.task_tokens)
-            home = await self.pipeline.cut_home(source, caller)
+async def reuse(services: Services, caller: Caller, request: ReuseParams) -> RunInfo:
+    registry, analyst = services.registry, await services.choose_analyst(request, caller)
+    async with registry.admitting(caller, request.request_key):
+        if repeated := await services.recovery.answered(request.request_key, caller):
+            return repeated.info()
+        source = await services.recovery.find(request.run, caller)
+        await registry.check_slot(caller)
+        record = _record(services, source.record, caller, request).with_analyst(analyst)
+        await run_sync(check_goal, record.goal, record.options.task_tokens)
+        typed = caller.path(request.workdir) if request.workdir else None
+        workdir = await run_sync((typed or registry.default_workdir(caller)).resolve)
+        owner = source.record.cut_from.run_id if source.record.cut_from else source.id
+        async with registry.cut_lock(owner):
+            home = await pipeline.cut_home(services, source, caller)
             cut = await run_sync(load_cut, home, record)
-            chosen.check_fits(cut, record.goal)
+            await run_sync(analyst.check_fits, cut, record.goal)
             await run_sync(check_cut, cut)
-            typed = caller.path(request.workdir) if request.workdir else None
-            workdir = await run_sync((typed or registry.default_workdir(caller)).resolve)
-            owner = source.record.cut_from.run_id if source.record.cut_from else source.id
-            record.cut_from = CutSource(
-                run_id=owner, path=await run_sync(os.path.relpath, home, workdir / "run")
-            )
+            path = await run_sync(os.path.relpath, home, workdir / "run")
+            record.cut_from = CutSource(run_id=owner, path=path)
             await run_sync(registry.workdirs.remember, home.parent, False)
             warnings = await run_sync(registry.workdirs.remember, workdir)
             run = Run(record, *await run_sync(folder.create, workdir, record, {}))
-            run.opener, run.chosen = caller.process, chosen
-            registry.hold(run)
-            self.pipeline.analyse(run, caller)
-        return run.info().model_copy(update={"warnings": warnings})
+        run.client, run.analyst = caller, analyst
+        registry.hold(run)
+        pipeline.start_analysis(services, run, caller)
+    return run.info().model_copy(update={"warnings": warnings})
 
-    def _record(self, source: RunRecord, caller: Caller, request: ReuseParams) -> RunRecord:
-        if source.cut is None:
-            raise WrongState(f"Run {source.run_id} is {source.state}, with no cut to reuse.")
-        if not request.goal.strip():
-            raise InvalidParams("The goal is empty.", "Say what you want to find out.")
-        fresh = self.intakes.new_record(caller)
-        record = fresh.model_copy(
-            update={
-                "name": check_name(fresh.name if request.name is None else request.name),
-                "goal": request.goal.strip(),
-                "state": states.after(fresh.state, "reuse"),
-                "options": source.options,
-                "selection": source.selection,
-                "coverage": source.coverage,
-                "cut": source.cut,
-                "tasks": TaskCounts(total=source.cut.tasks),
-                "digests": {name: source.digests[name] for name in (SELECTION, CUT_INDEX)},
-                "request_key": request.request_key,
-            }
-        )
-        return self.pipeline.with_limits(record, None, request.concurrency)
+
+def _record(
+    services: Services, source: RunRecord, caller: Caller, request: ReuseParams
+) -> RunRecord:
+    if source.cut is None:
+        raise WrongState(f"Run {source.run_id} is {source.state}, with no cut to reuse.")
+    if not request.goal.strip():
+        raise InvalidParams("The goal is empty.", "Say what you want to find out.")
+    fresh = intake.new_record(services, caller)
+    record = fresh.model_copy(
+        update={
+            "name": check_name(fresh.name if request.name is None else request.name),
+            "goal": request.goal.strip(),
+            "state": states.after(fresh.state, "reuse"),
+            "options": source.options,
+            "selection": source.selection,
+            "coverage": source.coverage,
+            "cut": source.cut,
+            "tasks": TaskCounts(total=source.cut.tasks),
+            "digests": {name: source.digests[name] for name in (SELECTION, CUT_INDEX)},
+            "request_key": request.request_key,
+        }
+    )
+    return pipeline.with_limits(services, record, None, request.concurrency)

@@ -30,7 +30,7 @@ class Launch:
 
 
 @dataclass
-class Ending:
+class ChildResult:
     # `silent` and `refused` children were ended: one said nothing for too long, the other too much.
     how: Literal["exited", "silent", "refused"] = "exited"
     status: int | None = None
@@ -45,9 +45,9 @@ class Ending:
 
 async def run_once(
     command: Sequence[str], text: str, launch: Launch, take: Callable[[bytes], bool]
-) -> Ending:
+) -> ChildResult:
     """`take` gets stdout as it comes, and returns False to have the child ended."""
-    ending = Ending()
+    result = ChildResult()
     with ExitStack() as pipes:
         # Pipes of our own: asyncio would wait for any grandchild that keeps its pipes open.
         stdin, stdout, stderr = (_pipe(pipes) for _ in range(3))
@@ -59,16 +59,16 @@ async def run_once(
             scope = pumps.cancel_scope
 
             def drain(source: FileIO) -> None:
-                while ending.how != "refused" and (data := source.read(_CHUNK)):
+                while result.how != "refused" and (data := source.read(_CHUNK)):
                     scope.deadline = anyio.current_time() + launch.silence_seconds
                     if source is stderr[0]:
-                        ending.stderr = (ending.stderr + data)[-_COMPLAINT_BYTES:]
-                        ending.stderr_bytes += len(data)
-                        welcome = ending.stderr_bytes <= launch.max_stderr_bytes
+                        result.stderr = (result.stderr + data)[-_COMPLAINT_BYTES:]
+                        result.stderr_bytes += len(data)
+                        welcome = result.stderr_bytes <= launch.max_stderr_bytes
                     else:
                         welcome = take(data)
                     if not welcome:
-                        ending.how = "refused"
+                        result.how = "refused"
                         scope.cancel()
                     if len(data) < _CHUNK or process.returncode is None:
                         return
@@ -91,14 +91,14 @@ async def run_once(
             pumps.start_soon(feed)
             pumps.start_soon(listen, stdout[0])
             pumps.start_soon(listen, stderr[0])
-            ending.status = await process.wait()
+            result.status = await process.wait()
             drain(stdout[0])
             drain(stderr[0])
             scope.cancel()
-        if ending.status is None and ending.how == "exited":
-            ending.how = "silent"
-        ending.all_read = stdin[1].closed and not _unread_bytes(stdin[0])
-    return ending
+        if result.status is None and result.how == "exited":
+            result.how = "silent"
+        result.all_read = stdin[1].closed and not _unread_bytes(stdin[0])
+    return result
 
 
 def _pipe(owner: ExitStack) -> tuple[FileIO, FileIO]:

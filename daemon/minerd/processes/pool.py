@@ -10,10 +10,12 @@ from typing import Any, TypeVar
 import anyio
 from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
+from anyio.to_thread import run_sync
 
-from minerd.base.exceptions import as_error
+from minerd.base.concurrency import run_side_by_side
 from minerd.processes import frames
 from minerd.processes.children import ChildMarker, child
+from minerd_protocol._remedies import option, remedy
 from minerd_protocol.errors import MinerError, SystemFailure
 
 J = TypeVar("J")
@@ -69,12 +71,7 @@ class Pool:
                     if others_wait and anyio.current_time() > turn_ends:
                         return
 
-        try:
-            async with anyio.create_task_group() as lanes:
-                for _ in range(min(self.size, len(queue))):
-                    lanes.start_soon(lane)
-        except ExceptionGroup as group:
-            raise as_error(group) from None
+        await run_side_by_side(min(self.size, len(queue)), lane)
 
     async def call(self, function: Callable[[J], R], job: J) -> R:
         results: list[R] = []
@@ -96,14 +93,16 @@ class _Worker:
 
     async def call(self, function: Callable[[Any], Any], job: object) -> Any:
         try:
-            await self._requests.send(frames.encode((function, job)))
+            await self._requests.send(await run_sync(frames.encode, (function, job)))
             (length,) = frames.HEADER.unpack(await self._replies.receive_exactly(8))
-            result, error = pickle.loads(await self._replies.receive_exactly(length))
+            reply = await self._replies.receive_exactly(length)
         except (anyio.IncompleteRead, anyio.BrokenResourceError, ConnectionError):
             code = await self._process.wait()
             how = f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
-            hint = "If memory ran out, try again with fewer --workers."
+            hint = remedy("If memory ran out, try again with fewer {}.", option("workers"))
             raise SystemFailure(f"A worker {how} before it finished.", hint) from None
+        # Unpickling may import a module, which reads the disk.
+        result, error = await run_sync(pickle.loads, reply)
         if error is not None:
             raise MinerError.from_wire(error)
         return result

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta, tzinfo
 from math import log2
 
-from minerd.publish.cut_cycles import Cycle
+from minerd.publish.cut_cycles import CutCycle
 
 MOST_WEEKS = 78
 # An interval is drawn from a sixteenth to sixteen times.
@@ -28,7 +28,7 @@ class Week:
 class Calendar:
     """The run's weeks, or the latest of them if there are too many to draw."""
 
-    def __init__(self, cycles: Sequence[Cycle], where: tzinfo) -> None:
+    def __init__(self, cycles: Sequence[CutCycle], where: tzinfo) -> None:
         self._where = where
         self._cycles = Counter(map(self._monday, cycles))
         self.last = max(self._cycles, default=date.max)
@@ -38,7 +38,7 @@ class Calendar:
         self.length = self._number(self.last) + 1
         self.worked = [self._number(day) for day in sorted(self._cycles) if day >= self.first]
 
-    def weeks(self, occurrences: Iterable[Cycle]) -> list[Week]:
+    def weeks(self, occurrences: Iterable[CutCycle]) -> list[Week]:
         """Those in which there are any."""
         counts = Counter(map(self._monday, occurrences))
         return [
@@ -52,7 +52,7 @@ class Calendar:
         weeks = (moment.astimezone(self._where).date() - self.first).days / 7
         return weeks if 0 <= weeks <= self.length else None
 
-    def _monday(self, cycle: Cycle) -> date:
+    def _monday(self, cycle: CutCycle) -> date:
         day = datetime.fromtimestamp(cycle.start / 1000, self._where).date()
         return day - timedelta(day.weekday())
 

@@ -14,7 +14,7 @@ def milliseconds(moment: datetime) -> int:
 
 
 @dataclass(slots=True, eq=False)
-class Cycle:
+class CutCycle:
     source: str
     start: int
     project: str
@@ -23,25 +23,25 @@ class Cycle:
 
 
 @dataclass(slots=True)
-class SessionActivity:
+class SessionCycles:
     first_task: int
     last_line: int = 0
-    cycles: dict[int, Cycle] = field(default_factory=dict)
+    cycles: dict[int, CutCycle] = field(default_factory=dict)
 
 
-class Activity:
+class CutCycles:
     def __init__(self, cut: Cut) -> None:
-        self.sessions: dict[str, SessionActivity] = {}
+        self.sessions: dict[str, SessionCycles] = {}
         for number, task in enumerate(cut.tasks):
             for listed in task.labels():
                 source, project, harness = listed["source"], listed["project"], listed["harness"]
-                session = self.sessions.setdefault(source, SessionActivity(number))
+                session = self.sessions.setdefault(source, SessionCycles(number))
                 rows, cycles = listed["labels"], session.cycles
                 session.last_line = max(session.last_line, *[row["line"] for row in rows])
                 models = {}
                 for row in rows:
                     if (cycle := row["cycle"]) not in cycles:
-                        cycles[cycle] = Cycle(source, row["time"], project, harness)
+                        cycles[cycle] = CutCycle(source, row["time"], project, harness)
                     if (model := row.get("model")) is not None:
                         models[cycle] = model
                 for cycle, model in models.items():
@@ -50,7 +50,7 @@ class Activity:
             session.cycles.pop(0, None)  # What precedes the first prompt is no cycle.
         self.cycles = [cycle for s in self.sessions.values() for cycle in s.cycles.values()]
 
-    def occurrences(self, evidence: Iterable[Evidence]) -> set[Cycle]:
+    def occurrences(self, evidence: Iterable[Evidence]) -> set[CutCycle]:
         """One that precedes its session's first prompt goes with that prompt."""
         found = set()
         for item in evidence:

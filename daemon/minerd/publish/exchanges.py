@@ -9,8 +9,8 @@ from minerd.cut.passage import Passage
 from minerd.cut.text import left_out, shorten, size
 from minerd.findings import quotes
 from minerd.findings.finding import Evidence
-from minerd.publish.published import evidence_json
-from minerd.tasks.rounds import best_quotes
+from minerd.findings.ranking import best_quotes
+from minerd.publish.published import stored_quote
 from minerd_protocol.followup import Exchange, Span, Turn
 
 _BEFORE, _AFTER = 3, 2
@@ -53,7 +53,7 @@ def exchanges(cut: Cut, wanted: Sequence[Evidence]) -> list[Exchange]:
             for side in (before[-_REACH:], after)
         )
         turns = _turns(before, own[at], after, item.quote)
-        return Exchange.model_validate({"evidence": evidence_json(item), "turns": turns})
+        return Exchange.model_validate({"evidence": stored_quote(item), "turns": turns})
 
     order = sorted(range(len(wanted)), key=lambda index: numbers[wanted[index].task])
     found = {index: exchange(wanted[index]) for index in order}

@@ -4,47 +4,69 @@ thousand quotes, which parsed all at once would take five times the file's size.
 No string in JSON holds a line break, so indentation alone tells where a finding ends.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from minerd.base import disk
+from minerd.base.run_format import VERSION_FIELD, upgraded
 from minerd.cut.finished import read_checked
+from minerd.publish.stored import (
+    FINDINGS_FILE,
+    PUBLISHED_FINDING,
+    StoredFindingsFile,
+    StoredPublishedFinding,
+)
 
 FINDINGS = "findings.json"
-
-# Its "findings" can be gone through once.
-Document = dict[str, Any]
 
 _LIST, _LIST_END = b'\n  "findings": [', b"\n  ]"
 _MARGIN = b"\n    "
 _ITEM_END = _MARGIN + b"}"
 
 
-def write_document(run: Path, document: Document) -> str:
-    """Returns the digest."""
-    return disk.write(run / FINDINGS, _pieces(document))
+def write_findings(
+    run: Path, head: StoredFindingsFile, findings: Iterable[StoredPublishedFinding]
+) -> str:
+    """`head` is the document with an empty list of findings. Returns the digest."""
+    return disk.write(run / FINDINGS, _pieces(head, findings))
 
 
-def _pieces(document: Document) -> Iterator[bytes]:
-    head, _, tail = disk.as_json(document | {"findings": []}).partition(_LIST + b"]")
-    yield head + _LIST
+def _pieces(
+    head: StoredFindingsFile, findings: Iterable[StoredPublishedFinding]
+) -> Iterator[bytes]:
+    before, _, after = FINDINGS_FILE.encode(head).partition(_LIST + b"]")
+    yield before + _LIST
     comma = b""
-    for finding in document["findings"]:
+    for finding in findings:
         yield comma + _MARGIN + disk.as_json(finding).rstrip().replace(b"\n", _MARGIN)
         comma = b","
-    yield (_LIST_END if comma else b"]") + tail
+    yield (_LIST_END if comma else b"]") + after
 
 
-def read_document(run: Path, digest: str) -> Document:
-    data = read_checked(run / FINDINGS, digest)
+def read_findings(
+    run: Path, digest: str
+) -> tuple[StoredFindingsFile, Iterator[StoredPublishedFinding]]:
+    """The document with an empty list of findings, and its findings."""
+    path = run / FINDINGS
+    data = read_checked(path, digest)
     start = end = 0
     if (found := data.find(_LIST + _MARGIN)) >= 0:
         start, end = found + len(_LIST), data.index(_LIST_END, found)
-    document: Document = orjson.loads(data[:start] + data[end:])
-    return document | {"findings": _findings(data, start, end)} if end else document
+    head = orjson.loads(data[:start] + data[end:])
+    findings = _findings(data, start, end) if end else head["findings"]
+    version = {VERSION_FIELD: head.get(VERSION_FIELD, 1)}
+    return (
+        upgraded(FINDINGS_FILE.name, head | {"findings": []}, path),
+        (_unstamped(upgraded(PUBLISHED_FINDING.name, each | version, path)) for each in findings),
+    )
+
+
+def _unstamped(finding: Any) -> Any:
+    del finding[VERSION_FIELD]
+    return finding
 
 
 def _findings(data: bytes, start: int, end: int) -> Iterator[dict[str, Any]]:

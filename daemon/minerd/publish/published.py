@@ -1,5 +1,6 @@
 """A run's results as the summary, the report and `findings.json` give them. It blocks."""
 
+from collections.abc import Mapping
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from sys import intern
@@ -9,8 +10,17 @@ from pydantic import Field, SkipValidation
 
 from minerd.base.timeframe import day
 from minerd.findings.finding import Evidence, Finding
+from minerd.findings.ranking import ranked
 from minerd.publish.cut_cycles import milliseconds
-from minerd.publish.findings_file import read_document
+from minerd.publish.findings_file import read_findings, write_findings
+from minerd.publish.run_facts import RunFacts, is_rule_based
+from minerd.publish.stored import (
+    FINDINGS_FILE,
+    PUBLISHED_FINDING,
+    StoredPublishedFinding,
+    StoredQuote,
+)
+from minerd.tasks.rounds import Author, MergedFindings
 from minerd_protocol.base import Model
 from minerd_protocol.findings import EarlierRun, FindingFacts
 
@@ -21,7 +31,9 @@ _UNCHANGED = (
 
 
 class PublishedFinding(FindingFacts):
-    # Not the protocol's, which takes four times the memory.
+    """A finding with what code has counted from its evidence, and what the user did about it."""
+
+    # The protocol's Evidence would take four times the memory.
     evidence: SkipValidation[list[Evidence]] = Field(exclude=True)
 
     @classmethod
@@ -38,16 +50,23 @@ class PublishedFinding(FindingFacts):
         return cls(**facts, first_date=day(min(times), where), last_date=day(max(times), where))
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "PublishedFinding":
-        return cls.model_validate(stored | {"evidence": list(map(_evidence, stored["evidence"]))})
+    def load(cls, stored: StoredPublishedFinding) -> "PublishedFinding":
+        return cls.model_validate({**stored, "evidence": list(map(_evidence, stored["evidence"]))})
 
-    def as_json(self) -> dict[str, Any]:
+    def stored(self) -> StoredPublishedFinding:
         facts = self.model_dump(mode="json", exclude_unset=True)
-        return facts | {"evidence": list(map(evidence_json, self.evidence))}
+        stored = PUBLISHED_FINDING.named_fields(facts | {"evidence": []})
+        stored["evidence"] = list(map(stored_quote, self.evidence))
+        return stored
 
     @property
     def counted(self) -> list[Evidence]:
         return [item for item in self.evidence if not item.context]
+
+    def is_lower_bound(self, authors: Mapping[str, Author]) -> bool:
+        """A rule cites all that it finds. A model may cite only some."""
+        tasks = {item.task for item in self.evidence}
+        return not all(is_rule_based(authors[task]) for task in tasks)
 
     @property
     def is_applied(self) -> bool:
@@ -58,7 +77,7 @@ class PublishedFinding(FindingFacts):
         return self.mark is not None and self.mark.status == "dismissed"
 
 
-def evidence_json(item: Evidence) -> dict[str, Any]:
+def stored_quote(item: Evidence) -> StoredQuote:
     moment = datetime.fromtimestamp(item.time / 1000, UTC).isoformat(timespec="milliseconds")
     return {
         "quote": item.quote,
@@ -76,7 +95,7 @@ def evidence_json(item: Evidence) -> dict[str, Any]:
     }
 
 
-def _evidence(stored: dict[str, Any]) -> Evidence:
+def _evidence(stored: StoredQuote) -> Evidence:
     return Evidence(
         quote=stored["quote"],
         context=stored["context"],
@@ -107,10 +126,34 @@ class Published(Model):
     earlier: EarlierRun | None = None
 
     @classmethod
+    def of(cls, merged: MergedFindings, where: tzinfo) -> "Published":
+        """This is where a run's findings are ranked, once."""
+        return cls(
+            answer=merged.answer,
+            findings=[PublishedFinding.of(f, where) for f in ranked(merged.findings.values())],
+            dropped=[Dropped(id=f.id, title=f.title, reason=why) for f, why in merged.dropped],
+            unsynthesised=merged.unsynthesised,
+        )
+
+    @classmethod
     def read(cls, run: Path, digest: str) -> "Published":
-        document = read_document(run, digest)
-        findings = list(map(PublishedFinding.from_json, document["findings"]))
-        return cls.model_validate(document | {"findings": findings})
+        head, findings = read_findings(run, digest)
+        return cls.model_validate({**head, "findings": list(map(PublishedFinding.load, findings))})
+
+    def write(self, facts: RunFacts) -> str:
+        """Writes `findings.json`, and returns its digest."""
+        head: dict[str, Any] = self.model_dump(
+            mode="json", exclude={"findings"}, exclude_unset=True
+        ) | {
+            "runId": facts.run_id,
+            "goal": facts.goal,
+            "analyst": facts.analyst,
+            "findings": [],
+            "coverage": facts.coverage,
+            "cut": facts.cut.totals,
+        }
+        findings = (finding.stored() for finding in self.findings)
+        return write_findings(facts.run, FINDINGS_FILE.named_fields(head), findings)
 
     def find(self, id: str) -> PublishedFinding | None:
         return next((finding for finding in self.findings if finding.id == id), None)

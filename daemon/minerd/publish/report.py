@@ -1,28 +1,41 @@
 """Writes `report.html`. It blocks."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
-from minerd.followup.comparison import Compared
-from minerd.followup.completed import Completed
 from minerd.publish import advice, charts
+from minerd.publish.cut_cycles import CutCycles
 from minerd.publish.exchanges import exchanges, in_reading_order
 from minerd.publish.markup import render_html
-from minerd.publish.published import PublishedFinding
-from minerd.publish.seal import origin, write_sealed
-from minerd.publish.summary import coverage_values
+from minerd.publish.published import Published, PublishedFinding
+from minerd.publish.run_facts import RunFacts, coverage_values
+from minerd.publish.seal import write_sealed
+from minerd.tasks.rounds import Author
 from minerd_protocol._dicts import as_dict
 from minerd_protocol._wording import comparison_text
-from minerd_protocol.followup import Exchange
+from minerd_protocol.followup import Comparison, Exchange
 
 MOST_BYTES = 9_000_000
 _COMPARED = 12
 # Rows that all say "too little data" must not push the findings off the screen.
 _UNTESTED = 4
+
+
+@dataclass(frozen=True)
+class ReportContent:
+    facts: RunFacts
+    published: Published
+    authors: Mapping[str, Author]  # By task.
+    cycles: CutCycles
+    projects: list[str]
+    comparison: Comparison
+    # An interval is dear, so the comparison gets one only for each finding that the page shows.
+    add_intervals: Callable[[Collection[str]], None]
+    made_from: str  # The digest that the page is sealed with.
 
 
 @dataclass(frozen=True)
@@ -53,24 +66,24 @@ class _Shelf:
     total: int
 
 
-def write_page(run: Completed) -> None:
+def write_report(run: ReportContent) -> None:
     room = _Room()
     # Text that is all markup, or all emoji, takes several times the usual space.
     while len(page := _render(run, room).encode()) > MOST_BYTES and room.quotes:
         room = room.halved()
-    write_sealed(run.job.run, page, origin(run.digest, run.follow_up))
+    write_sealed(run.facts.run, page, run.made_from)
 
 
-def _render(run: Completed, room: _Room) -> str:
-    job, published, where = run.job, run.published, run.job.zone
-    calendar = charts.Calendar(run.activity.cycles, where)
+def _render(run: ReportContent, room: _Room) -> str:
+    facts, published, where = run.facts, run.published, run.facts.zone
+    calendar = charts.Calendar(run.cycles.cycles, where)
     cited = sorted({item.project for finding in published.findings for item in finding.evidence})
     projects = {project: number for number, project in enumerate(cited)}
 
     def card(rank: int, finding: PublishedFinding) -> _Card:
         own = {projects[item.project] for item in finding.counted}
-        weeks = calendar.weeks(run.activity.occurrences(finding.evidence))
-        return _Card(rank, finding, weeks, sorted(own), run.is_lower_bound(finding))
+        weeks = calendar.weeks(run.cycles.occurrences(finding.evidence))
+        return _Card(rank, finding, weeks, sorted(own), finding.is_lower_bound(run.authors))
 
     def shelf(findings: list[PublishedFinding], most: int) -> _Shelf:
         return _Shelf([card(*each) for each in _foremost(findings, most)], len(findings))
@@ -93,11 +106,11 @@ def _render(run: Completed, room: _Room) -> str:
 
     return render_html(
         "page.html.j2",
-        **coverage_values(job, run.analysts),
+        **coverage_values(facts, run.authors),
         **shelves,
-        **_comparison_values(run.compared),
+        **_comparison_values(run),
         on_page={card.finding.id: card.finding.id for card in cards} | numbers,
-        run_id=job.run_id,
+        run_id=facts.run_id,
         answer=published.answer,
         overview=advice.overview([card.finding for card in shelves["recurring"].cards]),
         rules=advice.proposed_rules(recurring, published.answer),
@@ -127,7 +140,7 @@ def _foremost(findings: list[PublishedFinding], most: int) -> list[tuple[int, Pu
     return [(rank, findings[rank - 1]) for rank in sorted(rank for _, rank in sorted(turns)[:most])]
 
 
-def _share_out_quotes(run: Completed, cards: list[_Card], most: int) -> None:
+def _share_out_quotes(run: ReportContent, cards: list[_Card], most: int) -> None:
     """Each finding gets its first before any gets its second."""
     turns = sorted(
         (
@@ -137,14 +150,14 @@ def _share_out_quotes(run: Completed, cards: list[_Card], most: int) -> None:
         ),
         key=lambda each: each[:2],
     )[:most]
-    found = exchanges(run.job.cut, [item for *_, item in turns])
+    found = exchanges(run.facts.cut, [item for *_, item in turns])
     for (_, rank, _), exchange in zip(turns, found, strict=True):
         cards[rank].exchanges.append(exchange)
 
 
-def _comparison_values(compared: Compared) -> dict[str, Any]:
+def _comparison_values(run: ReportContent) -> dict[str, Any]:
     """An instruction file that last changed outside the run is no split that anybody asked for."""
-    comparison = compared.comparison
+    comparison = run.comparison
     idle = {
         index
         for index, split in enumerate(comparison.splits)
@@ -155,7 +168,7 @@ def _comparison_values(compared: Compared) -> dict[str, Any]:
     most = _COMPARED if comparison.tested else _UNTESTED
     listing = comparison_text.listing({**document, "findings": rows}, most)
     shown = {row["id"]: row for _, listed in listing for row in listed}
-    compared.add_intervals(shown)
+    run.add_intervals(shown)
     for row in comparison.findings:
         if row.id in shown and row.interval:
             shown[row.id]["interval"] = as_dict(row.interval)

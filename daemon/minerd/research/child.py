@@ -16,14 +16,14 @@ from minerd.llm.pi import INSTALL_HINT
 from minerd.llm.reply import CallFailure
 from minerd.processes.children import ChildMarker
 from minerd.processes.keeper import kept
-from minerd.processes.oneshot import Ending, Launch, run_once
+from minerd.processes.oneshot import ChildResult, Launch, run_once
 from minerd.research.scratch import Scratch
 from minerd.research.transcript import Transcript
 from minerd_protocol.errors import LimitExceeded, ResearchFailed
 
 _NARROWER = "Ask a shorter or narrower question."
 _CHECK_PI = "Check that `pi` answers a prompt in that folder."
-# An analyst's hints for these remedies name options that research does not have.
+# An analyst's hints for these failures name options that research does not have.
 _HINTS = {"wait": "Try again later.", "skip": _NARROWER, "again": _CHECK_PI}
 
 
@@ -43,9 +43,8 @@ class Researcher:
             raise ResearchFailed(f"There is no folder {caller.cwd}.", "Ask from another folder.")
         # No -a: whether the folder's own Pi settings count stays the user's decision.
         command = [program, "--print", "--mode", "json", *pi_child.ISOLATED, "--tools", "read,bash"]
-        in_config = Caller(settings.path.parent, caller.environment)
-        for extension in settings.current.pi_extensions:
-            command += ["-e", str(in_config.path(extension))]
+        for extension in settings.pi_extensions(caller):
+            command += ["-e", str(extension)]
         if model:
             return cls([*command, "--model", model], caller, settings.current, None)
         return cls(command, caller, settings.current, pi_child.default_model(caller))
@@ -69,9 +68,9 @@ class Researcher:
             max_stderr_bytes=settings.max_research_stderr_bytes,
         )
         # On stdin, a prompt has no limit to its length, and none of it is an option or an @file.
-        ending = await run_once(kept(self.command), prompt, launch, transcript.take)
-        _check_limits(transcript, ending, settings)
-        _check_ending(transcript, ending)
+        result = await run_once(kept(self.command), prompt, launch, transcript.take)
+        _check_limits(transcript, result, settings)
+        _check_ending(transcript, result)
         return transcript
 
 
@@ -80,12 +79,12 @@ def _prompt(query: str, folder: Path, scratch: Path, retry: bool) -> str:
     return render(template, query=query, folder=folder, scratch=scratch, retry=retry).rstrip()
 
 
-def _check_limits(transcript: Transcript, ending: Ending, settings: Settings) -> None:
+def _check_limits(transcript: Transcript, result: ChildResult, settings: Settings) -> None:
     for passed, setting, what in (
         (transcript.byte_count > transcript.max_bytes, "max_research_stdout_bytes", "stdout"),
         (transcript.overlong, "max_research_line_bytes", "longest line"),
         (
-            ending.stderr_bytes > settings.max_research_stderr_bytes,
+            result.stderr_bytes > settings.max_research_stderr_bytes,
             "max_research_stderr_bytes",
             "stderr",
         ),
@@ -96,22 +95,22 @@ def _check_limits(transcript: Transcript, ending: Ending, settings: Settings) ->
             raise LimitExceeded(message, hint, setting=setting)
 
 
-def _check_ending(transcript: Transcript, ending: Ending) -> None:
+def _check_ending(transcript: Transcript, result: ChildResult) -> None:
     """Pi exits with 0 whatever the provider did, so the last message decides."""
     reason = transcript.last.get("stopReason")
     if transcript.query_overflowed:
         raise ResearchFailed("The query does not fit the model's context.", _NARROWER)
     if reason == "error":
         raise _failure("The provider failed", str(transcript.last.get("errorMessage", "")))
-    if ending.status:
-        raise _failure(f"Pi exited with status {ending.status}", ending.complaint)
+    if result.status:
+        raise _failure(f"Pi exited with status {result.status}", result.complaint)
     if reason == "length":
         message = "The answer was cut off at the model's output limit."
         raise ResearchFailed(message, _NARROWER, partialAnswer=transcript.text)
     if reason != "stop" or not transcript.settled:
-        raise _failure("Pi ended before it had answered", ending.complaint)
+        raise _failure("Pi ended before it had answered", result.complaint)
 
 
 def _failure(what: str, said: str) -> ResearchFailed:
     failure = CallFailure.of(what, said)
-    return ResearchFailed(failure.message, _HINTS.get(failure.remedy, failure.hint))
+    return ResearchFailed(failure.message, _HINTS.get(failure.next_step, failure.hint))

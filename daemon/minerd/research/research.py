@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from anyio.to_thread import run_sync
 
 from minerd.base.caller import Caller
 from minerd.base.settings import SettingsFile
-from minerd.llm.pi import spent_on
+from minerd.llm.pi import usage_of_answers
 from minerd.research.child import Researcher
 from minerd.research.scratch import Scratch
 from minerd.research.transcript import Transcript, one_line
@@ -106,7 +105,7 @@ class Research:
 
 def _usage(transcripts: list[Transcript]) -> Usage:
     answers = [answer for each in transcripts for answer in each.answers]
-    return Usage(**asdict(replace(spent_on(answers), calls=len(answers))))
+    return usage_of_answers(answers, calls=len(answers))
 
 
 def _warnings(final: Transcript, expected: str | None) -> Iterator[str]:

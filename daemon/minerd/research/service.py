@@ -10,6 +10,7 @@ from anyio.to_thread import run_sync
 
 from minerd.base import disk
 from minerd.base.caller import Caller
+from minerd.base.concurrency import cancel_on_disconnect
 from minerd.base.exceptions import as_error
 from minerd.base.logs import log
 from minerd.base.settings import SettingsFile
@@ -77,19 +78,16 @@ class Researchers:
         self._settings.check()
 
     async def _supervise(self, research: Research, caller_gone: anyio.Event) -> None:
-        async def end_with_caller() -> None:
-            await caller_gone.wait()
+        def end_with_caller() -> None:
             research.cancel(ResearchCancelled("The caller disconnected.", "Ask again."))
 
         info = research.info
         log.info("research.started", research_id=info.research_id)
-        async with anyio.create_task_group() as watching:
-            watching.start_soon(end_with_caller)
+        async with cancel_on_disconnect(caller_gone, end_with_caller):
             try:
                 research.outcome = await research.carry_out(self._root, self._settings, self._turns)
             except Exception as exception:
                 research.outcome = as_error(exception)
-            watching.cancel_scope.cancel()
         how = research.outcome.kind if isinstance(research.outcome, MinerError) else "answered"
         log.info(
             "research.ended", research_id=info.research_id, outcome=how, tool_calls=info.tool_calls

@@ -23,7 +23,7 @@ from minerd_protocol.errors import (
 
 # jsonrpcserver's methods. Each takes a Call, then the request's params.
 Methods = Mapping[str, Callable[..., Awaitable[Any]]]
-Reply = dict[str, Any]
+Response = dict[str, Any]
 
 _PROGRESS_INTERVAL = 0.05
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
@@ -59,7 +59,7 @@ class Call:
         self.notify(Progress(phase="catalog", done=done, total=total))
 
 
-def refusal(error: MinerError, id: object = None) -> Reply:
+def refusal(error: MinerError, id: object = None) -> Response:
     return {"jsonrpc": "2.0", "error": error.to_wire(), "id": id}
 
 
@@ -95,7 +95,7 @@ def _has_more_values(line: bytes, limit: int) -> bool:
 
 
 async def _answer(members: list[Any], batch: bool, peer: Peer, methods: Methods) -> None:
-    replies: list[Reply | None] = [None] * len(members)
+    replies: list[Response | None] = [None] * len(members)
 
     async def answer(position: int) -> None:
         replies[position] = await _dispatch(members[position], peer, methods)
@@ -113,7 +113,7 @@ async def _answer(members: list[Any], batch: bool, peer: Peer, methods: Methods)
         peer.in_flight -= len(members)
 
 
-async def _dispatch(request: Any, peer: Peer, methods: Methods) -> Reply | None:
+async def _dispatch(request: Any, peer: Peer, methods: Methods) -> Response | None:
     if not _is_request(request):
         return refusal(InvalidRequest("Invalid Request"))
     reply = await async_dispatch_to_serializable(

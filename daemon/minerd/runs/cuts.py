@@ -6,10 +6,10 @@ from pathlib import Path
 
 from minerd.cut.finished import Cut
 from minerd.followup.lineage import EARLIER, EarlierRunSnapshot
-from minerd.publish.summary import ReportJob
+from minerd.publish.run_facts import RunFacts
 from minerd.runs.folder import CUT_INDEX, PLAN, SELECTION, Pinned
 from minerd.runs.record import RunRecord
-from minerd.runs.workdirs import stored_in
+from minerd.runs.workdirs import runs_in
 from minerd_protocol.errors import MinerError, RunDamaged
 
 
@@ -18,7 +18,7 @@ def cut_home(folder: Path, record: RunRecord, workdirs: Iterable[Path]) -> Path:
     if source is None:
         return folder
     expected = (folder / source.path).resolve()
-    for path, stored in stored_in([expected.parent, folder.parent, *workdirs]):
+    for path, stored in runs_in([expected.parent, folder.parent, *workdirs]):
         if isinstance(stored, RunRecord) and stored.run_id == source.run_id:
             return path
     raise RunDamaged(
@@ -34,15 +34,24 @@ def load_cut(home: Path, record: RunRecord) -> Cut:
 def earlier_cuts(record: RunRecord, workdirs: list[Path]) -> Iterator[tuple[Path, Cut]]:
     """The folder and the cut of the run that this one repeats, if they are still there and
     it put the same goal to the same analyst."""
-    for folder, other in stored_in(workdirs if record.again_of else ()):
+    for folder, other in runs_in(workdirs if record.again_of else ()):
         if not isinstance(other, RunRecord) or other.run_id != record.again_of:
             continue
-        if _commission(other) == _commission(record):
+        if _goal_and_analyst(other) == _goal_and_analyst(record):
             with suppress(MinerError, OSError):
                 yield folder, load_cut(cut_home(folder, other, workdirs), other)
 
 
-def _commission(record: RunRecord) -> tuple[str | None, ...]:
+def cuts_with_same_goal(record: RunRecord, workdirs: list[Path]) -> Iterator[tuple[Path, Cut]]:
+    for folder, other in runs_in(workdirs):
+        if not isinstance(other, RunRecord) or other.usage is None:
+            continue  # No model ever worked on it.
+        if other.goal == record.goal and other.run_id != record.run_id:
+            with suppress(MinerError, OSError):
+                yield folder, load_cut(cut_home(folder, other, workdirs), other)
+
+
+def _goal_and_analyst(record: RunRecord) -> tuple[str | None, ...]:
     return record.goal, record.analyst, record.options.model, record.options.command
 
 
@@ -54,7 +63,7 @@ def earlier_snapshot(folder: Path, record: RunRecord) -> EarlierRunSnapshot | No
     )
 
 
-def report_job(folder: Path, record: RunRecord, cut: Cut) -> ReportJob:
+def run_facts(folder: Path, record: RunRecord, cut: Cut) -> RunFacts:
     assert record.coverage is not None
     unusable = Pinned.read(cut.folder.parent, record.digests[SELECTION]).unusable
     damage = [
@@ -62,7 +71,7 @@ def report_job(folder: Path, record: RunRecord, cut: Cut) -> ReportJob:
         for s in cut.sessions()
         for each in s["damage"]
     ]
-    return ReportJob(
+    return RunFacts(
         folder,
         record.run_id,
         record.goal,
@@ -73,5 +82,4 @@ def report_job(folder: Path, record: RunRecord, cut: Cut) -> ReportJob:
         cut,
         unusable + damage,
         record.usage.model_dump() if record.usage else None,
-        earlier_snapshot(folder, record),
     )

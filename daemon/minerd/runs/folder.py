@@ -12,10 +12,11 @@ from typing import Any
 import orjson
 
 from minerd.base import disk
+from minerd.base.run_format import stamped
 from minerd.base.templates import render
 from minerd.catalog.pins import Pin
 from minerd.catalog.stored_pins import from_stored, to_stored
-from minerd.cut.finished import read_checked
+from minerd.cut.finished import read_document
 from minerd.cut.stored import INDEX
 from minerd.runs.record import RunRecord
 
@@ -30,12 +31,12 @@ class Pinned:
 
     @classmethod
     def read(cls, folder: Path, digest: str) -> "Pinned":
-        stored = orjson.loads(read_checked(folder / SELECTION, digest))
+        stored = read_document("selection", folder / SELECTION, digest)
         return cls([from_stored(pin) for pin in stored["files"]], stored["unusable"])
 
     def encode(self) -> bytes:
         stored = {"files": [to_stored(pin) for pin in self.files], "unusable": self.unusable}
-        return orjson.dumps(stored, option=orjson.OPT_APPEND_NEWLINE)
+        return orjson.dumps(stamped(stored), option=orjson.OPT_APPEND_NEWLINE)
 
 
 def try_lock(folder: Path) -> int | None:

@@ -1,4 +1,4 @@
-"""Takes runs over, cancels them, and lets go of those whose agent has died."""
+"""Takes runs over, and lets go of those whose agent has died."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -9,20 +9,17 @@ import anyio
 from anyio.to_thread import run_sync
 
 from minerd.base.caller import Caller
-from minerd.base.exceptions import as_error
 from minerd.base.logs import log
 from minerd.processes.identity import is_gone
-from minerd.runs import states
 from minerd.runs.agents import Agents
 from minerd.runs.recovery import Recovery, recount
-from minerd.runs.registry import RunRegistry, failure
+from minerd.runs.registry import RunRegistry
 from minerd.runs.run import Run
+from minerd_protocol._remedies import option, remedy
 from minerd_protocol._wording.formats import plural
 from minerd_protocol.errors import (
     AssertionNeeded,
     InvalidParams,
-    MinerError,
-    RunDamaged,
     RuntimeAlive,
 )
 from minerd_protocol.lease import Assertion, AssertionName, Lease, Owner
@@ -56,23 +53,29 @@ def workers_unfinished(run: Run) -> AssertionNeeded:
     return AssertionNeeded(
         f"Run {run.id} has {plural(len(attempts), 'open attempt')} "
         f"({', '.join(attempt.task_id for attempt in attempts)}), and minerd cannot see delegates.",
-        f"Once nobody works on them, pass --workers-finished and the id {run.id}.",
+        remedy(
+            "Once nobody works on them, pass {} and the id {}.", option("workers-finished"), run.id
+        ),
         assertion="workersFinished",
         runId=run.id,
     )
 
 
 class Ownership:
+    """Decides from the kernel's facts whether a run may change hands."""
+
     def __init__(self, registry: RunRegistry, recovery: Recovery, agents: Agents) -> None:
         self._registry = registry
         self._recovery = recovery
         self._agents = agents
 
     @asynccontextmanager
-    async def claimed(self, found: Run, caller: Caller, said: CancelParams) -> AsyncIterator[Run]:
-        """The run, in its turn, with no other runtime in the way. Nothing is written yet."""
-        if (said.previous_runtime_stopped or said.workers_finished) and (
-            said.confirmed_run_id != found.id
+    async def claimed(
+        self, found: Run, caller: Caller, request: CancelParams
+    ) -> AsyncIterator[Run]:
+        """The run, with its mutex held and no other runtime in the way. Nothing is written yet."""
+        if (request.previous_runtime_stopped or request.workers_finished) and (
+            request.confirmed_run_id != found.id
         ):
             raise InvalidParams("An assertion needs the run's exact id.", f"Name it as {found.id}.")
         run = found
@@ -82,19 +85,23 @@ class Ownership:
                 if self._registry.is_held(run) or run.folder is None:
                     yield run
                     return
-            async with self._recovery.judged(run.path) as (run, judgement):
-                if judgement is None:
+            async with self._recovery.judged(run.path) as (run, check):
+                if check is None:
                     continue
-                runtime = run.record.previous_runtime = judgement.runtime
+                runtime = run.record.previous_runtime = check.runtime
                 because = "; ".join(runtime.reasons)
                 details: dict[str, Any] = {"previousRuntime": runtime.model_dump(), "runId": run.id}
                 if runtime.verdict == "alive":
                     raise RuntimeAlive(f"Run {run.id} is still in use: {because}.", **details)
                 if runtime.verdict == "unknown":
-                    if not said.previous_runtime_stopped:
+                    if not request.previous_runtime_stopped:
                         raise AssertionNeeded(
                             f"minerd cannot tell whether run {run.id} has stopped: {because}.",
-                            f"If it has, pass --previous-runtime-stopped and the id {run.id}.",
+                            remedy(
+                                "If it has, pass {} and the id {}.",
+                                option("previous-runtime-stopped"),
+                                run.id,
+                            ),
                             assertion="previousRuntimeStopped",
                             **details,
                         )
@@ -108,44 +115,13 @@ class Ownership:
         epoch = run.record.lease.epoch + 1
         return Lease(epoch=epoch, owner_epoch=epoch, daemon=self._registry.identity, agent=agent)
 
-    async def cancel(self, found: Run, caller: Caller, said: CancelParams) -> Run:
-        """The run stays `cancelling` while delegates may still be at work."""
-        if found.record.state in states.CLOSED:
-            return found
-        async with self.claimed(found, caller, said) as run:
-            was_held = self._registry.is_held(run)
-            run.cancelling = True
-            try:
-                await self._registry.halt(run)
-            finally:
-                run.cancelling = False
-            if run.record.state in states.CLOSED:
-                return run
-            if self._registry.is_held(run):
-                try:
-                    await run.save("cancel", failure=None)
-                except (OSError, MinerError) as exception:
-                    # Its work has ended, so it must not stay held as if it went on.
-                    await self._registry.release(
-                        run, "interrupt", failure=failure(as_error(exception))
-                    )
-                    if not isinstance(exception, RunDamaged):
-                        raise
-                    self._registry.forget(run.id)
-                    return Run(run.record.model_copy(update={"state": "cancelled"}), run.folder)
-            elif not was_held:
-                lease = self.next_lease(run, run.record.lease.agent)
-                await run.save("cancel", failure=None, lease=lease)
-                self._registry.hold(run)
-            if self._registry.is_held(run):
-                if delegates_may_work(run):
-                    if not said.workers_finished:
-                        return run
-                    note_assertion(run, "workersFinished", caller)
-                await self._registry.release(run, "cleaned", open_attempts=[])
-                return run
-        # Its work failed and let go of it at that very moment.
-        return await self.cancel(run, caller, said)
+    def is_unattended(self, run: Run) -> bool:
+        """It waits for the next step of its intake, and nobody is connected to take that."""
+        if agent := run.record.lease.agent:
+            attended = agent.id in self._agents.live_sessions()
+        else:
+            attended = bool(run.client and run.client.presence.connected)
+        return run.awaits_client and not attended
 
     async def watch_agents(self) -> None:
         while True:
@@ -168,7 +144,5 @@ class Ownership:
 def _is_orphan(run: Run) -> bool:
     if agent := run.record.lease.agent:
         return bool(agent.process and is_gone(agent.process))
-    waiting = run.record.state in ("intake", "confirmed") or bool(
-        run.record.awaits_approval and run.record.estimate
-    )
-    return waiting and bool(run.opener and is_gone(run.opener))
+    waiting = run.awaits_client or bool(run.record.awaits_approval and run.record.estimate)
+    return waiting and bool(run.client and run.client.process and is_gone(run.client.process))

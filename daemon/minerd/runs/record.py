@@ -4,12 +4,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
-import orjson
-from pydantic import Field, ValidationError
+from pydantic import Field
 
+from minerd.analysts.analyst import Analyst
+from minerd.analysts.table import analyst_named
 from minerd.base import disk
-from minerd_protocol.base import Analyst, Model, State
-from minerd_protocol.errors import NewerFormat, RunDamaged
+from minerd.base.run_format import VERSION_FIELD, current_format
+from minerd.runs.stored import RUN_FILE, StoredRun
+from minerd_protocol._remedies import command, remedy
+from minerd_protocol.base import Analyst as AnalystName
+from minerd_protocol.base import Model, State
+from minerd_protocol.errors import RunDamaged
 from minerd_protocol.lease import Assertion, Lease, OpenAttempt, PreviousRuntime
 from minerd_protocol.run import (
     CutSource,
@@ -23,17 +28,17 @@ from minerd_protocol.run import (
 )
 from minerd_protocol.selection import Coverage, Selection
 
-FORMAT_VERSION = 1
 RECORD = "run.json"
 
 
 class RunRecord(Model):
-    format_version: int = FORMAT_VERSION
+    """What is known of a run as a whole. Only the fields that StoredRun names reach the disk."""
+
     run_id: Annotated[str, Field(pattern="^[0-9a-f]{12}$")]
     name: str
     goal: str | None = None
     state: State
-    analyst: Analyst
+    analyst: AnalystName
     created_at: datetime
     lease: Lease
     options: Options
@@ -53,7 +58,7 @@ class RunRecord(Model):
     estimate: Estimate | None = None
     awaits_approval: bool = False
     usage: Usage | None = None
-    request_key: str | None = None  # Of the request that last opened or resumed the run.
+    request_key: str | None = None  # It is that of the request that last opened or resumed the run.
 
     @property
     def marker(self) -> str:
@@ -63,25 +68,46 @@ class RunRecord(Model):
     def answered(self, request_key: str | None) -> bool:
         return request_key is not None and request_key == self.request_key
 
+    def with_analyst(self, analyst: Analyst) -> "RunRecord":
+        choice, shown = analyst.choice, analyst.llm.model if analyst.llm else None
+        options = {
+            "delegates": bool(choice.delegates),
+            "model": shown if "model" in analyst.takes else None,
+            "command": shown if "command" in analyst.takes else None,
+            "max_cost": choice.max_cost,
+        }
+        return self.model_copy(
+            update={
+                "analyst": analyst.name,
+                "options": self.options.model_copy(update=options),
+                "awaits_approval": bool(analyst.llm and choice.ask_approval),
+                "estimate": None,
+            }
+        )
+
+    @property
+    def has_external_analyst(self) -> bool:
+        return analyst_named(self.analyst).external
+
     def info(self, folder: Path | None) -> RunInfo:
         shared = {name: value for name, value in self if name in RunInfo.model_fields}
         return RunInfo(path=str(folder) if folder else None, **shared)
 
+    def stored(self) -> StoredRun:
+        return RUN_FILE.named_fields(
+            {VERSION_FIELD: current_format(), **self.model_dump(mode="json")}
+        )
+
     def write(self, folder: Path) -> None:
-        disk.write(folder / RECORD, disk.as_json(self.model_dump(mode="json")))
+        disk.write(folder / RECORD, RUN_FILE.encode(self.stored()))
 
     @classmethod
     def read(cls, folder: Path) -> "RunRecord":
         path = folder / RECORD
-        hint = f"Restore it from a backup, or run `miner repair {folder}`."
+        hint = remedy("Restore it from a backup, or run {}.", command("repair", str(folder)))
         try:
-            fields = orjson.loads(path.read_bytes().decode("utf-8-sig"))
-            if fields["formatVersion"] > FORMAT_VERSION:
-                raise NewerFormat(
-                    f"{path} has format {fields['formatVersion']}, from a newer minerd."
-                )
-            return cls.model_validate(fields)
+            return cls.model_validate(RUN_FILE.decode(path.read_bytes(), path))
         except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             raise RunDamaged(f"{path} is missing.", hint) from None
-        except (ValidationError, ValueError, TypeError, KeyError):
+        except ValueError:
             raise RunDamaged(f"{path} is not a run's record.", hint) from None

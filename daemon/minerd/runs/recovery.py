@@ -18,12 +18,13 @@ from minerd.runs.folder import sweep_stages
 from minerd.runs.record import RunRecord
 from minerd.runs.registry import RESUME_HINT, RunRegistry
 from minerd.runs.run import Run
-from minerd.runs.verdict import Judgement, judge
-from minerd.runs.workdirs import Stored
-from minerd.tasks.outputs import Output, spent_in
+from minerd.runs.verdict import RuntimeCheck, judge
+from minerd.runs.workdirs import FoundRun
+from minerd.tasks.attempts import usage_in
+from minerd.tasks.outputs import Output
 from minerd_protocol.errors import MinerError, RunDamaged, RunNotFound
 from minerd_protocol.lease import PreviousRuntime
-from minerd_protocol.run import Failure, TaskCounts, Usage
+from minerd_protocol.run import Failure, TaskCounts
 
 _POLL_SECONDS = 0.01
 
@@ -37,6 +38,8 @@ def _in_doubt(record: RunRecord) -> bool:
 
 
 class Recovery:
+    """Every run is found through here, so none is seen before its record has been settled."""
+
     def __init__(self, registry: RunRegistry) -> None:
         self._registry = registry
 
@@ -44,7 +47,7 @@ class Recovery:
         await self.settle_all(await self._registry.stored(caller))
         await run_sync(lambda: sweep_stages(self._registry.known_workdirs(caller)))
 
-    async def settle_all(self, stored: list[Stored]) -> list[Stored]:
+    async def settle_all(self, stored: list[FoundRun]) -> list[FoundRun]:
         """Side by side, since each may have to wait for orphans to die."""
         settled = dict(stored)
 
@@ -63,6 +66,7 @@ class Recovery:
 
     async def find(self, reference: str, caller: Caller) -> Run:
         """A held run, or else a view of one as its folder has it."""
+        self._registry.unpark(caller, lambda run: bool(reference) and run.id.startswith(reference))
         held = self._registry.held.get(reference)
         if held and (held.folder is None or await anyio.Path(held.folder).is_dir()):
             return held
@@ -84,9 +88,8 @@ class Recovery:
 
     async def answered(self, request_key: str | None, caller: Caller) -> Run | None:
         """The run that a request with this key has made already."""
-        for run in self._registry.held.values():
-            if run.record.answered(request_key):
-                return run
+        if run := self._registry.held_for_request(request_key, caller):
+            return run
         for path, stored in await self._registry.stored(caller) if request_key else ():
             if isinstance(stored, RunRecord) and stored.answered(request_key):
                 return await self.find(str(path), caller)
@@ -106,15 +109,15 @@ class Recovery:
             return held
         run = Run(record, folder)
         if _in_doubt(record):
-            async with self.judged(folder) as (run, judgement):
-                if judgement and _in_doubt(run.record):
-                    await self._recover(run, judgement)
+            async with self.judged(folder) as (run, check):
+                if check and _in_doubt(run.record):
+                    await self._recover(run, check)
         self._registry.note_stopped(run)
         return run
 
     @asynccontextmanager
-    async def judged(self, folder: Path) -> AsyncIterator[tuple[Run, Judgement | None]]:
-        """The run with its lock, if that was free, or the held run and no judgement. Unless the
+    async def judged(self, folder: Path) -> AsyncIterator[tuple[Run, RuntimeCheck | None]]:
+        """The run with its lock, if that was free, or the held run and no check. Unless the
         block has made the daemon hold it, the lock is let go at the end."""
         async with lock_folder(folder):
             record = await run_sync(RunRecord.read, folder)
@@ -123,19 +126,19 @@ class Recovery:
                 return
             if record.run_id in self._registry.held:
                 reasons = ["this is a copy of a run that is active in another folder"]
-                judgement = Judgement(PreviousRuntime(verdict="alive", reasons=reasons), None, True)
+                check = RuntimeCheck(PreviousRuntime(verdict="alive", reasons=reasons), None, True)
             else:
-                judgement = await run_sync(judge, folder, record, self._registry.identity)
-            run = Run(record, folder, judgement.lock)
+                check = await run_sync(judge, folder, record, self._registry.identity)
+            run = Run(record, folder, check.lock)
             try:
-                yield run, judgement
+                yield run, check
             finally:
                 if not self._registry.is_held(run):
                     run.unlock()
 
-    async def _recover(self, run: Run, judgement: Judgement) -> None:
-        runtime, lease = judgement.runtime, run.record.lease
-        if judgement.daemon_runs:  # The record is that daemon's to write.
+    async def _recover(self, run: Run, check: RuntimeCheck) -> None:
+        runtime, lease = check.runtime, run.record.lease
+        if check.daemon_runs:  # The record is that daemon's to write.
             run.record.previous_runtime = runtime
             return
         await run_sync(recount, run.path, run.record)
@@ -164,7 +167,7 @@ def recount(folder: Path, record: RunRecord) -> None:
     done = sum(1 for _ in folder.glob("analyze/T*/accepted.json"))
     record.tasks = TaskCounts(total=record.tasks.total, done=done)
     if record.usage:
-        record.usage = Usage.model_validate(spent_in(folder), from_attributes=True)
+        record.usage = usage_in(folder)
     record.open_attempts = [
         attempt
         for attempt in record.open_attempts

@@ -1,7 +1,8 @@
 """The runs that this daemon holds, and the work that it does for them in the background."""
 
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from anyio.abc import TaskGroup
 from anyio.to_thread import run_sync
 
 from minerd.base.caller import Caller
+from minerd.base.concurrency import KeyedLocks
 from minerd.base.exceptions import as_error
 from minerd.base.logs import error_fields, log
 from minerd.base.settings import SettingsFile
@@ -18,19 +20,23 @@ from minerd.runs import states, workdirs
 from minerd.runs.record import RunRecord
 from minerd.runs.run import Run
 from minerd.runs.verdict import RELEASED
-from minerd.runs.workdirs import Stored, Workdirs
+from minerd.runs.workdirs import FoundRun, Workdirs
+from minerd_protocol._remedies import command, remedy
 from minerd_protocol.errors import AgentBusy, DaemonUnavailable, MinerError, WrongState
 from minerd_protocol.lease import PreviousRuntime
 from minerd_protocol.run import Failure
 
+_MOST_PARKED = 100
 RESUME_HINT = "All that was accepted is kept. Resume the run to go on."
 
 
-def failure(error: MinerError) -> Failure:
-    return Failure(kind=error.kind, message=error.message, hint=error.hint)
+def as_failure(error: MinerError) -> Failure:
+    return Failure(kind=error.kind, message=error.message, hint=error.hint, remedy=error.remedy)
 
 
 class RunRegistry:
+    """Knows which runs this daemon holds, starts and stops their work, and lets go of them."""
+
     def __init__(self, state: Path, settings: SettingsFile, tasks: TaskGroup) -> None:
         identity = identify(os.getpid())
         assert identity is not None
@@ -40,25 +46,56 @@ class RunRegistry:
         self.held: dict[str, Run] = {}
         # Stopped, but still taking up an agent's slot. Only for showing; the folders decide.
         self._stopped: dict[str, Run] = {}
-        # Held from the check of an agent's slot until the run that takes it is held, and while
-        # a cut gains a reference or is deleted.
-        self.admission = anyio.Lock()
+        # Intakes whose client has hung up. They count for nothing, unless a client returns to one.
+        self._parked: dict[str, Run] = {}
+        self._locks = KeyedLocks()
         self._tasks = tasks
         self._closing = False
 
     def default_workdir(self, caller: Caller) -> Path:
-        in_config = Caller(self.settings.path.parent, caller.environment)
-        return in_config.path(self.settings.current.workdir or workdirs.DEFAULT)
+        return self.settings.resolve(self.settings.current.workdir or workdirs.DEFAULT, caller)
 
     def known_workdirs(self, caller: Caller) -> list[Path]:
         """Blocks."""
         return self.workdirs.all(self.default_workdir(caller))
 
-    async def stored(self, caller: Caller) -> list[Stored]:
-        return await run_sync(lambda: list(workdirs.stored_in(self.known_workdirs(caller))))
+    async def stored(self, caller: Caller) -> list[FoundRun]:
+        return await run_sync(lambda: list(workdirs.runs_in(self.known_workdirs(caller))))
 
     async def locate(self, reference: str, caller: Caller) -> Path:
         return await run_sync(lambda: workdirs.find(reference, self.known_workdirs(caller), caller))
+
+    @asynccontextmanager
+    async def admitting(self, caller: Caller, request_key: str | None) -> AsyncIterator[None]:
+        """Hold it from the check of an agent's slot until the run that takes the slot is held.
+        Only the same agent waits for it, or a repeat of the same request."""
+        async with (
+            self._locks.holding(("agent", caller.agent_id) if caller.agent_id else None),
+            self._locks.holding(("request", request_key) if request_key else None),
+        ):
+            yield
+
+    def cut_lock(self, run_id: str) -> AbstractAsyncContextManager[None]:
+        """Hold it while that run's cut gains a reference, or is deleted."""
+        return self._locks.holding(("cut", run_id))
+
+    def park_abandoned(self) -> None:
+        """Call it when a connection has closed. An agent's intake stays the agent's."""
+        for run in list(self.held.values()):
+            abandoned = run.client and not run.client.presence.connected
+            if abandoned and run.folder is None and not run.record.lease.agent:
+                self._parked[run.id] = self.held.pop(run.id)
+        for run_id in list(self._parked)[:-_MOST_PARKED]:
+            del self._parked[run_id]
+
+    def unpark(self, caller: Caller, fits: Callable[[Run], bool]) -> None:
+        for run in list(filter(fits, self._parked.values())):
+            run.client = caller
+            self.held[run.id] = self._parked.pop(run.id)
+
+    def held_for_request(self, request_key: str | None, caller: Caller) -> Run | None:
+        self.unpark(caller, lambda run: run.record.answered(request_key))
+        return next((run for run in self.held.values() if run.record.answered(request_key)), None)
 
     async def check_slot(self, caller: Caller, but: str | None = None) -> None:
         """An agent has one run that is neither completed nor cancelled."""
@@ -70,7 +107,9 @@ class RunRegistry:
             if mine and record.state not in states.CLOSED and record.run_id != but:
                 raise AgentBusy(
                     f"Agent {caller.agent_id} already has run {record.run_id} ({record.state}).",
-                    f"Finish or resume it, or end it with `miner cancel {record.run_id}`.",
+                    remedy(
+                        "Finish or resume it, or end it with {}.", command("cancel", record.run_id)
+                    ),
                     runId=record.run_id,
                 )
 
@@ -122,7 +161,7 @@ class RunRegistry:
             except Exception as exception:
                 error = as_error(exception)
                 log.warning("run.failed", run_id=run.id, **error_fields(error))
-                await self.release(run, "block", failure=failure(error))
+                await self.release(run, "block", failure=as_failure(error))
             finally:
                 run.work = None
                 run.notify()
@@ -146,7 +185,7 @@ class RunRegistry:
             error = as_error(exception)
             log.warning("lease.unwritten", run_id=run.id, **error_fields(error))
             if run.record.state != "completed":
-                changes.setdefault("failure", failure(error))
+                changes.setdefault("failure", as_failure(error))
             run.adopt(run.moved(event, **changes))
         run.unlock()
         self.held.pop(run.id, None)
@@ -155,7 +194,7 @@ class RunRegistry:
         log.info("lease.released", run_id=run.id, epoch=run.record.lease.epoch)
 
     async def interrupt(self, run: Run, kind: str, message: str) -> None:
-        """Call it in the run's turn."""
+        """Call it with the run's mutex held."""
         await self.halt(run)
         if self.is_held(run):
             runtime = PreviousRuntime(verdict="stopped", reasons=[RELEASED])

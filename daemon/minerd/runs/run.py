@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import anyio
 from anyio.to_thread import run_sync
 
-from minerd.analysts.choice import Chosen
+from minerd.analysts.analyst import Analyst
 from minerd.base.caller import Caller
 from minerd.base.logs import log
 from minerd.processes.children import ChildMarker
@@ -17,8 +18,15 @@ from minerd.runs.record import RunRecord
 from minerd.tasks.board import Board
 from minerd_protocol.base import Progress
 from minerd_protocol.errors import LeaseLost, NotOwner
-from minerd_protocol.lease import ProcessIdentity
 from minerd_protocol.run import RunInfo, TaskCounts
+
+
+@dataclass
+class CoverageOffer:
+    """The coverage that was last shown, and the files as they were then."""
+
+    id: str
+    pinned: bytes
 
 
 class Run:
@@ -31,13 +39,14 @@ class Run:
         self.work: anyio.CancelScope | None = None
         self.cancelling = False
         self.board: Board | None = None
-        self.chosen: Chosen | None = None
+        self.analyst: Analyst | None = None  # None for an external one after a restart.
+        self.offer: CoverageOffer | None = None
         # What an intake that repeats a run brings to its confirmation.
         self.workdir: Path | None = None
         self.inherited: dict[str, bytes] = {}
         self.progress: Progress | None = None
-        # The client process that began the intake. It ends an intake that no agent owns.
-        self.opener: ProcessIdentity | None = None
+        # The caller who is taking the run through its intake. One that no agent owns ends with it.
+        self.client: Caller | None = None
         self._writing = anyio.Lock()
         self._changed = anyio.Event()
 
@@ -59,8 +68,12 @@ class Run:
         """It waits for a coordinator or its delegates, so nothing is lost with the daemon."""
         record = self.record
         if record.state in ("analyzing", "synthesizing"):
-            return record.analyst == "coordinator"
+            return record.has_external_analyst
         return record.state in ("blocked", "cancelling") and bool(record.open_attempts)
+
+    @property
+    def awaits_client(self) -> bool:
+        return self.record.state in ("intake", "confirmed")
 
     def info(self) -> RunInfo:
         info = self.record.info(self.folder)

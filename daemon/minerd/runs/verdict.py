@@ -20,13 +20,13 @@ _POLL_SECONDS = 0.02
 
 
 @dataclass
-class Judgement:
+class RuntimeCheck:
     runtime: PreviousRuntime
     lock: int | None = None  # The run's lock, if it was free. The caller closes it.
     daemon_runs: bool = False
 
 
-def judge(folder: Path, record: RunRecord, me: ProcessIdentity) -> Judgement:
+def judge(folder: Path, record: RunRecord, me: ProcessIdentity) -> RuntimeCheck:
     """Ends the marked orphans of a dead daemon on the way. `me` must not hold the run."""
     lease, daemon = record.lease, record.lease.daemon
     verdict: Literal["stopped", "alive", "unknown"] = "stopped"
@@ -41,7 +41,7 @@ def judge(folder: Path, record: RunRecord, me: ProcessIdentity) -> Judgement:
         try:
             if daemon != me and is_running(daemon):
                 reasons = [f"the daemon that holds the lease still runs (pid {daemon.pid})"]
-                return Judgement(PreviousRuntime(verdict="alive", reasons=reasons), None, True)
+                return RuntimeCheck(PreviousRuntime(verdict="alive", reasons=reasons), None, True)
             ended, survivors = end_marked(record.marker)
         except OSError as error:
             verdict, reasons = "unknown", [f"processes cannot be looked at: {error.strerror}"]
@@ -62,12 +62,12 @@ def judge(folder: Path, record: RunRecord, me: ProcessIdentity) -> Judgement:
             raise
         reasons.append(f"the run's lock cannot be tested: {error.strerror}")
         verdict = "alive" if verdict == "alive" else "unknown"
-        return Judgement(PreviousRuntime(verdict=verdict, reasons=reasons))
+        return RuntimeCheck(PreviousRuntime(verdict=verdict, reasons=reasons))
     reasons.append(
         "some process holds the run's lock" if lock is None else "the run's lock is free"
     )
     verdict = "alive" if lock is None else verdict
-    return Judgement(PreviousRuntime(verdict=verdict, reasons=reasons), lock)
+    return RuntimeCheck(PreviousRuntime(verdict=verdict, reasons=reasons), lock)
 
 
 def _lock_within(folder: Path, seconds: float) -> int | None:

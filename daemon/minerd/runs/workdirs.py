@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,12 +15,13 @@ from minerd.base.exceptions import as_error
 from minerd.base.logs import log
 from minerd.runs.folder import LOCK, SELECTION
 from minerd.runs.record import RECORD, RunRecord
+from minerd_protocol._remedies import command, remedy
 from minerd_protocol.errors import MinerError, RunNotFound
 
 DEFAULT = "~/llm_session_analyze"
 
 # A folder, with its record or the reason why that cannot be read.
-Stored = tuple[Path, RunRecord | MinerError]
+FoundRun = tuple[Path, RunRecord | MinerError]
 
 _RUN_FOLDER = re.compile(r"[^.].*_([0-9a-f]{12})")
 _PATHS = TypeAdapter(list[str])
@@ -70,16 +71,24 @@ class Workdirs:
         return list(dict.fromkeys([*map(Path, self._used), default.resolve()]))
 
 
-def stored_in(workdirs: Iterable[Path]) -> Iterator[Stored]:
+def runs_in(workdirs: Iterable[Path]) -> Iterator[FoundRun]:
+    for folder in filter(is_run_folder, _entries(workdirs)):
+        yield _found(folder)
+
+
+def _found(folder: Path) -> FoundRun:
+    try:
+        return folder, RunRecord.read(folder)
+    except (MinerError, OSError) as error:
+        return folder, as_error(error)
+
+
+def _entries(workdirs: Iterable[Path]) -> Iterator[Path]:
     for workdir in workdirs:
         folders: list[Path] = []
         with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
             folders = sorted(workdir.iterdir())
-        for folder in filter(is_run_folder, folders):
-            try:
-                yield folder, RunRecord.read(folder)
-            except (MinerError, OSError) as error:
-                yield folder, as_error(error)
+        yield from folders
 
 
 def is_run_folder(folder: Path) -> bool:
@@ -95,20 +104,23 @@ def is_run_folder(folder: Path) -> bool:
         return False
 
 
-def find(reference: str, workdirs: Iterable[Path], caller: Caller) -> Path:
+def find(reference: str, workdirs: Sequence[Path], caller: Caller) -> Path:
     """The folder of the one run that the reference means."""
     path = caller.path(reference).resolve()
     if reference != "last" and is_run_folder(path):
         return path
     if "/" in reference or not reference:
         raise RunNotFound(f"{path} is not a run's folder.")
-    stored = stored_in(workdirs)  # One at a time, or the daemon would grow with the runs on disk.
+    stored = runs_in(workdirs)  # One at a time, or the daemon would grow with the runs on disk.
     if reference == "last":
         dated = [(r.created_at, folder) for folder, r in stored if isinstance(r, RunRecord)]
         if not dated:
-            raise RunNotFound("There is no run yet.", "Start one with `miner mine`.")
+            raise RunNotFound("There is no run yet.", remedy("Start one with {}.", command("mine")))
         return max(dated)[1]
-    matches = [folder for folder, record in stored if _id(folder, record).startswith(reference)]
+    # A folder's name ends with its run's id, so the other runs are read only if that gives none.
+    likely = (folder for folder in _entries(workdirs) if _may_have_id(folder, reference))
+    matches = _with_id(map(_found, filter(is_run_folder, likely)), reference)
+    matches = matches or _with_id(stored, reference)
     if not matches:
         raise RunNotFound(f"No run has an id that starts with {reference}.")
     if len(matches) > 1:
@@ -117,6 +129,15 @@ def find(reference: str, workdirs: Iterable[Path], caller: Caller) -> Path:
             f"{reference} fits several runs: {names}.", "Give the path of the one that you mean."
         )
     return matches[0]
+
+
+def _may_have_id(folder: Path, prefix: str) -> bool:
+    named = _RUN_FOLDER.fullmatch(folder.name)
+    return named is None or named[1].startswith(prefix)
+
+
+def _with_id(runs: Iterable[FoundRun], prefix: str) -> list[Path]:
+    return [folder for folder, record in runs if _id(folder, record).startswith(prefix)]
 
 
 def _id(folder: Path, record: RunRecord | MinerError) -> str:

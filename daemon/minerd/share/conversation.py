@@ -10,7 +10,7 @@ from minerd.cut.passage import Passage, SessionRef
 from minerd.cut.render import Renderer, scrubber
 from minerd.cut.text import shorten
 from minerd.harnesses.entry import Entry
-from minerd.share.stored import Stored
+from minerd.share.stored import CachedSession
 from minerd_protocol._detail import Detail
 from minerd_protocol.share import HumanCounts, Overview
 
@@ -20,7 +20,7 @@ _MODELS_NAMED = 8
 
 
 class Conversation:
-    def __init__(self, stored: Stored, detail: Detail) -> None:
+    def __init__(self, stored: CachedSession, detail: Detail) -> None:
         with stored.open() as session:
             entries = list(session.entries(fingerprints=True))
             self._header, stretches = session.header, session.abandoned()
@@ -93,11 +93,11 @@ def _moment(milliseconds: int) -> datetime | None:
     return datetime.fromtimestamp(milliseconds / 1000, UTC) if milliseconds else None
 
 
-def overview_of(stored: Stored) -> Overview:
+def overview_of(stored: CachedSession) -> Overview:
     return Conversation(stored, "standard").overview()
 
 
-def dialogue_of(job: tuple[Stored, int]) -> tuple[Overview, list[str]]:
+def dialogue_of(job: tuple[CachedSession, int]) -> tuple[Overview, list[str]]:
     """What was said, with no tool's output, in snippets of so many tokens."""
     stored, tokens = job
     conversation = Conversation(stored, "standard")

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from minerd.base import disk
 from minerd.catalog.listing import Listing
-from minerd.share.stored import Contents, Stored
+from minerd.share.stored import CachedSession, Contents
 from minerd_protocol.share import Imported
 
 
-def add(stored: Stored, contents: Contents, target: Path, known: Sequence[Listing]) -> Imported:
+def add(
+    stored: CachedSession, contents: Contents, target: Path, known: Sequence[Listing]
+) -> Imported:
     """Blocks. Ids are not unique, so a session is the same only if its entries are too."""
     about = {"session_id": contents.session_id, "project": contents.project}
     folder = target.parent.resolve()

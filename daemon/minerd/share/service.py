@@ -11,12 +11,12 @@ from minerd.base.settings import SettingsFile
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.index import OnProgress
 from minerd.catalog.sources import Sources
-from minerd.llm.pi import PiAnalyst
+from minerd.llm.pi import PiModel
 from minerd.processes.pool import Pool
 from minerd.share import conversation, imports, links, loading, views
 from minerd.share.access import Access
 from minerd.share.cache import Cache, Manifest
-from minerd.share.stored import Stored, contents_of
+from minerd.share.stored import CachedSession, contents_of
 from minerd.share.summary import Summariser, room_in
 from minerd_protocol._places import Places
 from minerd_protocol.errors import AnalystUnavailable
@@ -76,7 +76,7 @@ class Shares:
     async def overview(self, share_id: str) -> Overview:
         return await self._worker.call(conversation.overview_of, await self._stored(share_id))
 
-    async def page(self, share_id: str, view: views.View, number: int) -> tuple[str, int]:
+    async def page(self, share_id: str, view: views.PageKind, number: int) -> tuple[str, int]:
         job = views.PageJob(self._cache, share_id, await self._stored(share_id), view, number)
         return await self._worker.call(views.page_of, job)
 
@@ -86,24 +86,20 @@ class Shares:
         """Sends nothing. Where no model can or need write, it gives the counted part at once."""
         self._settings.check()
         stored, settings = await self._stored(share_id), self._settings.current
-        in_config = Caller(self._settings.path.parent, caller.environment)
-        extensions = [in_config.path(path) for path in settings.pi_extensions]
-        folder = Path(self._places.state, "pi-child")
+        state = Path(self._places.state)
         try:
-            analyst = await PiAnalyst.probe(
-                model, caller, settings, folder, extensions, _PREFERRED_MODEL
-            )
+            llm = await PiModel.probe(model, caller, self._settings, state, _PREFERRED_MODEL)
         except AnalystUnavailable as error:
             if model and await run_sync(caller.find_program, "pi"):
                 raise
             missing = Missing(message=error.message, hint=error.hint)
             return HumanSummary(**dict(await self.overview(share_id)), missing=missing)
-        job = stored, room_in(analyst)
+        job = stored, room_in(llm)
         overview, snippets = await self._worker.call(conversation.dialogue_of, job)
         if not overview.counts.prompts:
             missing = Missing(message="The session holds no prompt by a human.")
             return HumanSummary(**dict(overview), missing=missing)
-        return Summariser(analyst, overview, snippets, settings)
+        return Summariser(llm, overview, snippets, settings)
 
     async def add(self, share_id: str, caller: Caller, on_progress: OnProgress) -> Imported:
         stored, settings = await self._stored(share_id), self._settings.current
@@ -117,9 +113,9 @@ class Shares:
             known = await self._catalog.listings(roots, pool, on_progress, fingerprints=True)
             return await run_sync(imports.add, stored, contents, target, known)
 
-    async def _stored(self, share_id: str) -> Stored:
+    async def _stored(self, share_id: str) -> CachedSession:
         path = await run_sync(self._cache.session_file, share_id)
-        return Stored(path, self._settings.current.max_session_line_bytes)
+        return CachedSession(path, self._settings.current.max_session_line_bytes)
 
 
 def _shared(manifest: Manifest, *, cached: bool) -> Shared:

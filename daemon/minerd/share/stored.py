@@ -11,7 +11,7 @@ from minerd_protocol.errors import BadShareData
 
 
 @dataclass(frozen=True)
-class Stored:
+class CachedSession:
     path: Path
     max_line_bytes: int
 
@@ -35,7 +35,7 @@ class Contents:
     fingerprints: frozenset[int]
 
 
-def contents_of(stored: Stored) -> Contents:
+def contents_of(stored: CachedSession) -> Contents:
     with stored.open() as session:
         fingerprints = frozenset(entry.fingerprint for entry in session.entries(fingerprints=True))
         return Contents(session.header.session_id, session.header.project, fingerprints - {0})

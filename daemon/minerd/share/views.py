@@ -12,18 +12,18 @@ from minerd.harnesses.entry import ToolCall
 from minerd.harnesses.fields import string
 from minerd.share.cache import Cache
 from minerd.share.conversation import Conversation
-from minerd.share.stored import Stored
+from minerd.share.stored import CachedSession
 from minerd_protocol.errors import InvalidParams
 
-View = Literal["conversation", "full", "system", "tools"]
+PageKind = Literal["conversation", "full", "system", "tools"]
 
 
 @dataclass(frozen=True)
 class PageJob:
     cache: Cache
     share_id: str
-    stored: Stored
-    view: View
+    stored: CachedSession
+    view: PageKind
     page: int
 
 

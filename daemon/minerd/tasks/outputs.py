@@ -6,44 +6,27 @@ that anyone may complete. All of it blocks.
 
 import os
 import re
-import sys
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast
+from typing import Literal
 
 from minerd.base import disk
 from minerd.findings.finding import Finding, Synthesis
-from minerd.llm.usage import Spent
+from minerd.findings.stored import load_finding, load_synthesis, store_finding, store_synthesis
+from minerd.tasks.stored import ACCEPTED, Delivery, StoredAccepted
 from minerd_protocol.errors import OutputRefused, RunDamaged
 
 RECORD = "accepted.json"
 
-_STAGED_RECORD = f".{RECORD}{disk.TEMPORARY_SUFFIX}"
 _ATTEMPT = re.compile(r"attempt-(\d+)\.")
 _TASK_ID = re.compile(r"T\d+|R\d+/S\d+")
-
-T = TypeVar("T")
-
-
-Delivery = Literal["proven", "asserted"]
-
-
-@dataclass(slots=True)
-class Attempt:
-    analyst: str
-    pages_read: list[int] = field(default_factory=list)
-    failure: str | None = None
-    # The rest is known once a model has answered.
-    model: str | None = None
-    spent: Spent = field(default_factory=Spent)
-    delivery: Delivery = "asserted"
-    reuse_key: str | None = None
 
 
 @dataclass(slots=True)
 class Accepted:
+    """The record that commits an output, with what the checks made of its text."""
+
     attempt: int
     analyst: str
     delivery: Delivery
@@ -61,32 +44,6 @@ def is_task_id(text: str) -> bool:
     return _TASK_ID.fullmatch(text) is not None
 
 
-@cache
-def _reader(shape: type) -> Callable[[bytes], Any]:
-    from pydantic import TypeAdapter  # Half of the start of a worker that may only write.
-
-    return TypeAdapter(shape).validate_json
-
-
-def read_record(path: Path, shape: type[T]) -> T | None:
-    try:
-        return cast(T, _reader(cast(type, shape))(path.read_bytes()))
-    except FileNotFoundError:
-        return None
-    except ValueError:
-        hint = "Restore it from a backup, or delete it to have that work done again."
-        raise RunDamaged(f"{path} is not as it was written.", hint) from None
-
-
-def spent_in(run: Path) -> Spent:
-    patterns = "analyze/T*/attempt-*.json", "synthesis/R*/S*/attempt-*.json"
-    paths = (
-        path for pattern in patterns for path in run.glob(pattern) if path.name.count(".") == 1
-    )
-    attempts = filter(None, (read_record(path, Attempt) for path in paths))
-    return sum((attempt.spent for attempt in attempts), Spent())
-
-
 def read_output(path: Path, limit: int) -> str:
     """A little more than `limit` bytes at most, of a file that someone else wrote."""
     if not path.is_file():
@@ -97,6 +54,8 @@ def read_output(path: Path, limit: int) -> str:
 
 @dataclass(frozen=True)
 class Output:
+    """The folder of one task's attempts and result."""
+
     run: Path
     task_id: str
 
@@ -126,45 +85,20 @@ class Output:
         disk.make_folders(self.folder)
         return self.last_attempt() + 1
 
-    def open_attempt(self, analyst: str) -> int:
-        number = self.next_attempt()
-        self.save_attempt(number, Attempt(analyst))
-        return number
-
-    def attempt(self, number: int) -> Attempt:
-        """`signals` records nothing of an attempt but its output."""
-        path = self.attempt_path(number).with_suffix(".json")
-        return read_record(path, Attempt) or Attempt("signals")
-
-    def save_attempt(self, number: int, attempt: Attempt) -> None:
-        disk.write(self.attempt_path(number).with_suffix(".json"), disk.as_json(attempt))
-
-    def fail(self, number: int, reason: str) -> None:
-        attempt = self.attempt(number)
-        attempt.failure = reason
-        self.save_attempt(number, attempt)
-
-    def commit(self, text: str, accepted: Accepted) -> None:
-        """Publishes the very text that was checked, whatever the attempt's file holds by now."""
-        self.make_way(accepted.attempt)
-        accepted.output = disk.write(self.attempt_path(accepted.attempt), text.encode())
-        disk.write(self.folder / RECORD, disk.as_json(accepted))
-        disk.rename(self.attempt_path(accepted.attempt), self.published)
-
-    def make_way(self, number: int) -> None:
-        if os.path.lexists(self.published):  # Somebody wrote there unasked. Nothing is overwritten.
-            self.set_aside(self.published, number)
-
     def is_accepted(self) -> bool:
         return (self.folder / RECORD).exists()
 
     def accepted(self) -> Accepted | None:
-        return read_record(self.folder / RECORD, Accepted)
+        stored = ACCEPTED.read(self.folder / RECORD)
+        return _load(stored) if stored else None
 
     def required(self) -> Accepted:
         if accepted := self.accepted():
             return accepted
-        raise RunDamaged(f"{self.folder / RECORD} is missing.", "Restore it from a backup.")
+        raise self.missing_record()
+
+    def missing_record(self) -> RunDamaged:
+        return RunDamaged(f"{self.folder / RECORD} is missing.", "Restore it from a backup.")
 
     def complete_publication(self, accepted: Accepted) -> None:
         committed = self.attempt_path(accepted.attempt)
@@ -182,33 +116,41 @@ class Output:
                 self.set_aside(path, number)
 
 
-def commit_together(checked: Sequence[tuple[Output, str, Accepted]]) -> None:
-    """The steps of `Output.commit`, each taken for all the outputs and then flushed once."""
-    folders = [output.folder for output, _, _ in checked]
-    try:
-        for output, text, accepted in checked:
-            disk.make_folders(output.folder.parent)
-            output.folder.mkdir(0o700, exist_ok=True)
-            output.make_way(accepted.attempt)
-            attempt = output.attempt_path(accepted.attempt)
-            accepted.output = disk.write_staged(attempt, text.encode())
-            disk.write_staged(output.folder / _STAGED_RECORD, disk.as_json(accepted))
-        _flush(folders)
-        for folder in folders:
-            os.rename(folder / _STAGED_RECORD, folder / RECORD)
-    except OSError:
-        for folder in folders:
-            (folder / _STAGED_RECORD).unlink(missing_ok=True)
-        raise
-    _flush(folders)
-    for output, _, accepted in checked:
-        os.rename(output.attempt_path(accepted.attempt), output.published)
-    _flush(folders)
+def commit(output: Output, text: str, accepted: Accepted) -> None:
+    """Publishes the very text that was checked, whatever the attempt's file holds by now."""
+    attempt = output.attempt_path(accepted.attempt)
+    if os.path.lexists(output.published):  # Somebody wrote there unasked. Nothing is overwritten.
+        output.set_aside(output.published, accepted.attempt)
+    accepted.output = disk.write(attempt, text.encode())
+    disk.write(output.folder / RECORD, ACCEPTED.encode(_store(accepted)))
+    disk.rename(attempt, output.published)
 
 
-def _flush(folders: Sequence[Path]) -> None:
-    # On Linux, flushing one tree flushes all of its file system.
-    for folder in folders[:1] if sys.platform == "linux" else folders:
-        disk.flush_tree(folder)
-    for parent in {folder.parent for folder in folders}:
-        disk.flush(parent)
+def _store(accepted: Accepted) -> StoredAccepted:
+    return {
+        "attempt": accepted.attempt,
+        "analyst": accepted.analyst,
+        "delivery": accepted.delivery,
+        "inputs": accepted.inputs,
+        "output": accepted.output,
+        "model": accepted.model,
+        "reuse_key": accepted.reuse_key,
+        "reused": accepted.reused,
+        "findings": list(map(store_finding, accepted.findings)),
+        "synthesis": store_synthesis(accepted.synthesis) if accepted.synthesis else None,
+    }
+
+
+def _load(stored: StoredAccepted) -> Accepted:
+    return Accepted(
+        attempt=stored["attempt"],
+        analyst=stored["analyst"],
+        delivery=stored["delivery"],
+        inputs=stored["inputs"],
+        output=stored["output"],
+        model=stored["model"],
+        reuse_key=stored["reuse_key"],
+        reused=stored["reused"],
+        findings=list(map(load_finding, stored["findings"])),
+        synthesis=load_synthesis(stored["synthesis"]) if stored["synthesis"] else None,
+    )

@@ -11,7 +11,8 @@ from minerd.cut.text import shorten
 from minerd.cut.tokens import estimate_tokens
 from minerd.findings.finding import Finding
 from minerd.findings.instruction_files import Rule, Rules, rules_in_force
-from minerd.tasks.rounds import Round, best_quotes, ranked
+from minerd.findings.ranking import best_quotes, ranked
+from minerd.tasks.rounds import Round
 from minerd_protocol._wording.formats import plural
 
 # An answer may have to restate every input, and models write far less than they read.

@@ -1,12 +1,10 @@
 """What an analyst is told, and how much of a task that leaves for its input."""
 
-from collections.abc import Sequence
-
-from minerd.analysts.signals.analyst import detect
 from minerd.base.templates import render
-from minerd.cut.passage import Passage
 from minerd.cut.tokens import estimate_tokens
+from minerd.findings.finding import Pointers
 from minerd.tasks.rounds import Round
+from minerd_protocol._remedies import option, remedy
 from minerd_protocol.errors import InvalidParams
 
 DEFAULT_GOAL = "What goes wrong again and again, and what does the human keep correcting?"
@@ -22,7 +20,7 @@ def snippet_tokens(task_tokens: int) -> int:
     return task_tokens - min(4000, max(1200, task_tokens // 8))
 
 
-def analysis_instructions(goal: str | None, pointers: dict[str, list[str]] | None = None) -> str:
+def analysis_instructions(goal: str | None, pointers: Pointers | None = None) -> str:
     return render("tasks/templates/analysis.md.j2", goal=goal or DEFAULT_GOAL, pointers=pointers)
 
 
@@ -35,17 +33,11 @@ def instruction_tokens(goal: str | None) -> int:
     return estimate_tokens(analysis_instructions(goal)) + _SPARE_TOKENS
 
 
-def with_pointers(goal: str | None, passages: Sequence[Passage], task_tokens: int) -> str:
-    """Names the entries that `signals` flags, as many as there is room for."""
-    flagged: dict[str, set[int]] = {}
-    for draft in detect(passages):
-        labels = (int(cited.label[1:]) for cited in draft.citations if not cited.context)
-        flagged.setdefault(draft.kind, set()).update(labels)
+def with_pointers(goal: str | None, flagged: Pointers, task_tokens: int) -> str:
+    """Names as many of the flagged entries as there is room for."""
     most = _MOST_POINTERS
     while True:
-        pointers = {
-            kind: [f"E{n}" for n in sorted(flagged[kind])[:most]] for kind in sorted(flagged)
-        }
+        pointers = {kind: labels[:most] for kind, labels in flagged.items()}
         text = analysis_instructions(goal, pointers if most else None)
         if not most or _excess(f"{text}\n\n{END_OF_INPUT}\n", task_tokens) <= 0:
             return text
@@ -61,7 +53,7 @@ def check_goal(goal: str | None, task_tokens: int) -> None:
     if (excess := max(_excess(text, task_tokens) for text in texts) + _SPARE_TOKENS) > 0:
         raise InvalidParams(
             f"The goal is about {excess} tokens too long for tasks of {task_tokens} tokens.",
-            "Shorten the goal, or raise --task-tokens.",
+            remedy("Shorten the goal, or raise {}.", option("task-tokens")),
         )
 
 

@@ -1,25 +1,31 @@
-"""The rounds of synthesis: what each was given, and the findings that stand after it."""
+"""The rounds of synthesis: what each was given, and the findings that are left after it."""
 
-import hashlib
 import re
-import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar
-
-import orjson
+from typing import NamedTuple
 
 from minerd.base import disk
 from minerd.findings.finding import Finding, Merge
 from minerd.findings.instruction_files import Rules
 from minerd.findings.sections import FINDING_ID
-from minerd.tasks.outputs import Accepted, Output, read_record
+from minerd.findings.stored import (
+    StoredRules,
+    input_digests,
+    load_rules,
+    store_finding,
+    store_rules,
+)
+from minerd.tasks.outputs import Accepted, Output
+from minerd.tasks.stored import ROUND, StoredRound
 
 
 @dataclass(slots=True)
 class Round:
+    """The plan of one round of synthesis."""
+
     number: int
     final: bool
     tasks: dict[str, list[str]]  # The ids of each task's input findings.
@@ -28,17 +34,23 @@ class Round:
     input_tokens: int = 0  # The room that each task has for its input.
 
     def digests(self, findings: Mapping[str, Finding]) -> dict[str, str]:
-        # That of the findings as one JSON list, which for a whole run would be large to hold.
-        listed = hashlib.sha256(b"[")
-        for number, finding in enumerate(findings.values()):
-            listed.update(b"," * bool(number) + orjson.dumps(finding))
-        listed.update(b"]")
-        return {"findings": listed.hexdigest(), "rules": disk.digest(orjson.dumps(self.rules))}
+        return input_digests(map(store_finding, findings.values()), self._stored_rules())
 
     def save(self, run: Path) -> None:
+        stored: StoredRound = {
+            "number": self.number,
+            "final": self.final,
+            "tasks": self.tasks,
+            "unsynthesised": self.unsynthesised,
+            "rules": self._stored_rules(),
+            "input_tokens": self.input_tokens,
+        }
         path = _path(run, self.number)
         disk.make_folders(path.parent)
-        disk.write(path, disk.as_json(self))
+        disk.write(path, ROUND.encode(stored))
+
+    def _stored_rules(self) -> StoredRules | None:
+        return store_rules(self.rules) if self.rules else None
 
     def forget(self, run: Path) -> None:
         _path(run, self.number).unlink()
@@ -49,14 +61,26 @@ def _path(run: Path, number: int) -> Path:
     return run / "synthesis" / f"R{number}" / "round.json"
 
 
-def planned_rounds(run: Path) -> Iterator[Round]:
+def stored_rounds(run: Path) -> Iterator[StoredRound]:
     for number in count(1):
-        if (planned := read_record(_path(run, number), Round)) is None:
+        if (stored := ROUND.read(_path(run, number))) is None:
             return
-        yield planned
+        yield stored
 
 
-class Provenance(NamedTuple):
+def planned_rounds(run: Path) -> Iterator[Round]:
+    for stored in stored_rounds(run):
+        yield Round(
+            number=stored["number"],
+            final=stored["final"],
+            tasks=stored["tasks"],
+            unsynthesised=stored["unsynthesised"],
+            rules=load_rules(stored["rules"]) if stored["rules"] else None,
+            input_tokens=stored["input_tokens"],
+        )
+
+
+class Author(NamedTuple):
     """Who did an analysis, and how it got its input."""
 
     analyst: str
@@ -65,7 +89,7 @@ class Provenance(NamedTuple):
     reused: bool
 
     @classmethod
-    def of(cls, accepted: Accepted) -> "Provenance":
+    def of(cls, accepted: Accepted) -> "Author":
         return cls(accepted.analyst, accepted.model, accepted.delivery, accepted.reused)
 
 
@@ -74,32 +98,37 @@ class MergedFindings:
     """The findings after the analyses and some rounds."""
 
     findings: dict[str, Finding]
-    analysts: dict[str, Provenance] = field(default_factory=dict)
+    authors: dict[str, Author] = field(default_factory=dict)
     dropped: list[tuple[Finding, str]] = field(default_factory=list)
     unsynthesised: list[str] = field(default_factory=list)
     answer: str = ""
 
     @classmethod
     def after_analysis(cls, run: Path, task_ids: Iterable[str]) -> "MergedFindings":
-        standing = cls({})
+        merged = cls({})
         for task_id in task_ids:
             accepted = Output(run, task_id).required()
-            standing.findings.update(
-                (finding.id, _shared(finding)) for finding in accepted.findings
-            )
-            standing.analysts[task_id] = Provenance.of(accepted)
-        return standing
+            merged.findings.update((finding.id, finding) for finding in accepted.findings)
+            merged.authors[task_id] = Author.of(accepted)
+        return merged
+
+    @classmethod
+    def after_all_rounds(cls, run: Path, task_ids: Iterable[str]) -> "MergedFindings":
+        merged = cls.after_analysis(run, task_ids)
+        for finished in planned_rounds(run):
+            merged = merged.after(run, finished)
+        return merged
 
     def inputs(self, ids: Iterable[str]) -> dict[str, Finding]:
         return {id: self.findings[id] for id in ids}
 
     def after(self, run: Path, finished: Round) -> "MergedFindings":
         left = finished.unsynthesised
-        standing = MergedFindings(self.inputs(left), self.analysts, list(self.dropped), left)
+        merged = MergedFindings(self.inputs(left), self.authors, list(self.dropped), left)
         for task_id in finished.tasks:
             synthesis = Output(run, task_id).required().synthesis
             assert synthesis is not None
-            standing.dropped += ((self.findings[id], reason) for id, reason in synthesis.dropped)
+            merged.dropped += ((self.findings[id], reason) for id, reason in synthesis.dropped)
             became = {}
             for number, merge in enumerate(synthesis.merges, 1):
                 finding = _merged(merge, f"{task_id}/F{number}", self.findings)
@@ -107,19 +136,10 @@ class MergedFindings:
                 finding.rule = (
                     finished.rules.lines.get(merge.rule or "") if finished.rules else None
                 )
-                standing.findings[finding.id] = finding
+                merged.findings[finding.id] = finding
                 became.update(dict.fromkeys(merge.merges, finding.id))
-            standing.answer = _renamed(synthesis.answer, became)
-        return standing
-
-
-def _shared(finding: Finding) -> Finding:
-    """Keeps one copy of the long texts that thousands of findings have in common."""
-    finding.prose = sys.intern(finding.prose)
-    finding.proposal = finding.proposal and sys.intern(finding.proposal)
-    for item in finding.evidence:
-        item.source = sys.intern(item.source)
-    return finding
+            merged.answer = _renamed(synthesis.answer, became)
+        return merged
 
 
 def _renamed(answer: str, became: Mapping[str, str]) -> str:
@@ -133,49 +153,9 @@ def _renamed(answer: str, became: Mapping[str, str]) -> str:
 
 
 def _merged(merge: Merge, id: str, inputs: Mapping[str, Finding]) -> Finding:
+    """The result is an input of the next round, so this is part of the run format."""
     evidence = [item for member in merge.merges for item in inputs[member].evidence]
     if merge.kind == "correction":
         evidence = [e if e.speaker == "human" else replace(e, context=True) for e in evidence]
     unique = sorted(dict.fromkeys(evidence), key=lambda item: item.time)
     return Finding(merge.title, merge.kind, merge.prose, merge.proposal, merge.key, id, unique)
-
-
-def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """Corrections, then the human's other acts, then the rest; within each, by spread."""
-
-    def order(finding: Finding) -> tuple[object, ...]:
-        counted = finding.counted
-        return (
-            finding.kind != "correction",
-            all(item.speaker != "human" for item in counted),
-            -finding.sessions,
-            -finding.occurrences,
-            -max(item.time for item in counted),
-            finding.title,
-        )
-
-    return sorted(findings, key=order)
-
-
-class Quoted(Protocol):
-    @property
-    def source(self) -> str: ...
-    @property
-    def cycle(self) -> int: ...
-    @property
-    def context(self) -> bool: ...
-
-
-Q = TypeVar("Q", bound=Quoted)
-
-
-def best_quotes(evidence: Sequence[Q], most: int) -> list[Q]:
-    """One quote for each session, and then for further cycles if that leaves room. Evidence is
-    in order of time, and the latest come first."""
-    of_cycles: dict[tuple[str, int], Q] = {}
-    for item in evidence:
-        if not item.context:
-            of_cycles.setdefault((item.source, item.cycle), item)
-    latest_first = list(of_cycles.values())[::-1]
-    leading = {item.source: item for item in reversed(latest_first)}
-    return sorted(latest_first, key=lambda item: leading[item.source] is not item)[:most]

@@ -16,12 +16,12 @@ def reported(run: Path, cut: Cut, id: str) -> Finding | None:
         return None
     if output.kind == "analysis":
         return next((finding for finding in accepted.findings if finding.id == id), None)
-    standing = MergedFindings.after_analysis(run, (task.id for task in cut.tasks))
+    merged = MergedFindings.after_analysis(run, (task.id for task in cut.tasks))
     for planned in planned_rounds(run):
         planned.tasks = {t: ids for t, ids in planned.tasks.items() if Output(run, t).is_accepted()}
-        standing = standing.after(run, planned)
+        merged = merged.after(run, planned)
         if output.task_id in planned.tasks:
-            return standing.findings.get(id)
+            return merged.findings.get(id)
     return None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._known import HARNESS_TITLES
+from minerd_protocol._remedies import by_host, option, remedy
 
 # These are the control characters but newline and tab, and those that reorder or hide text.
 _UNPRINTABLE = (
@@ -81,7 +82,11 @@ def no_match(coverage: dicts.Coverage) -> tuple[str, str]:
     return (
         f"None of the {plural(coverage['catalogued'], 'session')} found is left for {projects}, "
         f"{describe_timeframe(coverage['timeframe'])}{excluded}.",
-        "`miner projects` shows what there is. Widen the timeframe, or pass --all-projects.",
+        remedy(
+            "{} shows what there is. Widen the timeframe, or pass {}.",
+            by_host(terminal="`miner projects`", tools="The list from miner_start"),
+            option("all-projects"),
+        ),
     )
 
 

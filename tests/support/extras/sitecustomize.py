@@ -11,6 +11,6 @@ table.HARNESSES += (HARNESS,)
 if sys.orig_argv[-1] != "minerd.app.worker":
     from line_log import LineLog
 
-    from minerd.operations.consumers import CONSUMERS
+    from minerd.app.consumers import CONSUMERS
 
     CONSUMERS.append(LineLog)

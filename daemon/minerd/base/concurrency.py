@@ -1,0 +1,60 @@
+"""Small patterns of structured concurrency that several stages need."""
+
+from collections.abc import AsyncIterator, Callable, Coroutine, Hashable
+from contextlib import asynccontextmanager
+from typing import Any
+from weakref import WeakValueDictionary
+
+import anyio
+
+from minerd.base.exceptions import as_error
+
+
+async def run_side_by_side(count: int, loop: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    """Runs `count` copies of `loop`. The first failure ends the others, and is raised alone."""
+    try:
+        async with anyio.create_task_group() as tasks:
+            for _ in range(count):
+                tasks.start_soon(loop)
+    except ExceptionGroup as group:
+        raise as_error(group) from None
+
+
+@asynccontextmanager
+async def cancel_on_disconnect(
+    disconnected: anyio.Event, cancel: Callable[[], None] | None = None
+) -> AsyncIterator[None]:
+    """Leaves the block early if the client hangs up, or else has `cancel` end the block's work."""
+
+    async def watch() -> None:
+        await disconnected.wait()
+        (cancel or tasks.cancel_scope.cancel)()
+
+    try:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(watch)
+            yield
+            tasks.cancel_scope.cancel()
+    except ExceptionGroup as group:
+        raise as_error(group) from None
+
+
+class KeyedLocks:
+    """One lock for each key, so that work on one thing holds up no work on another."""
+
+    def __init__(self) -> None:
+        self._locks: WeakValueDictionary[Hashable, _Lock] = WeakValueDictionary()
+
+    @asynccontextmanager
+    async def holding(self, key: Hashable | None) -> AsyncIterator[None]:
+        """None stands for nothing that needs a lock."""
+        lock = _Lock() if key is None else self._locks.setdefault(key, _Lock())
+        async with lock.lock:
+            yield
+
+
+class _Lock:
+    """anyio's own lock cannot be weakly referenced."""
+
+    def __init__(self) -> None:
+        self.lock = anyio.Lock()

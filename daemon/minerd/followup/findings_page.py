@@ -1,0 +1,36 @@
+"""A page of a completed run's findings, with the marks that they have now. It blocks."""
+
+from pathlib import Path
+
+from minerd.findings.ranking import best_quotes
+from minerd.followup.marks import FollowUp
+from minerd.publish.findings_file import read_findings
+from minerd_protocol.errors import FindingNotFound
+from minerd_protocol.findings import Finding, FindingPage, FindingsParams
+
+
+def findings_page(folder: Path, digest: str, page: FindingsParams) -> FindingPage:
+    head, findings = read_findings(folder, digest)
+    marks = FollowUp.read(folder).model_dump(mode="json")["marks"]
+    hidden = None if page.dismissed or page.finding else "dismissed"
+    result = FindingPage.model_validate({**head, "total": 0})
+    for stored in findings:
+        if page.finding not in (None, stored["id"]):
+            continue
+        if page.recurring and stored["occurrences"] < 2:
+            continue
+        mark = marks.get(stored["id"], stored.get("mark"))
+        if mark and mark["status"] == hidden:
+            result.hidden += 1
+            continue
+        if page.offset <= result.total < page.offset + page.limit:
+            finding = Finding.model_validate({**stored, "mark": mark})
+            if page.quotes:
+                finding.evidence = best_quotes(finding.evidence, page.quotes)
+            result.findings.append(finding)
+        result.total += 1
+        if trend := stored.get("trend"):
+            result.trends[trend] = result.trends.get(trend, 0) + 1
+    if page.finding and not result.total:
+        raise FindingNotFound(f"Run {head['runId']} has no finding {page.finding}.")
+    return result

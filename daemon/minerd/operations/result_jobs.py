@@ -1,0 +1,205 @@
+"""What a worker does with a run's results: publishes them, marks them, compares them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from minerd.base import disk
+from minerd.base.timeframe import zone
+from minerd.followup.completed import CompletedRun
+from minerd.followup.lineage import link_to_earlier, snapshot
+from minerd.followup.marks import FollowUp
+from minerd.followup.splits import typed_split
+from minerd.publish.exchanges import exchanges, in_reading_order
+from minerd.publish.findings_file import FINDINGS, read_findings
+from minerd.publish.published import Published, PublishedFinding, stored_quote
+from minerd.publish.run_facts import RunFacts
+from minerd.publish.summary import SUMMARY, write_summary
+from minerd.runs.cuts import cut_home, earlier_snapshot, load_cut, run_facts
+from minerd.runs.record import RunRecord
+from minerd.tasks import tracing
+from minerd.tasks.rounds import MergedFindings
+from minerd_protocol._remedies import THE_RUN, by_host, command, option, remedy
+from minerd_protocol._wording.formats import plural
+from minerd_protocol.errors import FindingNotFound, InvalidParams, NoSplit, RunDamaged
+from minerd_protocol.findings import Mark
+from minerd_protocol.followup import (
+    CompareParams,
+    Comparison,
+    ContextParams,
+    FindingContext,
+    Marked,
+    MarkParams,
+    Split,
+)
+
+_EXCHANGES_A_PAGE = 5
+
+
+@dataclass
+class RunHandle:
+    """All that a worker needs to find a run and read it."""
+
+    folder: Path
+    record: RunRecord
+    workdirs: list[Path]  # Where a reused cut may be.
+    environment: dict[str, str]  # As much of the caller's as git needs.
+    time_zone: str = ""
+    cwd: Path | None = None
+
+    def facts(self) -> RunFacts:
+        cut = load_cut(cut_home(self.folder, self.record, self.workdirs), self.record)
+        return run_facts(self.folder, self.record, cut)
+
+    def completed(self) -> CompletedRun:
+        digest = self.record.digests[FINDINGS]
+        return CompletedRun(self.facts(), digest, FollowUp.read(self.folder), self.environment)
+
+    def split(self, typed: str, run: CompletedRun) -> Split:
+        # `HEAD` means that of the project in which the user stands, if it is one of the run's.
+        projects = sorted(run.projects, key=lambda p: not (self.cwd and self.cwd.is_relative_to(p)))
+        return typed_split(typed, projects, self.environment, self.time_zone)
+
+    def not_found(self, id: str) -> FindingNotFound:
+        return FindingNotFound(f"Run {self.record.run_id} has no finding {id}.")
+
+
+def publish(handle: RunHandle) -> dict[str, str]:
+    """Returns the digests for `run.json`."""
+    facts = handle.facts()
+    merged = MergedFindings.after_all_rounds(facts.run, (task.id for task in facts.cut.tasks))
+    published = Published.of(merged, facts.zone)
+    if earlier := earlier_snapshot(handle.folder, handle.record):
+        link_to_earlier(published, merged.findings, earlier)
+    digests = {
+        FINDINGS: published.write(facts),
+        SUMMARY: write_summary(facts, published, merged.authors),
+    }
+    run = CompletedRun(facts, digests[FINDINGS], FollowUp(), handle.environment)
+    run.published, run.authors = published, merged.authors  # So neither is read back.
+    run.write_report()
+    return digests
+
+
+def rewrite_report(handle: RunHandle) -> None:
+    handle.completed().write_report()
+
+
+def earlier_file(handle: RunHandle) -> bytes:
+    run, own = handle.completed(), earlier_snapshot(handle.folder, handle.record)
+    last_date = run.facts.coverage["lastDate"]
+    return snapshot(run.facts.run_id, last_date, run.published, run.cycles, own).encode()
+
+
+def context(request: ContextParams, handle: RunHandle) -> FindingContext:
+    facts, id = handle.facts(), request.finding.strip().upper()
+    latest, dropped = tracing.fate(facts.run, id)
+    published = None
+    if digest := handle.record.digests.get(FINDINGS):
+        stored = (f for f in read_findings(facts.run, digest)[1] if f["id"] == latest)
+        published = next(map(PublishedFinding.load, stored), None)
+    if published and latest == id:
+        finding = published
+        FollowUp.read(facts.run).put_on([finding])
+    elif found := tracing.reported(facts.run, facts.cut, id):
+        finding = PublishedFinding.of(found, facts.zone)
+    else:
+        raise handle.not_found(request.finding)
+    evidence = in_reading_order(finding.evidence)
+    pages = -(-len(evidence) // _EXCHANGES_A_PAGE)
+    if request.page > pages:
+        raise InvalidParams(f"{id} has {plural(pages, 'page')} of quotes.", "Ask for one of those.")
+    wanted = evidence[(request.page - 1) * _EXCHANGES_A_PAGE :][:_EXCHANGES_A_PAGE]
+    return FindingContext.model_validate(
+        {
+            **finding.model_dump(),
+            "evidence": list(map(stored_quote, finding.evidence)),
+            "mergedInto": latest if published and latest != id else None,
+            "dropped": dropped,
+            "exchanges": exchanges(facts.cut, wanted),
+            "page": request.page,
+            "pages": pages,
+        }
+    )
+
+
+def mark(request: MarkParams, handle: RunHandle) -> Marked:
+    run = handle.completed()
+    id, dropped = tracing.fate(handle.folder, request.finding.strip().upper())
+    if dropped:
+        message = f"{request.finding} was dropped in synthesis, so there is nothing to mark."
+        raise FindingNotFound(message)
+    if (finding := run.published.find(id)) is None:
+        raise handle.not_found(request.finding)
+    finding.mark = run.follow_up.marks[id] = _new_mark(request, finding.mark, handle, run)
+    if request.status == "applied":
+        run.follow_up.split = None  # The report is to show the comparison at this date.
+    run.follow_up.write(handle.folder)
+    warnings = _show_in_report(run)
+    return Marked(
+        run_id=run.facts.run_id,
+        finding=id,
+        title=finding.title,
+        mark=finding.mark,
+        warnings=warnings,
+    )
+
+
+def _new_mark(
+    request: MarkParams, old: Mark | None, handle: RunHandle, run: CompletedRun
+) -> Mark | None:
+    if request.status == "open":
+        if request.at:
+            raise InvalidParams(
+                "Taking a mark back needs no date.", remedy("Leave out {}.", option("at"))
+            )
+        return None
+    now = datetime.now(zone(handle.time_zone))
+    if request.at is None:
+        # Saying it twice must not move the date that the comparison rests on.
+        repeated = old and old.status == request.status
+        at = datetime.fromisoformat(now.isoformat(timespec="milliseconds"))
+        return old if repeated else Mark(status=request.status, at=at)
+    at = handle.split(request.at, run).at
+    if at > now:
+        message = f"{request.at} is in the future, and a mark records what was done."
+        raise InvalidParams(message, remedy("Give an earlier date, or leave out {}.", option("at")))
+    return Mark(status=request.status, at=at)
+
+
+def compare(request: CompareParams, handle: RunHandle) -> Comparison:
+    run = handle.completed()
+    shown = run.follow_up.split
+    run.follow_up.split = handle.split(request.at, run) if request.at else None
+    comparison = run.compared.comparison
+    if comparison.unsplit and not comparison.findings:
+        message = (
+            f"No finding of run {run.facts.run_id} is marked applied, and git has no change to an "
+            "AGENTS.md or CLAUDE.md of its projects."
+        )
+        raise NoSplit(
+            " ".join([message, *run.unanswered]),
+            remedy(
+                "Name the moment {}, or first use {}.",
+                by_host(
+                    terminal="with --at DATE or --at GIT_REV",
+                    tools="in `at`, as a date or a git revision",
+                ),
+                command("mark", THE_RUN, "FINDING", "applied"),
+            ),
+        )
+    run.compared.add_intervals(run.compared.tests)
+    comparison.warnings = _show_in_report(run, save=run.follow_up.split != shown)
+    return comparison
+
+
+def _show_in_report(run: CompletedRun, *, save: bool = False) -> list[str]:
+    """Returns warnings: the answer stands even where the folder cannot be written."""
+    try:
+        if save:
+            run.follow_up.write(run.facts.run)
+        run.write_report()
+    except (OSError, RunDamaged) as error:
+        cause = disk.failure(error) if isinstance(error, OSError) else error
+        return [f"The report does not show this yet. {cause.message}"]
+    return []

@@ -1,0 +1,53 @@
+"""What the published files say of a run, besides its findings."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import tzinfo
+from pathlib import Path
+from typing import Any
+
+from minerd.analysts.table import analyst_named
+from minerd.base.timeframe import zone
+from minerd.cut.finished import Cut
+from minerd.tasks.rounds import Author
+from minerd_protocol._wording.formats import describe_timeframe
+
+
+@dataclass(slots=True)
+class RunFacts:
+    run: Path
+    run_id: str
+    goal: str | None
+    analyst: str
+    detail: str
+    redacted: bool
+    coverage: dict[str, Any]
+    cut: Cut
+    problems: list[dict[str, Any]]  # Files and records that could not be used.
+    usage: dict[str, Any] | None
+
+    @property
+    def zone(self) -> tzinfo:
+        return zone(self.coverage["timeframe"]["timeZone"])
+
+
+def is_rule_based(author: Author) -> bool:
+    return analyst_named(author.analyst).rule_based
+
+
+def coverage_values(facts: RunFacts, authors: Mapping[str, Author]) -> dict[str, Any]:
+    """What the summary and the report both say of how the run was made."""
+    return {
+        "goal": facts.goal,
+        "rule_based": analyst_named(facts.analyst).rule_based,
+        "partly_by_model": not all(map(is_rule_based, authors.values())),
+        "usage": facts.usage,
+        "analysts": Counter(authors.values()),
+        "coverage": facts.coverage,
+        "timeframe": describe_timeframe(facts.coverage["timeframe"]),
+        "cut": facts.cut.totals,
+        "detail": facts.detail,
+        "redacted": facts.redacted,
+        "problems": facts.problems,
+    }

@@ -1,0 +1,56 @@
+"""The stored types of `attempt-N.json`, `accepted.json` and `round.json`."""
+
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from minerd.base.run_format import DocumentKind
+from minerd.findings.stored import StoredFinding, StoredRules, StoredSynthesis
+
+Delivery = Literal["proven", "asserted"]
+
+
+class StoredAttemptUsage(TypedDict):
+    calls: int
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
+    cost: float
+
+
+class StoredAttempt(TypedDict):
+    analyst: str
+    pages_read: list[int]
+    failure: str | None
+    model: str | None
+    spent: StoredAttemptUsage
+    delivery: Delivery
+    reuse_key: str | None
+
+
+class StoredAccepted(TypedDict):
+    attempt: int
+    analyst: str
+    delivery: Delivery
+    inputs: dict[str, str]
+    output: str
+    model: str | None
+    reuse_key: str | None
+    reused: bool
+    findings: list[StoredFinding]
+    synthesis: StoredSynthesis | None
+
+
+class StoredRound(TypedDict):
+    number: int
+    final: bool
+    tasks: dict[str, list[str]]
+    unsynthesised: list[str]
+    rules: StoredRules | None
+    input_tokens: int
+
+
+ATTEMPT = DocumentKind("attempt", StoredAttempt)
+ACCEPTED = DocumentKind("accepted", StoredAccepted)
+ROUND = DocumentKind("round", StoredRound)
