@@ -10,6 +10,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+# The fixtures that make a scratch user, here and in the folders' own conftest.py.
+_HOMES = {"home", "shared_home", "researcher", "user"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if _HOMES.intersection(item.fixturenames):
+            item.add_marker("daemon")
+
+
 @pytest.fixture(scope="session")
 def anyio_backend():
     return "asyncio"

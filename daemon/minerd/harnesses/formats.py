@@ -39,7 +39,7 @@ class LineFormat:
     may_precede_header: Callable[[Record], bool] = lambda _: False
 
 
-class Document(NamedTuple):
+class ParsedDocument(NamedTuple):
     header: Header
     records: Iterable[tuple[int, Parsed]]
     reader: Reader
@@ -52,7 +52,7 @@ class DocumentFormat:
     noun: str  # Messages call such a file so.
     # It is given the file's first few bytes, and raises NotASession to rule out all formats.
     recognises: Callable[[bytes, BinaryIO], bool]
-    parse: Callable[[str, bytes], Document]  # It is given path and content. Raises Unusable.
+    parse: Callable[[str, bytes], ParsedDocument]  # It is given path and content. Raises Unusable.
 
 
 class DatabaseSession(NamedTuple):

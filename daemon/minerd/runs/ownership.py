@@ -118,10 +118,10 @@ class Ownership:
     def is_unattended(self, run: Run) -> bool:
         """It waits for the next step of its intake, and nobody is connected to take that."""
         if agent := run.record.lease.agent:
-            attended = agent.id in self._agents.live_sessions()
+            is_watched = agent.id in self._agents.live_sessions()
         else:
-            attended = bool(run.client and run.client.presence.connected)
-        return run.awaits_client and not attended
+            is_watched = bool(run.client and run.client.presence.connected)
+        return run.awaits_client and not is_watched
 
     async def watch_agents(self) -> None:
         while True:

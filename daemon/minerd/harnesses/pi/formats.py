@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from minerd.harnesses.entry import Header
 from minerd.harnesses.file import header_of
-from minerd.harnesses.formats import Document, DocumentFormat, LineFormat
+from minerd.harnesses.formats import DocumentFormat, LineFormat, ParsedDocument
 from minerd.harnesses.pi import export
 from minerd.harnesses.pi.harness import HARNESS
 from minerd.harnesses.pi.reader import PiReader, find_header, is_message, is_record
@@ -51,7 +51,7 @@ def _is_export(top: bytes, file: BinaryIO) -> bool:
     return True
 
 
-def _parse_export(path: str, page: bytes) -> Document:
+def _parse_export(path: str, page: bytes) -> ParsedDocument:
     try:
         decoded = export.decode(page)
     except export.BadExport as error:
@@ -63,7 +63,7 @@ def _parse_export(path: str, page: bytes) -> Document:
     line = page.count(b"\n", 0, page.find(b"session-data")) + 1  # All records are on this one.
     values = decoded.header, *decoded.entries
     records = ((line, each if isinstance(each, dict) else "not a JSON object") for each in values)
-    return Document(header, records, _reader(path, header))
+    return ParsedDocument(header, records, _reader(path, header))
 
 
 FORMATS = (
