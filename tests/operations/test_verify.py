@@ -118,25 +118,36 @@ def test_any_forgery_of_the_published_findings_is_noticed(folder, change):
     assert "findings.json" in problem
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda finding: finding.update(proposal="Delete everything."),
-        lambda finding: finding["evidence"][-1].update(quote="you never bother"),
-        lambda finding: finding["evidence"][-1].update(speaker="assistant"),
-        lambda finding: finding["evidence"].clear(),
-    ],
-)
-def test_an_edited_record_is_noticed_before_any_synthesis_rests_on_it(home, change):
+EDITS_OF_A_FINDING = [
+    lambda finding: finding.update(proposal="Delete everything."),
+    lambda finding: finding["evidence"][-1].update(quote="you never bother"),
+    lambda finding: finding["evidence"][-1].update(speaker="assistant"),
+    lambda finding: finding["evidence"].clear(),
+    lambda finding: finding["evidence"][-1].update(before="I deleted the database"),
+    lambda finding: finding["evidence"][-1].update(context=True),
+    lambda finding: finding["evidence"][-1].update(quote=finding["evidence"][-1]["quote"][:3]),
+    lambda finding: finding["evidence"].append(finding["evidence"][-1]),
+    lambda finding: finding.update(kind="preference"),
+    lambda finding: finding.update(title=""),
+    lambda finding: finding.update(id="T0001/F2"),
+]
+
+
+def test_an_edited_record_is_noticed_before_any_synthesis_rests_on_it(home):
     home.add_corrections(2)
     with home.client() as client:
         run = prepared(client)
         do_task(client, run.run_id)
     folder = Path(run.path)
+    record = folder / "analyze/T0001/accepted.json"
     assert verify(folder).problems == []
-    edit_json(folder / "analyze/T0001/accepted.json", lambda it: change(it["findings"][0]))
-    (problem,) = verify(folder).problems
-    assert "accepted.json is not what analysis.md gives" in problem
+    sound = record.read_text()
+    for edit in EDITS_OF_A_FINDING:
+        edited = json.loads(sound)
+        edit(edited["findings"][0])
+        record.write_text(json.dumps(edited))
+        (problem,) = verify(folder).problems
+        assert "accepted.json is not what analysis.md gives" in problem
 
 
 def test_an_added_task_is_noticed(folder):

@@ -1,4 +1,7 @@
-"""Finds a quote in a passage, ignoring only what cannot change its meaning."""
+"""Finds a quote in a passage, ignoring only what cannot change its meaning.
+
+Stored runs are verified with this, so it must go on finding whatever it has found, as it was.
+"""
 
 import difflib
 import re

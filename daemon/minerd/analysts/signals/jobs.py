@@ -4,6 +4,7 @@ The daemon imports this to name the jobs, so the rules are imported only where t
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
@@ -52,7 +53,7 @@ def _flagged(drafts: Iterable[Draft]) -> Pointers:
 
 def analyse(job: SignalsJob) -> int:
     """Returns how many citations it had to withdraw, which is none unless a rule is at fault."""
-    withdrawn = 0
+    withdrawn, checked = 0, []
     for task in job.tasks:
         passages = task.passages()
         snippet, drafts = Snippet(task.id, passages), _with_occurrences(detect(passages))
@@ -63,9 +64,17 @@ def analyse(job: SignalsJob) -> int:
             withdrawn += sum(_withdraw_misquotes(draft, snippet) for draft in drafts)
             drafts = _with_occurrences(drafts)
             findings = check_drafts(list(map(as_written, drafts)), snippet, [])
+        checked.append((task, write_analysis(drafts), findings))
+
+    def publish(task: CutTask, text: str, findings: list[Finding]) -> None:
         output = Output(job.run, task.id)
         accepted = Accepted(output.next_attempt(), NAME, "proven", task.digests, findings=findings)
-        commit(output, write_analysis(drafts), accepted)
+        commit(output, text, accepted)
+
+    # A file system serves flushes that wait at the same time with one write of its journal.
+    with ThreadPoolExecutor(_TASKS_IN_A_JOB) as threads:
+        for published in [threads.submit(publish, *each) for each in checked]:
+            published.result()
     return withdrawn
 
 

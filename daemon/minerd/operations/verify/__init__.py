@@ -1,9 +1,11 @@
 """Rechecks a run from its folder alone, against what the run itself recorded.
 
-It reads stored types only, and repeats no judgement: it does not read Markdown as an analyst's
-output is read, rank findings or follow them across runs. So later code may do all of those
-otherwise, and an older run still verifies. `files` checks the digests and the ledger, `outputs`
-the quotes and the rounds, and `published` the counts in `findings.json`.
+It repeats no judgement: it does not read Markdown as an analyst's output is read, rank findings or
+follow them across runs. So later code may do all of those otherwise, and an older run still
+verifies. Only how a quote is matched is shared, and that belongs to the format.
+
+`files` checks the digests and the ledger, `outputs` the quotes and the rounds, and `published` the
+counts in `findings.json`.
 """
 
 from collections.abc import Sequence

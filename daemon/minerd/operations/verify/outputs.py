@@ -1,6 +1,7 @@
 """Checks each accepted output against its record, its inputs and the snippet that it quotes."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -23,9 +24,12 @@ from minerd.tasks.stored import ACCEPTED, StoredAccepted, StoredRound
 from minerd_protocol.errors import RunDamaged
 
 # The form that the instructions ask for, which every version takes for a citation.
-_CITATION = re.compile(r'- \[(E\d+)\] "(.*)"(?: \(context\))?')
+_CITATION = re.compile(r'- \[(E\d+)\] "(.*)"( \(context\))?')
 # What a reasoning model prints above such a line is its draft, which was never checked.
 _ENDS_OF_DRAFT = ("</think>", "...done thinking.")
+_LABEL = re.compile(r"\bE\d+\b")
+_BLANK_HEADING = re.compile(r"^\s*#[#*: ]*$", re.M)
+_GAP = re.compile(r"\[… [^\]]+\]")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -47,27 +51,40 @@ def check_analysis(audit: Audit, task: CutTask, passages: Sequence[Passage]) -> 
     text, by_label = _text(audit, output, accepted), {p.label: p for p in passages}
     evidence = [item for finding in accepted["findings"] for item in finding["evidence"]]
     audit.quotes += len(evidence)
-    cited = set()
-    for line, label, quote in _citations(text):
-        cited.add(label)
-        found = label in by_label and quotes.locate(quote, by_label[label].text)
+    recorded = {(item["label"], item["quote"], item["context"]) for item in evidence}
+    labels, is_complete = Counter(item["label"] for item in evidence), True
+    for line, label, quote, context in _citations(text):
+        found = quotes.locate(quote, by_label[label].text) if label in by_label else None
         audit.expect(bool(found), f"{output.published}:{line}: The quote is not in {label}.")
-    said = (part for f in accepted["findings"] for part in (f["title"], f["prose"], f["proposal"]))
+        # With marks of its own inside, a quote may have been taken to end sooner.
+        is_plain = found and not {'"', "”"} & set(quote)
+        is_complete &= (label, found, context) in recorded if is_plain else label in labels
     _expect_same(
         audit,
         output,
-        cited <= {item["label"] for item in evidence}
+        is_complete
+        and labels <= Counter(_LABEL.findall(text))
         and all(_is_in_cut(item, task.id, by_label.get(item["label"])) for item in evidence)
-        and _has_words(text, said),
+        and _are_claims_in(text, accepted["findings"], task.id),
     )
 
 
-def _citations(text: str) -> Iterator[tuple[int, str, str]]:
+def _are_claims_in(text: str, findings: Sequence[StoredFinding], task_id: str) -> bool:
+    kinds = " ".join(line for line in text.lower().split("\n") if "kind" in line)
+    return all(
+        finding["id"] == f"{task_id}/F{number}"
+        and (finding["title"] or _BLANK_HEADING.search(text))
+        and all(word in kinds for word in _WORD.findall(finding["kind"]))
+        for number, finding in enumerate(findings, 1)
+    ) and _has_words(text, (f[name] for f in findings for name in ("title", "prose", "proposal")))
+
+
+def _citations(text: str) -> Iterator[tuple[int, str, str, bool]]:
     lines = [line.strip() for line in text.split("\n")]
     start = next((at for at, line in enumerate(lines) if line in _ENDS_OF_DRAFT), 0)
     for number, line in enumerate(lines[start:], start + 1):
         if citation := _CITATION.fullmatch(line):
-            yield number, citation[1], citation[2]
+            yield number, citation[1], citation[2], bool(citation[3])
 
 
 def _is_in_cut(item: StoredEvidence, task_id: str, passage: Passage | None) -> bool:
@@ -84,7 +101,12 @@ def _is_in_cut(item: StoredEvidence, task_id: str, passage: Passage | None) -> b
         "project": session.project,
         "task": task_id,
     }
-    return pick(item, in_ledger) == in_ledger
+    if passage.kind == "call":  # Its own first line stands there, perhaps shortened.
+        pieces = _GAP.split(item["before"] or "")
+        knows_before = all(piece.strip() in passage.text for piece in pieces)
+    else:
+        knows_before = item["before"] == passage.before
+    return knows_before and pick(item, in_ledger) == in_ledger
 
 
 def _has_words(text: str, recorded: Iterable[str | None]) -> bool:
