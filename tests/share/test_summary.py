@@ -7,7 +7,7 @@ import pytest
 
 from minerd.cut.tokens import estimate_tokens
 from minerd.share.conversation import overview_of
-from minerd.share.stored import Stored
+from minerd.share.loaded import Stored
 from minerd_protocol import PROMPT_MARK
 from support.gists import refilled
 from support.history import Session

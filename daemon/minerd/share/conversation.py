@@ -10,7 +10,7 @@ from minerd.cut.passage import Passage, SessionRef
 from minerd.cut.render import Renderer, scrubber
 from minerd.cut.text import shorten
 from minerd.harnesses.entry import Entry
-from minerd.share.stored import CachedSession
+from minerd.share.loaded import CachedSession
 from minerd_protocol._detail import Detail
 from minerd_protocol.share import HumanCounts, Overview
 

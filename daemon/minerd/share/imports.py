@@ -5,7 +5,7 @@ from pathlib import Path
 
 from minerd.base import disk
 from minerd.catalog.listing import Listing
-from minerd.share.stored import CachedSession, Contents
+from minerd.share.loaded import CachedSession, Contents
 from minerd_protocol.share import Imported
 
 

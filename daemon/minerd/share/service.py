@@ -16,7 +16,7 @@ from minerd.processes.pool import Pool
 from minerd.share import conversation, imports, links, loading, views
 from minerd.share.access import Access
 from minerd.share.cache import Cache, Manifest
-from minerd.share.stored import CachedSession, contents_of
+from minerd.share.loaded import CachedSession, contents_of
 from minerd.share.summary import Summariser, room_in
 from minerd_protocol._places import Places
 from minerd_protocol.errors import AnalystUnavailable

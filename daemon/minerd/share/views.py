@@ -12,7 +12,7 @@ from minerd.harnesses.entry import ToolCall
 from minerd.harnesses.fields import string
 from minerd.share.cache import Cache
 from minerd.share.conversation import Conversation
-from minerd.share.stored import CachedSession
+from minerd.share.loaded import CachedSession
 from minerd_protocol.errors import InvalidParams
 
 PageKind = Literal["conversation", "full", "system", "tools"]
