@@ -113,6 +113,7 @@ class Evidence(TypedDict):
     task: str
     label: str
     before: str | None
+    pasted: bool
 
 class Rule(TypedDict):
     path: str

@@ -25,6 +25,8 @@ class Evidence(Model):
     label: str
     before: str | None
     """What the agent did or said last before it."""
+    pasted: bool = False
+    """The human pasted the words, and may not have written them."""
 
 
 class Rule(Model):

@@ -56,7 +56,8 @@ def findings(made):
 
 @pytest.mark.parametrize("detail", ["standard", "full"])
 def test_rewording_a_snippet_does_not_change_the_findings(cut, monkeypatch, detail):
-    before = cut(eventful_session(), detail=detail)
+    session = eventful_session().turn("Add this:\n```\nvendor/\n```")
+    before = cut(session, detail=detail)
     expected = findings(before)
     reworded = {
         "SHELL_PROMPT": "sleep; the agent ran: ",
@@ -65,6 +66,9 @@ def test_rewording_a_snippet_does_not_change_the_findings(cut, monkeypatch, deta
         "RESULT_SIZE": "error: permission denied to show {}",
         "LEFT_OUT": "; fatal: could not show {} here;",
         "IMAGES": "You forgot {}. Never do that again.",
+        "PASTE_START": "No, that is wrong.",
+        "PASTE_END": "Never do that again.",
+        "TEMPLATE": "Always run the tests.",
         "INTERRUPTED": "The human pressed Escape.",
         "SILENT_PROVIDER": "The request timed out, perhaps.",
     }
@@ -72,7 +76,7 @@ def test_rewording_a_snippet_does_not_change_the_findings(cut, monkeypatch, deta
     for name, phrase in reworded.items():
         monkeypatch.setattr(phrases, name, phrase)
 
-    after = cut(eventful_session(), detail=detail)
+    after = cut(session, detail=detail)
 
     assert not any(mark in after.snippets[0] for mark in ("$ ", "⏎", "[result", "left out]"))
     assert findings(after) == expected
@@ -191,6 +195,7 @@ def test_every_stored_field_comes_back():
         call_entry=0,
         images=2,
         spans=[[1, 3]],
+        pasted=[[1, 2]],
     )
 
     ledger = write_ledger([passage])

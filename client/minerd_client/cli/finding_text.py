@@ -73,7 +73,8 @@ def top_findings(run: dicts.RunInfo, page: dicts.FindingPage) -> Iterator[str]:
         yield Heading(f"{number:>2}. {finding['title']}")
         yield f"    {_byline(finding)}"
         for item in finding["evidence"]:
-            yield from wrapped(f'"{clipped(item["quote"], _QUOTE_CHARACTERS)}"', 4)
+            pasted = " (pasted)" if item.get("pasted") else ""
+            yield from wrapped(f'"{clipped(item["quote"], _QUOTE_CHARACTERS)}"{pasted}', 4)
         if finding["proposal"]:
             status = f" ({finding['status']})" if finding["status"] else ""
             yield from wrapped(f"Proposal{status}: {finding['proposal']}", 4)

@@ -1,21 +1,17 @@
 """Pins the chosen sessions as they are, and settles which of them each copied entry belongs to."""
 
-from array import array
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 
 import orjson
 
 from minerd.catalog.listing import Listing
+from minerd.catalog.repeats import repeated
+from minerd.catalog.templates import find_templates
 from minerd.harnesses.session import Snapshot, source_of
 
 # The first and the last of a run of numbers.
 Stretch = Sequence[int]
-
-# Fingerprints are compared in shares of this many, which bounds the memory that it takes.
-_SHARE = 100_000
 
 
 @dataclass(slots=True)
@@ -30,6 +26,7 @@ class Pin:
     start: int  # The time at which the session's own history begins.
     abandoned: list[Stretch] = field(default_factory=list)
     copies: list[Stretch] = field(default_factory=list)
+    templates: list[int] = field(default_factory=list)  # The hashes of its templates' windows.
 
     @property
     def source(self) -> str:
@@ -52,8 +49,11 @@ def pin(sessions: Sequence[Listing]) -> list[Pin]:
             _start(item, bool(copies)),
             orjson.loads(item.abandoned),
             stretches(sorted(copies)),
+            templates=templates,
         )
-        for item, copies in zip(ordered, _copies(ordered), strict=True)
+        for item, copies, templates in zip(
+            ordered, _copies(ordered), find_templates(ordered), strict=True
+        )
     ]
 
 
@@ -98,23 +98,14 @@ def _by_precedence(sessions: Sequence[Listing]) -> list[Listing]:
 
 def _copies(ordered: Sequence[Listing]) -> list[list[int]]:
     fingerprints = [memoryview(item.fingerprints).cast("Q") for item in ordered]
-    shares = [array("Q") for _ in range(sum(map(len, fingerprints)) // _SHARE + 1)]
-    for fingerprint in filter(None, chain.from_iterable(fingerprints)):
-        shares[fingerprint % len(shares)].append(fingerprint)
-    repeated = {
-        fingerprint
-        for share in shares
-        if len(set(share)) < len(share)
-        for fingerprint, count in Counter(share).items()
-        if count > 1
-    }
+    shared = repeated(fingerprints)
     seen: set[int] = set()
     copies: list[list[int]] = [[] for _ in ordered]
     for own, found in zip(fingerprints, copies, strict=True):
-        if not repeated.isdisjoint(own):
+        if not shared.isdisjoint(own):
             for index, fingerprint in enumerate(own):
                 if fingerprint in seen:
                     found.append(index)
-                elif fingerprint in repeated:
+                elif fingerprint in shared:
                     seen.add(fingerprint)
     return copies

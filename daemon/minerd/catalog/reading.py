@@ -10,6 +10,7 @@ import orjson
 
 from minerd.catalog.consumer import Follower, JobSinks
 from minerd.catalog.listing import Listing
+from minerd.catalog.templates import pack_prompt
 from minerd.harnesses.digest import BLOCK_BYTES
 from minerd.harnesses.session import Session
 from minerd_protocol import PROMPT_MARK
@@ -82,7 +83,7 @@ def _with_state(listing: Listing, epochs: Mapping[str, str], state: _ResumeState
 def _read(session: Session, listing: Listing, following: "_Following") -> _ResumeState | None:
     """Adds the session's entries to those that the listing has."""
     starts, fingerprints = array("q", listing.cycle_starts), array("Q", listing.fingerprints)
-    damage = orjson.loads(listing.damage)
+    damage, long_prompts = orjson.loads(listing.damage), bytearray(listing.long_prompts)
     following.begin(session, listing)
     for entry in session.entries(fingerprints=True):
         for name, follower in following.followers:
@@ -99,6 +100,8 @@ def _read(session: Session, listing: Listing, following: "_Following") -> _Resum
             continue
         elif not starts or starts[-1] != entry.cycle_start:
             starts.append(entry.cycle_start)
+        if entry.kind == "human":
+            long_prompts += pack_prompt(entry)
         if entry.cycle == 1 and entry.kind in _PROMPTS and entry.text.startswith(PROMPT_MARK):
             listing.status = "own"
     snapshot = session.snapshot()
@@ -108,6 +111,7 @@ def _read(session: Session, listing: Listing, following: "_Following") -> _Resum
     listing.damage = orjson.dumps(damage)
     listing.abandoned = orjson.dumps(orjson.loads(listing.abandoned) + session.abandoned())
     listing.cycle_starts, listing.fingerprints = starts.tobytes(), fingerprints.tobytes()
+    listing.long_prompts = bytes(long_prompts)
     own_state = session.resume_state() if listing.length > _RESUMABLE_BYTES else None
     states = following.finish(listing, resumable=own_state is not None)
     return None if own_state is None else _ResumeState(own_state, states)

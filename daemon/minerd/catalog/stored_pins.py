@@ -17,6 +17,7 @@ class StoredPin(TypedDict):
     start: int
     abandoned: list[Sequence[int]]
     copies: list[Sequence[int]]
+    templates: NotRequired[list[int]]
     # Only a session in a database has these.
     key: NotRequired[str]
     end: NotRequired[str]
@@ -34,6 +35,8 @@ def to_stored(pin: Pin) -> StoredPin:
         abandoned=pin.abandoned,
         copies=pin.copies,
     )
+    if pin.templates:
+        stored["templates"] = pin.templates
     if pin.key:
         stored["key"], stored["end"] = pin.key, pin.snapshot.end
     return stored
@@ -54,4 +57,5 @@ def from_stored(stored: StoredPin) -> Pin:
         start=stored["start"],
         abandoned=stored["abandoned"],
         copies=stored["copies"],
+        templates=stored.get("templates", []),
     )

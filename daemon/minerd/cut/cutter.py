@@ -154,7 +154,7 @@ def _passages(session: Session, pin: Pin, options: CutOptions, part: CutPart) ->
         raise _changed(pin, "was replaced")
     header, window = session.header, options.window
     reference = SessionRef(pin.source, header.session_id, header.project, header.harness)
-    renderer = Renderer(reference, options.detail, options.redact)
+    renderer = Renderer(reference, options.detail, options.redact, pin.templates)
     copies, abandoned = mask(pin.copies, pin.entries), mask(pin.abandoned, pin.entries)
     account = _Account()
     for entry in session.entries():

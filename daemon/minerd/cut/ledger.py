@@ -80,6 +80,7 @@ def _row(passage: Passage) -> LabelRow:
         "waits": passage.waits,
         "images": passage.images or None,
         "spans": passage.spans,
+        "pasted": passage.pasted,
     }
     stated = {key: value for key, value in row.items() if value is not None and value is not False}
     return cast(LabelRow, stated)
@@ -113,4 +114,5 @@ def _passage(row: LabelRow, session: SessionRef, text: str) -> Passage:
         waits=row.get("waits", False),
         images=row.get("images") or 0,
         spans=row.get("spans"),
+        pasted=row.get("pasted"),
     )

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from minerd.cut.spans import without
 from minerd.harnesses.entry import Action, Outcome
 
 Speaker = Literal["human", "assistant", "tool", "harness"]
 PassageKind = Literal[
     "message",  # What the human or the assistant said, or a prompt by the harness.
+    "template",  # It stood in the human's message before, and in others around other requests.
+    "choice",  # The human picked it among the agent's options.
     "interruption",  # The speaker is whoever gave the prompt that was cut short.
     "shell",  # A command that the human ran.
     "call",  # The first line names the call; the lines after it are its output or an excerpt.
@@ -68,6 +71,7 @@ class Passage:
     # In a message, a call or a provider error, the session's own text lies in these spans. This
     # is None where the cut added nothing.
     spans: Sequence[Span] | None = None
+    pasted: Sequence[Span] | None = None  # The human pasted these parts of a message.
 
     @property
     def content(self) -> str:
@@ -75,15 +79,26 @@ class Passage:
 
         A line break stands for each gap, so that no quote of a line reaches across one.
         """
-        if self.spans is None:
-            return self.text
-        return "\n".join([self.text[start:end] for start, end in self.spans])
+        return self.text if self.spans is None else self._within(self.spans)
+
+    @property
+    def typed(self) -> str:
+        """The content without what was pasted."""
+        return self._within(without(self.spans or (), self.pasted)) if self.pasted else self.content
+
+    def _within(self, spans: Sequence[Span]) -> str:
+        return "\n".join([self.text[start:end] for start, end in spans])
 
     def part(self, start: int, end: int) -> "Passage":
         """A piece of a passage that is too large for one task."""
-        spans = self.spans and [
-            [max(first, start) - start, min(last, end) - start]
-            for first, last in self.spans
-            if first < end and last > start
-        ]
-        return replace(self, text=self.text[start:end], continued=start > 0, spans=spans)
+
+        def clipped(spans: Sequence[Span] | None) -> Sequence[Span] | None:
+            return spans and [
+                [max(first, start) - start, min(last, end) - start]
+                for first, last in spans
+                if first < end and last > start
+            ]
+
+        spans, pasted = clipped(self.spans), clipped(self.pasted) or None
+        text = self.text[start:end]
+        return replace(self, text=text, continued=start > 0, spans=spans, pasted=pasted)

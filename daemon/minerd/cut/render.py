@@ -1,11 +1,14 @@
 """Turns a session's entries into passages, at a level of detail."""
 
 from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 
 from minerd.cut import call_text, phrases
 from minerd.cut.passage import Follows, Passage, PassageKind, SessionRef, Span, Speaker
 from minerd.cut.redact import redact
+from minerd.cut.speaker.own_words import take_apart
 from minerd.cut.text import clean, gap_mark, left_out, shorten, size, spans_between
 from minerd.harnesses.entry import Entry, ToolCall
 from minerd_protocol._detail import Detail
@@ -30,8 +33,12 @@ class Renderer:
     `take` hands over the passages that can no longer change.
     """
 
-    def __init__(self, session: SessionRef, detail: Detail, redacting: bool) -> None:
+    def __init__(
+        self, session: SessionRef, detail: Detail, redacting: bool, templates: Iterable[int] = ()
+    ) -> None:
         self._session = session
+        self._templates = frozenset(templates)
+        self._templates_shown: set[str] = set()
         self._detail = detail
         self._scrub = scrubber(redacting)
         self._scrub_name = lru_cache(256)(self._scrub)  # Models, tools and paths recur.
@@ -127,7 +134,9 @@ class Renderer:
         return None
 
     def _brief(self, text: str) -> str:
-        text = self._scrub(text).strip()
+        return self._short(self._scrub(text).strip())
+
+    def _short(self, text: str) -> str:
         return text if self._detail == "full" else shorten(text, _NOTE_CHARACTERS)
 
     def _hear(self, prompt: Entry) -> Speaker:
@@ -138,21 +147,37 @@ class Renderer:
         return speaker
 
     def _prompt(self, entry: Entry) -> None:
-        speaker = self._hear(entry)
-        if entry.kind == "human":
+        if self._hear(entry) == "human":
             self._add_excerpt()
-            text = self._scrub(entry.text).strip("\n")
+            passage = self._human(entry)
         else:
             self._last_edit = None
-            text = self._brief(entry.text)
+            passage = self._emit(entry, "harness", "message", self._brief(entry.text))
         interrupted = self._follows == "interruption"
-        passage = self._emit(entry, speaker, "message", text)
         passage.follows = "work" if entry.queued and not interrupted else self._follows
         self._follows = "work"
         if not entry.queued:
             self._last_call = self._last_words = ""
         if entry.injected and self._detail != "conversation":
             self._emit(entry, "harness", "note", self._brief(entry.injected))
+
+    def _human(self, entry: Entry) -> Passage:
+        prompt = take_apart(entry, self._scrub, self._templates, self._last_words)
+        if not (prompt.text or entry.images) and prompt.wrappers:
+            return self._emit(entry, "harness", "message", self._short("\n".join(prompt.wrappers)))
+        if entry.about:
+            self._emit(replace(entry, images=0), "harness", "note", self._brief(entry.about))
+        passage = self._emit(entry, "human", "choice" if entry.picked else "message", prompt.text)
+        if prompt.pasted or prompt.templates:
+            passage.spans, passage.pasted = prompt.spans, prompt.pasted or None
+        if template := "\n".join(prompt.templates):
+            # The human may have written it once, so no detail level hides it.
+            is_new = template not in self._templates_shown
+            self._templates_shown.add(template)
+            self._emit(entry, "harness", "template", template if is_new else self._short(template))
+        if prompt.wrappers and self._detail != "conversation":
+            self._emit(entry, "harness", "note", self._short("\n".join(prompt.wrappers)))
+        return passage
 
     def _assistant(self, entry: Entry) -> None:
         self._close_calls(spread=False)
@@ -177,6 +202,9 @@ class Renderer:
 
     def _result(self, entry: Entry) -> None:
         if self._detail == "conversation":
+            return
+        if entry.script_call:
+            self._call(entry.script_call, entry)
             return
         for position, (call, caller, _) in enumerate(self._waiting):
             if call.id == entry.call_id:

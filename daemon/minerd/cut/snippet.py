@@ -21,6 +21,8 @@ _HEADING = re.compile(r"#(?<![^\n]#)(?:# \[(E\d+)\] | Session ).*\n\n")
 _LINE_CHARACTERS = 8000
 
 _KIND_WORDS = {
+    "template": "template of the message above",
+    "choice": "picked from the agent's options",
     "shell": "shell command",
     "provider-error": "provider error",
     "thinking": "thinking",
@@ -45,12 +47,12 @@ def wrapped(passage: Passage) -> Passage:
     for line in text.split("\n"):
         breaks += range(start + _LINE_CHARACTERS, start + len(line), _LINE_CHARACTERS)
         start += len(line) + 1
-    spans = passage.spans and [
-        [first + bisect_right(breaks, first), last + bisect_left(breaks, last)]
-        for first, last in passage.spans
-    ]
+    spans, pasted = (
+        each and [[a + bisect_right(breaks, a), b + bisect_left(breaks, b)] for a, b in each]
+        for each in (passage.spans, passage.pasted)
+    )
     lines = (text[first:last] for first, last in pairwise([0, *breaks, len(text)]))
-    return replace(passage, text="\n".join(lines), spans=spans)
+    return replace(passage, text="\n".join(lines), spans=spans, pasted=pasted)
 
 
 def block(passage: Passage) -> str:
@@ -66,6 +68,8 @@ def block(passage: Passage) -> str:
         words.append("abandoned branch")
     if passage.continued:
         words.append("continued")
+        if passage.pasted and passage.pasted[0][0] == 0:
+            words.append("within a paste")
     body = wrapped(passage).text.replace("\n", "\n" + _INDENT)
     return f"{', '.join(words)} · {_minute(passage.time // 60_000)}\n\n{_INDENT}{body}\n\n"
 

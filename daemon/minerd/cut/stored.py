@@ -46,6 +46,7 @@ class LabelRow(TypedDict):
     waits: NotRequired[bool]
     images: NotRequired[int | None]
     spans: NotRequired[Sequence[Sequence[int]] | None]
+    pasted: NotRequired[Sequence[Sequence[int]] | None]
 
 
 class SessionLabels(TypedDict):

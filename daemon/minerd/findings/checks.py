@@ -46,6 +46,12 @@ class Snippet:
                 f"{label} is the {passage.speaker}'s, and a correction counts only the human's "
                 "words. Add (context) after this quote, or change the Kind."
             )
+        pasted = bool(passage.pasted) and not quotes.locate(quote, passage.typed)
+        if kind == "correction" and not citation.context and pasted:
+            return (
+                f"These words were pasted into {label}, and a correction counts only the human's "
+                "own. Quote what the human typed, add (context), or change the Kind."
+            )
         session = passage.session
         return Evidence(
             quote,
@@ -60,6 +66,7 @@ class Snippet:
             self.task_id,
             label,
             _first_line(passage) if passage.kind == "call" else passage.before,
+            pasted,
         )
 
     @cached_property

@@ -69,6 +69,7 @@ class Evidence:
     task: str
     label: str
     before: str | None = None  # What the agent did or said last before it.
+    pasted: bool = False  # The human pasted the words, and may not have written them.
 
 
 @dataclass(slots=True)

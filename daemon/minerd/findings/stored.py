@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from sys import intern
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 import orjson
 from typing_extensions import TypedDict
@@ -26,6 +26,7 @@ class StoredEvidence(TypedDict):
     task: str
     label: str
     before: str | None
+    pasted: NotRequired[bool]
 
 
 class StoredRule(TypedDict):
@@ -131,7 +132,7 @@ def load_finding(stored: StoredFinding) -> Finding:
 
 
 def _store_evidence(item: Evidence) -> StoredEvidence:
-    return {
+    stored: StoredEvidence = {
         "quote": item.quote,
         "context": item.context,
         "speaker": item.speaker,
@@ -145,6 +146,9 @@ def _store_evidence(item: Evidence) -> StoredEvidence:
         "label": item.label,
         "before": item.before,
     }
+    if item.pasted:
+        stored["pasted"] = True
+    return stored
 
 
 def _load_evidence(stored: StoredEvidence) -> Evidence:
@@ -161,6 +165,7 @@ def _load_evidence(stored: StoredEvidence) -> Evidence:
         task=intern(stored["task"]),
         label=intern(stored["label"]),
         before=stored["before"],
+        pasted=stored.get("pasted", False),
     )
 
 

@@ -51,11 +51,18 @@ class Entry:
     outcome: Outcome | None = None
     model: str | None = None
     thinking: str = ""
-    injected: str = ""  # What the harness expanded into a human's prompt, such as a skill.
+    # What a harness or a front end added to a human's prompt, such as a skill or its own orders.
+    injected: str = ""
+    # What a human's prompt refers to, in another's words: a question asked, or selected text.
+    about: str = ""
+    pasted: Sequence[tuple[int, int]] = ()  # These stretches of a human's `text`, in order.
+    picked: bool = False  # The human chose `text` among options that the agent had worded.
     error: str = ""
     images: int = 0
     calls: Sequence[ToolCall] = ()
     call_id: str = ""  # The call that a result answers.
+    # The call that a result answers, if a script made it. No response lists such a call.
+    script_call: ToolCall | None = None
     tool: str | None = None
     command: str = ""  # The command line of a `shell` entry.
     slash_command: str = ""  # The name of the one that a prompt invokes.
@@ -91,7 +98,9 @@ class Header:
 
     harness: str
     session_id: str
-    project: str
+    project: str  # The folder that it ran in.
     time: int
     parent: str | None = None  # The file name, or the key, of the session it was forked from.
     unsupported: str | None = None  # The format's name, if this version cannot read it.
+    repository: str = ""  # The address of its git remote, as recorded. It may hold a password.
+    main_worktree: str = ""  # The repository's own folder, if the session names it.

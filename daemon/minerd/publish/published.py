@@ -79,7 +79,7 @@ class PublishedFinding(FindingFacts):
 
 def stored_quote(item: Evidence) -> StoredQuote:
     moment = datetime.fromtimestamp(item.time / 1000, UTC).isoformat(timespec="milliseconds")
-    return {
+    stored: StoredQuote = {
         "quote": item.quote,
         "context": item.context,
         "speaker": item.speaker,
@@ -93,6 +93,9 @@ def stored_quote(item: Evidence) -> StoredQuote:
         "label": item.label,
         "before": item.before,
     }
+    if item.pasted:
+        stored["pasted"] = True
+    return stored
 
 
 def _evidence(stored: StoredQuote) -> Evidence:
@@ -109,6 +112,7 @@ def _evidence(stored: StoredQuote) -> Evidence:
         task=intern(stored["task"]),
         label=intern(stored["label"]),
         before=stored["before"],
+        pasted=stored.get("pasted", False),
     )
 
 

@@ -81,6 +81,7 @@ class StoredQuote(TypedDict):
     task: str
     label: str
     before: str | None
+    pasted: NotRequired[bool]
 
 
 class StoredPublishedRule(TypedDict):

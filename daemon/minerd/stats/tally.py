@@ -184,8 +184,9 @@ def _result(tallied: TalliedCycle, entry: Entry, model: str) -> None:
         key, made = call
         time, model, name, skill = made.time, made.model, made.name, made.skill
     else:
-        key, time, skill = _key_of(entry), entry.time, ""
-        name = plain_name(entry.tool or "") or NAMELESS
+        inner = entry.script_call
+        key, time, skill = _key_of(entry), entry.time, plain_name(inner.skill) if inner else ""
+        name = plain_name(inner.name if inner else entry.tool or "") or NAMELESS
     use = ToolUse(time, outcome, model, name, skill, duration)
     if (known := tallied.facts.tools.get(key)) and known.outcome == PENDING:
         tallied.facts.tools[key] = use  # This is the usual case, and quicker than merging.

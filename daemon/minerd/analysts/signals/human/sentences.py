@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from minerd.base.pattern_set import PatternSet
+from minerd.cut.speaker.pastes import is_program_line
 
 # People write above and below what they paste, so only the ends of a long message are read.
 _END_CHARACTERS = 2000
@@ -15,22 +15,7 @@ _SHORTEST_QUOTE = 20
 _SHORTEST_ECHO = 30
 _FENCE = "```"
 
-_PASTED = PatternSet(
-    (pattern, True)
-    for pattern in (
-        r"^(?:\t| {4})",
-        r"^\s*(?:[|>$%{}<+➜❯✓✔✗✘×●⎿⏺]|#{1,6} |//|/\*|@@|---|===|\*\*\*|[\x{2500}-\x{259f}])",
-        r"^\s*(?:\[[^\]]*\]\s*$|\[[\w:. -]+\] |\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|E {2,}|-  +|-\t)",
-        r"^\s*(?:at \S+ \(|at \S+:\d|File \"|Traceback |Caused by:|npm (?:ERR|WARN|error|warn))",
-        r"^\s*(?:Uncaught )?[\w.]*(?:Error|Exception|Warning)(?: \[\w+\])?:",
-        r"^\s*(?:(?:error|warning|fatal|panic|hint)(?:\[\w+\]| \w+\d)?:|Expected:|Received:)",
-        r"^\s*(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|PASS)\b",
-        r"^\s*[\w./\\-]+(?::\d+:|\(\d+,\d+\):)|^\S+@\S+[:$#]|^(?:ba|z)?sh: ",
-        r"^\s*(?:(?:const|let|var) \w+ ?[=:]|(?:def|func|fn|function) \w+\(|import \S+$)",
-        r"[{}]\s*$|\);\s*$| \| .* \| |\S {5,}\S",
-        r"^\s*['\"]?(?:[~.]*/|\w+://)(?:\S*|.*\.\w+['\"])\s*$",
-    )
-)
+_HEADING = re.compile(r"\s*#{1,6} ")
 # It opens with the mark, not with a look back at it, so that the search can skip to the next one.
 _SENTENCE_END = re.compile(r"[.!?。！？](?<!\.\.)(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)((?<=[。！？])| )")
 _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)]) ")
@@ -41,7 +26,7 @@ def own_sentences(text: str, replying_to: str = "") -> list[str]:
     """The prose of `text`, each piece fit to be quoted, less what it copies from `replying_to`."""
     sentences: list[str] = []
     for line in _unfenced_lines(text):
-        if _PASTED.matching(line) or not _LETTER.search(line):
+        if is_program_line(line) or _HEADING.match(line) or not _LETTER.search(line):
             continue
         line = " ".join(line.split())
         if len(line) >= _SHORTEST_QUOTE and (bullet := _BULLET.match(line)):

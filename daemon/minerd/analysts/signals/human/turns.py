@@ -100,5 +100,5 @@ def split_turns(passages: Sequence[Passage]) -> list[PromptTurn]:
             turn.abort = turn.abort or passage
         # The later parts of an oversized prompt begin in the middle of whatever was pasted.
         elif passage.speaker == "human" and passage.kind == "message" and not passage.continued:
-            turns.append(PromptTurn(passage, own_sentences(passage.content, turn.last_words)))
+            turns.append(PromptTurn(passage, own_sentences(passage.typed, turn.last_words)))
     return turns
