@@ -19,6 +19,7 @@ from minerd_protocol.errors import StatsRefused, SystemFailure
 from support.tallied import Tallied
 
 RELEASED = Path(__file__).parents[1] / "released/format-1"
+NEXT = current_format() + 1
 
 
 @pytest.fixture
@@ -32,10 +33,14 @@ def query(tallied, sql):
         return db.execute(sql).fetchall()
 
 
-def test_opening_the_released_store_changes_nothing(released):
+def test_upgrading_the_released_store_keeps_every_row(released):
+    tables = ("names", "facts", "cycles", *stored.SUM_COLUMNS)
+    before = [query(released, f"SELECT * FROM {table}") for table in tables]
+
     assert store.epoch(released.file)
-    assert released.file.path.read_bytes() == (RELEASED / "stats.sqlite").read_bytes()
-    assert current_format() == 1
+
+    assert [query(released, f"SELECT * FROM {table}") for table in tables] == before
+    assert query(released, "PRAGMA user_version") == [(current_format(),)]
 
 
 def test_the_released_facts_give_the_released_bytes_and_rows(released):
@@ -90,22 +95,23 @@ def fill_mood(db):
 
 def test_migrations_run_once_and_in_order_and_keep_every_figure(released, monkeypatch):
     before = released.everything()
-    monkeypatch.setitem(MIGRATIONS, 3, fill_mood)
-    monkeypatch.setitem(MIGRATIONS, 2, add_mood)
+    monkeypatch.setitem(MIGRATIONS, NEXT + 1, fill_mood)
+    monkeypatch.setitem(MIGRATIONS, NEXT, add_mood)
 
-    assert released.read(*(RELEASED / "history").iterdir()).everything() == before
-    assert query(released, "PRAGMA user_version") == [(3,)]
+    assert released.everything() == before
+    assert query(released, "PRAGMA user_version") == [(NEXT + 1,)]
     assert query(released, "SELECT DISTINCT mood FROM cycles") == [("fine",)]
+    assert released.read(*(RELEASED / "history").iterdir()).everything() == before
 
 
 def test_a_new_or_cleared_store_is_made_in_the_current_format(released, tmp_path, monkeypatch):
-    monkeypatch.setitem(MIGRATIONS, 2, add_mood)
+    monkeypatch.setitem(MIGRATIONS, NEXT, add_mood)
     new = Tallied(tmp_path / "new").read(*(RELEASED / "history").iterdir())
     store.clear(released.file, 1)
 
     assert query(new, "SELECT DISTINCT mood FROM cycles") == [(None,)]
     assert query(released, "SELECT mood FROM cycles") == []
-    assert query(new, "PRAGMA user_version") == query(released, "PRAGMA user_version") == [(2,)]
+    assert query(new, "PRAGMA user_version") == query(released, "PRAGMA user_version") == [(NEXT,)]
 
 
 @pytest.mark.parametrize(
@@ -118,20 +124,22 @@ def test_a_new_or_cleared_store_is_made_in_the_current_format(released, tmp_path
     ids=["bad SQL", "an exception", "a commit of its own"],
 )
 def test_a_failure_half_way_leaves_the_store_untouched(released, monkeypatch, fault):
-    monkeypatch.setitem(MIGRATIONS, 2, add_mood)
-    monkeypatch.setitem(MIGRATIONS, 3, lambda db: (db.execute("DELETE FROM spend"), fault(db)))
+    monkeypatch.setitem(MIGRATIONS, NEXT, add_mood)
+    monkeypatch.setitem(
+        MIGRATIONS, NEXT + 1, lambda db: (db.execute("DELETE FROM spend"), fault(db))
+    )
 
-    with pytest.raises(SystemFailure, match="to format 3"):
+    with pytest.raises(SystemFailure, match=f"to format {NEXT + 1}"):
         released.view()
 
     assert released.file.path.read_bytes() == (RELEASED / "stats.sqlite").read_bytes()
-    monkeypatch.setitem(MIGRATIONS, 3, fill_mood)
+    monkeypatch.setitem(MIGRATIONS, NEXT + 1, fill_mood)
     assert released.view()["llmCalls"] > 0
 
 
 def test_a_migrated_store_is_refused_untouched_by_an_older_minerd(released, monkeypatch):
     with monkeypatch.context() as newer:
-        newer.setitem(MIGRATIONS, 2, add_mood)
+        newer.setitem(MIGRATIONS, NEXT, add_mood)
         released.view()
     migrated = released.file.path.read_bytes()
 

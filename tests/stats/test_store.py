@@ -114,7 +114,7 @@ def test_a_clear_amid_writers_lets_nothing_older_survive(home):
 
 def newer(path):
     with closing(sqlite3.connect(path)) as db:
-        db.executescript("PRAGMA user_version = 2; PRAGMA journal_mode = WAL;")
+        db.executescript("PRAGMA user_version = 999; PRAGMA journal_mode = WAL;")
 
 
 def torn(path):

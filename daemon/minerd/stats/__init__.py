@@ -4,4 +4,5 @@
 into `CycleFacts`, and `live` does the same for a live report. `store` merges them with what is
 known of the same cycles, and keeps them with their sums (`rows`), from which the views are added
 up. `stored` and schema.sql say what format 1 holds, and `migrations` leads on from there.
+`recount` corrects what earlier readers counted.
 """

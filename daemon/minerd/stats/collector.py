@@ -56,7 +56,7 @@ class Collector:
         if not self.on or result.failures != self.failures:
             return False
         try:
-            if result.batch.cycles:
+            if result.batch.cycles or result.batch.whole_reads:
                 await run_sync(store.add, self.file, result.batch)
         except Exception as exception:
             self.failed(as_error(exception))

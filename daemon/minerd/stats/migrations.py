@@ -3,10 +3,25 @@
 import sqlite3
 from collections.abc import Callable
 
+
+def _add_recount(db: sqlite3.Connection) -> None:
+    """The first readers miscounted some histories. `recount.py` says how they are corrected."""
+    # `found` is the facts that today's readers have found in copies of the cycle, if any.
+    db.execute("CREATE TABLE recount (cycle INTEGER PRIMARY KEY, session INTEGER, found BLOB)")
+    db.execute("CREATE INDEX recount_sessions ON recount (session)")
+    _recount_all(db)
+
+
+def _recount_all(db: sqlite3.Connection) -> None:
+    """A step for every release whose readers count otherwise."""
+    db.execute("INSERT OR REPLACE INTO recount SELECT cycle, session, NULL FROM cycles")
+    db.execute("UPDATE state SET epoch = lower(hex(randomblob(8)))")
+
+
 # Each function stands under the format that it makes out of the one before, counted from 2. A new
 # store starts as schema.sql, which is format 1, and takes the same steps. So a step that has been
 # released never changes, and it uses plain SQL, not the classes of today.
-MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {}
+MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {2: _add_recount}
 
 
 def current_format() -> int:

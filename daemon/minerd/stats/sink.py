@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from minerd.catalog.listing import Listing
 from minerd.harnesses.entry import Entry, Header
+from minerd.stats.cycle import Origin
 from minerd.stats.names import Folder, folder_of
 from minerd.stats.rows import Rows, rows_of
 from minerd.stats.tally import TalliedCycle, Tally
@@ -31,11 +32,19 @@ def pack(cycles: Iterable[TalliedCycle]) -> list[PackedCycle]:
     return [PackedCycle(each.names, each.name_without_file, rows_of(each.facts)) for each in cycles]
 
 
+class WholeRead(NamedTuple):
+    """A session that was read from its first entry."""
+
+    origin: Origin
+    last_time: int
+
+
 @dataclass
 class Batch:
     """What is to be stored in one transaction."""
 
     cycles: list[PackedCycle] = field(default_factory=list)
+    whole_reads: list[WholeRead] = field(default_factory=list)
     folders: dict[str, Folder] = field(default_factory=dict)
 
     def add(self, cwd: str, cycles: Iterable[PackedCycle]) -> None:
@@ -67,12 +76,19 @@ class _Follower:
     project: str
     tally: Tally
     packed: list[PackedCycle] = field(default_factory=list)
+    from_start: bool = False
+    last_time: int = 0
 
     def add(self, entry: Entry) -> None:
         self.tally.add(entry)
+        if entry.time > self.last_time:
+            self.last_time = entry.time
         if not entry.index % _ENTRIES_UNPACKED:
+            self.from_start |= entry.index == 0
             self.packed += pack(self.tally.take_earlier())
 
     def finish(self, listing: Listing, *, resumable: bool) -> Tally | None:
         self.batch.add(self.project, self.packed + pack(self.tally.cycles.values()))
+        if self.from_start:
+            self.batch.whole_reads.append(WholeRead(self.tally.origin, self.last_time))
         return self.tally.for_resuming() if resumable else None

@@ -1,15 +1,15 @@
 """Changes to the stored statistics. All of it blocks."""
 
 import sqlite3
-from collections.abc import Sequence
 from contextlib import closing
 
 import orjson
 
+from minerd.stats import recount, tables
 from minerd.stats.file import StatsFile, empty_database, new_epoch
-from minerd.stats.rows import Row, Rows, rows_of
+from minerd.stats.rows import Rows, rows_of
 from minerd.stats.sink import Batch, PackedCycle
-from minerd.stats.stored import SUM_COLUMNS, StoredCycle, decode_facts, encode_facts
+from minerd.stats.stored import decode_facts, encode_facts
 
 
 def epoch(file: StatsFile) -> str:
@@ -35,7 +35,7 @@ def add(file: StatsFile, batch: Batch) -> None:
             if (packed.rows.cycles.start > cleared or not cleared)
             and cleared_names.isdisjoint(packed.names)
         ]
-        _merge(db, wanted)
+        _merge(db, recount.make_way(db, wanted, batch.whole_reads))
         used = {packed.rows.cycles.folder for packed in wanted}
         db.executemany(
             "INSERT OR IGNORE INTO folders (key, project, name, within) VALUES (?, ?, ?, ?)",
@@ -48,12 +48,7 @@ def add(file: StatsFile, batch: Batch) -> None:
 
 
 def _merge(db: sqlite3.Connection, cycles: list[PackedCycle]) -> None:
-    asked = orjson.dumps([name for packed in cycles for name in packed.possible_names])
-    ids: dict[int, int] = dict(
-        db.execute(
-            "SELECT name, cycle FROM json_each(?) JOIN names ON name = value", [asked.decode()]
-        )
-    )
+    ids = tables.ids_by_name(db, (name for packed in cycles for name in packed.possible_names))
     (last_stored,) = db.execute("SELECT coalesce(max(cycle), 0) FROM cycles").fetchone()
     next_id = last_stored + 1
     changed: dict[int, Rows] = {}
@@ -64,7 +59,7 @@ def _merge(db: sqlite3.Connection, cycles: list[PackedCycle]) -> None:
             changed[id] = packed.rows
         else:
             id = known[0]
-            earlier = [changed[k].facts if k in changed else _facts(db, k) for k in known]
+            earlier = [changed[k].facts if k in changed else tables.facts(db, k) for k in known]
             if earlier != [packed.rows.facts]:
                 cycle = decode_facts(packed.rows.facts)
                 for data in earlier:
@@ -74,33 +69,15 @@ def _merge(db: sqlite3.Connection, cycles: list[PackedCycle]) -> None:
             # This one shows that what were taken for several cycles are one.
             for twin in known[1:]:
                 changed.pop(twin, None)
-                _delete(db, [twin])
+                tables.delete(db, [twin])
+                db.execute("DELETE FROM recount WHERE cycle = ?", [twin])
                 db.execute("UPDATE names SET cycle = ? WHERE cycle = ?", (id, twin))
                 ids = {name: id if owner == twin else owner for name, owner in ids.items()}
         for name in packed.names:
             ids[name] = id
-    _delete(db, [id for id in changed if id <= last_stored])
-    _insert(db, "facts", ["json"], [(id, rows.facts) for id, rows in changed.items()])
-    _insert(db, "cycles", StoredCycle._fields, [(id, *rows.cycles) for id, rows in changed.items()])
-    for table, columns in SUM_COLUMNS.items():
-        sums = [(id, *row) for id, rows in changed.items() for row in getattr(rows, table)]
-        _insert(db, table, columns, sums)
+    tables.delete(db, [id for id in changed if id <= last_stored])
+    tables.insert(db, changed)
     db.executemany("INSERT OR IGNORE INTO names (name, cycle) VALUES (?, ?)", sorted(ids.items()))
-
-
-def _facts(db: sqlite3.Connection, id: int) -> bytes:
-    return bytes(db.execute("SELECT json FROM facts WHERE cycle = ?", [id]).fetchone()[0])
-
-
-def _delete(db: sqlite3.Connection, ids: list[int]) -> None:
-    for table in ("facts", "cycles", *SUM_COLUMNS) if ids else ():
-        db.executemany(f"DELETE FROM {table} WHERE cycle = ?", zip(ids))
-
-
-def _insert(db: sqlite3.Connection, table: str, columns: Sequence[str], rows: list[Row]) -> None:
-    """Each row has the cycle's id before these columns."""
-    names, marks = ", ".join(columns), ", ?" * len(columns)
-    db.executemany(f"INSERT INTO {table} (cycle, {names}) VALUES (?{marks})", rows)
 
 
 def clear(file: StatsFile, now: int) -> tuple[int, list[str]]:

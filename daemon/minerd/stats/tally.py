@@ -65,7 +65,7 @@ class Tally:
         self._place = self._place_without_file = f"{header.session_id}\0\0{header.project}"
         if source:
             self._place = f"{header.session_id}\0{_real_folder(folder)}/{name}"
-        self._origin = Origin(
+        self.origin = Origin(
             header.time, stored_key(header.project), header.harness, stored_key(header.session_id)
         )
         self._taken: dict[int, TalliedCycle] = {}
@@ -124,7 +124,7 @@ class Tally:
         names = [stored_key(self._place, moment)]
         if entry.fingerprint:
             names.append(entry.fingerprint >> 1)
-        facts = CycleFacts(entry.time, entry.cycle > 0, self._origin, last_time=entry.time)
+        facts = CycleFacts(entry.time, entry.cycle > 0, self.origin, last_time=entry.time)
         tallied = TalliedCycle(names, stored_key(self._place_without_file, moment), facts)
         self.cycles[entry.cycle] = tallied
         return tallied
