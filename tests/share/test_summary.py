@@ -7,7 +7,7 @@ import pytest
 
 from minerd.cut.tokens import estimate_tokens
 from minerd.share.conversation import overview_of
-from minerd.share.loaded import Stored
+from minerd.share.loaded import CachedSession
 from minerd_protocol import PROMPT_MARK
 from support.gists import refilled
 from support.history import Session
@@ -36,7 +36,7 @@ def test_code_counts_each_kind_of_steering_once(tmp_path):
     session.message("bashExecution", command="git diff", output="", exitCode=0)
     session.human("Written by an extension", synthetic=True).assistant("Noted.")
     session.turn("no, that's wrong, I told you not to touch the tests")
-    counts = overview_of(Stored(session.write(tmp_path / "s.jsonl"), 1 << 20)).counts
+    counts = overview_of(CachedSession(session.write(tmp_path / "s.jsonl"), 1 << 20)).counts
     assert dict(counts) == {
         "prompts": 4,
         "re_prompts": 3,
