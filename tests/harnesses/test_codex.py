@@ -289,3 +289,16 @@ def test_a_header_needs_few_fields(read, header):
     items = [record["payload"] for record in session.records if record["type"] == "response_item"]
     session.records = [header, {"record_type": "state"}, *items]
     assert [entry.kind for entry in read(session)] == ["human", "assistant"]
+
+
+@pytest.mark.parametrize("enveloped", [True, False])
+@pytest.mark.parametrize(
+    ("git", "address"),
+    [({"repository_url": "git@a.example:b/c.git"}, "git@a.example:b/c.git"), ({}, ""), (7, "")],
+)
+def test_the_header_names_the_repository(tmp_path, enveloped, git, address):
+    session = Codex(git=git)
+    if not enveloped:
+        session.records = [session.records[0]["payload"], {"record_type": "state"}]
+    with open_session(str(session.write(tmp_path / "s.jsonl")), 1 << 20) as opened:
+        assert opened.header.repository == address

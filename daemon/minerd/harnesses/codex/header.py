@@ -19,7 +19,8 @@ def find_header(opening: Sequence[Record]) -> Header | None:
     if record.get("type") != "session_meta" or not isinstance(meta, dict):
         return None
     time = milliseconds(meta.get("timestamp")) or milliseconds(record.get("timestamp"))
-    return Header("codex", string(meta.get("id")), string(meta.get("cwd")), time)
+    id, folder = string(meta.get("id")), string(meta.get("cwd"))
+    return Header("codex", id, folder, time, repository=_repository(meta))
 
 
 def find_bare_header(opening: Sequence[Record]) -> Header | None:
@@ -36,7 +37,14 @@ def find_bare_header(opening: Sequence[Record]) -> Header | None:
             continue
         if found := _FOLDER.search(context):
             project = project or found[1] or found[2]
-    return Header("codex", opening[0]["id"], project, milliseconds(opening[0]["timestamp"]))
+    meta = opening[0]
+    time = milliseconds(meta["timestamp"])
+    return Header("codex", meta["id"], project, time, repository=_repository(meta))
+
+
+def _repository(meta: Record) -> str:
+    git = meta.get("git")
+    return string(git.get("repository_url")) if isinstance(git, dict) else ""
 
 
 def is_bare_header(record: Record) -> bool:
