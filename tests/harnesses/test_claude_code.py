@@ -188,3 +188,22 @@ def test_a_session_may_open_with_a_very_large_message(read):
     image = {"type": "image", "source": {"type": "base64", "data": "A" * 5_000_000}}
     (first,) = read(ClaudeCode().human([image, {"type": "text", "text": "Why?"}]))
     assert (first.kind, first.text, first.images) == ("human", "Why?", 1)
+
+
+@pytest.mark.parametrize(
+    ("cwd", "worktree", "entered_from", "expected"),
+    [
+        ("/shop/.claude/worktrees/a/web", "/shop/.claude/worktrees/a", "/shop/web", "/shop"),
+        ("/trees/a", "/trees/a", "/shop", "/shop"),
+        ("D:\\trees\\a\\web", "D:\\trees\\a", "C:\\shop", "C:\\shop"),
+        ("/trees/ab", "/trees/a", "/shop", ""),
+    ],
+)
+def test_a_session_in_a_worktree_names_its_repository(
+    tmp_path, cwd, worktree, entered_from, expected
+):
+    session = ClaudeCode(cwd)
+    state = {"worktreePath": worktree, "originalCwd": entered_from}
+    session.records.append({"type": "worktree-state", "worktreeSession": state, "sessionId": "s"})
+    with open_session(str(session.turn("Go").write(tmp_path / "s.jsonl")), 1 << 20) as opened:
+        assert opened.header.main_worktree == expected

@@ -17,6 +17,7 @@ from minerd.harnesses.records import Parsed, Record
 
 # These versions store a few kinds of attachment, but not a queued prompt's.
 _FEW_ATTACHMENTS = re.compile(r"2\.1\.\d\d?\b")
+_OWN_WORKTREES = re.compile(r"[/\\]\.claude[/\\]worktrees[/\\]")
 _MOST_HELD = 2000
 _LINKS_KEPT = 32
 _UNKNOWN_LEG = -1
@@ -46,7 +47,21 @@ def find_header(opening: Sequence[Record]) -> Header | None:
         project=string(record.get("cwd")),
         time=next(filter(None, (milliseconds(each.get("timestamp")) for each in opening)), 0),
         parent=f"{parent or session_id}.jsonl",
+        main_worktree=_main_worktree(opening, string(record.get("cwd"))),
     )
+
+
+def _main_worktree(opening: Sequence[Record], cwd: str) -> str:
+    """Where the worktree that the session starts in was entered from."""
+    for record in reversed(opening):
+        state = record.get("worktreeSession")
+        if record.get("type") == "worktree-state" and isinstance(state, dict):
+            worktree = string(state.get("worktreePath"))
+            if worktree and (cwd == worktree or cwd.startswith((f"{worktree}/", f"{worktree}\\"))):
+                # It may have been entered from a subfolder, but Claude Code's own lie at the root.
+                root, *inside = _OWN_WORKTREES.split(worktree)
+                return root if inside else string(state.get("originalCwd"))
+    return ""
 
 
 @dataclass(slots=True)
