@@ -226,3 +226,11 @@ def test_a_line_break_in_a_tools_arguments_hides_no_secret(cut):
 
 def test_redaction_can_be_turned_off(cut):
     assert cut(Session().human(TOKEN), redact=False).texts == [TOKEN]
+
+
+def test_a_prompt_after_a_turn_that_died_was_not_sent_during_work(cut):
+    session = Session().human("Go").bash("ls").queued("use pnpm").call("bash", None, command="make")
+    [snippet] = cut(session.at("2026-03-10T18:00:00Z").human("Are you there?")).snippets
+
+    assert "human, while the agent was working · 2026-03-10 12:00Z\n\n    use pnpm" in snippet
+    assert "human · 2026-03-10 18:00Z\n\n    Are you there?" in snippet

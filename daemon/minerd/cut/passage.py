@@ -19,7 +19,8 @@ PassageKind = Literal[
     "thinking",
     "note",
 ]
-# This is what a prompt came after. "work" means that the agent had not answered yet.
+# This is what a prompt came after. "work" means that the agent had not answered yet, and
+# "error" that its turn had failed, or had ended without a trace.
 Follows = Literal["start", "answer", "work", "interruption", "error", "rewind"]
 
 # A span is the start and the end of a stretch of text, in characters.

@@ -1,5 +1,6 @@
 """Turns a session's entries into passages, at a level of detail."""
 
+import dataclasses
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
@@ -20,6 +21,7 @@ _NOTE_CHARACTERS = 600
 _MOST_HELD_BACK = 2000
 _MOST_WAITING = 200
 _EDITS_COMPARED = 4
+_LONGEST_SILENCE_AT_WORK = 3_600_000
 _WITH_SPANS = ("message", "call", "provider-error")
 
 
@@ -52,6 +54,7 @@ class Renderer:
         self._prompter: Speaker = "human"
         self._model: str | None = None
         self._abandoned = False
+        self._time = 0  # The last entry's.
         self._illustrated: Entry | None = None  # The last entry whose images were marked.
         self._last_call = self._last_words = ""
         self._edits: deque[tuple[int, ToolCall]] = deque(maxlen=_EDITS_COMPARED)
@@ -60,17 +63,19 @@ class Renderer:
         if self._abandoned and not abandoned:
             self._follows = "rewind"
         self._abandoned = abandoned
+        silence, self._time = entry.time - self._time, entry.time
         if entry.kind == "assistant":
             self._assistant(entry)
         elif entry.kind == "result":
             self._result(entry)
         elif entry.kind == "human" or entry.kind == "prompt":
-            self._prompt(entry)
+            self._prompt(self._after_silence(entry, silence))
         elif self._detail != "conversation":
             self._aside(entry)
 
     def skip(self, entry: Entry) -> None:
         """Note an entry that is shown elsewhere or not at all, as context for the next prompt."""
+        self._time = entry.time
         if entry.kind == "assistant":
             self._follows = _state_after(entry)
         elif entry.kind == "human" or entry.kind == "prompt":
@@ -88,6 +93,14 @@ class Renderer:
         del self._passages[:count]
         self._ready = 0
         return ready
+
+    def _after_silence(self, prompt: Entry, silence: int) -> Entry:
+        """A turn that died, as in a crash, leaves no mark. The agent is not at work on it."""
+        if prompt.queued and silence > _LONGEST_SILENCE_AT_WORK:
+            prompt = dataclasses.replace(prompt, queued=False)
+        if not prompt.queued and self._follows == "work":
+            self._follows = "error"
+        return prompt
 
     def _add_excerpt(self) -> None:
         if self._last_edit:
