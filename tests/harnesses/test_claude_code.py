@@ -38,7 +38,7 @@ def test_context_around_a_prompt_is_set_apart_but_a_quoted_tag_stays(read):
         f"{typed}\n<system-reminder>r</system-reminder>",
     ]
     (entry,) = read(ClaudeCode().human([{"type": "text", "text": text} for text in blocks]))
-    assert (entry.kind, entry.text, entry.injected) == ("human", typed, "a = 1\nr")
+    assert (entry.kind, entry.text, entry.injected, entry.about) == ("human", typed, "r", "a = 1")
 
 
 def test_a_slash_command_reads_as_typed_and_only_a_skill_counts_as_one(read):

@@ -38,6 +38,8 @@ def open_session(
 
     Raises NotASession, Unusable, SessionDeleted or another OSError.
     """
+    if any(format.is_side_file(path) for format in known_formats().lines):
+        raise NotASession
     databases = known_formats().databases
     with _open_regular(path) as file:
         top = os.pread(file.fileno(), _MAGIC_BYTES, 0)

@@ -37,6 +37,8 @@ class LineFormat:
     needs_header: Callable[[Record], bool] = lambda _: False
     # Such records do not count toward the few within which a header must come.
     may_precede_header: Callable[[Record], bool] = lambda _: False
+    # The harness keeps the file at this path for a session. It is none itself, whatever it holds.
+    is_side_file: Callable[[str], bool] = lambda _: False
 
 
 class ParsedDocument(NamedTuple):

@@ -54,7 +54,7 @@ class Conversation:
             prompts=len(prompts),
             re_prompts=len(prompts[1:]),
             likely_corrections=sum(map(bool, SessionPart(self.passages).corrections)),
-            queued_prompts=sum(entry.kind == "human" and entry.queued for entry in entries),
+            queued_prompts=sum(e.kind == "human" and e.queued and not e.in_dialog for e in entries),
             interruptions=sum(passage.kind == "interruption" for passage in humans),
             rewinds=self._rewinds,
             shell_commands=sum(passage.kind == "shell" for passage in humans),

@@ -1,6 +1,8 @@
 """The history of Claude Code.
 
-`reader` joins the records of one response and follows rewinds. `answers` reads what the model sent,
-`inputs` sorts the human's words from all else that is stored as the user's, and `copies` tells the
-entries that a fork or a resume wrote again.
+`reader` numbers the entries and follows rewinds. `answers` reads what the model sent, and
+`responses` tells which records make one response. Of what is stored as the user's, `inputs` reads
+prompts, `results` tools' results and `questions` the answers within those; `origins` tells who
+wrote a prompt. `copies` tells the entries that a fork or a resume wrote again, and `side_files` the
+files that only look like sessions.
 """

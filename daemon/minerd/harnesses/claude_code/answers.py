@@ -26,15 +26,48 @@ def to_answer(record: Record) -> Entry:
     entry = Entry("assistant", text, "ok", thinking_level=string(record.get("effort")))
     entry.thinking = "\n".join(string(b.get("thinking")) for b in blocks if b["type"] == "thinking")
     entry.calls = [_call(block) for block in blocks if block["type"] == "tool_use"]
-    # The provider is not recorded, and a gateway can put any model behind Claude Code.
-    entry.model = f"anthropic/{model}" if model.startswith("claude") else model or None
+    entry.model = _with_provider(model)
     if isinstance(usage := message.get("usage"), dict):
-        input, output, read, written = (count(usage.get(name)) for name in _TOKENS)
-        entry.usage = TokenUsage(input, output, read, written, dollars(record.get("costUSD")))
+        entry.usage = _usage(usage, dollars(record.get("costUSD")))
     reason = message.get("stop_reason")
     if not entry.calls and reason != "tool_use" and (text or reason):
         entry.settles = "completed"
     return entry
+
+
+def spent_aside(record: Record) -> list[Entry]:
+    """Tokens that a response's own usage leaves out: those of an advisor, of a compaction by the
+    server, and of a model that declined before another one took over."""
+    message = record["message"]
+    steps = message["usage"].get("iterations")
+    if not isinstance(steps, list):
+        return []
+    entries, serving = [], None
+    for step in reversed(steps):
+        if not isinstance(step, dict):
+            continue
+        kind, model = step.get("type"), string(step.get("model"))
+        if kind == "fallback_message":
+            serving = model
+        elif kind == "advisor_message":
+            entries.append(_aside(step, model or string(record.get("advisorModel"))))
+        elif kind == "compaction" or (serving and model and model != serving):
+            entries.append(_aside(step, model or string(message.get("model"))))
+    return entries[::-1]
+
+
+def _aside(step: Record, model: str) -> Entry:
+    return Entry("bookkeeping", model=_with_provider(model), usage=_usage(step, None))
+
+
+def _with_provider(model: str) -> str | None:
+    """The provider is not recorded, and a gateway can put any model behind Claude Code."""
+    return f"anthropic/{model}" if model.startswith("claude") else model or None
+
+
+def _usage(counts: Record, cost: float | None) -> TokenUsage:
+    input, output, read, written = (count(counts.get(name)) for name in _TOKENS)
+    return TokenUsage(input, output, read, written, cost)
 
 
 def to_retry(record: Record) -> Entry:

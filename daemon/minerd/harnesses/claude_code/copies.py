@@ -45,7 +45,8 @@ class Fingerprints:
         starts = entry.kind == "prompt" and not record.get("parentUuid")
         agent = string(record.get("agentId")) if starts and "permissionMode" not in record else ""
         kind = "human" if entry.kind == "prompt" else entry.kind
-        content = key_of(kind, entry.text, entry.command, agent)
+        # One dialog can get the same answer to several questions.
+        content = key_of(kind, entry.text, entry.about if entry.in_dialog else entry.command, agent)
         entry.fingerprint = key_of(entry.time, content)
         if is_version_1(record):
             if self.last_response:

@@ -1,41 +1,23 @@
-"""What `user` records hold, of which little is the human's. Damage raises one of MISSHAPEN."""
+"""What is stored as a prompt, of which little is the human's. Damage raises one of MISSHAPEN."""
 
 import html
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
-from minerd.harnesses.entry import Entry, Kind
-from minerd.harnesses.fields import MISSHAPEN, string
-from minerd.harnesses.flow import between, replies, stop
+from minerd.harnesses.claude_code.origins import is_plan, kind_of, sender_of
+from minerd.harnesses.entry import Entry
+from minerd.harnesses.flow import between, stop
 from minerd.harnesses.records import Record
 
-_INTERRUPTED = re.compile(r"\[Request interrupted by user[^\]\n]*\]\s*")
-_REJECTED = re.compile(
-    r"The user doesn't want to (?:proceed with this tool use|take this action)"
-    r"|The agent proposed a plan that was rejected by the user"
-    r"|Permission for this tool use was denied.{0,200} The user said:"
-)
-# The harness dropped the call, through no fault of the call's and not at the human's word.
-_CANCELLED = ("Sibling tool call errored", "Cancelled: parallel tool call", "[Tool call ")
-_REASON = re.compile(r"[Tt]he user (?:said|provided the following reason for the rejection):\s*")
-_AFTER_REASON = "\n\nNote: The user's next message"
-_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,9})(?:\n|\Z)")
-_NO_OUTPUT = re.compile(r"\(\w+ completed with no output\)")
-
+INTERRUPTED = re.compile(r"\[Request interrupted by user[^\]\n]*\]\s*")
 # The harness puts these around or beside what the human typed.
-_CONTEXT_START = re.compile(r"\s*<(system-reminder|ide_[a-z_]+|[a-z-]+-hook)>")
-_HARNESS_PROMPTS = (
-    "<task-notification",
-    "<bash-notification",
-    "<agent-notification",
-    "<teammate-message",
-    "<agent-message",
-    "<cross-session-message",
-    "<scheduled-task",
-    "<tick>",
-    "Another Claude session sent a message:",
-    "Stop hook feedback:",
+_CONTEXT_START = re.compile(
+    r'\s*<((system-reminder|ide_[a-z_]+|[a-z-]+-hook|browser_instruction)(?: id="\w+")?)>'
 )
+_PASTE_START = re.compile(r'<(pasted_content(?: id="\w+")?)>\n?')
+# A chat's message names its writer. An alert or a webhook, which come the same way, does not.
+_CHAT_MESSAGE = re.compile(r'<channel source=[^<>]* user="[^<>]*>')
+_PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
 # Built-in commands whose argument is a task for the agent.
 _TASK_COMMANDS = ("plan", "goal")
 _NO_TASK = ("", "open", "clear")
@@ -43,62 +25,59 @@ _CAVEATS = ("<local-command-caveat>", "Caveat: The messages below were generated
 _SUMMARY = "This session is being continued from a previous conversation"
 
 
-def to_entries(record: Record) -> list[Entry]:
-    content = record["message"]["content"]
-    if isinstance(content, str):
-        return prompt_entries(content, record)
-    results = [block for block in content if block["type"] == "tool_result"]
-    if not results:
-        return prompt_entries(content, record)
-    entries = [entry for block in results for entry in _result(block, record)]
-    # Beside a result stands what the human typed while approving the call.
-    rest = [block for block in content if block["type"] != "tool_result"]
-    for entry in prompt_entries(rest, record) if _texts(rest)[0] else ():
-        entry.queued = entry.kind in ("human", "prompt")
-        entries.append(entry)
-    return entries
+class Parts(NamedTuple):
+    own: str
+    added: str = ""
+    selected: str = ""  # The human had marked it in an editor.
 
 
 def prompt_entries(content: Any, record: Record) -> list[Entry]:
     """A prompt, or one of the many things that are stored as prompts. The list is never empty."""
-    texts, images = _texts(content)
+    texts, images = texts_of(content)
     whole = "\n".join(texts)
     if record.get("isCompactSummary") or whole.startswith(_SUMMARY):
         return [Entry("summary", whole)]
     if whole.startswith(_CAVEATS) or whole == "Tool loaded.":
         return [Entry("bookkeeping")]
-    parts = [_without_context(text) for text in texts]
-    text = "\n".join(own for own, _ in parts if own)
-    context = "\n".join(added for _, added in parts if added)
+    columns = zip(Parts(""), *map(without_context, texts), strict=True)
+    text, context, selected = ("\n".join(filter(None, column)) for column in columns)
     entries = []
-    if mark := _INTERRUPTED.match(text):
+    if mark := INTERRUPTED.match(text):
         entries.append(stop())
         if not (text := text[mark.end() :]):
             return entries
     entry = _wrapped(text, record)
     if entry is None and not text and not images:
-        entry = Entry("note", context)
+        entry = Entry("note", "\n".join(filter(None, (selected, context))))
     elif entry is None:
-        entry = Entry(_kind(text, record), text, injected=context, images=images)
+        entry = Entry(kind_of(text, record), text, injected=context, about=selected, images=images)
+        entry.picked = record.get("promptSource") == "suggestion_accepted"
         if entry.kind == "note":
-            entry.text, entry.injected = whole, ""
-        elif record.get("planContent"):
+            entry = Entry("note", whole, images=images)
+        elif is_plan(text, record):
             entry.in_dialog = True  # The plan was approved in one, so the session is a human's.
+            if feedback := text.partition(_PLAN_FEEDBACK)[2].strip():
+                return [*entries, entry, Entry("human", feedback, queued=True, in_dialog=True)]
     return [*entries, entry]
 
 
-def _kind(text: str, record: Record) -> Kind:
-    origin = record.get("origin")
-    sender = origin.get("kind") if isinstance(origin, dict) else None
-    if record.get("isMeta") or record.get("sourceToolUseID"):
-        return "note"
-    if sender is not None:
-        return "human" if sender == "human" else "prompt"
-    typed = record.get("commandMode", "prompt") == "prompt" and not record.get("planContent")
-    return "human" if typed and not text.startswith(_HARNESS_PROMPTS) else "prompt"
+def mark_pastes(prompt: Entry) -> None:
+    """Take out the tags that stand around pasted text, and note where it is."""
+    text, kept, stretches, position = prompt.text, "", [], 0
+    while opening := _PASTE_START.search(text, position):
+        closing = f"</{opening[1]}>"
+        if (end := text.find(closing, opening.end())) < 0:
+            break
+        kept += text[position : opening.start()]
+        pasted = text[opening.end() : end].removesuffix("\n")
+        stretches.append((len(kept), len(kept) + len(pasted)))
+        kept += pasted
+        position = end + len(closing)
+    if stretches:
+        prompt.text, prompt.pasted = kept + text[position:], stretches
 
 
-def _texts(content: Any) -> tuple[list[str], int]:
+def texts_of(content: Any) -> tuple[list[str], int]:
     if isinstance(content, str):
         return [content], 0
     blocks = content or ()
@@ -106,41 +85,47 @@ def _texts(content: Any) -> tuple[list[str], int]:
     return [block["text"] for block in blocks if block["type"] == "text"], images
 
 
-def _without_context(text: str) -> tuple[str, str]:
+def without_context(text: str) -> Parts:
     """The text, and the blocks that stood at its ends. One in its midst is being quoted."""
     before: list[str] = []
     after: list[str] = []
+    selected: list[str] = []
     start, end = 0, len(text)
     while opening := _CONTEXT_START.match(text, start):
         closing = f"</{opening[1]}>"
         if (found := text.find(closing, opening.end())) < 0:
             break
         start = found + len(closing)
-        before.append(text[opening.end() : found].strip())
-    while (found := text.rfind("<system-reminder>", start, end)) >= 0:
-        inside, closed, rest = text[found:end].partition("</system-reminder>")
+        blocks = selected if opening[2] == "ide_selection" else before
+        blocks.append(text[opening.end() : found].strip())
+    while (found := text.rfind("<system-reminder", start, end)) >= 0:
+        if not (opening := _CONTEXT_START.match(text, found)):
+            break
+        inside, closed, rest = text[opening.end() : end].partition(f"</{opening[1]}>")
         if not closed or rest.strip():
             break
-        after.append(inside.partition(">")[2].strip())
+        after.append(inside.strip())
         end = found
-    if not before and not after:
-        return text, ""
-    return text[start:end].lstrip("\n").rstrip(), "\n".join(before + after[::-1])
+    if not start and not after:
+        return Parts(text)
+    own = text[start:end].lstrip("\n").rstrip()
+    return Parts(own, "\n".join(before + after[::-1]), "\n".join(selected))
 
 
 def _wrapped(text: str, record: Record) -> Entry | None:
     if not text.startswith("<"):
         return None
     if text.startswith(("<command-message>", "<command-name>")):
-        name = between(text, "command-name").strip().removeprefix("/")
+        name = between(text, "command-name") or between(text, "command-message")
+        name = name.strip().removeprefix("/")
         arguments = between(text, "command-args").strip()
         typed = f"/{name} {arguments}".rstrip()
         if name in _TASK_COMMANDS and arguments not in _NO_TASK:
-            return Entry(_kind(typed, record), typed, slash_command=name)
+            return Entry(kind_of(typed, record), typed, slash_command=name)
         # One that the harness carries out itself, such as /model, has its name first.
         if text.startswith("<command-name>") or "skill is loading</command-message>" in text:
             return Entry("note", typed)
-        return Entry(_kind(typed, record), typed, slash_command=name)
+        return Entry(kind_of(typed, record), typed, slash_command=name)
     if text.startswith("<bash-input>"):
         return Entry("shell", outcome="ok", command=between(text, "bash-input").strip())
     if text.startswith(("<bash-stdout>", "<bash-stderr>")):
@@ -150,54 +135,7 @@ def _wrapped(text: str, record: Record) -> Entry | None:
         return Entry("note", between(text, text[1 : text.index(">")]))
     if text.startswith("<user-memory-input>"):  # The human typed it after `#`, for CLAUDE.md.
         return Entry("human", between(text, "user-memory-input").strip(), queued=True)
+    if sender_of(record) == "channel" and _CHAT_MESSAGE.match(text):
+        said = (part.partition("</channel>")[0].strip() for part in _CHAT_MESSAGE.split(text)[1:])
+        return Entry("human", "\n\n".join(said))
     return None
-
-
-def _result(block: Record, record: Record) -> list[Entry]:
-    texts, images = _texts(block.get("content"))
-    text = "\n".join(texts)
-    if "<system-reminder>" in text:
-        text = _without_context(text)[0]
-    entry = Entry("result", text, "ok", images=images, call_id=string(block.get("tool_use_id")))
-    if not block.get("is_error"):
-        if _NO_OUTPUT.fullmatch(text):
-            entry.text = ""
-        return [entry, *replies(entry, _typed_answers(record.get("toolUseResult")))]
-    entry.outcome = "error"
-    if text.startswith("<tool_use_error>"):
-        text = between(text, "tool_use_error") or text
-    if exited := _EXIT_CODE.match(text):
-        entry.exit_code, text = int(exited[1]), text[exited.end() :]
-    if mark := _INTERRUPTED.match(text):
-        entry.outcome, entry.exit_code, entry.text = "aborted", None, text[mark.end() :]
-        return [entry, stop(entry)]
-    denied = record.get("toolDenialKind") == "user-rejected" or _REJECTED.match(text)
-    if denied and not exited:
-        entry.outcome, entry.text = "aborted", ""
-        return [entry, stop(entry), *replies(entry, [_reason(text, record)])]
-    if not exited and text.startswith(_CANCELLED):
-        entry.outcome = "aborted"
-    entry.text = text
-    return [entry]
-
-
-def _reason(rejection: str, record: Record) -> str:
-    reason = string(record.get("userFeedback"))
-    if not reason and (found := _REASON.search(rejection, 0, 400)):
-        reason = rejection[found.end() :].partition(_AFTER_REASON)[0].strip()
-    return reason
-
-
-def _typed_answers(outcome: object) -> list[str]:
-    """Answers to the agent's questions. An option that was merely picked is in its words."""
-    if not isinstance(outcome, dict) or not isinstance(outcome.get("answers"), dict):
-        return []
-    try:
-        offered = {option["label"] for asked in outcome["questions"] for option in asked["options"]}
-    except MISSHAPEN:
-        return []  # These are some other tool's answers.
-    return [
-        answer
-        for answer in map(string, outcome["answers"].values())
-        if answer not in offered and not offered.issuperset(answer.split(", "))
-    ]

@@ -6,9 +6,13 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from minerd.harnesses.branches import BranchedEarlier
-from minerd.harnesses.claude_code.answers import to_answer, to_retry
-from minerd.harnesses.claude_code.copies import Fingerprints, is_counter, is_version_1
-from minerd.harnesses.claude_code.inputs import prompt_entries, to_entries
+from minerd.harnesses.claude_code.answers import spent_aside, to_answer, to_retry
+from minerd.harnesses.claude_code.copies import Fingerprints, is_version_1
+from minerd.harnesses.claude_code.inputs import mark_pastes, prompt_entries
+from minerd.harnesses.claude_code.origins import Presence, is_marked_typed
+from minerd.harnesses.claude_code.questions import TOOL, Question, questions_in
+from minerd.harnesses.claude_code.responses import Responses
+from minerd.harnesses.claude_code.results import to_entries
 from minerd.harnesses.entry import Entry, Header
 from minerd.harnesses.fields import MISSHAPEN, MISSHAPEN_REASON, milliseconds, string
 from minerd.harnesses.flow import Flow, elapsed
@@ -20,6 +24,7 @@ _FEW_ATTACHMENTS = re.compile(r"2\.1\.\d\d?\b")
 _OWN_WORKTREES = re.compile(r"[/\\]\.claude[/\\]worktrees[/\\]")
 _MOST_HELD = 2000
 _LINKS_KEPT = 32
+_FIRING_MILLISECONDS = 10_000
 _UNKNOWN_LEG = -1
 _SKILL_TEXT = "Base directory for this skill:"
 
@@ -74,6 +79,9 @@ class ClaudeCodeReader:
     thinking_level: str = ""
     slash_command: str = ""  # The one whose expansion may come next.
     asked: int = 0  # When the model last got something to answer.
+    answered: int = 0
+    fired: int = 0  # When a schedule came due whose prompt is yet to come.
+    responses: Responses = field(default_factory=Responses)
     generation: int = 0
     generation_asked: int = 0
     keeps_attachments: bool = False
@@ -84,13 +92,27 @@ class ClaudeCodeReader:
     # Entries that a later record completes. Until then nothing is yielded or resumable.
     queue: list[tuple[Entry, str]] = field(default_factory=list)
     copies: Fingerprints = field(default_factory=Fingerprints)
+    presence: Presence = field(default_factory=Presence)
+    # The open ones, by their call's id. Being text, they too keep the reader from resuming.
+    questions: dict[str, list[Question]] = field(default_factory=dict)
+
+    @property
+    def _waits(self) -> bool:
+        return bool(self.queue or self.copies.unanswered or self.presence.doubted)
 
     def for_resuming(self) -> "ClaudeCodeReader | None":
-        if self.queue or self.copies.unanswered:
+        if self._waits or self.questions:
             return None
-        legs = dict(islice(self.legs.items(), max(0, len(self.legs) - _LINKS_KEPT), None))
-        copies = Fingerprints(self.copies.last_response)
-        return replace(self, flow=self.flow.for_resuming(), legs=legs, queue=[], copies=copies)
+        return replace(
+            self,
+            flow=self.flow.for_resuming(),
+            responses=self.responses.for_resuming(),
+            legs=dict(islice(self.legs.items(), max(0, len(self.legs) - _LINKS_KEPT), None)),
+            queue=[],
+            copies=Fingerprints(self.copies.last_response),
+            presence=replace(self.presence, doubted=[]),
+            questions={},
+        )
 
     def abandoned(self) -> list[tuple[int, int]]:
         return self.flow.abandoned()
@@ -105,9 +127,11 @@ class ClaudeCodeReader:
                 held += self._read(record, line, fingerprints)
             if len(held) > _MOST_HELD:
                 self.queue, self.copies.unanswered = [], []
-            if not self.queue and not self.copies.unanswered:
+                self.presence.give_up()
+            if not self._waits:
                 yield from held
                 held.clear()
+        self.presence.presume_script()
         yield from held
 
     def _read(self, record: Record, line: int, fingerprints: bool) -> list[Entry]:
@@ -129,9 +153,14 @@ class ClaudeCodeReader:
             else:
                 flow.place(entry, line)
             if entry.kind != "bookkeeping" and entry.kind != "damaged":
-                self._measure(entry, record)
+                self._measure(entry, record, link)
                 if fingerprints:
                     self.copies.give(entry, record)
+                if entry.kind == "human":
+                    self._hear(entry, record)
+        if fingerprints and len(entries) > 1 and entries[0].generation:
+            for position, aside in enumerate(entries[1:]):  # Each record of a response has them.
+                aside.fingerprint = key_of(entries[0].generation, position)
         if link and twin is None and not _is_reused(record, entries[0]):
             self.legs[link] = flow.leg if leg is None else leg
         return entries
@@ -139,15 +168,18 @@ class ClaudeCodeReader:
     def _convert(self, record: Record) -> list[Entry]:
         kind = record.get("type")
         if kind == "assistant":
-            return [to_answer(record)]
+            answer = to_answer(record)
+            return [answer, *spent_aside(record)] if answer.usage else [answer]
         if kind == "user":
             if isinstance(thinking := record.get("thinkingMetadata"), dict):
                 self.thinking_level = string(thinking.get("level"))
-            return to_entries(record)
+            return to_entries(record, self.questions)
         if kind == "system" and record.get("subtype") == "api_error":
             return [to_retry(record)]
         if kind == "system" and record.get("subtype") == "local_command":
             return [Entry("note", prompt_entries(string(record.get("content")), record)[0].text)]
+        if kind == "system" and record.get("subtype") == "scheduled_task_fire":
+            self.fired = self.flow.time
         if kind == "attachment":
             attachment = record.get("attachment") or {}
             if attachment.get("type") == "queued_command":
@@ -179,8 +211,15 @@ class ClaudeCodeReader:
                 self.unqueued |= {key_of(prompt.text)}
                 earlier.kind, earlier.text, earlier.queued = "human", prompt.text, True
                 self.copies.give(earlier, {})
+                mark_pastes(earlier)
 
     def _attributed(self, entry: Entry, record: Record) -> Entry:
+        if self.fired and entry.kind != "bookkeeping":
+            # A scheduled command is stored just as if it had been typed.
+            is_due = abs(self.flow.time - self.fired) < _FIRING_MILLISECONDS
+            if is_due and entry.kind == "human" and not (entry.queued or is_marked_typed(record)):
+                entry.kind = "prompt"
+            self.fired = 0
         # A fork, or a subagent that replays its parent, must find the cycles that the parent has.
         if entry.kind == "prompt" and self.requested:
             entry.kind = "note"
@@ -194,6 +233,13 @@ class ClaudeCodeReader:
         elif entry.kind == "assistant" and entry.outcome == "aborted" and self.flow.led_by_human:
             return Entry("bookkeeping")
         return entry
+
+    def _hear(self, prompt: Entry, record: Record) -> None:
+        if not prompt.queued:
+            self.questions = {}
+        mark_pastes(prompt)
+        marks = record | record["attachment"] if record["type"] == "attachment" else record
+        self.presence.hear(prompt, marks, prompt.time - self.answered if self.answered else 0)
 
     def _twin(self, link: int, entry: Entry) -> int | None:
         """The leg of a record that is written a second time, as it is after a compaction."""
@@ -224,17 +270,19 @@ class ClaudeCodeReader:
             flow.rewind(leg)
         return None
 
-    def _measure(self, entry: Entry, record: Record) -> None:
+    def _measure(self, entry: Entry, record: Record, link: int) -> None:
         if entry.kind == "assistant" and entry.outcome == "ok":
-            id = string(record["message"].get("id"))
-            place = entry.cycle_start if entry.cycle else record.get("sessionId")
-            salt = (record.get("requestId"), place) if is_counter(id) else ()
-            entry.generation = key_of(id or record.get("uuid") or entry.time, *salt)
+            entry.generation = self.responses.generation_of(entry, record, link)
             if entry.generation != self.generation:
                 self.generation, self.generation_asked = entry.generation, self.asked
             entry.duration = elapsed(self.generation_asked, entry.time)
             entry.thinking_level = entry.thinking_level or self.thinking_level
-            self.model, self.slash_command = entry.model, ""
+            self.model, self.slash_command, self.answered = entry.model, "", entry.time
+            for call in entry.calls:
+                if call.name.endswith(TOOL):
+                    self.questions[call.id] = questions_in(call.arguments)
+        elif entry.kind == "result":
+            self.questions.pop(entry.call_id, None)
         elif entry.kind == "assistant":
             entry.model = self.model
         elif entry.kind == "note" and entry.text.startswith(_SKILL_TEXT):
@@ -243,6 +291,7 @@ class ClaudeCodeReader:
             self.slash_command = entry.slash_command
         if not entry.generation:
             self.asked = max(self.asked, entry.time)
+            self.responses.asked_again = True
 
 
 def _is_reused(record: Record, entry: Entry) -> bool:
