@@ -135,6 +135,7 @@ class LiveStep(Params):
     error: str = ""
     """Classified and thrown away."""
     calls: list[LiveCall] = []
+    """Those of a `response`. A `result` has its own call here if a script made it."""
     call_id: str = ""
     tool: str = ""
 

@@ -3,7 +3,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Daemon } from "./daemon.ts";
 import { Outbox } from "./outbox.ts";
-import { type Step, stepOf } from "./steps.ts";
+import { stepsOf } from "./steps.ts";
 
 /** The entries from one prompt on. */
 class Stretch {
@@ -39,8 +39,7 @@ export function reportLive(pi: ExtensionAPI, daemon: () => Daemon): void {
     const steps = session
       .getEntries()
       .slice(stretch.first)
-      .map((entry) => stepOf(entry, { ...stretch, skills, model, cwd: ctx.cwd }))
-      .filter((step): step is Step => step !== undefined);
+      .flatMap((entry) => stepsOf(entry, { ...stretch, skills, model, cwd: ctx.cwd }));
     const { outcome } = stretch;
     const state = `${steps.length} ${outcome}`;
     if (!steps.length || state === stretch.reported) return;

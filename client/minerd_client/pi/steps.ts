@@ -19,8 +19,22 @@ export type Observed = {
 
 const ERROR_CHARACTERS = 2000;
 const ABORTED = /(^|\n)(Command|Operation) aborted\s*$/;
+const SKILL_ADDRESS = /^skill:\/\/([^/]+?)(?:\/|\/SKILL\.md)?(?::(?:raw|[\d,+-]+)){0,2}$/;
 
-export function stepOf(entry: any, observed: Observed): Step | undefined {
+export function stepsOf(entry: any, observed: Observed): Step[] {
+  const step = stepOf(entry, observed);
+  if (!step) return [];
+  const madeByScript: Step[] = (entry.message?.nestedCalls?.calls ?? []).map((call: any) => ({
+    kind: "result",
+    time: step.time,
+    calls: [callOf(call, observed)],
+    outcome: call.status === "ok" || call.status === "error" ? call.status : "aborted",
+    durationMs: call.durationMs,
+  }));
+  return [...madeByScript, step];
+}
+
+function stepOf(entry: any, observed: Observed): Step | undefined {
   const message = entry.type === "message" ? entry.message : entry;
   const time = Date.parse(entry.timestamp);
   const { input, output, cacheRead, cacheWrite, cost } = message.usage ?? {};
@@ -44,11 +58,7 @@ export function stepOf(entry: any, observed: Observed): Step | undefined {
       statuses: observed.statuses.get(message.timestamp),
       thinkingLevel: message.thinkingLevel,
       durationMs: message.durationMs,
-      calls: calls.map((call: any) => ({
-        id: call.id,
-        name: call.name,
-        skill: skillOf(call, observed),
-      })),
+      calls: calls.map((call: any) => callOf(call, observed)),
     };
   }
   if (message.role === "toolResult") {
@@ -69,8 +79,13 @@ export function stepOf(entry: any, observed: Observed): Step | undefined {
   return { kind: "usage", time, model: model ?? observed.model, usage };
 }
 
+function callOf(call: any, observed: Observed) {
+  return { id: call.id, name: call.name, skill: skillOf(call, observed) };
+}
+
 function skillOf(call: any, { skills, cwd }: Observed): string | undefined {
   const path = call.name === "read" ? call.arguments?.path : undefined;
   if (typeof path !== "string") return undefined;
+  if (path.startsWith("skill://")) return SKILL_ADDRESS.exec(path)?.[1];
   return skills.get(resolve(cwd, path.replace(/^@/, "").replace(/^~(?=\/)/, homedir())));
 }

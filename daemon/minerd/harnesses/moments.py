@@ -2,7 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from minerd.harnesses.keys import key_of
+
 _PER_MILLISECOND = 100_000
+
+
+def script_moment(time: int, call_id: str) -> int:
+    """That of a call made by a script. It leaves the order of the other entries alone."""
+    return key_of(time, call_id)
 
 
 @dataclass(slots=True)

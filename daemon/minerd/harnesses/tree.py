@@ -11,6 +11,8 @@ from minerd.harnesses.entry import Entry
 _HASH_BYTES = 8
 # A prompt that is not queued is stored within a few milliseconds of being sent.
 _QUEUE_MILLISECONDS = 100
+# After this, the harness was closed while it waited, and a prompt was slow for another reason.
+_LONGEST_RETRY_WAIT = 900_000
 
 
 @dataclass(slots=True)
@@ -58,8 +60,12 @@ class Tree:
         sent: int,
         *,
         retries: bool = False,
+        entries: int = 1,
     ) -> None:
-        """Set the entry's cycle. An entry without an id follows the one before it."""
+        """Set the entry's cycle. An entry without an id follows the one before it.
+
+        Its record gives so many `entries`, from this one's index on.
+        """
         if id is not None and parent_id != self.leaf_id:
             # A record that was written twice is no branch. It cannot be newer than the leaf.
             twin = self._find(id) if entry.time <= self.leaf.time else None
@@ -68,11 +74,12 @@ class Tree:
                 return
             self._branch(entry, parent_id)
         node = self.leaf
-        node.position, node.time = entry.index, entry.time
+        node.position, node.time = entry.index + entries - 1, entry.time
         if entry.kind == "assistant" or entry.kind == "result":
             node.last_acted, node.waits_to_retry = entry.time, False
         elif entry.kind == "human" or entry.kind == "prompt":
-            held = node.waits_to_retry and entry.time - sent > _QUEUE_MILLISECONDS
+            retrying = node.waits_to_retry and sent - node.last_acted < _LONGEST_RETRY_WAIT
+            held = retrying and entry.time - sent > _QUEUE_MILLISECONDS
             entry.queued = node.cycle > 0 and sent > 0 and (held or sent < node.last_acted)
             if not entry.queued:
                 self.cycles += 1

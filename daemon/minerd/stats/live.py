@@ -2,7 +2,7 @@
 
 from minerd.harnesses.entry import Entry, Header, Kind, TokenUsage, ToolCall
 from minerd.harnesses.fields import count, dollars
-from minerd.harnesses.moments import Moments
+from minerd.harnesses.moments import Moments, script_moment
 from minerd.harnesses.table import HARNESSES
 from minerd.harnesses.tree import Tree
 from minerd.stats.cycle import merge_event
@@ -30,7 +30,9 @@ def batch_of(report: IngestParams) -> Batch:
     for index, step in enumerate(report.steps):
         entry = _entry(step)
         entry.index = index
-        if step.kind not in ("prompt", "retry"):
+        if entry.script_call:
+            entry.moment = script_moment(step.time, entry.script_call.id)
+        elif step.kind not in ("prompt", "retry"):
             entry.moment = moments.of(step.time, index)
         tree.add(entry, None, None, step.sent, retries=failed and step.kind == "retry")
         failed = step.kind == "response" and step.outcome == "error"
@@ -70,6 +72,8 @@ def _entry(step: LiveStep) -> Entry:
         thinking_level=step.thinking_level,
         time=step.time,
     )
+    if step.kind == "result" and entry.calls:
+        entry.script_call, entry.calls = entry.calls[0], ()
     if step.kind == "response" and step.outcome == "ok" and not step.calls:
         entry.settles = "completed"
     if used := step.usage:

@@ -10,8 +10,26 @@ from minerd.harnesses.records import Record
 _SKILL = re.compile(r'<skill name="([^"]+)" location="[^"]+">\n(.*?)\n</skill>(?:\n\n|\Z)', re.S)
 _EXIT_STATUS = re.compile(r"Command exited with code (-?\d{1,9})")
 _ABORT_STATUSES = ("Command aborted", "Operation aborted")
+_NO_OUTPUT = "(no output)"
 # How OpenClaw opens the prompts that it writes itself.
-_HARNESS_OPENINGS = ("[Subagent Context]", "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>")
+_HARNESS_OPENINGS = (
+    "[Subagent Context]",
+    "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>",
+    "[cron:",
+    "[OpenClaw heartbeat poll]",
+    "Read HEARTBEAT.md if it exists",
+    "A new session was started via /new or /reset",
+    "Pre-compaction memory flush",
+)
+# These stand before the human's words: a file given to `pi @FILE`, and what OpenClaw says of the
+# chat, of events since the last turn, and of the time.
+_PREFIX = re.compile(
+    r'(?:<file name="[^"\n]+">(?:\n.*?\n|[^\n]*?)</file>(?=\n|\Z)'
+    r"|[A-Z][\w ]{,60} \(untrusted[\w ,]*\):\n```json\n.*?\n```"
+    r"|System(?: \(untrusted\))?: \[\d{4}-\d\d-\d\d [^\n]*"
+    r"|\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)? [\w+:-]+\] )\s*",
+    re.S,
+)
 _STOP_OUTCOMES: dict[str, Outcome] = {"error": "error", "aborted": "aborted"}
 
 
@@ -22,10 +40,10 @@ def to_entry(record: Record) -> Entry:
         convert = _ROLES.get(message["role"])
         return convert(message) if convert else Entry("bookkeeping")
     if kind == "custom_message":
-        return _note(record)
+        return _custom(record)
     if kind in ("compaction", "branch_summary"):
         return _summary(record)
-    if kind == "usage":
+    if kind in ("usage", "model_usage"):
         return Entry("bookkeeping", model=_model(record), usage=_usage(record))
     return Entry("bookkeeping")
 
@@ -108,13 +126,27 @@ def _user(message: Record) -> Entry:
         message.get("synthetic") is True
         or message.get("attribution") == "agent"
         or (isinstance(provenance, dict) and provenance.get("kind") != "external_user")
-        or entry.text.startswith(_HARNESS_OPENINGS)
+        or entry.text.startswith(_HARNESS_OPENINGS, _own_start(entry.text))
     ):
         entry.kind = "prompt"
     elif skill := _SKILL.match(entry.text):
         entry.skill, entry.injected = skill[1], skill[2]
         entry.text = f"/skill:{skill[1]} {entry.text[skill.end() :]}".rstrip()
     return entry
+
+
+def _own_start(text: str) -> int:
+    start = 0
+    while prefix := _PREFIX.match(text, start):
+        start = prefix.end()
+    return start
+
+
+def set_prefixes_apart(prompt: Entry) -> None:
+    if start := _own_start(prompt.text):
+        prompt.injected, prompt.text = prompt.text[:start].strip(), prompt.text[start:]
+        if not prompt.text and not prompt.images:
+            prompt.kind, prompt.text, prompt.injected = "prompt", prompt.injected, ""
 
 
 def _assistant(message: Record) -> Entry:
@@ -137,15 +169,44 @@ def _result(message: Record) -> Entry:
     entry.tool = string(message.get("toolName"))
     entry.usage, entry.duration = _usage(message), _duration(message)
     if message.get("isError"):
-        entry.outcome = "error"
-        output, _, status = entry.text.rstrip().rpartition("\n")
-        if exited := _EXIT_STATUS.fullmatch(status):
-            entry.exit_code, entry.text = int(exited[1]), output.rstrip()
-        elif status in _ABORT_STATUSES:
-            entry.outcome, entry.settles, entry.text = "aborted", "aborted", output.rstrip()
-    if entry.text == "(no output)":
+        _fail(entry)
+        if entry.outcome == "aborted":
+            entry.settles = "aborted"
+    elif entry.text == _NO_OUTPUT:
         entry.text = ""
     return entry
+
+
+def _fail(result: Entry) -> None:
+    result.outcome = "error"
+    output, _, status = result.text.rstrip().rpartition("\n")
+    if exited := _EXIT_STATUS.fullmatch(status):
+        result.exit_code, result.text = int(exited[1]), output.rstrip()
+    elif status in _ABORT_STATUSES:
+        result.outcome, result.text = "aborted", output.rstrip()
+    if result.text == _NO_OUTPUT:
+        result.text = ""
+
+
+def script_results(nested: object, script: Entry) -> list[Entry]:
+    """The calls that a script, or any other tool, made. Of their output only errors are stored."""
+    calls = nested.get("calls") if isinstance(nested, dict) else None
+    results = []
+    for position, made in enumerate(calls if isinstance(calls, list) else (), 1):
+        if not isinstance(made, dict):
+            continue
+        call, error = _call(made), string(made.get("error"))
+        call.id = call.id or f"{script.call_id}/{position}"
+        result = Entry("result", error, "ok", call_id=call.id, script_call=call, tool=call.name)
+        result.duration = _duration(made)
+        if made.get("status") == "error":
+            _fail(result)
+            if error and script.outcome == "error" and error in script.text:
+                script.outcome = "aborted"  # That failure ended it, and is not told twice.
+        elif made.get("status") == "unfinished":
+            result.outcome = "aborted"
+        results.append(result)
+    return results
 
 
 def _shell(message: Record) -> Entry:
@@ -165,6 +226,17 @@ def _note(message: Record) -> Entry:
     return _content(Entry("note"), message.get("content"))
 
 
+def _custom(message: Record) -> Entry:
+    """oh-my-pi stores `/skill:name` so, in place of a prompt."""
+    entry, details = _note(message), message.get("details")
+    is_skill = message.get("customType") == "skill-prompt" and message.get("attribution") == "user"
+    if is_skill and isinstance(details, dict):
+        entry.kind, entry.injected, entry.skill = "human", entry.text, string(details.get("name"))
+        typed = f"/skill:{entry.skill} {string(details.get('args'))}".rstrip()
+        entry.text = string(details.get("prompt")) or typed
+    return entry
+
+
 def _summary(message: Record) -> Entry:
     return Entry("summary", string(message.get("summary")), usage=_usage(message))
 
@@ -181,7 +253,7 @@ _ROLES = {
     "assistant": _assistant,
     "toolResult": _result,
     "bashExecution": _shell,
-    "custom": _note,
+    "custom": _custom,
     "hookMessage": _note,
     "developer": _note,
     "branchSummary": _summary,

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from xxhash import xxh3_64_intdigest
 
-from minerd.harnesses.entry import Entry, Header
+from minerd.harnesses.entry import Entry, Header, ToolCall
 from minerd.harnesses.fields import MISSHAPEN, MISSHAPEN_REASON, milliseconds, string
-from minerd.harnesses.moments import Moments
-from minerd.harnesses.pi.messages import to_entry
+from minerd.harnesses.keys import key_of
+from minerd.harnesses.moments import Moments, script_moment
+from minerd.harnesses.pi.messages import script_results, set_prefixes_apart, to_entry
+from minerd.harnesses.pi.questions import QUESTION_TOOL, answers
 from minerd.harnesses.pi.skills import listed_skills, skill_at
 from minerd.harnesses.records import Parsed, Record
 from minerd.harnesses.tree import Tree
@@ -68,14 +70,15 @@ class PiReader:
     def entries(self, records: Iterable[tuple[int, Parsed]], fingerprints: bool) -> Iterator[Entry]:
         for line, record in records:
             if isinstance(record, str):
-                entry = Entry("damaged", record, index=self.count, time=self.time)
+                entries = [Entry("damaged", record, time=self.time)]
             else:
-                entry = self._entry(record, fingerprints)
-            entry.line = line
-            self.count += 1
-            yield entry
+                entries = self._read(record, fingerprints)
+            for entry in entries:
+                entry.index, entry.line = self.count, line
+                self.count += 1
+                yield entry
 
-    def _entry(self, record: Record, fingerprints: bool) -> Entry:
+    def _read(self, record: Record, fingerprints: bool) -> list[Entry]:
         self.time = milliseconds(record.get("timestamp")) or _sent(record) or self.time
         try:
             entry = to_entry(record)
@@ -87,7 +90,7 @@ class PiReader:
             self.cwd = string(record.get("cwd"))
             self.thinking_level = string(record.get("thinkingLevel"))
             self.tree.restart(entry)
-            return entry
+            return [entry]
         if kind == "session_init":  # oh-my-pi opens a subagent's session with it.
             self.delegated = True
         elif kind == "thinking_level_change":
@@ -97,8 +100,7 @@ class PiReader:
         elif entry.kind == "assistant":
             entry.thinking_level = entry.thinking_level or self.thinking_level
             for call in entry.calls:
-                if call.action == "read" and call.target.endswith(".md"):
-                    call.skill = skill_at(call.target, self.cwd, self.skills)
+                self._name_skill(call)
         sent = 0
         if entry.kind == "human" or entry.kind == "prompt":
             sent = _sent(record)
@@ -112,8 +114,33 @@ class PiReader:
         # Pi drops a failed answer from the context before it tries again.
         retries, self.failed = self.failed and kind == "context_edit", entry.settles == "failed"
         parent = string(record.get("parentId")) or None
-        self.tree.add(entry, id or None, parent, sent, retries=retries)
-        return entry
+        entries = [entry]
+        if entry.kind == "human":
+            set_prefixes_apart(entry)
+        elif entry.kind == "result":
+            entries = self._with_inner(entry, record["message"])
+        self.tree.add(entry, id or None, parent, sent, retries=retries, entries=len(entries))
+        for each in entries:
+            each.cycle, each.cycle_start = entry.cycle, entry.cycle_start
+        return entries
+
+    def _name_skill(self, call: ToolCall) -> None:
+        if call.action == "read":
+            call.skill = skill_at(call.target, self.cwd, self.skills)
+
+    def _with_inner(self, result: Entry, message: Record) -> list[Entry]:
+        """The calls that the tool made, its result, and what the human answered in its dialog."""
+        made = script_results(nested, result) if (nested := message.get("nestedCalls")) else []
+        asks = result.tool and result.outcome == "ok" and QUESTION_TOOL.fullmatch(result.tool)
+        said = answers(message.get("details")) if asks else []
+        for position, entry in enumerate(made + said):
+            entry.time = self.time
+            if entry.script_call:
+                self._name_skill(entry.script_call)
+            if result.fingerprint:
+                entry.fingerprint = key_of(result.fingerprint, position)
+                entry.moment = script_moment(self.time, entry.call_id) if entry.script_call else 0
+        return [*made, result, *said]
 
 
 def _fingerprint(record: Record, entry: Entry) -> int:

@@ -9,6 +9,9 @@ _LISTED = re.compile(
     r"<skill>\s*<name>([^<]*)</name>\s*(?:<description>[^<]*</description>\s*)?"
     r"<location>([^<]*)</location>"
 )
+# oh-my-pi's address of a skill's instructions, perhaps with a range of lines. A further path leads
+# to another of its files.
+_ADDRESS = re.compile(r"skill://([^/]+?)(?:/|/SKILL\.md)?(?::(?:raw|[\d,+-]+)){,2}")
 
 
 def listed_skills(system_prompt: str) -> dict[str, str]:
@@ -21,6 +24,10 @@ def listed_skills(system_prompt: str) -> dict[str, str]:
 
 def skill_at(typed: str, cwd: str, listed: Mapping[str, str]) -> str:
     """With no list, any SKILL.md is a skill, named after its folder."""
+    if typed.startswith("skill://"):
+        return address[1] if (address := _ADDRESS.fullmatch(typed)) else ""
+    if not typed.endswith(".md"):
+        return ""
     path = _plain(typed.removeprefix("@"))
     if not path.startswith(("~/", "/")) and path[1:3] != ":/":
         path = _plain(f"{cwd}/{path}")
