@@ -13,7 +13,7 @@ from minerd.cut import phrases
 from minerd.cut.finished import Cut, publish
 from minerd.cut.ledger import read_passages, write_ledger
 from minerd.cut.passage import Passage, SessionRef
-from minerd.cut.render import Renderer
+from minerd.cut.render import Renderer, scrubber
 from minerd.cut.stored import INDEX, LEDGER, SNIPPET, LabelRow
 from minerd.findings.checks import Snippet, check_analysis
 from minerd.findings.markdown import write_analysis
@@ -109,7 +109,7 @@ def test_spans_hold_where_lines_are_wrapped_and_entries_are_split(cut, tokens):
 
 
 def rendered(*entries):
-    renderer = Renderer(SESSION, "standard", redacting=True)
+    renderer = Renderer(SESSION, "standard", scrubber(True))
     for entry in entries:
         renderer.add(entry, abandoned=False)
     return renderer.take(finished=True)

@@ -22,6 +22,18 @@ def call(agent, link, **arguments):
     return agent.agent_call(tool="miner_share", arguments={"link": link, **arguments})
 
 
+def test_a_password_that_a_tool_printed_is_hidden_in_every_part(agent, github, page):
+    password = "tulip" + "42x"
+    tools = [{"name": "deploy", "description": f"Logs in with {password}"}]
+    session = Session().message("system", content=f"Use {password}", toolsAdded=tools)
+    session.human(f"Try {password}").bash("cat .env", f"DB_PASSWORD={password}")
+    id = github.publish(refilled(page, session))
+    for part in ("conversation", "tools"):
+        text = call(agent, id, part=part).text
+        assert "[redacted:generic:" in text
+        assert password not in text
+
+
 def test_a_long_session_comes_in_short_pages_that_are_redacted_and_marked(agent, github, page):
     tools = [{"name": "deploy", "description": f"Uses\n{SECRET}"}]
     session = Session().message("system", content="", toolsAdded=tools)

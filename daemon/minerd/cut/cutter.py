@@ -14,6 +14,7 @@ from minerd.cut.pack import Packer
 from minerd.cut.passage import Passage, SessionRef
 from minerd.cut.redact import placeholders
 from minerd.cut.render import Renderer, scrubber
+from minerd.cut.session_secrets import survey
 from minerd.cut.stored import (
     INSTRUCTIONS,
     LEDGER,
@@ -23,6 +24,7 @@ from minerd.cut.stored import (
     IndexedTask,
     SessionAccount,
 )
+from minerd.harnesses.entry import Entry
 from minerd.harnesses.file import open_session
 from minerd.harnesses.session import NotASession, Session, SessionDeleted, Unusable
 from minerd_protocol._detail import Detail
@@ -154,10 +156,15 @@ def _passages(session: Session, pin: Pin, options: CutOptions, part: CutPart) ->
         raise _changed(pin, "was replaced")
     header, window = session.header, options.window
     reference = SessionRef(pin.source, header.session_id, header.project, header.harness)
-    renderer = Renderer(reference, options.detail, options.redact, pin.templates)
+    scrub, entries = (
+        survey(session.entries(), lambda: _reread(pin, options))
+        if options.redact
+        else (scrubber(False), session.entries())
+    )
+    renderer = Renderer(reference, options.detail, scrub, pin.templates)
     copies, abandoned = mask(pin.copies, pin.entries), mask(pin.abandoned, pin.entries)
     account = _Account()
-    for entry in session.entries():
+    for entry in entries:
         index = entry.index
         if index >= pin.entries:
             raise _changed(pin, "was rewritten")
@@ -180,6 +187,13 @@ def _passages(session: Session, pin: Pin, options: CutOptions, part: CutPart) ->
     if (session.snapshot(), len(account.fates)) != (pin.snapshot, pin.entries):
         raise _changed(pin, "was rewritten")
     part.sessions.append(account.stored(pin.source))
+
+
+def _reread(pin: Pin, options: CutOptions) -> Iterator[Entry]:
+    with open_session(pin.file, options.max_line_bytes, key=pin.key, until=pin.snapshot) as session:
+        yield from session.entries()
+        if session.snapshot() != pin.snapshot:
+            raise _changed(pin, "was rewritten")
 
 
 class _Account:

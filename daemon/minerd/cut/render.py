@@ -36,13 +36,13 @@ class Renderer:
     """
 
     def __init__(
-        self, session: SessionRef, detail: Detail, redacting: bool, templates: Iterable[int] = ()
+        self, session: SessionRef, detail: Detail, scrub: call_text.Scrub, templates: Iterable[int] = ()
     ) -> None:
         self._session = session
         self._templates = frozenset(templates)
         self._templates_shown: set[str] = set()
         self._detail = detail
-        self._scrub = scrubber(redacting)
+        self._scrub = scrub
         self._scrub_name = lru_cache(256)(self._scrub)  # Models, tools and paths recur.
         self._passages: list[Passage] = []
         # The last edit gets an excerpt if the human speaks next, so what follows it is held back.

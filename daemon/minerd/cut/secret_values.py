@@ -38,6 +38,13 @@ _MENTIONS_A_NAME = re.compile(rb"(?i)token|key|secret|passw|credential|auth")
 _WORDS = re.compile(rb"[!&*@$:_-]*+(?:[A-Z]{0,5}[a-z]{2,}+[_/-]*+|[A-Z]++(?:_|$))++[!?]?")
 _VAGUE_NAMES = (b"_KEY", b"_PAT", b"_auth", b'"auth')
 _OPAQUE = re.compile(rb"[\w+/=.:~-]{16,}")
+_WORDING = re.compile(rb"(?:(?:[A-Z]?[a-z]++|[A-Z]{2,}+(?![a-z]))[ _.-]?)++")
+_COMMON = re.compile(
+    rb"(?i)postgres(?:ql)?|mariadb|mongo(?:db)?|rabbitmq|elastic|grafana|oracle|docker|ubuntu"
+    rb"|vagrant|localhost|(?:minio)?admin(?:istrator)?|default|example|develop(?:ment)?|testing"
+    rb"|production|staging|database|password|secret|change_?(?:me|it)|username|correct|private"
+    rb"|public|enabled|disabled|[\d.]{0,7}|0?123456[789]*0?|utf-?\d+|(?:sha|base|aes)-?\d+"
+)
 _DIGIT = re.compile(rb"\d")
 _LETTER = re.compile(rb"[A-Za-z]")
 _UNBROKEN_RUN = re.compile(rb"[A-Za-z0-9+/]{12}")
@@ -120,3 +127,13 @@ def _is_secret(name: bytes, value: bytes, *, literal: bool) -> bool:
     if literal and len(value) >= 8 and (b"secret" in name.lower() or name.isupper()):
         return bool(_LETTER.search(value)) and (b"secret" in name.lower() or value.isalnum())
     return len(value) >= 8 and bool(_DIGIT.search(value) and _LETTER.search(value))
+
+
+def is_wording(value: bytes) -> bool:
+    """Whether it is made of words alone, so that it may also occur in its ordinary sense."""
+    return bool(_WORDING.fullmatch(value)) and not _looks_random(value)
+
+
+def is_common(value: bytes) -> bool:
+    """Whether it is too short or too usual to be a secret anywhere but in the place of one."""
+    return len(value) < 6 or len(set(value)) < 4 or bool(_COMMON.fullmatch(value))

@@ -8,6 +8,7 @@ from minerd.catalog.pins import mask
 from minerd.cut.pack import Packer
 from minerd.cut.passage import Passage, SessionRef
 from minerd.cut.render import Renderer, scrubber
+from minerd.cut.session_secrets import survey
 from minerd.cut.text import shorten
 from minerd.harnesses.entry import Entry
 from minerd.share.loaded import CachedSession
@@ -37,7 +38,8 @@ class Conversation:
         )
         self.project = _name(self._header.project)
         reference = SessionRef("", self._header.session_id, self.project, self._header.harness)
-        renderer = Renderer(reference, detail, redacting=True)
+        scrub, _ = survey(entries, lambda: entries)
+        renderer = Renderer(reference, detail, scrub)
         for entry in self._entries:
             renderer.add(entry, bool(abandoned[entry.index]))
         self.passages = renderer.take(finished=True)

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from minerd.base.paging import paginate
 from minerd.cut import snippet
-from minerd.cut.call_text import call_line
-from minerd.cut.render import scrubber
-from minerd.harnesses.entry import ToolCall
+from minerd.cut.call_text import Scrub, call_line
+from minerd.cut.session_secrets import survey
+from minerd.harnesses.entry import Entry, ToolCall
 from minerd.harnesses.fields import string
 from minerd.share.cache import Cache
 from minerd.share.conversation import Conversation
@@ -30,9 +30,11 @@ class PageJob:
 def page_of(job: PageJob) -> tuple[str, int]:
     """The page, and how many there are. All of the session's own text is indented."""
     if job.view == "system":
-        text = _indented(_member(job, "systemPrompt") or "")
+        prompt = _member(job, "systemPrompt") or ""
+        text = _indented(_scrubber(job, prompt)(prompt))
     elif job.view == "tools":
-        text = _indented("\n".join(map(_tool_line, _member(job, "tools"))))
+        scrub = _scrubber(job)
+        text = _indented("\n".join(_tool_line(tool, scrub) for tool in _member(job, "tools")))
     else:
         passages = Conversation(job.stored, "full" if job.view == "full" else "standard").passages
         text = "".join(f"## {snippet.block(passage)}" for passage in passages)
@@ -50,16 +52,24 @@ def _member(job: PageJob, part: str) -> Any:
     return json.loads(job.cache.read(job.share_id, part, 0, length)[0])
 
 
-def _tool_line(tool: Any) -> str:
+def _tool_line(tool: Any, scrub: Scrub) -> str:
     """Its name and the rest as JSON, like a call, whose strings are scrubbed before escaping."""
     declared = tool if isinstance(tool, dict) else {"declaration": tool}
     name = string(declared.pop("name", ""))
-    return call_line(ToolCall("", name, "other", declared), _scrub, None).text
+    return call_line(ToolCall("", name, "other", declared), scrub, None).text
 
 
-def _scrub(text: str) -> str:
-    return scrubber(True)(text.encode(errors="replace").decode())
+def _scrubber(job: PageJob, prompt: str = "") -> Scrub:
+    """It knows the secrets of the session's entries, and of its system prompt."""
+    with job.stored.open() as session:
+        entries = [*session.entries(), Entry("system", _encodable(prompt))]
+    scrub, _ = survey(entries, lambda: entries)
+    return lambda text: scrub(_encodable(text))
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def _indented(text: str) -> str:
-    return "".join(f"    {line}\n" for line in _scrub(text).splitlines())
+    return "".join(f"    {line}\n" for line in text.splitlines())
