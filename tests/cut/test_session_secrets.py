@@ -5,11 +5,11 @@ import hashlib
 from urllib.parse import quote
 
 import pytest
-from support.history import Session
 
 from minerd.cut import session_secrets
 from minerd.cut.redact import placeholders, redact
 from minerd_protocol.errors import SourceChanged
+from support.history import Session
 
 PASSWORD = "tulip" + "42x"
 TOLD = f"DB_PASSWORD={PASSWORD}"

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from minerd.cut import call_text, phrases
+from minerd.cut.call_text import Scrub
 from minerd.cut.passage import Follows, Passage, PassageKind, SessionRef, Span, Speaker
 from minerd.cut.redact import redact
 from minerd.cut.speaker.own_words import take_apart
@@ -25,7 +26,7 @@ _LONGEST_SILENCE_AT_WORK = 3_600_000
 _WITH_SPANS = ("message", "call", "provider-error")
 
 
-def scrubber(redacting: bool) -> call_text.Scrub:
+def scrubber(redacting: bool) -> Scrub:
     return (lambda text: redact(clean(text))) if redacting else clean
 
 
@@ -36,7 +37,11 @@ class Renderer:
     """
 
     def __init__(
-        self, session: SessionRef, detail: Detail, scrub: call_text.Scrub, templates: Iterable[int] = ()
+        self,
+        session: SessionRef,
+        detail: Detail,
+        scrub: call_text.Scrub,
+        templates: Iterable[int] = (),
     ) -> None:
         self._session = session
         self._templates = frozenset(templates)

@@ -13,10 +13,12 @@ import re2
 
 from minerd.base.pattern_set import PatternSet
 from minerd.cut import secret_patterns as patterns
-from minerd.cut.secret_values import LONGEST_JUDGED, assigned_value, is_stand_in
+from minerd.cut.secret_cookies import COOKIES, Reader
+from minerd.cut.secret_forms import FORMS, Judge
+from minerd.cut.secret_names import SIGN_OF_A_NAME, named
+from minerd.cut.secret_values import is_stand_in
 
-# A kind such as `private-key:` reads like an assignment itself.
-_PLACEHOLDER_OPENING = re.compile(rb"\[redacted:[a-z-]*\Z")
+_PLACEHOLDER_OPENING = re.compile(rb"\[redacted:(?:[a-z-]*:)?\Z")
 # All that is known only by its surroundings has one kind, so that it is the same everywhere.
 GENERIC = "generic"
 PRIVATE_KEY = "private-key"
@@ -33,7 +35,13 @@ Finder = Callable[[bytes], Iterator[Secret]]
 
 def find_secrets(data: bytes) -> list[Secret]:
     """They are in the order of the rules, and may overlap."""
-    return [secret for find in _FINDERS.matching(data) for secret in find(data)]
+    secrets = [secret for find in _FINDERS.matching(data) for secret in find(data)]
+    # A placeholder has colons, and may have a telling word.
+    return [
+        secret
+        for secret in secrets
+        if not _PLACEHOLDER_OPENING.search(data, max(0, secret.start - 32), secret.start)
+    ]
 
 
 def _find_tokens(kind: str, pattern: str, data: bytes) -> Iterator[Secret]:
@@ -50,39 +58,42 @@ def _find_private_keys(data: bytes) -> Iterator[Secret]:
 
 def _find_in_place(pattern: str, data: bytes) -> Iterator[Secret]:
     for match in _compiled(pattern).finditer(data):
-        if not is_stand_in(match[1]):
-            yield Secret(match.start(1), match.end(1), GENERIC)
+        start, end = max(match.span(group) for group in range(1, match.re.groups + 1))
+        if not is_stand_in(data[start:end]):
+            yield Secret(start, end, GENERIC)
 
 
-def _find_cookies(data: bytes) -> Iterator[Secret]:
-    for header in _compiled(patterns.COOKIE_HEADER).finditer(data):
-        for cookie in _compiled(patterns.COOKIE).finditer(data, *header.span(1)):
-            if cookie[1].lower() not in (b"domain", b"path") and not is_stand_in(cookie[2]):
-                yield Secret(cookie.start(2), cookie.end(2), GENERIC)
+def _find_cookies(pattern: str, read: Reader, data: bytes) -> Iterator[Secret]:
+    for stretch in _compiled(pattern).finditer(data):
+        for start, end in read(data, *stretch.span()):
+            yield Secret(start, end, GENERIC)
 
 
-def _find_assigned(pattern: str, data: bytes) -> Iterator[Secret]:
+def _find_named(pattern: str, judge: Judge, data: bytes) -> Iterator[Secret]:
     search = _compiled(pattern).search
     position = 0
     while match := search(data, position):
-        if _PLACEHOLDER_OPENING.search(data, max(0, match.start() - 30), match.start()):
-            position = match.start(3)
-            continue
-        start, end, is_secret = assigned_value(data, match[1], match[2], match.start(3))
-        if is_secret:
-            yield Secret(start, end, GENERIC)
-        # A harmless value may hold the next assignment, but rereading long ones would be quadratic.
-        position = end if is_secret or end - start > LONGEST_JUDGED else start
+        # A harmless value may hold the next name.
+        position = match.start(3)
+        name = named(data, *match.span(1))
+        if name and (value := judge(data, name, match[2], position)):
+            yield Secret(value.start, value.end, GENERIC)
+            position = max(position, value.end)
 
 
-# Each rule is a pattern that must occur for it to apply, and its finder.
+def _find_by_names(data: bytes) -> Iterator[Secret]:
+    for find in _FORMS.matching(data):
+        yield from find(data)
+
+
+# Each rule is a sign that must occur for it to apply, and its finder. A sign is little more than a
+# word: patterns that stay undecided for long multiply the set's states, and slow it a hundredfold.
 _RULES: list[tuple[str, Finder]] = [
-    *((shape, partial(_find_tokens, kind, shape)) for kind, shape in patterns.TOKENS.items()),
+    *((sign, partial(_find_tokens, kind, shape)) for kind, sign, shape in patterns.TOKENS),
     (patterns.KEY_MARKER, _find_private_keys),
-    *((place, partial(_find_in_place, place)) for place in patterns.PLACES),
-    (patterns.COOKIE_HEADER, _find_cookies),
-    (patterns.ASSIGNMENT, partial(_find_assigned, patterns.ASSIGNMENT)),
-    (patterns.FLAG, partial(_find_assigned, patterns.FLAG)),
+    *((sign, partial(_find_in_place, place)) for sign, place in patterns.PLACES),
+    *((sign, partial(_find_cookies, pattern, read)) for sign, pattern, read in COOKIES),
+    (SIGN_OF_A_NAME, _find_by_names),
 ]
 
 
@@ -90,6 +101,7 @@ def byte_options() -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
     options.log_errors = False
+    options.max_mem = 16 << 20
     return options
 
 
@@ -99,3 +111,6 @@ def _compiled(pattern: str) -> Any:
 
 
 _FINDERS = PatternSet(_RULES, byte_options())
+_FORMS = PatternSet(
+    [(form, partial(_find_named, form, judge)) for form, judge in FORMS], byte_options()
+)

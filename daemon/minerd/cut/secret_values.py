@@ -5,22 +5,32 @@ anchored and free of nested repeats, or sees only a short value.
 """
 
 import re
+from typing import NamedTuple
+
+from minerd.cut.secret_names import Name
 
 # No identifier, type or stand-in is longer.
 LONGEST_JUDGED = 120
 
 _QUOTED = re.compile(
-    rb"""\\"([^"\n\\]*+)|"((?:[^"\n\\]|\\.)*+)|'([^'\n]*+)|`([^`\n]*+)""",
+    rb"""(?:[\w:.\[\] ]{4,20}\(|[bru@NE])?"""
+    rb"""(?:\\++["']([^"'\n\\]*+)|"((?:[^"\n\\]|\\.)*+)|'([^'\n]*+)|`([^`\n]*+))""",
 )
-_SHELL_WORD = re.compile(rb"""[^\s"'`\\]*+""")
-_CODE_WORD = re.compile(rb"""[^\s"'`\\,;&<>(){}\[\]]*+""")
-_LINE_END = re.compile(rb"\r?\n|\Z")
+_WRAPPED = re.compile(rb"Secret|String::|Some\(|\[\]byte|Buffer\.|.?\\*[\"'`]")
+_SHELL_WORD = re.compile(rb"""[^\s"'`\\\0]*+""")
+# A password can have marks in it at which code would end a word, if they are not all that follows.
+_CODE_WORD = re.compile(rb"""(?:[^\s"'`\\,;&<>(){}\[\]\0]|&(?![\w.-]{1,40}=|amp;|quot;)(?=\w))*+""")
+_WIDE_PUNCTUATION = re.compile("，|。|；|、|）".encode())
 
 _STAND_IN = re.compile(
     rb"""
       ^\$[A-Za-z_][A-Za-z_]*\d?$ | ^\$[A-Z_][A-Z0-9_]*(?:\W|$) | \$[{(] | ^\$\d$ | \{\{ | \#\{
     | ^\{.*\}$ | ^<.*>$ | ^<[A-Za-z_-]+$ | ^\[.*\]$ | ^%(?:s$|\(|\w+%$)    # templates
     | ^[A-Z]+[0-9]*(?:_[A-Z]+[0-9]*)+$                                    # a variable's name
+    | ^\d{4}-\d\d-\d\d(?:T[\d:.+-]+Z?)?$                                  # a date
+    | ^[v^~>=]+\d+\.\d[\w.+-]*$ | ^\d+(?:\.\d+){2}$                       # a version
+    | ^\$(?:env:|\w+\.\w) | ^ENC[(\[] | ^arn: | ^!(?:Ref|Sub|vault|secret)$ | \xe2\x80\xa2
+    | ^[\w./-]+\.(?:json|ya?ml|toml|txt|md|pem|key|env|[jt]sx?|py|go|rs|sh)(?::[\d:-]*)?$
     | ^(?:~|\.\.?)/ | ^/[A-Za-z][a-z._-]+(?:/|$) | ^[a-z]+://              # where it is kept
     | \.\.\. | \xe2\x80\xa6 | \*\*\* | (?i:xxxxx | ^x+$ | redacted | placeholder)
     | (?i:(?:^|[ _-])(?:your|dummy|fake|mock|example)[ _-] | [_-]here$)
@@ -31,13 +41,19 @@ _STOCK_WORD = re.compile(
     rb"(?i)(?:my|new|old|the|test)?[_-]?(?:pass(?:word|wd|phrase)?|pwd|secret|token|(?:api.?)?key)"
     rb"|true|false|null|none|undefined|unknown|string|number|boolean|required|optional|include"
     rb"|omit|same-origin|hidden|missing|invalid|value|test|text|empty|unset|authentication"
+    rb"|option|flag|argument|parameter|instead|prompt|stdin|bearer|basic|masked|present|default"
+    rb"|wrong|incorrect|correct|expired|changed|\(?not.?set\)?"
 )
 _EXPRESSION = re.compile(rb"[!&*@$+-]{0,2}[A-Za-z_]\w*+(?:(?:[?!]?\.|::|->)[A-Za-z_#]\w*+)++!?")
 _CALL = re.compile(rb"[\w.:?!]++(?:[(\[<](?![^\s]*\d[^\s)\]>]*$)|\(\))")
 _MENTIONS_A_NAME = re.compile(rb"(?i)token|key|secret|passw|credential|auth")
 _WORDS = re.compile(rb"[!&*@$:_-]*+(?:[A-Z]{0,5}[a-z]{2,}+[_/-]*+|[A-Z]++(?:_|$))++[!?]?")
-_VAGUE_NAMES = (b"_KEY", b"_PAT", b"_auth", b'"auth')
-_OPAQUE = re.compile(rb"[\w+/=.:~-]{16,}")
+_TERM = re.compile(
+    rb"(?i)(?:sha|md|utf|base|aes|rsa|[hre]s|argon|pbkdf|oauth|u?int|float|ipv|x|v|ed|1pass)-?\d+\w{0,3}"
+    rb"|[\d.,_]+-?[a-z]{1,10}|1password.*|@[\w/.-]+|#\d+|.*\w/\w.*/.*|.*(?:\]\(|=[^=]).*"
+)
+_MARK = re.compile(rb"[!@#$%^&*].*\w")
+_OPAQUE = re.compile(rb"[\w+/.:~%|-]{16,}=*")
 _WORDING = re.compile(rb"(?:(?:[A-Z]?[a-z]++|[A-Z]{2,}+(?![a-z]))[ _.-]?)++")
 _COMMON = re.compile(
     rb"(?i)postgres(?:ql)?|mariadb|mongo(?:db)?|rabbitmq|elastic|grafana|oracle|docker|ubuntu"
@@ -57,49 +73,48 @@ def is_stand_in(value: bytes) -> bool:
     return bool(_STOCK_WORD.fullmatch(value) or _STAND_IN.search(value))
 
 
-def assigned_value(data: bytes, name: bytes, separator: bytes, start: int) -> tuple[int, int, bool]:
-    """The span of the value that begins at `start`, and whether it is a secret."""
-    in_shell = separator.isspace() or (separator == b"=" and name.isupper())
-    if quoted := _QUOTED.match(data, start):
+class Value(NamedTuple):
+    text: bytes
+    start: int
+    end: int
+    quoted: bool
+    is_code: bool = False
+
+
+def value_at(data: bytes, start: int, *, in_shell: bool = False) -> Value:
+    """The string or the word that begins at `start`."""
+    if _WRAPPED.match(data, start) and (quoted := _QUOTED.match(data, start)):
         start, end = quoted.span(quoted.lastindex or 0)
         # In `input("password: ").strip()` the quotation mark closes a string.
-        opens_a_string = not data.startswith((b")", b",", b";", b"."), start)
-        return start, end, opens_a_string and _is_secret(name, data[start:end], literal=True)
-
+        closes = data.startswith((b")", b",", b";", b".", b" "), start)
+        return Value(data[start:end], start, end, quoted=True, is_code=closes)
     word = (_SHELL_WORD if in_shell else _CODE_WORD).match(data, start)
-    value = word[0].rstrip(b".,;:)") if word else b""
-    end = start + len(value)
-    if len(value) <= LONGEST_JUDGED and _is_code(value, following=data[end : end + 1]):
-        return start, end, False
-    in_settings = separator in (b"=", b": ") and bool(_LINE_END.match(data, end))
-    literal = (in_shell and not separator.isspace()) or (
-        in_settings
-        and (name.isupper() or (_is_password(name) and value.islower() and value.isalpha()))
-    )
-    if not literal and len(value) <= LONGEST_JUDGED and _is_identifier(value):
-        return start, end, False
-    return start, end, _is_secret(name, value, literal=literal)
+    text = word[0] if word else b""
+    if not text.isascii():
+        text = _WIDE_PUNCTUATION.split(text, 1)[0]
+    text = text.rstrip(b".,;:)")
+    if data.endswith(b"**", 0, start):
+        text = text.removesuffix(b"**")
+    end = start + len(text)
+    is_code = len(text) <= LONGEST_JUDGED and _is_code(text, following=data[end : end + 1])
+    return Value(text, start, end, quoted=False, is_code=is_code)
 
 
 def _is_code(value: bytes, following: bytes) -> bool:
     if following in (b"(", b"[", b"<") and not _DIGIT.search(value):
         return True
-    return bool(_CALL.match(value) or _EXPRESSION.fullmatch(value)) and not _looks_random(value)
+    return bool(_CALL.match(value) or _EXPRESSION.fullmatch(value)) and not looks_random(value)
 
 
 def _is_identifier(value: bytes) -> bool:
-    if _looks_random(value):
+    if looks_random(value):
         return False
     return bool(
         _WORDS.fullmatch(value) or (_MENTIONS_A_NAME.search(value) and value[-1:].isalpha())
     )
 
 
-def _is_password(name: bytes) -> bool:
-    return b"pass" in name.lower() or b"pwd" in name.lower()
-
-
-def _looks_random(value: bytes) -> bool:
+def looks_random(value: bytes) -> bool:
     """Whether digits are strewn among letters, or case changes more often than words would."""
     if len(value) < 16 or not _LETTER.search(value):
         return False
@@ -109,29 +124,52 @@ def _looks_random(value: bytes) -> bool:
     return case_changes * 5 >= len(value) and bool(_UNBROKEN_RUN.search(value))
 
 
-def _is_secret(name: bytes, value: bytes, *, literal: bool) -> bool:
-    """The vaguer the name, the more the value has to look like a secret."""
-    if len(value) < 4 or is_stand_in(value):
+def looks_made_up(name: Name, value: bytes) -> bool:
+    """Whether the value would pass for a secret even where the name may not be about it."""
+    if b" " in value or not value.isascii():
+        return False
+    if looks_random(value) and _OPAQUE.fullmatch(value):
+        # The names of models, branches and files have digits too, but between their words.
+        return bool(_UNBROKEN_RUN.search(value)) and value.count(b"/") * 12 < len(value)
+    if name.kind != "password" and not (name.kind != "vague" and name.text.isupper()):
+        return False
+    if not 6 <= len(value) <= LONGEST_JUDGED or not _LETTER.search(value):
+        return False
+    return bool(_DIGIT.search(value) or _MARK.search(value)) and not _TERM.fullmatch(value)
+
+
+def is_secret(name: Name, found: Value, *, literal: bool) -> bool:
+    """The vaguer the name, the more the value has to look like a secret.
+
+    `literal` says that the value cannot be a variable's name.
+    """
+    value, is_password = found.text, name.kind == "password"
+    if len(value) < 4 or found.is_code or is_stand_in(value):
+        return False
+    if not literal and len(value) <= LONGEST_JUDGED and _is_identifier(value):
         return False
     if b" " in value:
         is_sentence = value[:1].isupper() or _MENTIONS_A_NAME.search(value)
-        return _is_password(name) and value.isascii() and not is_sentence and b"  " not in value
-    if _is_password(name):
+        return is_password and value.isascii() and not is_sentence and b"  " not in value
+    if is_password:
         return literal or (len(value) >= 6 and value.isascii())
     if not value.isascii():
         return False
-    if name in _VAGUE_NAMES:
-        return bool(_OPAQUE.fullmatch(value)) and (_looks_random(value) or value.endswith(b"="))
-    if _looks_random(value):
+    if name.kind == "vague":
+        is_base64 = bool(_OPAQUE.fullmatch(value)) and value.endswith(b"=")
+        return is_base64 or looks_made_up(name, value)
+    if looks_random(value):
         return True
-    if literal and len(value) >= 8 and (b"secret" in name.lower() or name.isupper()):
-        return bool(_LETTER.search(value)) and (b"secret" in name.lower() or value.isalnum())
+    if literal and len(value) >= 8 and (name.kind == "secret" or name.text.isupper()):
+        return bool(_LETTER.search(value)) and (
+            name.kind == "secret" or value.isalnum() or bool(_DIGIT.search(value))
+        )
     return len(value) >= 8 and bool(_DIGIT.search(value) and _LETTER.search(value))
 
 
 def is_wording(value: bytes) -> bool:
     """Whether it is made of words alone, so that it may also occur in its ordinary sense."""
-    return bool(_WORDING.fullmatch(value)) and not _looks_random(value)
+    return bool(_WORDING.fullmatch(value)) and not looks_random(value)
 
 
 def is_common(value: bytes) -> bool:

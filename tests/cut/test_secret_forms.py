@@ -1,0 +1,216 @@
+"""A secret with a telling name is found however the two are written, and nothing else is."""
+
+import base64
+import hashlib
+import json
+
+import pytest
+
+from minerd.cut.redact import placeholders, redact
+
+PASSWORD = "tulip" + "42"
+WORD = "sword" + "fish"
+OPAQUE = base64.b64encode(hashlib.sha256(b"no").digest(), b"aZ").decode()[:32]
+
+# Here even a plain word is the password.
+CERTAIN = [
+    "DB_PASSWORD_PROD=@@",
+    "DB_PASSWORD_2=@@ make",
+    'dbPasswordStaging = "@@"',
+    "spring.datasource.password.prod=@@\n",
+    "**Password:** `@@`",
+    "password: |\n  @@\nport: 1",
+    'const password =\n    "@@";',
+    'const password: string = "@@";',
+    'char wifi_password[] = "@@";',
+    'password = SecretStr("@@")',
+    'password := []byte("@@")',
+    "ENV DB_PASSWORD @@",
+    '#define WIFI_PASSWORD "@@"',
+    "set -gx PGPASSWORD @@",
+    "npm config set //localhost/:_password @@",
+    'dotnet user-secrets set "Db:Password" "@@"',
+    "gh secret set DB_PASSWORD --body @@",
+    "aws ssm put-parameter --name /shop/db_password --type SecureString --value @@",
+    "define('DB_PASSWORD', '@@');",
+    'os.Setenv("DB_PASSWORD", "@@")',
+    'props.put("password",\n    "@@");',
+    "await page.fill('input[name=\"password\"]', '@@')",
+    "await page.getByLabel('Password').fill('@@')",
+    'source.setPassword("@@");',
+    'run(["login", "--password", "@@"])',
+    'os.getenv("DB_PASSWORD", "@@")',
+    'os.environ.get("DB_PASSWORD", default="@@")',
+    'os.getenv("DB_PASSWORD") or "@@"',
+    'password = os.getenv("DBP", "@@")',
+    "process.env.DB_PASSWORD || '@@'",
+    'const password = options.given ?? "@@";',
+    'env::var("DB_PASSWORD").unwrap_or_else(|_| "@@".into())',
+    'ENV.fetch("DB_PASSWORD") { "@@" }',
+    'parser.add_argument("--password", type=str, default="@@")',
+    "POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-@@}",
+    "password: ${DB_PASSWORD:@@}",
+    'variable "db_password" {\n  type = string\n  default = "@@"\n}',
+    "CREATE USER app WITH PASSWORD '@@';",
+    "alter role app login password '@@';",
+    "psql -c \"ALTER USER app ENCRYPTED PASSWORD '@@'\"",
+    "CREATE USER 'app'@'%' IDENTIFIED BY '@@';",
+    "alter user app identified with mysql_native_password by '@@';",
+    "CREATE USER app IDENTIFIED BY @@;",
+    "CREATE LOGIN app WITH PASSWORD = N'@@';",
+    "SET PASSWORD FOR 'app'@'%' = '@@';",
+    "login --password @@",
+    "login --password=@@ shop",
+    "keytool -list -storepass @@ -v",
+    "docker login -u app -p @@ localhost",
+    "redis-cli -h db -a @@ ping",
+    "mongosh -u app \\\n  -p '@@'",
+    "sqlcmd -S db -U sa -P @@",
+    "ldapsearch -x -D cn=admin -w @@",
+    "htpasswd -bc .htpasswd app @@",
+    "openssl pkcs12 -export -passout pass:@@",
+    "smbclient //db/share -U app%@@",
+    "echo '@@' | docker login --password-stdin",
+    "echo @@ | sudo -S make install",
+    "echo 'app:@@' | chpasswd",
+    'ConvertTo-SecureString "@@" -AsPlainText',
+    'get(url, auth=("app", "@@"))',
+    "app:@@" + "@tcp(db:3306)/shop",
+    "db:5432:shop:app:@@",
+    "requirepass @@",
+    '{"name": "DB_PASSWORD", "value": "@@"}',
+    '[{"name": "PORT", "value": "8080"}, {"value": "@@", "name": "DB_PASSWORD"}]',
+    '{\n  "key": "password",\n  "type": "secret",\n  "value": "@@"\n}',
+    r"{\"name\":\"DB_PASSWORD\",\"value\":\"@@\"}",
+    "ParameterKey=DbPassword,ParameterValue=@@",
+    "- name: HOST\n  value: database\n- name: DB_PASSWORD_PROD\n  value: '@@'",
+    '<add key="DbPassword" value="@@" />',
+    '<property name="connection.password">@@</property>',
+    "<name>db.password</name>\n<value>@@</value>",
+    "<key>Password</key>\n<string>@@</string>",
+    "<db:AdminPassword><![CDATA[@@]]></db:AdminPassword>",
+]
+# Here the value has to look made up.
+LIKELY = [
+    "DB_PASSWORD_BILLING=@@",
+    "Password (staging): @@",
+    "the password for the admin user: @@",
+    "**Password**: **@@**",
+    "Password:\n@@\n",
+    "Password:\n\n```\n@@\n```",
+    "     7\tpassword:\n     8\t  @@\n",
+    "## Password\n\n@@\n",
+    "| Password | @@ |",
+    "The password is @@.",
+    "I changed the password to `@@`",
+    "tool login password @@",
+    'auth: { user: "app", pass: "@@" }',
+    '[("user", "app"), ("password", "@@")]',
+    "Passwort: @@",
+    "密码：@@，谢谢",
+]
+OF_KEYS = [
+    "API key: @@",
+    "- **API Key:** `@@`",
+    "Client secret = @@",
+    "Access token (read only): @@",
+    "API_KEY_2=@@",
+    "STRIPE_KEY_LIVE=@@",
+    "GITHUB_TOKEN_FOR_RELEASES=@@",
+    'const mapsKey = "@@"',
+    "Here is my api key:\n\n@@",
+    "use the token @@ for it",
+    "aws configure set aws_secret_access_key @@",
+    'headers.set("X-Api-Key", "@@")',
+    'getenv("API_KEY", "@@")',
+    '{"name": "X-Auth-Token", "value": "@@"}',
+    "<ClientSecret>@@</ClientSecret>",
+    "PHPSESSID=@@",
+]
+COOKIE = {"domain": ".shop.test", "hostOnly": False, "name": "li", "path": "/", "value": "@@"}
+COOKIES = [
+    json.dumps([COOKIE, {**COOKIE, "name": "lang", "value": "en-GB"}], indent=4),
+    json.dumps(json.dumps([COOKIE])),
+    repr([COOKIE]),
+    json.dumps({"partitionKey": {"site": "x"}, "sameSite": "lax", "value": "@@"}),
+    json.dumps({"name": "li", "value": "@@", "domain": "shop.test", "path": "/"}),
+    json.dumps({"Host raw": "https://shop.test/", "Name raw": "li", "Content raw": "@@"}),
+    json.dumps({"cookies": [{"name": "li", "value": "@@"}]}),
+    json.dumps({"Request Cookies": {"zone": "America/New_York", "li": "@@"}}),
+    "cookies = {\n    'li': '@@',\n}",
+    "#HttpOnly_.shop.test\tTRUE\t/\tTRUE\t1790000000\tli\t@@\n",
+    ".shop.test    TRUE    /    FALSE    0    li    @@",
+    "li\t@@\t.shop.test\t/\t2027-01-01T00:00:00.000Z\t34\t✓",
+    "li\t@@\tshop.test\t/\tSession\t34",
+    "theme=dark; li=@@; lang=en",
+    'document.cookie = "li=@@; path=/"',
+    "curl localhost -b 'a=1; li=@@'",
+    'Cookie: a="b"; li="@@"',
+]
+HARMLESS = [
+    "PASSWORD_MIN_LENGTH=1024",
+    "DB_PASSWORD_FILE=secrets2",
+    "PASSWORD_RESET_SUBJECT=Welcome",
+    'token_type: "bearer2024"',
+    "TOKEN_EXPIRES=2026-01-01T00:00:00Z",
+    f"API_KEY_ID={OPAQUE}",
+    f'publicKey: "{OPAQUE}"',
+    f'"nextPageToken": "{OPAQUE}"',
+    f'"session_id": "{OPAQUE}"',
+    'modelKey: "claude-3-5-sonnet-20241022"',
+    "src/token.go:12:func2Parse",
+    "--- PASS: TestLogin2 (0.00s)",
+    "DB_PASSWORD=\nDB_PORT=5432",
+    "password:\n  minLength: 12",
+    "Password:\nSorry, try again.",
+    "if not password:\n    return None",
+    "API key: required",
+    "**API key:** see the dashboard",
+    "The password is hashed with argon2id.",
+    "The password is sha256 encoded.",
+    "Make the password 12-character at least",
+    "Set the password manually",
+    "set GITHUB_TOKEN explicitly",
+    "| password | string | yes |",
+    'fields = ["password", "address1", "city"]',
+    'zip(("password", "username"), row)',
+    'getSecret("db-prod-2024")',
+    'os.getenv("API_KEY", "")',
+    'os.getenv("API_KEY", "your-key-here")',
+    "${API_KEY:?missing}",
+    "${GITHUB_TOKEN:-$GH_TOKEN}",
+    "${TOKEN:0:8}",
+    "CREATE USER app WITH PASSWORD '${DB_PASSWORD}';",
+    "Users are identified by email.",
+    "docker run -p 8080:80 shop && mkdir -p build/out",
+    "mysql -u root -p shop",
+    "Pass it with `--password flag`",
+    "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: {}\n- name: HOST\n  value: database",
+    '[{"name": "HOST", "value": "database"}, {"name": "password", "type": "text"}]',
+    '<label for="password">Passwort</label>',
+    '{"domain": "shop.test", "name": "www", "value": "203.0.113.200"}',
+    "| lint | PASS | 333/4180ms |",
+    "Use `all_must_pass` or `any`.",
+    f"a=1; base={hashlib.sha1(b'').hexdigest()}; b=2",
+    "Cookie: theme=dark; zone=Europe/Amsterdam",
+]
+
+
+@pytest.mark.parametrize(
+    ("place", "secret"),
+    [(place, WORD) for place in CERTAIN]
+    + [(place, PASSWORD) for place in CERTAIN + LIKELY]
+    + [(place, OPAQUE) for place in OF_KEYS + COOKIES],
+    ids=ascii,
+)
+def test_the_value_is_replaced_and_all_else_stays(place, secret):
+    [placeholder] = placeholders(redact(f"PASSWORD={secret}"))
+    redacted = place.replace("@@", placeholder)
+
+    assert redact(place.replace("@@", secret)) == redacted
+    assert redact(redacted) == redacted
+
+
+@pytest.mark.parametrize("text", HARMLESS, ids=ascii)
+def test_what_only_looks_like_it_is_left_alone(text):
+    assert redact(text) == text
