@@ -694,6 +694,10 @@ class Timeframe(TypedDict):
     end: str | None
     timeZone: str
 
+class Doubted(TypedDict):
+    path: str
+    sessions: int
+
 class Coverage(TypedDict):
     sessions: int
     bytes: int
@@ -709,6 +713,8 @@ class Coverage(TypedDict):
     damaged: Damaged
     excluded: int
     unmatched: list[str]
+    mayBelong: list[Doubted]
+    excludedInDoubt: list[Doubted]
     catalogued: int
     sources: list[Source]
 
@@ -827,11 +833,27 @@ class SourceList(TypedDict):
 
 class Project(TypedDict):
     path: str
+    name: str
+    folders: list[str]
     sessions: int
     bytes: int
     sessionsByHarness: dict[str, int]
     firstDate: str | None
     lastDate: str | None
+
+class ProjectParams(TypedDict):
+    project: str
+
+class JoinParams(TypedDict):
+    project: str
+    others: Sequence[str]
+
+class RenameParams(TypedDict):
+    project: str
+    name: str
+
+class ProjectChange(TypedDict):
+    projects: list[Project]
 
 class ProjectList(TypedDict):
     projects: list[Project]
@@ -1127,6 +1149,14 @@ class Call(Protocol):
     @overload
     def __call__(self, method: Literal["project.list"], params: InventoryParams = ...) -> ProjectList: ...
     @overload
+    def __call__(self, method: Literal["project.join"], params: JoinParams) -> ProjectChange: ...
+    @overload
+    def __call__(self, method: Literal["project.split"], params: ProjectParams) -> ProjectChange: ...
+    @overload
+    def __call__(self, method: Literal["project.rename"], params: RenameParams) -> ProjectChange: ...
+    @overload
+    def __call__(self, method: Literal["project.reset"], params: ProjectParams) -> ProjectChange: ...
+    @overload
     def __call__(self, method: Literal["run.preview"], params: PreviewParams = ...) -> Coverage: ...
     @overload
     def __call__(self, method: Literal["run.analysts"], params: NoParams = ...) -> AnalystOffer: ...
@@ -1356,6 +1386,8 @@ def as_dict(model: models.Damaged) -> Damaged: ...
 @overload
 def as_dict(model: models.Timeframe) -> Timeframe: ...
 @overload
+def as_dict(model: models.Doubted) -> Doubted: ...
+@overload
 def as_dict(model: models.Shared) -> Shared: ...
 @overload
 def as_dict(model: models.Part) -> Part: ...
@@ -1375,6 +1407,8 @@ def as_dict(model: models.Source) -> Source: ...
 def as_dict(model: models.SourceList) -> SourceList: ...
 @overload
 def as_dict(model: models.Project) -> Project: ...
+@overload
+def as_dict(model: models.ProjectChange) -> ProjectChange: ...
 @overload
 def as_dict(model: models.ProjectList) -> ProjectList: ...
 @overload

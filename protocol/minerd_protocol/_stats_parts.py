@@ -48,7 +48,7 @@ class SkillRow(Model):
 
 class ProjectRow(Spend):
     project: str
-    """The folder's name. Two projects may share one."""
+    """Its name. No other project has the same."""
     response_cycles: int
 
 class DayRow(Spend):

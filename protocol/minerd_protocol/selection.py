@@ -17,7 +17,8 @@ def _harnesses(quote: str = "") -> str:
 
 class _Filters(Params):
     projects: list[Text] = []
-    """Each with its subfolders and git worktrees. With none, the caller's folder."""
+    """Folders, each with its subfolders and worktrees, or the names of projects. With none, the
+    caller's folder."""
     all_projects: bool = False
     exclude_projects: list[Text] = []
     since: str | None = None
@@ -68,6 +69,14 @@ class Timeframe(Model):
     """The caller's `TZ`; empty for the system's zone."""
 
 
+class Doubted(Model):
+    """Sessions that may belong to a project that was named, but are not known to."""
+
+    path: str
+    """The project that they count as."""
+    sessions: int
+
+
 class Coverage(Totals):
     projects: list[str]
     """Empty for all projects."""
@@ -84,6 +93,11 @@ class Coverage(Totals):
     """Sessions that would match but are excluded."""
     unmatched: list[str] = []
     """Exclusions that fit no session in any source, and so may be mistyped."""
+    may_belong: list[Doubted] = []
+    """Not selected. To add them, select their project too, or join it to the other. A run's
+    folder keeps neither this nor the next."""
+    excluded_in_doubt: list[Doubted] = []
+    """Those among the excluded that only may belong to an excluded project."""
     catalogued: int
     """Sessions in all sources, whether selected or not."""
     sources: list[Source]

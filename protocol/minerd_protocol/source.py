@@ -1,5 +1,9 @@
 """The `source.*` and `project.*` methods."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from minerd_protocol._declare import Method
 from minerd_protocol.base import Count, Model, Params, Text
 
@@ -43,13 +47,38 @@ class SourceList(Model):
 
 
 class Project(Model):
+    """A repository with its worktrees and clones, or a folder that is in none."""
+
     path: str
+    name: str = ""
+    """No other project has the same."""
+    folders: list[str] = []
+    """The tops of the working trees in which its sessions ran."""
     sessions: int
     bytes: int
     sessions_by_harness: dict[str, int] = {}
     """How many of the sessions each harness wrote."""
     first_date: str | None
     last_date: str | None
+
+
+class ProjectParams(Params):
+    project: Text
+    """A folder, or a project's name."""
+
+
+class JoinParams(ProjectParams):
+    others: Annotated[list[Text], Field(min_length=1)]
+    """Folders or names. Their sessions count as the project's from now on."""
+
+
+class RenameParams(ProjectParams):
+    name: Text
+
+
+class ProjectChange(Model):
+    projects: list[Project]
+    """Those that the change was about, as they are now."""
 
 
 class ProjectList(Model):
@@ -62,4 +91,14 @@ SOURCE_ADD = Method("source.add", SourceParams, Source, "Also search a folder.")
 SOURCE_REMOVE = Method("source.remove", SourceParams, Source, "Stop searching an added folder.")
 PROJECT_LIST = Method(
     "project.list", InventoryParams, ProjectList, "The projects that have history."
+)
+PROJECT_JOIN = Method(
+    "project.join", JoinParams, ProjectChange, "Count other folders as part of a project."
+)
+PROJECT_SPLIT = Method(
+    "project.split", ProjectParams, ProjectChange, "Count a folder as a project of its own."
+)
+PROJECT_RENAME = Method("project.rename", RenameParams, ProjectChange, "Give a project a name.")
+PROJECT_RESET = Method(
+    "project.reset", ProjectParams, ProjectChange, "Undo a join, a split or a rename."
 )

@@ -5,8 +5,10 @@ import pytest
 from minerd.base.caller import Caller
 from minerd.base.settings import SettingsFile
 from minerd.base.timeframe import resolve
+from minerd.catalog.projects.atlas import Atlas
+from minerd.catalog.projects.memory import Decisions, Evidence
 from minerd.catalog.scan import scan
-from minerd.catalog.selection import absolute, choose, problems, projects, totals
+from minerd.catalog.selection import absolute, choose, places_of, problems, projects, totals
 from minerd.catalog.sources import Sources
 from minerd_protocol import PROMPT_MARK
 from minerd_protocol.errors import BadConfig, InvalidParams
@@ -19,10 +21,15 @@ def caller(tmp_path):
     return Caller(tmp_path / "shop", {"HOME": str(tmp_path), "TZ": "UTC"})
 
 
+def atlas_of(listings):
+    return Atlas(Evidence(places=list(places_of(listings).items())), Decisions(), (), "/home/dev")
+
+
 def chosen(listings, live=(), where="UTC", **fields):
     selection = Selection(all_projects="projects" not in fields, **fields)
     now = datetime(2026, 12, 1, tzinfo=UTC)
-    return choose(listings, selection, resolve(selection.since, selection.until, where, now), live)
+    frame = resolve(selection.since, selection.until, where, now)
+    return choose(listings, selection, frame, live, atlas_of(listings))
 
 
 def test_the_project_is_the_headers_not_the_folders(listed):
@@ -91,11 +98,13 @@ def test_damage_is_added_up_and_reported_by_file_and_line(listed):
     assert [(p.path, p.line) for p in problems([lost, hurt])] == [(lost.path, None), (hurt.path, 2)]
 
 
-def test_projects_are_listed_with_the_most_recent_first(listed, caller):
+def test_projects_are_listed_with_the_most_recent_first(listed):
     old, new = Session("/a").turn("x"), Session("/b", "2026-05-01T00:00Z").turn("x")
     listings = [listed(old), listed(old.fork()), listed(new), scan(__file__, None, 1024)]
 
-    assert [(p.path, p.sessions) for p in projects(listings, caller)] == [("/b", 1), ("/a", 2)]
+    found = projects(listings, atlas_of(listings), "UTC")
+
+    assert [(p.path, p.sessions) for p in found] == [("/b", 1), ("/a", 2)]
 
 
 def test_the_default_project_is_the_callers_folder(caller, tmp_path):

@@ -4,11 +4,15 @@ import time
 from pathlib import Path
 
 from minerd.catalog.consumer import JobSinks
+from minerd.catalog.projects.known import KnownProjects
 from minerd.catalog.scan import scan
+from minerd.catalog.selection import places_of
 from minerd.stats import live, store, views
 from minerd.stats.file import StatsFile
+from minerd.stats.projects import StoredProjects
 from minerd.stats.scope import Scope
 from minerd.stats.sink import StatsSink
+from minerd_protocol._places import Places
 from minerd_protocol._wording import stats_views
 from minerd_protocol.selection import Timeframe
 from minerd_protocol.stats import IngestParams, Stats
@@ -25,6 +29,7 @@ class Tallied:
         self.folder = Path(folder)
         self.file = StatsFile(self.folder / "stats.sqlite")
         self.listings = {}
+        self.known = KnownProjects(Places({"MINERD_HOME": str(self.folder)}))
 
     def add(self, session, name="s.jsonl"):
         return self.read(session.write(self.folder / "history" / name))
@@ -47,8 +52,10 @@ class Tallied:
 
     def view(self, view="overview", *, now=None, live=(), window=range(1 << 62), zone="UTC"):
         frame = Timeframe(since=None, until=None, start=None, end=None, time_zone=zone)
+        atlas = self.known.atlas(places_of(self.listings.values()))
         with self.file.open() as db:
-            scope = Scope(db, window, zone, now or round(time.time() * 1000), live, [])
+            moment, projects = now or round(time.time() * 1000), StoredProjects(db, atlas)
+            scope = Scope(db, window, zone, moment, live, [], projects)
             figures = views.figures(scope, view)
         rest = {"stored_cycles": 0, "unmatched": [], "cleared_at": None}
         return Stats(view=view, timeframe=frame, **rest, **figures).model_dump(mode="json")

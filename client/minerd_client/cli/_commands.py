@@ -8,7 +8,6 @@ COMMANDS = {
     "mine": "minerd_client.cli.mine:mine",
     "prepare": "minerd_client.cli.mine:prepare",
     "preview": "minerd_client.cli.history:preview",
-    "projects": "minerd_client.cli.history:projects",
     "sources": "minerd_client.cli.history:sources",
     "runs": "minerd_client.cli.runs:runs",
     "show": "minerd_client.cli.runs:show",
@@ -35,4 +34,5 @@ COMMANDS = {
     "service": "minerd_client.cli.service:service",
     "daemon": "minerd_client.cli.daemon:daemon",
     "completion": "minerd_client.cli.completion:completion",
+    "projects": "minerd_client.cli.projects:projects",
 }

@@ -1,4 +1,4 @@
-"""`miner projects`, `sources` and `preview`."""
+"""`miner sources` and `preview`."""
 
 from collections.abc import Iterator
 from typing import Unpack
@@ -6,7 +6,7 @@ from typing import Unpack
 import click
 
 from minerd_client.cli import options
-from minerd_client.cli.output import MinerCommand, MinerGroup, emit, table
+from minerd_client.cli.output import MinerCommand, MinerGroup, emit
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording import run_text
 from minerd_protocol._wording.formats import (
@@ -32,26 +32,6 @@ def preview(**given: Unpack[options.OptionValues]) -> None:
         coverage = connection.call("run.preview", options.selection_params(given))
     empty = not coverage["sessions"] and not coverage["unsupported"]["sessions"]
     emit(coverage, lambda: [*run_text.coverage(coverage), *(["", *no_match(coverage)] * empty)])
-
-
-@click.command(cls=MinerCommand)
-@options.workers
-def projects(workers: int | None) -> None:
-    """List the projects that have history."""
-    with options.connect_with_progress() as connection:
-        found = connection.call("project.list", {"workers": workers})
-    rows = [
-        (
-            f"{p['sessions']:,}",
-            format_size(p["bytes"]),
-            run_text.dates(p),
-            describe_harnesses(p["sessionsByHarness"]),
-            p["path"] or "(unknown)",
-        )
-        for p in found["projects"]
-    ]
-    header = ">Sessions", ">Size", "Dates", "Harness", "Project"
-    emit(found, lambda: table(header, rows) if rows else no_history(found["sources"]))
 
 
 @click.group(cls=MinerGroup, invoke_without_command=True)

@@ -92,7 +92,7 @@ def approve_coverage(
     with showing_progress(connection):
         selected = connection.call("run.select", selection)
     coverage = selected["coverage"]
-    if coverage["sessions"] or coverage["unsupported"]["sessions"]:
+    if coverage["sessions"] or coverage["unsupported"]["sessions"] or coverage["mayBelong"]:
         tell(["", *run_text.coverage(coverage), ""])
     # There is no point in asking where the daemon will refuse and say why.
     if not yes and not selected["refusal"]:

@@ -81,7 +81,7 @@ selection = group(
         type=_FOLDER,
         metavar="DIR",
         multiple=True,
-        help="A project, with its subfolders and worktrees. Repeatable. [default: .]",
+        help="A project's folder or name. Repeatable. [default: .]",
     ),
     click.option("--all-projects", is_flag=True, help="Every project."),
     click.option(

@@ -10,10 +10,12 @@ from minerd_client.cli.output import complain, tell
 from minerd_client.cli.progress import showing_progress
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._names import check_name
+from minerd_protocol._wording import project_text
 from minerd_protocol._wording.formats import no_history, plural, printable
 from minerd_protocol.errors import InvalidParams, NoSessions
 
 _PROJECTS_OFFERED = 9
+_DOUBTS_ASKED = 5
 
 
 def ask(question: str, default: Any, **how: Any) -> Any:
@@ -86,9 +88,21 @@ def _ask_project(
             "selection": {"projects": given["projects"]},
             "workers": given["workers"],
         }
-        if connection.call("run.preview", wanted)["sessions"]:
+        coverage = connection.call("run.preview", wanted)
+        added = _ask_doubted(coverage)
+        given["projects"] = [*given["projects"], *added]
+        if coverage["sessions"] or added:
             return
         tell([f"{answer} has no sessions."])
+
+
+def _ask_doubted(coverage: dicts.Coverage) -> list[str]:
+    """Where there are too many to ask about, the confirmation says how to add them."""
+    if len(coverage["mayBelong"]) > _DOUBTS_ASKED:
+        return []
+    tell(project_text.may_belong(coverage))
+    paths = (each["path"] for each in coverage["mayBelong"])
+    return [path for path in paths if click.confirm(printable(f"Add {path}?"), err=True)]
 
 
 def _ask_timeframe(connection: Connection, given: OptionValues) -> None:

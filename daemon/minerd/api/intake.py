@@ -148,6 +148,8 @@ async def miner_select(context: ToolContext, params: tools.Select) -> ToolResult
         concurrency=params.concurrency,
     )
     lines = run_text.coverage(as_dict(selected.coverage))
+    if selected.coverage.may_belong:
+        lines.append("Ask the user. To add them, call miner_select with those projects too.")
     if refusal := selected.refusal:
         advice = f"{advice_for(refusal)} Ask the user, then call miner_select again."
         return tool_result([*lines, "", refusal.message], advice)

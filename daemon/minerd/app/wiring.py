@@ -10,6 +10,7 @@ from anyio.abc import TaskGroup
 from minerd.app.consumers import CONSUMERS
 from minerd.base.settings import SettingsFile
 from minerd.catalog.catalog import Catalog
+from minerd.catalog.projects.known import KnownProjects
 from minerd.catalog.sources import Sources
 from minerd.operations.history import History
 from minerd.operations.services import Services
@@ -32,6 +33,8 @@ def wire(places: Places, settings: SettingsFile, tasks: TaskGroup) -> Services:
     agents, sources = Agents(), Sources(state, settings)
     consumers = [make(places, settings) for make in CONSUMERS]
     catalog = Catalog(Path(places.cache), settings, slots, tasks, consumers)
+    known, collector = catalog.consumer(KnownProjects), catalog.consumer(Collector)
+    known.witness = collector.repositories_seen
     registry = RunRegistry(state, settings, tasks)
     recovery = Recovery(registry)
     return Services(
@@ -49,8 +52,8 @@ def wire(places: Places, settings: SettingsFile, tasks: TaskGroup) -> Services:
         agents=agents,
         sources=sources,
         catalog=catalog,
-        history=History(catalog, sources, agents, settings, slots),
-        statistics=Statistics(catalog.consumer(Collector), catalog, sources),
+        history=History(catalog, known, sources, agents, settings, slots),
+        statistics=Statistics(collector, catalog, known, sources),
         registry=registry,
         recovery=recovery,
         ownership=Ownership(registry, recovery, agents),

@@ -76,6 +76,13 @@ class Catalog:
             self._keep_warm(index)
         return unread
 
+    async def resume_watching(self, roots: Sequence[Path]) -> None:
+        """Watches those that were asked about before this daemon started. A worktree may be gone
+        by the next query."""
+        for index in map(self._index, roots):
+            if await index.exists():
+                self._keep_warm(index)
+
     def _keep_warm(self, index: SourceIndex) -> None:
         if index.root not in self._watches and len(self._watches) < _MOST_WATCHED:
             self._watches[index.root] = anyio.CancelScope()

@@ -84,6 +84,9 @@ class SourceIndex:
         if source.startswith(str(self.root)):
             self._distrusted.add(source)
 
+    async def exists(self) -> bool:
+        return await run_sync(os.path.exists, self._file)
+
     async def discard(self) -> None:
         async with self._lock:
             await anyio.Path(self._file).unlink(missing_ok=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from minerd.catalog.projects.place import Place
 from minerd.harnesses.session import Snapshot, source_of
 
 ListingStatus = Literal[
@@ -27,7 +28,9 @@ class Listing:
     key: str = ""  # It tells the session from the others in its database.
     harness: str = ""
     session_id: str = ""
-    project: str = ""
+    project: str = ""  # This and the next two are its `Place`.
+    address: str = ""
+    main: str = ""
     header_time: int = 0
     length: int = 0
     damaged: int = 0
@@ -54,6 +57,10 @@ class Listing:
     def name(self) -> str:
         """A fork names its parent by this."""
         return self.key or self.path.rpartition("/")[2]
+
+    @property
+    def place(self) -> Place:
+        return Place(self.project, self.address, self.main)
 
     @property
     def snapshot(self) -> Snapshot:

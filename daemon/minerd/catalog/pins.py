@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import orjson
 
@@ -9,6 +10,9 @@ from minerd.catalog.listing import Listing
 from minerd.catalog.repeats import repeated
 from minerd.catalog.templates import find_templates
 from minerd.harnesses.session import Snapshot, source_of
+
+if TYPE_CHECKING:  # A worker that cuts has no use for it.
+    from minerd.catalog.projects.atlas import Atlas
 
 # The first and the last of a run of numbers.
 Stretch = Sequence[int]
@@ -22,11 +26,13 @@ class Pin:
     key: str  # It is empty unless the file is a database.
     snapshot: Snapshot
     entries: int
-    project: str
+    project: str  # The project's path.
     start: int  # The time at which the session's own history begins.
     abandoned: list[Stretch] = field(default_factory=list)
     copies: list[Stretch] = field(default_factory=list)
     templates: list[int] = field(default_factory=list)  # The hashes of its templates' windows.
+    project_name: str = ""
+    inside: str = ""  # The subfolder of its working tree that it ran in.
 
     @property
     def source(self) -> str:
@@ -37,9 +43,10 @@ class Pin:
         return self.snapshot.length
 
 
-def pin(sessions: Sequence[Listing]) -> list[Pin]:
+def pin(sessions: Sequence[Listing], atlas: "Atlas | None" = None) -> list[Pin]:
+    """Without an atlas, each folder is a project."""
     ordered = _by_precedence(sessions)
-    return [
+    pins = [
         Pin(
             item.path,
             item.key,
@@ -55,6 +62,12 @@ def pin(sessions: Sequence[Listing]) -> list[Pin]:
             ordered, _copies(ordered), find_templates(ordered), strict=True
         )
     ]
+    if atlas:
+        for item, each in zip(ordered, pins, strict=True):
+            location = atlas.locations[item.place]
+            each.project, each.project_name = location.project.path, location.project.name
+            each.inside = location.inside
+    return pins
 
 
 def stretches(ascending: Iterable[int]) -> list[Stretch]:

@@ -10,6 +10,7 @@ import orjson
 
 from minerd.catalog.consumer import Follower, JobSinks
 from minerd.catalog.listing import Listing
+from minerd.catalog.projects.place import address_of
 from minerd.catalog.templates import pack_prompt
 from minerd.harnesses.digest import BLOCK_BYTES
 from minerd.harnesses.session import Session
@@ -68,6 +69,8 @@ def _begin(session: Session, path: str, key: str, stamp: str) -> Listing:
         harness=header.harness,
         session_id=header.session_id,
         project=header.project,
+        address=address_of(header.repository),
+        main=header.main_worktree,
         header_time=header.time,
         parent=header.parent,
         stamp=stamp,

@@ -2,23 +2,28 @@
 
 import os
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 import orjson
 
 from minerd.base.caller import Caller
 from minerd.base.timeframe import day, zone
 from minerd.catalog.listing import Listing
-from minerd.catalog.projects import Folders, main_folder
+from minerd.catalog.projects.atlas import Atlas, path_typed
+from minerd.catalog.projects.atlas import Project as KnownProject
+from minerd.catalog.projects.matching import Certainty, Match
+from minerd.catalog.projects.place import Place
 from minerd.harnesses.table import HARNESSES
 from minerd_protocol.errors import InvalidParams
-from minerd_protocol.selection import Damaged, HarnessTotals, Selection, Timeframe, Totals
+from minerd_protocol.selection import Damaged, Doubted, HarnessTotals, Selection, Timeframe, Totals
 from minerd_protocol.source import Problem, Project
 
 _NAMES = [harness.name for harness in HARNESSES]
+_PLACED = ("session", "unsupported", "own")
 
 # The id and the file of a session that is being written. The file, where known, is exact.
 LiveSession = tuple[str | None, str | None]
@@ -34,6 +39,10 @@ class SelectedSessions:
     # These name no project, so any selection may be missing them.
     unusable: list[Listing] = field(default_factory=list)
     excluded: int = 0
+    # Each of these counts sessions by the path of their project.
+    may_belong: Counter[str] = field(default_factory=Counter)
+    excluded_in_doubt: Counter[str] = field(default_factory=Counter)
+    unmatched: list[str] = field(default_factory=list)  # Exclusions that fit no session.
 
     @property
     def damaged(self) -> Damaged:
@@ -57,6 +66,29 @@ def absolute(selection: Selection, caller: Caller) -> Selection:
     )
 
 
+def with_names_resolved(typed: Selection, selection: Selection, atlas: Atlas) -> Selection:
+    """`selection` is the absolute form of `typed`. An exclusion that is both a folder and a
+    project's name excludes both."""
+    wanted = zip(typed.projects or selection.projects, selection.projects, strict=True)
+    unwanted = zip(typed.exclude_projects, selection.exclude_projects, strict=True)
+    named = (atlas.by_name.get(name) for name in typed.exclude_projects)
+    excluded = [path_typed(atlas, *each) for each in unwanted]
+    excluded += (each.path for each in named if each and each.path and each.path not in excluded)
+    projects = [path_typed(atlas, *each) for each in wanted]
+    return selection.model_copy(update={"projects": projects, "exclude_projects": excluded})
+
+
+def places_of(listings: Iterable[Listing]) -> dict[Place, int]:
+    """With the time of each one's first session."""
+    found: dict[tuple[str, str, str], int] = {}
+    for item in listings:
+        if item.status in _PLACED:
+            place = item.project, item.address, item.main
+            if item.header_time < found.get(place, 1 << 63):
+                found[place] = item.header_time
+    return {Place(*place): time for place, time in found.items()}
+
+
 def check_harnesses(harnesses: Iterable[str]) -> None:
     if unknown := [name for name in harnesses if name not in _NAMES]:
         names = f"{', '.join(_NAMES[:-1])} or {_NAMES[-1]}"
@@ -71,40 +103,89 @@ def window_of(timeframe: Timeframe) -> range:
     )
 
 
+class _Verdict(NamedTuple):
+    """What a selection's projects make of one place."""
+
+    path: str  # That of its project.
+    wanted: Certainty
+    unwanted: Certainty
+
+
+class _Judge:
+    def __init__(self, selection: Selection, atlas: Atlas) -> None:
+        self._atlas, self._all = atlas, selection.all_projects
+        self._wanted = [Match(atlas, path) for path in selection.projects]
+        self._unwanted = {path: Match(atlas, path) for path in selection.exclude_projects}
+        self.unmatched = dict.fromkeys(self._unwanted)
+
+    def verdict(self, *place: str) -> _Verdict:
+        location = self._atlas.locations[Place(*place)]
+        wanted = max((match.of(location) for match in self._wanted), default=Certainty.NO)
+        unwanted = Certainty.NO
+        for path, match in self._unwanted.items():
+            if certainty := match.of(location):
+                self.unmatched.pop(path, None)
+                unwanted = max(unwanted, certainty)
+        # To ask for a project by itself is to say that it is not the excluded one.
+        if unwanted is Certainty.PERHAPS and any(m.is_only(location) for m in self._wanted):
+            unwanted = Certainty.NO
+        return _Verdict(location.project.path, Certainty.SURELY if self._all else wanted, unwanted)
+
+
 def choose(
-    listings: Iterable[Listing],
+    listings: Sequence[Listing],
     selection: Selection,
     timeframe: Timeframe,
     live: Collection[LiveSession],
+    atlas: Atlas,
 ) -> SelectedSessions:
-    chosen = SelectedSessions(window_of(timeframe))
-    wanted = cache(Folders(selection.projects).__contains__)
-    unwanted = cache(Folders(selection.exclude_projects).__contains__)
+    chosen, judge = SelectedSessions(window_of(timeframe)), _Judge(selection, atlas)
+    verdict_on = cache(judge.verdict)
     files = {os.path.realpath(file) for _, file in live if file}
     names = tuple(f"/{os.path.basename(file)}" for file in files)
     ids = {*selection.exclude_sessions, *(id for id, file in live if id and not file)}
     timed = timeframe.start or timeframe.end
     for item in listings:
-        if item.status in ("unusable", "unreadable"):
-            chosen.unusable.append(item)
-        elif (
-            item.status == "other"
-            or not (selection.all_projects or wanted(item.project))
+        if item.status not in _PLACED:
+            if item.status != "other":
+                chosen.unusable.append(item)
+            continue
+        path, wanted, unwanted = verdict_on(item.project, item.address, item.main)
+        if (
+            not wanted
             or (selection.harnesses and item.harness not in selection.harnesses)
             or (timed and not any(map(chosen.window.__contains__, _starts([item]))))
         ):
             continue
-        elif (
+        is_left_out = (
             item.status == "own"
             or item.session_id in ids
             or (ids and _stem(item) in ids)
-            or unwanted(item.project)
             or (item.path.endswith(names) and os.path.realpath(item.path) in files)
-        ):
+        )
+        if wanted is Certainty.PERHAPS:
+            if path and item.status == "session" and not (is_left_out or unwanted):
+                chosen.may_belong[path] += 1
+        elif is_left_out or unwanted:
             chosen.excluded += 1
+            if unwanted is Certainty.PERHAPS and not is_left_out:
+                chosen.excluded_in_doubt[path] += 1
         else:
             (chosen.sessions if item.status == "session" else chosen.unsupported).append(item)
+    chosen.unmatched = [*judge.unmatched, *_unknown_ids(listings, selection.exclude_sessions)]
     return chosen
+
+
+def doubted(sessions: Counter[str]) -> list[Doubted]:
+    ordered = sorted(sessions.items(), key=lambda each: (-each[1], each[0]))
+    return [Doubted(path=path, sessions=count) for path, count in ordered]
+
+
+def _unknown_ids(listings: Iterable[Listing], excluded: Sequence[str]) -> list[str]:
+    if not excluded:
+        return []
+    ids = {id for item in listings if item.harness for id in (item.session_id, _stem(item))}
+    return [id for id in excluded if id not in ids]
 
 
 def _stem(item: Listing) -> str:
@@ -148,18 +229,24 @@ def by_harness(sessions: Sequence[Listing], time_zone: str, window: range) -> li
     ]
 
 
-def projects(listings: Iterable[Listing], caller: Caller) -> list[Project]:
+def projects(listings: Iterable[Listing], atlas: Atlas, time_zone: str) -> list[Project]:
     """The most recently active first."""
-    sessions = [item for item in listings if item.status == "session"]
-    mains = {path: main_folder(path, caller.home) for path in {item.project for item in sessions}}
-    groups: dict[str, list[Listing]] = {}
-    for item in sessions:
-        groups.setdefault(mains[item.project], []).append(item)
+    groups: defaultdict[KnownProject, list[Listing]] = defaultdict(list)
+    tops: defaultdict[KnownProject, set[str]] = defaultdict(set)
+    for item in listings:
+        if item.status == "session":
+            location = atlas.locations[item.place]
+            groups[location.project].append(item)
+            tops[location.project].add(location.tree.top)
     found = [
         Project(
-            path=path, sessions_by_harness=counts(group), **dict(totals(group, caller.time_zone))
+            path=project.path,
+            name=project.name,
+            folders=sorted(map(atlas.spellings.of, filter(None, tops[project]))),
+            sessions_by_harness=counts(group),
+            **dict(totals(group, time_zone)),
         )
-        for path, group in sorted(groups.items())
+        for project, group in sorted(groups.items(), key=lambda each: each[0].path)
     ]
     return sorted(found, key=lambda project: project.last_date or "", reverse=True)
 
@@ -175,14 +262,3 @@ def problems(listings: Iterable[Listing]) -> list[Problem]:
             damage = orjson.loads(item.damage)
             found += (Problem(path=item.source, line=line, reason=why) for line, why in damage)
     return found
-
-
-def unmatched(listings: Sequence[Listing], selection: Selection) -> list[str]:
-    if not (selection.exclude_sessions or selection.exclude_projects):
-        return []
-    ids = {id for item in listings if item.harness for id in (item.session_id, _stem(item))}
-    folders = {item.project for item in listings}
-    projects = [
-        p for p in selection.exclude_projects if not any(map(Folders([p]).__contains__, folders))
-    ]
-    return projects + [id for id in selection.exclude_sessions if id not in ids]

@@ -18,6 +18,9 @@ class StoredPin(TypedDict):
     abandoned: list[Sequence[int]]
     copies: list[Sequence[int]]
     templates: NotRequired[list[int]]
+    # The first release stored neither, and the session's own folder as its project.
+    projectName: NotRequired[str]
+    inside: NotRequired[str]
     # Only a session in a database has these.
     key: NotRequired[str]
     end: NotRequired[str]
@@ -37,6 +40,8 @@ def to_stored(pin: Pin) -> StoredPin:
     )
     if pin.templates:
         stored["templates"] = pin.templates
+    if pin.project_name:
+        stored["projectName"], stored["inside"] = pin.project_name, pin.inside
     if pin.key:
         stored["key"], stored["end"] = pin.key, pin.snapshot.end
     return stored
@@ -54,6 +59,8 @@ def from_stored(stored: StoredPin) -> Pin:
         ),
         entries=stored["entries"],
         project=stored["project"],
+        project_name=stored.get("projectName", ""),
+        inside=stored.get("inside", ""),
         start=stored["start"],
         abandoned=stored["abandoned"],
         copies=stored["copies"],

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from minerd.base import disk
 from minerd.catalog.pins import Pin, mask, stretches
+from minerd.catalog.projects.paths import joined
 from minerd.cut.ledger import write_ledger
 from minerd.cut.pack import Packer
 from minerd.cut.passage import Passage, SessionRef
@@ -132,7 +133,7 @@ def cut_sessions(job: CutJob) -> CutPart:
         for pin in group:
             try:
                 with open_session(pin.file, limit, key=pin.key, until=pin.snapshot) as session:
-                    project = scrubber(options.redact)(session.header.project)
+                    project = scrubber(options.redact)(joined(pin.project, pin.inside))
                     packer.add_session(project, _passages(session, pin, options, part))
             except SessionDeleted:
                 raise _changed(pin, "was deleted") from None
@@ -155,7 +156,15 @@ def _passages(session: Session, pin: Pin, options: CutOptions, part: CutPart) ->
     if session.identity != pin.snapshot.identity:
         raise _changed(pin, "was replaced")
     header, window = session.header, options.window
-    reference = SessionRef(pin.source, header.session_id, header.project, header.harness)
+    reference = SessionRef(
+        source=pin.source,
+        session_id=header.session_id,
+        project=pin.project,
+        harness=header.harness,
+        project_name=pin.project_name,
+        folder=header.project,
+        inside=pin.inside,
+    )
     scrub, entries = (
         survey(session.entries(), lambda: _reread(pin, options))
         if options.redact

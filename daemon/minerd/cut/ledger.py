@@ -24,6 +24,9 @@ def write_ledger(passages: Sequence[Passage]) -> bytes:
                     "source": current.source,
                     "sessionId": current.session_id,
                     "project": current.project,
+                    "projectName": current.project_name,
+                    "folder": current.folder,
+                    "inside": current.inside,
                     "harness": current.harness,
                     "labels": [],
                 }
@@ -49,6 +52,9 @@ def read_passages(snippet: bytes, ledger: bytes) -> list[Passage]:
             session_id=listed["sessionId"],
             project=listed["project"],
             harness=listed["harness"],
+            project_name=listed.get("projectName", ""),
+            folder=listed.get("folder", ""),
+            inside=listed.get("inside", ""),
         )
         passages += [_passage(row, session, texts[row["label"]]) for row in listed["labels"]]
     return passages

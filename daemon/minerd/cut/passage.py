@@ -36,8 +36,12 @@ class SessionRef:
 
     source: str  # The file's path. It identifies the session, since ids are not unique.
     session_id: str
-    project: str
+    project: str  # The project's path. In an older cut, the folder that the session ran in.
     harness: str
+    # An older cut has none of these.
+    project_name: str = ""
+    folder: str = ""  # Where the session ran, which may be in a worktree.
+    inside: str = ""  # That folder's path within its working tree.
 
 
 @dataclass(slots=True)

@@ -55,6 +55,9 @@ class SessionLabels(TypedDict):
     source: str
     sessionId: str
     project: str
+    projectName: NotRequired[str]
+    folder: NotRequired[str]
+    inside: NotRequired[str]
     harness: str
     labels: list[LabelRow]
 

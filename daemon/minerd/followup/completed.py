@@ -1,10 +1,13 @@
 """A completed run as its follow-ups see it. Each part is read when it is first needed."""
 
+import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 
+from minerd.findings.instruction_folders import instruction_folder
 from minerd.followup.comparison import Compared, compare
 from minerd.followup.marks import FollowUp
 from minerd.followup.splits import default_splits
@@ -55,9 +58,20 @@ class CompletedRun:
 
     @property
     def projects(self) -> list[str]:
-        """Those that the run named, then the folders of its sessions, the busiest first."""
+        """Those that the run named, then those of its sessions, the busiest first."""
         worked_in = Counter(cycle.project for cycle in self.cycles.cycles).most_common()
         return list(dict.fromkeys([*self.facts.coverage["projects"], *dict(worked_in)]))
+
+    def repositories(self, cwd: Path | None) -> list[str]:
+        """Where to look for a revision. `HEAD` means that of the working tree in which the user
+        stands, if the run has sessions of it."""
+        ran_in = (each.listed.get("folder") for each in self.cycles.sessions.values())
+        folders = dict.fromkeys([*self.projects, *filter(None, ran_in)])
+        around = [folder for folder in folders if cwd and cwd.is_relative_to(folder)]
+        return [*sorted(around, key=len, reverse=True), *filter(os.path.isdir, folders)]
+
+    def _folder_of(self, source: str) -> str:
+        return instruction_folder(self.cycles.sessions[source].listed)
 
     @cached_property
     def compared(self) -> Compared:
@@ -67,7 +81,9 @@ class CompletedRun:
         else:
             wanted = (finding for finding in findings if not finding.is_dismissed)
             named = self.facts.coverage["projects"]
-            splits = default_splits(wanted, named, self.environment, self.facts.zone)
+            splits = default_splits(
+                wanted, named, cache(self._folder_of), self.environment, self.facts.zone
+            )
         compared = compare(
             self.facts.run_id,
             findings,

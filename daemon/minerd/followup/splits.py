@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
 from functools import cache
 from pathlib import Path
@@ -46,10 +46,12 @@ def typed_split(
 def default_splits(
     findings: Iterable[PublishedFinding],
     selected: Sequence[str],
+    folder_of: Callable[[str], str],
     environment: Mapping[str, str],
     where: tzinfo,
 ) -> dict[str, Split]:
-    """By finding, for those that have one. `selected` are the projects that the run named."""
+    """By finding, for those that have one. `selected` are the projects that the run named, and
+    `folder_of` tells where a session's instructions are."""
 
     @cache
     def of_file(path: Path) -> Split | None:
@@ -67,7 +69,7 @@ def default_splits(
     def of_finding(finding: PublishedFinding) -> Split | None:
         if finding.mark and finding.is_applied:
             return Split(at=finding.mark.at, basis="applied")
-        cited = Counter(item.project for item in finding.counted)
+        cited = Counter(folder_of(item.source) for item in finding.counted)
         projects = [*(project for project, _ in cited.most_common()), *selected]
         return next(filter(None, map(of_project, projects)), None)
 

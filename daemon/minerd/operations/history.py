@@ -1,5 +1,6 @@
 """Answers questions about a caller's history from the catalog."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,13 +15,17 @@ from minerd.catalog import selection as selecting
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.index import OnProgress
 from minerd.catalog.listing import Listing
+from minerd.catalog.projects.atlas import Atlas, path_typed
+from minerd.catalog.projects.decisions import Change
+from minerd.catalog.projects.known import KnownProjects
 from minerd.catalog.selection import SelectedSessions
 from minerd.catalog.sources import Sources
 from minerd.harnesses.places import DEFAULT_ORIGINS, own_session
 from minerd.processes.pool import Pool
 from minerd.runs.agents import Agents
+from minerd_protocol.errors import MinerError
 from minerd_protocol.selection import Coverage, PreviewParams, Selection, Timeframe
-from minerd_protocol.source import ProjectList, Source, SourceDetail, SourceList
+from minerd_protocol.source import ProjectChange, ProjectList, Source, SourceDetail, SourceList
 
 
 @dataclass
@@ -28,11 +33,13 @@ class Covered:
     selection: Selection
     coverage: Coverage
     chosen: SelectedSessions
+    atlas: Atlas
 
 
 @dataclass
 class History:
     catalog: Catalog
+    known: KnownProjects
     sources: Sources
     agents: Agents
     settings: SettingsFile
@@ -41,6 +48,11 @@ class History:
     def pool(self, workers: int | None) -> Pool:
         settings = self.settings.current
         return Pool(self.slots, min(workers or settings.workers, settings.max_workers))
+
+    async def resume_watching(self, caller: Caller) -> None:
+        with suppress(MinerError, OSError):  # The first query reports it.
+            sources = await run_sync(self.sources.of, caller)
+            await self.catalog.resume_watching([Path(s.path) for s in sources if s.exists])
 
     async def cover(
         self,
@@ -51,20 +63,23 @@ class History:
         timeframe: Timeframe | None = None,
         fingerprints: bool = False,
     ) -> Covered:
-        selection = selecting.absolute(request.selection, caller)
+        asked = selecting.absolute(request.selection, caller)
         frame = timeframe or await run_sync(
-            resolve, selection.since, selection.until, caller.time_zone, datetime.now(UTC)
+            resolve, asked.since, asked.until, caller.time_zone, datetime.now(UTC)
         )
         pool = self.pool(request.workers)
         sources = await run_sync(self.sources.of, caller)
         listings = await self._listings(sources, pool, on_progress, fingerprints)
         live = [own_session(caller.environment)]
         for agent_id, session in self.agents.live_sessions().items():
-            if agent_id == caller.agent_id or not selection.include_ongoing:
+            if agent_id == caller.agent_id or not asked.include_ongoing:
                 live.append(session)
 
         def add_up() -> Covered:
-            chosen = selecting.choose(listings, selection, frame, live)
+            typed = [*asked.projects, *asked.exclude_projects]
+            atlas = self.known.atlas(selecting.places_of(listings), typed)
+            selection = selecting.with_names_resolved(request.selection, asked, atlas)
+            chosen = selecting.choose(listings, selection, frame, live, atlas)
             coverage = Coverage(
                 **dict(selecting.totals(chosen.sessions, frame.time_zone, chosen.window)),
                 projects=selection.projects,
@@ -76,11 +91,13 @@ class History:
                 unsupported=selecting.totals(chosen.unsupported, frame.time_zone, chosen.window),
                 damaged=chosen.damaged,
                 excluded=chosen.excluded,
-                unmatched=selecting.unmatched(listings, selection),
+                unmatched=chosen.unmatched,
+                may_belong=selecting.doubted(chosen.may_belong),
+                excluded_in_doubt=selecting.doubted(chosen.excluded_in_doubt),
                 catalogued=sum(1 for item in listings if item.harness),
                 sources=sources,
             )
-            return Covered(selection, coverage, chosen)
+            return Covered(selection, coverage, chosen, atlas)
 
         return await run_sync(add_up)
 
@@ -89,8 +106,29 @@ class History:
     ) -> ProjectList:
         sources = await run_sync(self.sources.of, caller)
         listings = await self._listings(sources, self.pool(workers), on_progress)
-        projects = await run_sync(selecting.projects, listings, caller)
+        atlas = await run_sync(lambda: self.known.atlas(selecting.places_of(listings)))
+        projects = await run_sync(selecting.projects, listings, atlas, caller.time_zone)
         return ProjectList(projects=projects, sources=sources)
+
+    async def decide(
+        self, caller: Caller, typed: list[str], change: Change, on_progress: OnProgress
+    ) -> ProjectChange:
+        """Makes the change, which is about the typed folders or names."""
+        sources = await run_sync(self.sources.of, caller)
+        listings = await self._listings(sources, self.pool(None), on_progress)
+
+        def make() -> ProjectChange:
+            paths = [caller.project(each) for each in typed]
+            before = self.known.atlas(selecting.places_of(listings), paths)
+            paths = [path_typed(before, *each) for each in zip(typed, paths, strict=True)]
+            self.known.decide(lambda decisions: change(decisions, before, *paths))
+            after = self.known.atlas(typed=paths)
+            about = (after.around(after.forest.real(path)) for path in paths)
+            shown = {project.path for project in about if project}
+            projects = selecting.projects(listings, after, caller.time_zone)
+            return ProjectChange(projects=[each for each in projects if each.path in shown])
+
+        return await run_sync(make)
 
     async def source_details(
         self, caller: Caller, workers: int | None, on_progress: OnProgress

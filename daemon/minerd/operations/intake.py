@@ -112,7 +112,7 @@ async def select(
     )
     chosen, coverage = covered.chosen, covered.coverage
     unusable = [p.model_dump() for p in problems(chosen.unusable + chosen.unsupported)]
-    pinned = await run_sync(lambda: Pinned(pin(chosen.sessions), unusable).encode())
+    pinned = await run_sync(lambda: Pinned(pin(chosen.sessions, covered.atlas), unusable).encode())
     limits = {"workers": coverage.workers, "concurrency": coverage.concurrency}
     async with run.mutex:
         _check(services, run, caller, "select")

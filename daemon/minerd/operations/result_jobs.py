@@ -56,9 +56,7 @@ class RunHandle:
         return CompletedRun(self.facts(), digest, FollowUp.read(self.folder), self.environment)
 
     def split(self, typed: str, run: CompletedRun) -> Split:
-        # `HEAD` means that of the project in which the user stands, if it is one of the run's.
-        projects = sorted(run.projects, key=lambda p: not (self.cwd and self.cwd.is_relative_to(p)))
-        return typed_split(typed, projects, self.environment, self.time_zone)
+        return typed_split(typed, run.repositories(self.cwd), self.environment, self.time_zone)
 
     def not_found(self, id: str) -> FindingNotFound:
         return FindingNotFound(f"Run {self.record.run_id} has no finding {id}.")

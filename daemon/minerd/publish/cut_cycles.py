@@ -6,6 +6,7 @@ from datetime import datetime
 from sys import intern
 
 from minerd.cut.finished import Cut
+from minerd.cut.stored import SessionLabels
 from minerd.findings.finding import Evidence
 
 
@@ -25,6 +26,7 @@ class CutCycle:
 @dataclass(slots=True)
 class SessionCycles:
     first_task: int
+    listed: SessionLabels  # What the ledger says of the session, less its labels.
     last_line: int = 0
     cycles: dict[int, CutCycle] = field(default_factory=dict)
 
@@ -32,10 +34,15 @@ class SessionCycles:
 class CutCycles:
     def __init__(self, cut: Cut) -> None:
         self.sessions: dict[str, SessionCycles] = {}
+        self.project_names: dict[str, str] = {}  # By path. An older cut has none.
         for number, task in enumerate(cut.tasks):
             for listed in task.labels():
                 source, project, harness = listed["source"], listed["project"], listed["harness"]
-                session = self.sessions.setdefault(source, SessionCycles(number))
+                if (session := self.sessions.get(source)) is None:
+                    session = SessionCycles(number, {**listed, "labels": []})
+                    self.sessions[source] = session
+                if name := listed.get("projectName"):
+                    self.project_names[project] = name
                 rows, cycles = listed["labels"], session.cycles
                 session.last_line = max(session.last_line, *[row["line"] for row in rows])
                 models = {}

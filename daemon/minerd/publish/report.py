@@ -120,7 +120,7 @@ def _render(run: ReportContent, room: _Room) -> str:
         lapsed=comparison_text.lapsed(earlier) if earlier else [],
         kinds=Counter(c.finding.kind for c in cards if not c.finding.is_dismissed),
         projects=projects,
-        name=_short_names([*run.projects, *cited]).__getitem__,
+        name=(_short_names([*run.projects, *cited]) | run.cycles.project_names).__getitem__,
         calendar=calendar,
         quotes_shown=sum(len(card.exchanges) for card in cards),
         quotes_total=sum(len(finding.evidence) for finding in published.findings),
@@ -181,7 +181,7 @@ def _comparison_values(run: ReportContent) -> dict[str, Any]:
 
 
 def _short_names(projects: Iterable[str]) -> dict[str, str]:
-    """A folder's own name, or its whole path where another has the same."""
+    """For a cut that has no names: a folder's own, or its path where another has the same."""
     names = {project: PurePosixPath(project.replace("\\", "/")).name for project in projects}
     uses = Counter(names.values())
     return {p: name if name and uses[name] == 1 else p or "unknown" for p, name in names.items()}

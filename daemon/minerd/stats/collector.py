@@ -1,6 +1,8 @@
 """Keeps the statistics level with the catalog. Whatever goes wrong here, the catalog goes on."""
 
 import os
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from anyio.to_thread import run_sync
@@ -8,7 +10,7 @@ from anyio.to_thread import run_sync
 from minerd.base.exceptions import as_error
 from minerd.base.logs import error_fields, log
 from minerd.base.settings import SettingsFile
-from minerd.stats import store
+from minerd.stats import projects, store
 from minerd.stats.file import StatsFile
 from minerd.stats.sink import StatsSink
 from minerd_protocol._places import Places
@@ -39,6 +41,14 @@ class Collector:
         """Turning it off must not wait for the next client's handshake."""
         await run_sync(self._settings.refresh)
         return self.on
+
+    def repositories_seen(self, folders: Collection[str]) -> dict[str, str]:
+        """It blocks. A store that cannot be used is reported by whoever needs it."""
+        with suppress(MinerError, OSError):
+            if self.on:
+                with self.file.open(create=False) as db:
+                    return projects.repositories_seen(db, folders)
+        return {}
 
     async def sink(self) -> StatsSink | None:
         def make() -> StatsSink:

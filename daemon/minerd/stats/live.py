@@ -1,5 +1,6 @@
 """Tallies a live report as if it were a stretch of the session's file."""
 
+from minerd.catalog.projects.place import Place
 from minerd.harnesses.entry import Entry, Header, Kind, TokenUsage, ToolCall
 from minerd.harnesses.fields import count, dollars
 from minerd.harnesses.moments import Moments, script_moment
@@ -54,7 +55,7 @@ def batch_of(report: IngestParams) -> Batch:
         tally.cycles.pop(0, None)
         for tallied in tally.cycles.values():
             tallied.facts.awaits_file = True
-    batch.add(report.cwd, pack(tally.cycles.values()))
+    batch.add(Place.of(header), pack(tally.cycles.values()))
     return batch
 
 

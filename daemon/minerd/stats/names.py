@@ -2,10 +2,10 @@
 
 import re
 from functools import lru_cache
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from minerd.catalog.projects import main_folder, prefixes_of
+from minerd.catalog.projects.place import Place
 from minerd.stats.cycle import stored_key
 
 NAMELESS = "(unknown)"
@@ -33,17 +33,26 @@ def model_name(name: str) -> str:
 
 
 class Folder(NamedTuple):
-    """A session's working folder, as the table `folders` holds it."""
+    """A session's place, as the table `folders` holds it. Its project is settled at each query."""
 
     key: int
+    # The key of the folder alone. The first release stored that of its repository, if it saw one.
     project: int
-    name: str
-    within: list[int]  # The folders that it lies in, for `--project`.
+    name: str  # The last name of that folder.
+    within: list[int]  # The keys of the folders that it lies in.
 
 
-def folder_of(cwd: str) -> Folder:
-    """It blocks."""
-    main = main_folder(cwd, Path.home())
-    within = {stored_key(prefix) for folder in (cwd, main) for prefix in prefixes_of(folder)}
-    name = PureWindowsPath(main).name[:255] or NAMELESS  # Splits at either slash.
-    return Folder(stored_key(cwd), stored_key(main), name, sorted(within))
+def place_key(place: Place) -> int:
+    """One folder may have held several repositories."""
+    return stored_key(*place) if place.address or place.main else stored_key(place.folder)
+
+
+def folder_of(place: Place) -> Folder:
+    whole = prefix_of(place.folder)
+    within = {stored_key(whole[: end + 1]) for end, each in enumerate(whole) if each == "/"}
+    name = PureWindowsPath(place.folder).name[:255] or NAMELESS  # Splits at either slash.
+    return Folder(place_key(place), stored_key(place.folder), name, sorted(within))
+
+
+def prefix_of(folder: str) -> str:
+    return folder.replace("\\", "/").rstrip("/") + "/"

@@ -8,8 +8,8 @@ from typing import Any
 import orjson
 
 from minerd.base.caller import Caller
-from minerd.catalog.projects import Folders
 from minerd.stats.cycle import stored_key
+from minerd.stats.projects import StoredProjects
 from minerd_protocol.stats import QueryParams
 
 _HOUR = 3_600_000
@@ -27,24 +27,22 @@ class Scope:
     now: int
     live_sessions: Collection[str]
     harnesses: Sequence[str]
+    projects: StoredProjects
     folders: list[int] | None = None
     models: list[str] | None = None
 
     def narrow(self, params: QueryParams, caller: Caller) -> list[str]:
         """Applies the filters. Returns those that fit nothing."""
-        folders = {typed: self._folders(typed, caller) for typed in params.projects}
+        folders = {
+            typed: self.projects.folders_of(typed, caller.project(typed))
+            for typed in params.projects
+        }
         models = {typed: self._models(typed) for typed in params.models}
         if folders:
             self.folders = [key for found in folders.values() for key in found]
         if models:
             self.models = [name for found in models.values() for name in found]
         return [typed for typed, found in (*folders.items(), *models.items()) if not found]
-
-    def _folders(self, typed: str, caller: Caller) -> list[int]:
-        wanted = set(map(stored_key, Folders([caller.project(typed)]).prefixes))
-        known = self.db.execute("SELECT key, name, within FROM folders").fetchall()
-        by_path = [key for key, _, within in known if wanted.intersection(orjson.loads(within))]
-        return by_path or [key for key, name, _ in known if name == typed]
 
     def _models(self, typed: str) -> list[str]:
         known = (name for (name,) in self.db.execute("SELECT DISTINCT model FROM spend"))

@@ -12,11 +12,15 @@ from minerd.base.caller import Caller
 from minerd.base.timeframe import resolve, zone
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.index import OnProgress
+from minerd.catalog.projects.atlas import Atlas
+from minerd.catalog.projects.known import KnownProjects
+from minerd.catalog.projects.place import Place
 from minerd.catalog.selection import check_harnesses, window_of
 from minerd.catalog.sources import Sources
 from minerd.processes.pool import Pool
 from minerd.stats import live, store, views
 from minerd.stats.collector import Collector
+from minerd.stats.projects import StoredProjects
 from minerd.stats.scope import Scope
 from minerd_protocol import stats
 from minerd_protocol._dicts import as_dict
@@ -31,7 +35,7 @@ _STORED = [
     "tokens and cost",
     "harness, provider, model and thinking level",
     "the names of tools and skills",
-    "the name of each project's folder",
+    "the last name of each session's folder",
     "opaque keys",
 ]
 _NEVER_STORED = [
@@ -47,6 +51,7 @@ _NEVER_STORED = [
 class Statistics:
     collector: Collector
     catalog: Catalog
+    known: KnownProjects
     sources: Sources
 
     async def query(
@@ -62,9 +67,16 @@ class Statistics:
         sources, unread = await self._catch_up(caller, pool, on_progress)
 
         def add_up() -> stats.Stats:
+            # The atlas may ask the store, so it comes first. Most views have no need of it.
+            typed = [caller.project(each) for each in params.projects]
+            is_needed = typed or params.view == "projects"
+            atlas = self.known.atlas(typed=typed) if is_needed else Atlas.empty()
             with self.collector.file.open(create=False) as db:
+                projects = StoredProjects(db, atlas)
                 window, time_zone = window_of(timeframe), timeframe.time_zone
-                scope = Scope(db, window, time_zone, _now(), live_sessions, params.harnesses)
+                scope = Scope(
+                    db, window, time_zone, _now(), live_sessions, params.harnesses, projects
+                )
                 unmatched = scope.narrow(params, caller)
                 cleared = store.cleared_at(db)
                 result = stats.Stats(
@@ -140,6 +152,7 @@ class Statistics:
 
     async def ingest(self, params: stats.IngestParams) -> stats.Ingested:
         if await self.collector.is_on():
+            await run_sync(self.known.note, {Place(params.cwd): params.steps[0].time})
             await run_sync(lambda: store.add(self.collector.file, live.batch_of(params)))
         return stats.Ingested(collecting=self.collector.on)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from minerd.catalog.listing import Listing
+from minerd.catalog.projects.place import Place
 from minerd.harnesses.entry import Entry, Header
 from minerd.stats.cycle import Origin
 from minerd.stats.names import Folder, folder_of
@@ -45,11 +46,11 @@ class Batch:
 
     cycles: list[PackedCycle] = field(default_factory=list)
     whole_reads: list[WholeRead] = field(default_factory=list)
-    folders: dict[str, Folder] = field(default_factory=dict)
+    folders: dict[Place, Folder] = field(default_factory=dict)
 
-    def add(self, cwd: str, cycles: Iterable[PackedCycle]) -> None:
-        if cwd not in self.folders:
-            self.folders[cwd] = folder_of(cwd)
+    def add(self, place: Place, cycles: Iterable[PackedCycle]) -> None:
+        if place not in self.folders:
+            self.folders[place] = folder_of(place)
         self.cycles += cycles
 
 
@@ -63,7 +64,7 @@ class StatsSink:
     def follow(self, source: str, header: Header, resume_state: Tally | None) -> "_Follower | None":
         if source.startswith(self.imports):
             return None
-        return _Follower(self.batch, header.project, resume_state or Tally(source, header))
+        return _Follower(self.batch, Place.of(header), resume_state or Tally(source, header))
 
     def commit(self) -> "StatsSink":
         """The daemon writes the batch. `Collector` says why."""
@@ -73,7 +74,7 @@ class StatsSink:
 @dataclass(slots=True)
 class _Follower:
     batch: Batch
-    project: str
+    place: Place
     tally: Tally
     packed: list[PackedCycle] = field(default_factory=list)
     from_start: bool = False
@@ -88,7 +89,7 @@ class _Follower:
             self.packed += pack(self.tally.take_earlier())
 
     def finish(self, listing: Listing, *, resumable: bool) -> Tally | None:
-        self.batch.add(self.project, self.packed + pack(self.tally.cycles.values()))
+        self.batch.add(self.place, self.packed + pack(self.tally.cycles.values()))
         if self.from_start:
             self.batch.whole_reads.append(WholeRead(self.tally.origin, self.last_time))
         return self.tally.for_resuming() if resumable else None

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from xxhash import xxh3_64_intdigest
 
+from minerd.catalog.projects.place import Place
 from minerd.harnesses.branches import BranchedEarlier
 from minerd.harnesses.entry import Entry, Header, TokenUsage
 from minerd.harnesses.moments import Moments
@@ -27,7 +28,7 @@ from minerd.stats.cycle import (
     merge_event,
     stored_key,
 )
-from minerd.stats.names import NAMELESS, model_name, plain_name
+from minerd.stats.names import NAMELESS, model_name, place_key, plain_name
 
 _NO_USAGE = TokenUsage(0, 0, 0, 0, None)
 _OUTCOMES = {"aborted": ABORTED, "error": FAILED}
@@ -66,7 +67,7 @@ class Tally:
         if source:
             self._place = f"{header.session_id}\0{_real_folder(folder)}/{name}"
         self.origin = Origin(
-            header.time, stored_key(header.project), header.harness, stored_key(header.session_id)
+            header.time, place_key(Place.of(header)), header.harness, stored_key(header.session_id)
         )
         self._taken: dict[int, TalliedCycle] = {}
         self._prompts = Moments()

@@ -90,16 +90,15 @@ def _ranked(rows: Iterable[stats.Spend]) -> list[Any]:
 
 @_query("projects")
 def _projects(scope: Scope) -> list[stats.ProjectRow]:
-    folders = scope.db.execute("SELECT key, name, project FROM folders")
-    projects = {key: (name, project) for key, name, project in folders}
-    cycles: Counter[tuple[str, int]] = Counter()
+    projects = scope.projects.names
+    cycles: Counter[str] = Counter()
     spend = defaultdict(list)
     for folder, count in scope.select("folder, sum(prompted)", "cycles", "GROUP BY 1"):
         cycles[projects[folder]] += count
     for folder, *sums in scope.select(f"folder, {_SPEND}", "spend", "GROUP BY 1"):
         spend[projects[folder]].append(sums)
     return _ranked(
-        stats.ProjectRow(project=each[0], response_cycles=count, **_spend(_added(spend[each])))
+        stats.ProjectRow(project=each, response_cycles=count, **_spend(_added(spend[each])))
         for each, count in sorted(cycles.items())
         if count or spend[each]
     )

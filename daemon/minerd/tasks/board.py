@@ -43,6 +43,7 @@ class Board:
             merged = self._merged_now()
             planned = planning.next_round(
                 merged.findings,
+                self.cut,
                 self.round,
                 prompts.snippet_tokens(self.brief.synthesis_tokens),
                 self.brief.answer_tokens,

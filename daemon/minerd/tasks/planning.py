@@ -7,10 +7,12 @@ from datetime import UTC
 
 from minerd.base.templates import render
 from minerd.base.timeframe import day
+from minerd.cut.finished import Cut
 from minerd.cut.text import shorten
 from minerd.cut.tokens import estimate_tokens
 from minerd.findings.finding import Finding
 from minerd.findings.instruction_files import Rule, Rules, rules_in_force
+from minerd.findings.instruction_folders import cited_folders
 from minerd.findings.ranking import best_quotes, ranked
 from minerd.tasks.rounds import Round
 from minerd_protocol._wording.formats import plural
@@ -24,6 +26,7 @@ _WORD = re.compile(r"[^\W\d_]{4,}")
 
 def next_round(
     findings: Mapping[str, Finding],
+    cut: Cut,
     previous: Round | None,
     room: int,
     answer_tokens: int | None,
@@ -37,10 +40,10 @@ def next_round(
     given = sum(map(len, previous.tasks.values())) if previous else None
     stalled = given is not None and len(findings) > given * 4 / 5
     if stalled or len(_batches(in_order, costs, most, room)) == 1:
-        projects = Counter(item.project for f in findings.values() for item in f.counted)
+        folders = cited_folders(cut, (item for f in findings.values() for item in f.counted))
         # The rules get what the findings leave, and up to a quarter even if that costs findings.
         share = max(room // 4, room - sum(costs.values())) - _RULES_HEADING_TOKENS
-        rules = rules_in_force((name for name, _ in projects.most_common()), environment, share)
+        rules = rules_in_force(folders, environment, share)
         fitting, *rest = _batches(
             in_order, costs, most, room - estimate_tokens(_describe_rules(rules))
         )

@@ -11,6 +11,7 @@ from minerd_protocol._wording.formats import (
     harness_name,
     plural,
 )
+from minerd_protocol._wording.project_text import excluded_in_doubt, how_to_add, may_belong
 
 
 def facts(pairs: Iterable[tuple[str, object]]) -> list[str]:
@@ -29,7 +30,7 @@ def amount(totals: dicts.Totals) -> str:
 
 def coverage(of: dicts.Coverage) -> list[str]:
     unsupported, damaged = of["unsupported"], of["damaged"]
-    return facts(
+    lines = facts(
         [
             ("Projects", ", ".join(of["projects"]) or "all"),
             ("Timeframe", describe_timeframe(of["timeframe"])),
@@ -54,6 +55,9 @@ def coverage(of: dicts.Coverage) -> list[str]:
             ("Concurrency", f"{plural(of['concurrency'], 'analysis task')} at once"),
         ]
     )
+    for note in (may_belong(of) + how_to_add(of), excluded_in_doubt(of)):
+        lines += ["", *note] if note else []
+    return lines
 
 
 def tasks(run: dicts.RunInfo | dicts.Receipt) -> str:

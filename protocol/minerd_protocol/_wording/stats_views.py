@@ -67,7 +67,7 @@ VIEWS = {
     "projects": _listing(
         "Projects",
         "ProjectRow",
-        Column("project", "Project", description="The folder's name. Two projects may share one."),
+        Column("project", "Project", description="Its name. No other project has the same."),
         shapes.CYCLES,
     ),
     "daily": _listing("Daily usage", "DayRow", Column("date", "Date")),

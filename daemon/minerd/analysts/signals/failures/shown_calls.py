@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from minerd.analysts.signals.failures.commands import ShellCommand, parse
 from minerd.analysts.signals.failures.lines import name_of, quote_of
+from minerd.catalog.projects.files import name_by_path, path_in_project
 from minerd.cut.passage import Passage
 
 
@@ -51,15 +52,16 @@ class ShownCall:
 
     @property
     def project(self) -> str:
-        """The folder's name only, so that clones of one project share their findings."""
-        folder = self.passage.session.project.rstrip("/").rpartition("/")[2]
-        return name_of(folder.replace(":", " ") or "the root folder")  # Colons divide a key.
+        session = self.passage.session
+        name = session.project_name or name_by_path(session.project) or "the root folder"
+        return name_of(name.replace(":", " "))  # Colons divide a key.
 
     @property
     def file(self) -> str:
-        """The target, spelled alike whether the call gave an absolute or a relative path."""
-        inside = self.passage.session.project.rstrip("/") + "/"
-        return (self.passage.target or "").removeprefix(inside).removeprefix("./")
+        """The target, spelled alike in every worktree and subfolder of the project."""
+        session = self.passage.session
+        folder = session.folder or session.project
+        return path_in_project(self.passage.target or "", session.project, folder, session.inside)
 
     @property
     def changed_a_file(self) -> bool:
