@@ -234,3 +234,28 @@ def test_a_prompt_after_a_turn_that_died_was_not_sent_during_work(cut):
 
     assert "human, while the agent was working · 2026-03-10 12:00Z\n\n    use pnpm" in snippet
     assert "human · 2026-03-10 18:00Z\n\n    Are you there?" in snippet
+
+
+@pytest.mark.parametrize(
+    ("error", "outcome"), [("No such file", "aborted"), ("x is null", "error")]
+)
+def test_a_scripts_calls_have_lines_and_the_failure_that_ends_it_is_one(cut, error, outcome):
+    calls = ("bash", {"command": "ls"}, None), ("read", {"path": "a.py"}, "No such file")
+
+    passages = cut(Session().human("Go").script(*calls, error=error)).passages[1:]
+
+    assert [(p.text.splitlines()[0], p.outcome) for p in passages] == [
+        ("$ ls", "ok"),
+        ("read a.py", "error"),
+        ('codemode {"code": "…"}', outcome),
+    ]
+
+
+def test_going_back_to_a_scripts_result_abandons_none_of_its_calls(cut):
+    session = Session().human("Go").script(("bash", {"command": "ls"}, None))
+    result = session.leaf
+    session.assistant("Wrong.").leaf = result
+
+    passages = cut(session.human("Again.")).passages
+
+    assert [passage.text for passage in passages if passage.abandoned] == ["Wrong."]

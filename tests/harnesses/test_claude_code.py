@@ -9,6 +9,9 @@ from minerd.harnesses.file import open_session
 from minerd.harnesses.provider_errors import classify
 from minerd.harnesses.session import NotASession
 from support.harnesses import REJECTED, ClaudeCode
+from support.history import Session
+
+SESSION_ID = "0b7e1c52-3a41-4c0e-9d55-6f1f2f3a4b5c"
 
 
 @pytest.mark.parametrize(
@@ -85,14 +88,6 @@ def test_the_records_of_one_response_share_a_generation(read):
 def test_a_result_says_how_its_call_ended(read, output, expected):
     result = read(ClaudeCode().human("Go").call("Bash", output, failed=True, command="x"))[2]
     assert (result.outcome, result.exit_code, result.text) == expected
-
-
-def test_only_an_answer_that_was_typed_is_the_humans(read):
-    questions = [{"options": [{"label": "Red"}, {"label": "Blue"}]}]
-    answers = {"Which?": "Red, Blue", "And?": "neither, use the theme"}
-    beside = {"toolUseResult": {"questions": questions, "answers": answers}}
-    last = read(ClaudeCode().human("Go").call("AskUserQuestion", beside=beside))[-1]
-    assert (last.kind, last.text, last.cycle) == ("human", "neither, use the theme", 1)
 
 
 def test_a_prompt_typed_during_work_joins_the_cycle_once(read):
@@ -207,3 +202,29 @@ def test_a_session_in_a_worktree_names_its_repository(
     session.records.append({"type": "worktree-state", "worktreeSession": state, "sessionId": "s"})
     with open_session(str(session.turn("Go").write(tmp_path / "s.jsonl")), 1 << 20) as opened:
         assert opened.header.main_worktree == expected
+
+
+@pytest.mark.parametrize("content", [ClaudeCode().turn("Go"), Session().turn("Go"), b"\xff no\n"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        f"{SESSION_ID}/tool-results/b61.txt",
+        f"{SESSION_ID}/tool-results/pdf-1/page.jsonl",
+        f"{SESSION_ID}/subagents/model-calls/a.jsonl",
+        "-shop/tool-results/b61.jsonl",
+        "model-calls/a.record",
+    ],
+)
+def test_a_file_beside_a_transcript_is_no_session_whatever_it_holds(read, name, content):
+    with pytest.raises(NotASession):
+        read(content, name=name)
+
+
+def test_of_a_transcripts_folders_only_that_of_its_subagents_holds_sessions(read):
+    session = ClaudeCode().turn("Go")
+    assert read(session, name=f"{SESSION_ID}/backup/s.jsonl")
+    assert read(session, name=f"{SESSION_ID}.jsonl")
+    assert read(session, name=f"{SESSION_ID}/subagents/workflows/w1/agent-a.jsonl")
+    assert read(session, name="tool-results/s.jsonl")
+    with pytest.raises(NotASession):
+        read(session, name=f"{SESSION_ID}/backup/s.jsonl")

@@ -17,6 +17,15 @@ LIMIT = 1 << 26
 SECRET = "zanzibar"
 
 
+class Relayed(ClaudeCode):
+    def response(self, *blocks, **fields):
+        message = super().response(*blocks, **fields).records[-1]["message"]
+        advice = {"type": "advisor_message", "input_tokens": 9}
+        message["id"] = "relay"
+        message["usage"] |= {"input_tokens": len(self.records), "iterations": [advice]}
+        return self
+
+
 def rewind(session):
     if isinstance(session, Codex):
         return session.event("thread_rolled_back", num_turns=1)
@@ -39,10 +48,18 @@ CLAUDE_CODE_STEPS = [
     lambda s: s.queue("remove"),
     lambda s: s.call("Edit", f"{REJECTED} the user said:\n{SECRET}", failed=True),
     lambda s: s.records.append(s.records[0]) or s,
+    lambda s: s.records.append(s.records[max(-3, -len(s.records))]) or s,
+    lambda s: s.add("system", subtype="scheduled_task_fire"),
+    lambda s: s.call("AskUserQuestion", f'"{SECRET}"="no"', questions=[{"question": SECRET}]),
 ]
 KINDS = {
     "claude-code": (ClaudeCode, STEPS + CLAUDE_CODE_STEPS),
     "claude-code 1": (lambda: ClaudeCode(version="1.0.60"), STEPS + CLAUDE_CODE_STEPS),
+    "claude-code through the SDK": (
+        lambda: ClaudeCode(entrypoint="sdk-py"),
+        [*STEPS, *CLAUDE_CODE_STEPS, lambda s: s.human(SECRET, origin={"kind": "human"})],
+    ),
+    "claude-code behind a relay": (Relayed, STEPS + CLAUDE_CODE_STEPS),
     "codex": (Codex, STEPS),
     "codex without turn ids": (lambda: Codex(turn_ids=False), STEPS),
 }

@@ -116,3 +116,19 @@ def test_a_stalled_daemon_does_not_hold_pi_up(home, model):
         assert pi.communicate(timeout=60) == ("Done.\n", "")
     finally:
         daemon.resume()
+
+
+@pytest.mark.parametrize("arguments", [(), ("--no-session",)])
+def test_a_scripts_calls_count_the_same_live_and_from_the_file(home, model, arguments):
+    code = 'await tools.bash({command: "exit 3"}); await tools.read({path: "missing.txt"})'
+    # The refusal makes Pi send a live report even though it has a file.
+    model.script = playing(Refusal(429, "slow down"), Use("codemode", code=code), "Done.")
+    with home.client() as client:
+        Window(home, "--tools", "read,bash,codemode", *arguments).say("go")
+        wait_for(lambda: figures(client) == (1, 2, 3, 1, 1))
+        rows = client.stats_query(view="tools").tools
+    assert {(row.tool, row.calls, row.errors) for row in rows} == {
+        ("codemode", 1, 1),
+        ("bash", 1, 1),
+        ("read", 1, 1),
+    }

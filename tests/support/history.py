@@ -63,6 +63,18 @@ class Session:
             "toolResult", toolCallId=id, toolName=tool, content=content, isError=failed
         )
 
+    def script(self, *calls, error=None):
+        """A script that made these calls, each a tool, its arguments and its error or None."""
+        output = f"Script failed\nScript error:\nError: {error}" if error else "Script completed"
+        result = self.call("codemode", output, failed=bool(error), code="…").records[-1]["message"]
+        made = [
+            {"id": f"{result['toolCallId']}/{number}", "name": tool, "arguments": arguments}
+            | ({"status": "error", "error": failure} if failure else {"status": "ok"})
+            for number, (tool, arguments, failure) in enumerate(calls, 1)
+        ]
+        result["nestedCalls"] = {"calls": made, "complete": True}
+        return self
+
     def bash(self, command, output="", exit_code=0):
         if exit_code:
             output = f"{output or '(no output)'}\n\nCommand exited with code {exit_code}"

@@ -223,7 +223,7 @@ class ClaudeCodeReader:
         # A fork, or a subagent that replays its parent, must find the cycles that the parent has.
         if entry.kind == "prompt" and self.requested:
             entry.kind = "note"
-        self.requested = self.requested or entry.kind in ("human", "summary")
+        self.requested = self.requested or entry.kind in ("human", "summary") or entry.in_dialog
         if not record.get("isSidechain"):
             return entry
         # The human reaches a subagent only through a tool's dialog. Version 1 wrote subagents

@@ -53,9 +53,10 @@ class Responses:
         usage = entry.usage
         context = usage.input + usage.cache_read + usage.cache_write if usage else 0
         part = _Part(key, entry.time, string(request), context, string(message.get("stop_reason")))
+        may_recur = is_counter(id) or self.generation != key
         if key != last.key:
             self.generation = key
-        elif self.asked_again and _is_another(last, part, is_counter(id), bool(entry.calls)):
+        elif self.asked_again and _is_another(last, part, may_recur, bool(entry.calls)):
             self.generation = key_of(key, part.request, context or entry.time, part.stop_reason)
         self.last, self.asked_again = part, False
         if self.generation != key and link:
@@ -63,15 +64,15 @@ class Responses:
         return self.generation
 
 
-def _is_another(last: _Part, part: _Part, is_short_id: bool, is_call: bool) -> bool:
+def _is_another(last: _Part, part: _Part, id_may_recur: bool, is_call: bool) -> bool:
     """An input between two records does not settle it: while a response still streams, the results
     of its first calls are stored before its further calls."""
     if last.request and part.request:
         return last.request != part.request
     may_stream = is_call and not last.stop_reason
     if not (last.context and part.context):
-        return is_short_id and not may_stream
-    if may_stream and not is_short_id:  # A gateway's first counts can be estimates.
+        return id_may_recur and not may_stream
+    if may_stream and not id_may_recur:  # A gateway's first counts can be estimates.
         return False
     reasons = {last.stop_reason, part.stop_reason} - {""}
     return last.context != part.context or len(reasons) > 1

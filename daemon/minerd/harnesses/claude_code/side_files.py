@@ -16,7 +16,7 @@ _DEEPEST = 4
 
 
 def is_side_file(path: str) -> bool:
-    if path.endswith(".jsonl.record"):
+    if path.endswith(".record"):
         return True
     return any(
         is_certain or _is_transcript(f"{owner}.jsonl")
