@@ -1,9 +1,12 @@
 """What a snippet shows of a session."""
 
+from datetime import timedelta
+
 import pytest
 
 from minerd.cut.phrases import INTERRUPTED
 from minerd.cut.redact import placeholders
+from support.harnesses import ClaudeCode, Codex
 from support.history import Session
 
 DETAILS = ["conversation", "standard", "full"]
@@ -236,9 +239,7 @@ def test_a_prompt_after_a_turn_that_died_was_not_sent_during_work(cut):
     assert "human · 2026-03-10 18:00Z\n\n    Are you there?" in snippet
 
 
-@pytest.mark.parametrize(
-    ("error", "outcome"), [("No such file", "aborted"), ("x is null", "error")]
-)
+@pytest.mark.parametrize(("error", "outcome"), [("No such file", "ok"), ("x is null", "error")])
 def test_a_scripts_calls_have_lines_and_the_failure_that_ends_it_is_one(cut, error, outcome):
     calls = ("bash", {"command": "ls"}, None), ("read", {"path": "a.py"}, "No such file")
 
@@ -259,3 +260,12 @@ def test_going_back_to_a_scripts_result_abandons_none_of_its_calls(cut):
     passages = cut(session.human("Again.")).passages
 
     assert [passage.text for passage in passages if passage.abandoned] == ["Wrong."]
+
+
+@pytest.mark.parametrize("session", [ClaudeCode(), Codex(), Codex(turn_ids=False)])
+def test_no_harness_is_still_at_work_hours_after_its_last_result(cut, session):
+    session.human("Go").bash("ls").now += timedelta(hours=6)
+
+    last = cut(session.human("Are you there?")).passages[-1]
+
+    assert (last.text, last.follows) == ("Are you there?", "error")

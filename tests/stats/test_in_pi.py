@@ -128,7 +128,7 @@ def test_a_scripts_calls_count_the_same_live_and_from_the_file(home, model, argu
         wait_for(lambda: figures(client) == (1, 2, 3, 1, 1))
         rows = client.stats_query(view="tools").tools
     assert {(row.tool, row.calls, row.errors) for row in rows} == {
-        ("codemode", 1, 1),
+        ("codemode", 1, 0),
         ("bash", 1, 1),
         ("read", 1, 1),
     }

@@ -24,7 +24,12 @@ const SKILL_ADDRESS = /^skill:\/\/([^/]+?)(?:\/|\/SKILL\.md)?(?::(?:raw|[\d,+-]+
 export function stepsOf(entry: any, observed: Observed): Step[] {
   const step = stepOf(entry, observed);
   if (!step) return [];
-  const madeByScript: Step[] = (entry.message?.nestedCalls?.calls ?? []).map((call: any) => ({
+  const calls: any[] = entry.message?.nestedCalls?.calls ?? [];
+  // A failure that ended the script belongs to one call only.
+  const endedIt = ({ error }: any) =>
+    error && entry.message.content.some((block: any) => block.text?.includes(error));
+  if (step.outcome === "error" && calls.some(endedIt)) step.outcome = "ok";
+  const madeByScript: Step[] = calls.map((call) => ({
     kind: "result",
     time: step.time,
     calls: [callOf(call, observed)],

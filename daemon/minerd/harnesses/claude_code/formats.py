@@ -1,6 +1,7 @@
 """Claude Code stores a session as JSON lines."""
 
-from minerd.harnesses.claude_code.reader import ClaudeCodeReader, find_header, is_record
+from minerd.harnesses.claude_code.header import find_header, is_record
+from minerd.harnesses.claude_code.reader import ClaudeCodeReader
 from minerd.harnesses.claude_code.side_files import is_side_file
 from minerd.harnesses.flow import Flow
 from minerd.harnesses.formats import LineFormat

@@ -1,7 +1,7 @@
 """Reads Claude Code's transcripts. They state no version of the format, only of the program."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -13,7 +13,7 @@ from minerd.harnesses.claude_code.origins import Presence, is_marked_typed
 from minerd.harnesses.claude_code.questions import TOOL, Question, questions_in
 from minerd.harnesses.claude_code.responses import Responses
 from minerd.harnesses.claude_code.results import to_entries
-from minerd.harnesses.entry import Entry, Header
+from minerd.harnesses.entry import Entry
 from minerd.harnesses.fields import MISSHAPEN, MISSHAPEN_REASON, milliseconds, string
 from minerd.harnesses.flow import Flow, elapsed
 from minerd.harnesses.keys import key_of
@@ -21,52 +21,11 @@ from minerd.harnesses.records import Parsed, Record
 
 # These versions store a few kinds of attachment, but not a queued prompt's.
 _FEW_ATTACHMENTS = re.compile(r"2\.1\.\d\d?\b")
-_OWN_WORKTREES = re.compile(r"[/\\]\.claude[/\\]worktrees[/\\]")
 _MOST_HELD = 2000
 _LINKS_KEPT = 32
 _FIRING_MILLISECONDS = 10_000
 _UNKNOWN_LEG = -1
 _SKILL_TEXT = "Base directory for this skill:"
-
-
-def is_record(value: Record) -> bool:
-    return isinstance(value.get("type"), str) and (
-        "sessionId" in value or "leafUuid" in value or "messageId" in value
-    )
-
-
-def find_header(opening: Sequence[Record]) -> Header | None:
-    """There is no header record, so the first message stands in. It ends `opening`."""
-    record = opening[-1]
-    message, session_id = record.get("message"), string(record.get("sessionId"))
-    if record.get("type") not in ("user", "assistant") or not session_id:
-        return None
-    if not isinstance(message, dict) or "content" not in message:
-        return None
-    fork = record.get("forkedFrom")
-    parent = string(fork.get("sessionId")) if isinstance(fork, dict) else ""
-    # A subagent's records bear its parent's id, and so may those that a fork copied.
-    return Header(
-        harness="claude-code",
-        session_id=session_id,
-        project=string(record.get("cwd")),
-        time=next(filter(None, (milliseconds(each.get("timestamp")) for each in opening)), 0),
-        parent=f"{parent or session_id}.jsonl",
-        main_worktree=_main_worktree(opening, string(record.get("cwd"))),
-    )
-
-
-def _main_worktree(opening: Sequence[Record], cwd: str) -> str:
-    """Where the worktree that the session starts in was entered from."""
-    for record in reversed(opening):
-        state = record.get("worktreeSession")
-        if record.get("type") == "worktree-state" and isinstance(state, dict):
-            worktree = string(state.get("worktreePath"))
-            if worktree and (cwd == worktree or cwd.startswith((f"{worktree}/", f"{worktree}\\"))):
-                # It may have been entered from a subfolder, but Claude Code's own lie at the root.
-                root, *inside = _OWN_WORKTREES.split(worktree)
-                return root if inside else string(state.get("originalCwd"))
-    return ""
 
 
 @dataclass(slots=True)

@@ -202,7 +202,8 @@ def script_results(nested: object, script: Entry) -> list[Entry]:
         if made.get("status") == "error":
             _fail(result)
             if error and script.outcome == "error" and error in script.text:
-                script.outcome = "aborted"  # That failure ended it, and is not told twice.
+                # That failure ended the script, and belongs to one call only.
+                script.outcome, script.text = "ok", script.text.partition(error)[0].rstrip()
         elif made.get("status") == "unfinished":
             result.outcome = "aborted"
         results.append(result)
