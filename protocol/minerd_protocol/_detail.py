@@ -2,4 +2,4 @@
 
 from typing import Literal
 
-Detail = Literal["conversation", "standard", "full"]
+Detail = Literal["prompts", "conversation", "standard", "full"]

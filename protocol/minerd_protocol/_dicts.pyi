@@ -11,7 +11,7 @@ import minerd_protocol as models
 
 State = Literal["intake", "confirmed", "preparing", "analyzing", "synthesizing", "completed", "cancelling", "cancelled", "interrupted", "blocked"]
 Analyst = Literal["signals", "pi", "command", "coordinator"]
-Detail = Literal["conversation", "standard", "full"]
+Detail = Literal["prompts", "conversation", "standard", "full"]
 Trend = Literal["new", "continuing", "not-seen-since"]
 Verdict = Literal["improved", "worse", "no-clear-change", "too-little-data"]
 AssertionName = Literal["previousRuntimeStopped", "workersFinished", "coverageVerified"]
@@ -397,6 +397,7 @@ class ReuseParams(TypedDict):
     name: NotRequired[str | None]
     goal: str
     concurrency: NotRequired[int | None]
+    detail: NotRequired[Literal["prompts", "conversation", "standard", "full"] | None]
 
 class DeleteParams(TypedDict):
     run: str
@@ -552,7 +553,7 @@ class ConfirmParams(TypedDict):
     run: str
     coverageId: str
     goal: NotRequired[str | None]
-    detail: NotRequired[Literal["conversation", "standard", "full"] | None]
+    detail: NotRequired[Literal["prompts", "conversation", "standard", "full"] | None]
     taskTokens: NotRequired[int | None]
     redact: NotRequired[bool | None]
 
@@ -573,6 +574,7 @@ class CutTotals(TypedDict):
     tokens: int
     redactions: int
     secrets: int
+    standardTokens: int | None
 
 class CutSource(TypedDict):
     runId: str
@@ -585,7 +587,7 @@ class Options(TypedDict):
     model: str | None
     command: str | None
     maxCost: float | None
-    detail: Literal["conversation", "standard", "full"]
+    detail: Literal["prompts", "conversation", "standard", "full"]
     taskTokens: int
     redact: bool
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from minerd_protocol._declare import ActiveRunParams, Approved, Method, Tool, ToolParams
-from minerd_protocol.base import Count, Model, Params, Text
+from minerd_protocol.base import Count, Detail, Model, Params, Text
 from minerd_protocol.run import AnalystChoice, Choice, Keyed, Place, RunInfo, RunParams
 
 
@@ -42,7 +42,8 @@ class _NewGoal(Place):
 
 
 class ReuseParams(_NewGoal, RunParams, AnalystChoice, Keyed):
-    pass
+    detail: Detail | None = None
+    """`prompts` narrows the cut. No other level can be made from one."""
 
 
 class _Deletion(Params):

@@ -113,6 +113,8 @@ class CutTotals(Model):
     redactions: int
     secrets: int
     """Distinct secrets among the redactions."""
+    standard_tokens: int | None = None
+    """At detail `prompts`, the tokens of the cut that it was narrowed from."""
 
 
 class CutSource(Model):

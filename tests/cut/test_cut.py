@@ -7,7 +7,7 @@ import anyio
 import pytest
 
 from minerd.cut.cutter import CutOptions, cut_sessions, plan_jobs
-from minerd.cut.finished import Cut, publish
+from minerd.cut.finished import Cut, publish, write_index
 from minerd.processes.pool import Pool
 from minerd_protocol.errors import RunDamaged, SourceChanged
 from support.history import Session
@@ -139,7 +139,9 @@ def test_a_published_cut_is_private_adds_up_and_notices_tampering(cut, tmp_path)
     made = cut(Session("/a").turn(secret), Session("/b").turn(f"{secret} again", "Noted."))
     plan = tmp_path / "plan"
 
-    published = Cut.load(plan, publish(made.stage, made.parts, plan))
+    digest = write_index(made.stage, made.parts)
+    publish(made.stage, plan)
+    published = Cut.load(plan, digest)
 
     totals = published.totals
     assert [task.id for task in published.tasks] == ["T0001", "T0002"]

@@ -10,7 +10,7 @@ import pytest
 from minerd.analysts.signals.table import SIGNALS, detect
 from minerd.base import disk
 from minerd.cut import phrases
-from minerd.cut.finished import Cut, publish
+from minerd.cut.finished import Cut, publish, write_index
 from minerd.cut.ledger import read_passages, write_ledger
 from minerd.cut.passage import Passage, SessionRef
 from minerd.cut.render import Renderer, scrubber
@@ -69,6 +69,9 @@ def test_rewording_a_snippet_does_not_change_the_findings(cut, monkeypatch, deta
         "PASTE_START": "No, that is wrong.",
         "PASTE_END": "Never do that again.",
         "TEMPLATE": "Always run the tests.",
+        "PASTED_AGAIN": "Wrong again.",
+        "ACTIVITY": "Stop the {}.",
+        "BRIEFLY_LEFT_OUT": "No, {} is wrong.",
         "INTERRUPTED": "The human pressed Escape.",
         "SILENT_PROVIDER": "The request timed out, perhaps.",
     }
@@ -187,7 +190,7 @@ def test_every_stored_field_comes_back():
     passage = Passage("text", SESSION, "tool", "call", 1, 2, 3, 4, label="E1", exit_code=0)
     passage = dataclasses.replace(
         passage,
-        **dict.fromkeys(("abandoned", "revises", "continued", "waits"), True),
+        **dict.fromkeys(("abandoned", "revises", "continued", "waits", "partial"), True),
         **{name: name for name in ("model", "tool", "target", "before", "command", "arguments")},
         action="shell",
         outcome="ok",
@@ -214,7 +217,9 @@ def test_a_new_field_of_a_passage_is_not_stored():
 def test_unknown_stored_fields_are_ignored(cut, tmp_path):
     made, plan = cut(eventful_session()), tmp_path / "plan"
     snippet, ledger = files_of(made)
-    known = Cut.load(plan, publish(made.stage, made.parts, plan))
+    digest = write_index(made.stage, made.parts)
+    publish(made.stage, plan)
+    known = Cut.load(plan, digest)
     ledger, index = json.loads(ledger), json.loads((plan / INDEX).read_bytes())
     [session] = ledger["sessions"]
     for part in (ledger, session, *session["labels"], index, index["totals"], *index["tasks"]):

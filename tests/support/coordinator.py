@@ -7,7 +7,7 @@ from support.home import confirmed
 
 
 def prepared(client, **options):
-    run = confirmed(client, goal="What recurs?", analyst="coordinator", **options)
+    run = confirmed(client, analyst="coordinator", **{"goal": "What recurs?"} | options)
     client.run_prepare(run=run.run_id)
     return client.run_watch(run=run.run_id, until="prepared")
 

@@ -97,6 +97,11 @@ def resume(
 @click.command(cls=MinerCommand)
 @run_argument
 @click.argument("goal")
+@click.option(
+    "--detail",
+    type=click.Choice(["prompts"]),
+    help="Narrow the cut to your prompts, which takes a tenth of the tokens.",
+)
 @options.place
 @options.analyst
 @options.agent
@@ -108,6 +113,7 @@ def reuse(**given: Unpack[options.OptionValues]) -> None:
         request: dicts.ReuseParams = {
             "run": given["reference"],
             "goal": given["goal"] or "",
+            "detail": given["detail"],
             "workdir": given["workdir"],
             "name": given["name"],
             "concurrency": given["concurrency"],

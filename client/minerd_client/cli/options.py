@@ -117,7 +117,7 @@ cut = group(
     workers,
     click.option(
         "--detail",
-        type=click.Choice(["conversation", "standard", "full"]),
+        type=click.Choice(["prompts", "conversation", "standard", "full"]),
         help="How much of each session to keep. [default: standard]",
     ),
     click.option(

@@ -3,5 +3,6 @@
 `cutter.py` reads each pinned session in a worker. `render.py` turns its entries into passages,
 which are redacted before they are shortened, and `pack.py` fills tasks with them. A task is stored
 as `snippet.md`, which has the text, and `ledger.json`, which has the facts about each label.
+`narrow/` makes the level `prompts` from such a cut.
 `stored.py` fixes the stored fields, and `finished.py` reads a cut back, checking every digest.
 """

@@ -11,7 +11,7 @@ from minerd.base import disk
 from minerd.catalog.pins import Pin, mask, stretches
 from minerd.catalog.projects.paths import joined
 from minerd.cut.ledger import write_ledger
-from minerd.cut.pack import Packer
+from minerd.cut.pack import Emit, Packer
 from minerd.cut.passage import Passage, SessionRef
 from minerd.cut.redact import placeholders
 from minerd.cut.render import Renderer, scrubber
@@ -111,12 +111,11 @@ def plan_jobs(
     return jobs
 
 
-def cut_sessions(job: CutJob) -> CutPart:
-    """Raises SourceChanged if a session is not what was pinned, but for appends."""
-    part, options, limit = CutPart(), job.options, job.options.max_line_bytes
+def task_writer(stage: Path, job: int, options: CutOptions, part: CutPart) -> Emit:
+    """Writes each task to the stage under a provisional id, and adds it to `part`."""
 
-    def write_task(text: str, passages: list[Passage], tokens: int) -> None:
-        folder = job.stage / f"{job.number}-{len(part.tasks)}"
+    def write(text: str, passages: list[Passage], tokens: int) -> None:
+        folder = stage / f"{job}-{len(part.tasks)}"
         folder.mkdir(0o700)
         files = {
             INSTRUCTIONS: options.instructions.encode(),
@@ -128,7 +127,14 @@ def cut_sessions(job: CutJob) -> CutPart:
         if options.redact:
             part.secrets.update(placeholders(text))
 
-    packer = Packer(options.snippet_tokens, write_task)
+    return write
+
+
+def cut_sessions(job: CutJob) -> CutPart:
+    """Raises SourceChanged if a session is not what was pinned, but for appends."""
+    part, options, limit = CutPart(), job.options, job.options.max_line_bytes
+
+    packer = Packer(options.snippet_tokens, task_writer(job.stage, job.number, options, part))
     for group in job.groups:
         for pin in group:
             try:
@@ -170,7 +176,8 @@ def _passages(session: Session, pin: Pin, options: CutOptions, part: CutPart) ->
         if options.redact
         else (scrubber(False), session.entries())
     )
-    renderer = Renderer(reference, options.detail, scrub, pin.templates)
+    detail = "standard" if options.detail == "prompts" else options.detail  # It is narrowed later.
+    renderer = Renderer(reference, detail, scrub, pin.templates)
     copies, abandoned = mask(pin.copies, pin.entries), mask(pin.abandoned, pin.entries)
     account = _Account()
     for entry in entries:

@@ -22,6 +22,7 @@ from minerd.cut.stored import (
     CutIndex,
     CutLedger,
     EntryTotals,
+    IndexedTask,
     IndexTotals,
     SessionAccount,
     SessionLabels,
@@ -78,15 +79,21 @@ class Cut:
     tasks: list[CutTask]
     totals: IndexTotals
     ledger_digest: str
+    wide_tasks: list[CutTask]  # At detail `prompts`, those that `tasks` were narrowed from.
 
     @classmethod
     def load(cls, folder: Path, digest: str) -> "Cut":
         index: CutIndex = read_document("cut-index", folder / INDEX, digest)
-        tasks = [
-            CutTask(task["id"], folder / task["id"], task["tokens"], task["digests"])
-            for task in index["tasks"]
-        ]
-        return cls(folder, tasks, _known_totals(index["totals"]), index["ledger"])
+        tasks, wide = (
+            [CutTask(t["id"], folder / t["id"], t["tokens"], t["digests"]) for t in listed]
+            for listed in (index["tasks"], index.get("wideTasks", []))
+        )
+        return cls(folder, tasks, _known_totals(index["totals"]), index["ledger"], wide)
+
+    @property
+    def all_tasks(self) -> list[CutTask]:
+        """In the order of their ids. A quote may come from any of them."""
+        return self.tasks + self.wide_tasks
 
     def sessions(self) -> list[SessionAccount]:
         """For each session, what became of its entries."""
@@ -96,7 +103,7 @@ class Cut:
 
 def _known_totals(stored: IndexTotals) -> IndexTotals:
     """The totals are compared and published as a whole, so unknown fields must not come along."""
-    return {
+    known: IndexTotals = {
         "entries": stored["entries"],
         "shown": stored["shown"],
         "cycles": stored["cycles"],
@@ -106,6 +113,9 @@ def _known_totals(stored: IndexTotals) -> IndexTotals:
         "redactions": stored["redactions"],
         "secrets": stored["secrets"],
     }
+    if "standardTokens" in stored:
+        known["standardTokens"] = stored["standardTokens"]
+    return known
 
 
 def add_up(sessions: Sequence[SessionAccount]) -> EntryTotals:
@@ -120,18 +130,28 @@ def add_up(sessions: Sequence[SessionAccount]) -> EntryTotals:
     }
 
 
-def publish(stage: Path, parts: Sequence[CutPart], folder: Path) -> str:
-    """Number the staged tasks, then flush and rename the whole. Returns the index's digest."""
-    tasks = [task for part in parts for task in part.tasks]
+def _number(stage: Path, tasks: Sequence[IndexedTask]) -> None:
     for number, task in enumerate(tasks, 1):
         provisional, task["id"] = task["id"], f"T{number:04}"
         os.rename(stage / provisional, stage / task["id"])
+
+
+def write_index(
+    stage: Path, parts: Sequence[CutPart], wide: list[IndexedTask] | None = None
+) -> str:
+    """Numbers the staged tasks, and makes a cut of them. Returns the index's digest."""
+    tasks = [task for part in parts for task in part.tasks]
+    _number(stage, tasks + (wide or []))
     sessions = [session for part in parts for session in part.sessions]
     secrets: Counter[str] = Counter()
     for part in parts:
         secrets.update(part.secrets)
+    added = add_up(sessions)
     totals: IndexTotals = {
-        **add_up(sessions),
+        "entries": added["entries"],
+        "shown": added["shown"],
+        "cycles": added["cycles"],
+        "omitted": added["omitted"],
         "tasks": len(tasks),
         "tokens": sum(task["tokens"] for task in tasks),
         "redactions": secrets.total(),
@@ -140,7 +160,11 @@ def publish(stage: Path, parts: Sequence[CutPart], folder: Path) -> str:
     ledger: CutLedger = {"sessions": sessions}
     ledger_digest = disk.write_staged(stage / LEDGER, orjson.dumps(stamped(ledger)) + b"\n")
     index: CutIndex = {"totals": totals, "ledger": ledger_digest, "tasks": tasks}
-    digest = disk.write_staged(stage / INDEX, disk.as_json(stamped(index)))
+    if wide is not None:
+        index["wideTasks"], totals["standardTokens"] = wide, sum(task["tokens"] for task in wide)
+    return disk.write_staged(stage / INDEX, disk.as_json(stamped(index)))
+
+
+def publish(stage: Path, folder: Path) -> None:
     disk.flush_tree(stage)
     disk.rename(stage, folder)
-    return digest

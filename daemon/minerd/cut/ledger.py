@@ -86,6 +86,7 @@ def _row(passage: Passage) -> LabelRow:
         "waits": passage.waits,
         "images": passage.images or None,
         "spans": passage.spans,
+        "partial": passage.partial,
         "pasted": passage.pasted,
     }
     stated = {key: value for key, value in row.items() if value is not None and value is not False}
@@ -120,5 +121,6 @@ def _passage(row: LabelRow, session: SessionRef, text: str) -> Passage:
         waits=row.get("waits", False),
         images=row.get("images") or 0,
         spans=row.get("spans"),
+        partial=row.get("partial", False),
         pasted=row.get("pasted"),
     )

@@ -9,6 +9,8 @@ from minerd.cut.tokens import estimate_tokens
 
 # A piece is a passage, its block, and the tokens of both block and label.
 _Piece = tuple[Passage, str, int]
+# It gets a task's snippet, passages and tokens.
+Emit = Callable[[str, list[Passage], int], None]
 _LABEL_TOKENS = estimate_tokens("## [E10000] ")
 # No passage's heading takes more tokens than this.
 _HEADING_TOKENS = 80
@@ -17,8 +19,9 @@ _HEADING_TOKENS = 80
 class Packer:
     """Gathers passages into tasks of at most `capacity` tokens, and gives each its label."""
 
-    def __init__(self, capacity: int, emit: Callable[[str, list[Passage], int], None]) -> None:
-        """`emit` gets each task's snippet, passages and tokens."""
+    def __init__(self, capacity: int, emit: Emit, *, timed: bool = True) -> None:
+        """Unless `timed`, only a session's heading has a date."""
+        self._timed = timed
         self._capacity = capacity
         self._emit = emit
         self._parts: list[str] = []
@@ -27,9 +30,11 @@ class Packer:
         self._sessions = 0
 
     def add_session(self, project: str, passages: Iterable[Passage]) -> None:
-        heading = estimate_tokens(snippet.session_heading(1000, project))
+        heading = estimate_tokens(
+            snippet.session_heading(1000, project, None if self._timed else 0)
+        )
         room = self._capacity - heading
-        pieces = (piece for passage in passages for piece in _pieces(passage, room))
+        pieces = (piece for passage in passages for piece in _pieces(passage, room, self._timed))
         opening, tokens = _take(pieces, room)
         if tokens <= room:
             if self._tokens + heading + tokens > self._capacity:
@@ -57,12 +62,22 @@ class Packer:
         for passage, block, tokens in pieces:
             if not self._passages or self._passages[-1].session is not passage.session:
                 self._sessions += 1
-                self._parts.append(snippet.session_heading(self._sessions, project))
+                self._parts.append(
+                    snippet.session_heading(
+                        self._sessions, project, None if self._timed else passage.time
+                    )
+                )
                 self._tokens += estimate_tokens(self._parts[-1])
             self._passages.append(passage)
             passage.label = f"E{len(self._passages)}"
             self._parts.append(f"## [{passage.label}] {block}")
             self._tokens += tokens
+
+
+def untimed_tokens(project: str, passages: Iterable[Passage]) -> int:
+    """The room that a session takes in a task whose entries show no times."""
+    heading = estimate_tokens(snippet.session_heading(1000, project, 0))
+    return heading + sum(_piece(passage, False)[2] for passage in passages)
 
 
 def _take(pieces: Iterator[_Piece], room: int) -> tuple[list[_Piece], int]:
@@ -76,14 +91,14 @@ def _take(pieces: Iterator[_Piece], room: int) -> tuple[list[_Piece], int]:
     return taken, tokens
 
 
-def _piece(passage: Passage) -> _Piece:
+def _piece(passage: Passage, timed: bool) -> _Piece:
     passage = snippet.wrapped(passage)
-    block = snippet.block(passage)
+    block = snippet.block(passage, timed=timed)
     return passage, block, estimate_tokens(block) + _LABEL_TOKENS
 
 
-def _pieces(passage: Passage, room: int) -> Iterator[_Piece]:
-    whole = _piece(passage)
+def _pieces(passage: Passage, room: int, timed: bool) -> Iterator[_Piece]:
+    whole = _piece(passage, timed)
     if whole[2] <= room:
         yield whole
         return
@@ -91,7 +106,7 @@ def _pieces(passage: Passage, room: int) -> Iterator[_Piece]:
     length = len(text) * (room - _HEADING_TOKENS) // whole[2]
     while start < len(text):
         end = _break_before(text, start, start + max(1, length))
-        piece = _piece(passage.part(start, end))
+        piece = _piece(passage.part(start, end), timed)
         if piece[2] > room:
             length = (end - start) * 9 // 10 * room // piece[2]
             continue

@@ -76,6 +76,7 @@ class Passage:
     # In a message, a call or a provider error, the session's own text lies in these spans. This
     # is None where the cut added nothing.
     spans: Sequence[Span] | None = None
+    partial: bool = False  # A read asked for only part of its file.
     pasted: Sequence[Span] | None = None  # The human pasted these parts of a message.
 
     @property

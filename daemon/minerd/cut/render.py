@@ -260,7 +260,7 @@ class Renderer:
         elif call.action == "other" and failed:
             passage.arguments = call_text.for_ledger(line.asked, limit)
         passage.outcome, passage.exit_code = result.outcome, result.exit_code
-        passage.action = call.action
+        passage.action, passage.partial = call.action, call.action == "read" and bool(call.extent)
         # A read that never ran did nothing that anyone could react to.
         if result.outcome != "unanswered" or call.action != "read":
             self._last_call = line.text

@@ -31,10 +31,11 @@ _KIND_WORDS = {
 _OUTCOME_WORDS = {"error": "failed", "aborted": "aborted", "unanswered": "no result recorded"}
 
 
-def session_heading(number: int, project: str) -> str:
+def session_heading(number: int, project: str, moment: int | None = None) -> str:
     # The name is short enough, in any script, to leave room in the smallest task.
     shown = shorten(" ".join(project.replace("`", "'").split()), 80)
-    return f"# Session {number} in `{shown or 'an unknown folder'}`\n\n"
+    date = "" if moment is None else time.strftime(" · %Y-%m-%d", time.gmtime(moment // 1000))
+    return f"# Session {number} in `{shown or 'an unknown folder'}`{date}\n\n"
 
 
 def wrapped(passage: Passage) -> Passage:
@@ -55,7 +56,7 @@ def wrapped(passage: Passage) -> Passage:
     return replace(passage, text="\n".join(lines), spans=spans, pasted=pasted)
 
 
-def block(passage: Passage) -> str:
+def block(passage: Passage, *, timed: bool = True) -> str:
     """All of a passage's block but the label, which is not known until it is in a task."""
     words: list[str] = [passage.speaker]
     if passage.kind in _KIND_WORDS:
@@ -71,7 +72,8 @@ def block(passage: Passage) -> str:
         if passage.pasted and passage.pasted[0][0] == 0:
             words.append("within a paste")
     body = wrapped(passage).text.replace("\n", "\n" + _INDENT)
-    return f"{', '.join(words)} · {_minute(passage.time // 60_000)}\n\n{_INDENT}{body}\n\n"
+    when = f" · {_minute(passage.time // 60_000)}" if timed else ""
+    return f"{', '.join(words)}{when}\n\n{_INDENT}{body}\n\n"
 
 
 @lru_cache(maxsize=16)

@@ -18,7 +18,7 @@ def joined(stretches: Iterable[Stretch], text: str) -> list[Stretch]:
 
 
 def without(stretches: Iterable[Sequence[int]], holes: Iterable[Sequence[int]]) -> list[Stretch]:
-    """Both are in order, and neither overlaps itself."""
+    """Both are in order of their starts."""
     left: list[Stretch] = []
     remaining = iter(holes)
     hole = next(remaining, None)

@@ -46,6 +46,7 @@ class LabelRow(TypedDict):
     waits: NotRequired[bool]
     images: NotRequired[int | None]
     spans: NotRequired[Sequence[Sequence[int]] | None]
+    partial: NotRequired[bool]
     pasted: NotRequired[Sequence[Sequence[int]] | None]
 
 
@@ -112,6 +113,7 @@ class IndexTotals(EntryTotals):
     tokens: int
     redactions: int
     secrets: int
+    standardTokens: NotRequired[int]
 
 
 class IndexedTask(TypedDict):
@@ -126,3 +128,5 @@ class CutIndex(TypedDict):
     totals: IndexTotals
     ledger: str  # This is the digest of `plan/ledger.json`.
     tasks: list[IndexedTask]
+    # The tasks that those were narrowed from. They are numbered after them, and no model gets one.
+    wideTasks: NotRequired[list[IndexedTask]]

@@ -16,7 +16,7 @@ from minerd.publish.published import Published
 from minerd.publish.report import ReportContent, write_report
 from minerd.publish.run_facts import RunFacts
 from minerd.tasks.outputs import Output
-from minerd.tasks.rounds import Author
+from minerd.tasks.rounds import Author, analysed
 from minerd_protocol._wording.formats import plural
 
 
@@ -39,7 +39,9 @@ class CompletedRun:
 
     @cached_property
     def authors(self) -> dict[str, Author]:
-        outputs = (Output(self.facts.run, task.id) for task in self.facts.cut.tasks)
+        outputs = (
+            Output(self.facts.run, task.id) for task in analysed(self.facts.run, self.facts.cut)
+        )
         return {output.task_id: Author.of(output.required()) for output in outputs}
 
     def write_report(self) -> None:

@@ -75,7 +75,7 @@ def snapshot(
         last_date=last_date,
         findings=ancestors,
         last_lines={source: each.last_line for source, each in cycles.sessions.items()},
-        groups={source: each.first_task for source, each in cycles.sessions.items()},
+        groups=cycles.first_tasks(),
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from anyio.to_thread import run_sync
 
 from minerd.analysts.earlier_answers import inherit_analyses
+from minerd.analysts.signals.beside import find_failures
 from minerd.base.caller import Caller
 from minerd.base.git import git_environment
 from minerd.cut.finished import Cut
@@ -104,7 +105,8 @@ async def publish(services: Services, run: Run, board: Board, *first: Callable[[
     async def keep(_: object, result: Any) -> None:
         results.append(result)
 
-    steps: list[Any] = [*first, partial(result_jobs.publish, handle)]
+    failures = await find_failures(board, _pool(services, run))
+    steps: list[Any] = [*first, *failures, partial(result_jobs.publish, handle)]
     await replace(_pool(services, run), size=1).each(operator.call, steps, keep)
     await run.save("finish", digests=run.record.digests | results[-1], sealed=[REPORT])
 

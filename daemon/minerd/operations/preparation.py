@@ -1,6 +1,7 @@
 """Makes a run's cut from its pinned selection."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import anyio
@@ -10,6 +11,7 @@ from minerd.base import disk
 from minerd.catalog.selection import window_of
 from minerd.cut import finished as cuts
 from minerd.cut.cutter import CutJob, CutOptions, CutPart, cut_sessions, plan_jobs
+from minerd.cut.narrow.job import NarrowJob, narrow
 from minerd.processes.pool import Pool
 from minerd.runs.cuts import earlier_snapshot
 from minerd.runs.folder import CUT_INDEX, PLAN, SELECTION, Pinned
@@ -21,6 +23,7 @@ from minerd_protocol.run import CutTotals, TaskCounts
 
 async def make_cut(run: Run, pool: Pool, max_line_bytes: int) -> None:
     stage, plan = run.path / f".{PLAN}{disk.TEMPORARY_SUFFIX}", run.path / PLAN
+    wide = stage / "wide" if run.record.options.detail == "prompts" else stage
     parts: dict[int, CutPart] = {}
     done = 0
 
@@ -31,11 +34,18 @@ async def make_cut(run: Run, pool: Pool, max_line_bytes: int) -> None:
         run.report("cut", done, total)
 
     try:
-        jobs = await run_sync(_stage, run.record, stage, plan, max_line_bytes)
+        jobs = await run_sync(_stage, run.record, stage, wide, plan, max_line_bytes)
         total = sum(job.size for job in jobs)
         run.report("cut", 0, total)
         await pool.each(cut_sessions, sorted(jobs, key=lambda job: -job.size), keep)
-        digest = await run_sync(cuts.publish, stage, [parts[job.number] for job in jobs], plan)
+        digest = await run_sync(cuts.write_index, wide, [parts[job.number] for job in jobs])
+        if wide != stage:
+            cut = await run_sync(cuts.Cut.load, wide, digest)
+            groups = await run_sync(_earlier_groups, run.path, run.record)
+            options = await run_sync(cut_options, run.record, max_line_bytes)
+            digest = await narrowed(pool, NarrowJob(cut, options, stage, groups))
+            await run_sync(shutil.rmtree, wide)
+        await run_sync(cuts.publish, stage, plan)
     finally:
         with anyio.CancelScope(shield=True):
             await run_sync(shutil.rmtree, stage, True)
@@ -44,13 +54,20 @@ async def make_cut(run: Run, pool: Pool, max_line_bytes: int) -> None:
     await run.save("cut", cut=totals, tasks=TaskCounts(total=totals.tasks), digests=digests)
 
 
-def _stage(record: RunRecord, stage: Path, plan: Path, max_line_bytes: int) -> list[CutJob]:
+async def narrowed(pool: Pool, job: NarrowJob) -> str:
+    """Returns the digest of the index that a worker wrote."""
+    digests = []
+
+    async def keep(_: NarrowJob, digest: str) -> None:
+        digests.append(digest)
+
+    await replace(pool, size=1).each(narrow, [job], keep)
+    return digests[0]
+
+
+def cut_options(record: RunRecord, max_line_bytes: int) -> CutOptions:
     assert record.coverage is not None
-    # A plan that the record does not name was never acknowledged.
-    for leftover in (stage, plan):
-        shutil.rmtree(leftover, ignore_errors=True)
-    stage.mkdir(0o700)
-    options = CutOptions(
+    return CutOptions(
         window_of(record.coverage.timeframe),
         record.options.detail,
         record.options.redact,
@@ -58,6 +75,21 @@ def _stage(record: RunRecord, stage: Path, plan: Path, max_line_bytes: int) -> l
         max_line_bytes,
         analysis_instructions(record.goal),
     )
+
+
+def _stage(
+    record: RunRecord, stage: Path, wide: Path, plan: Path, max_line_bytes: int
+) -> list[CutJob]:
+    # A plan that the record does not name was never acknowledged.
+    for leftover in (stage, plan):
+        shutil.rmtree(leftover, ignore_errors=True)
+    stage.mkdir(0o700)
+    wide.mkdir(0o700, exist_ok=True)
     pins = Pinned.read(plan.parent, record.digests[SELECTION]).files
-    earlier = earlier_snapshot(plan.parent, record)
-    return plan_jobs(pins, options, stage, earlier.groups if earlier else None)
+    groups = _earlier_groups(plan.parent, record) if wide == stage else {}
+    return plan_jobs(pins, cut_options(record, max_line_bytes), wide, groups)
+
+
+def _earlier_groups(folder: Path, record: RunRecord) -> dict[str, int]:
+    earlier = earlier_snapshot(folder, record)
+    return earlier.groups if earlier else {}

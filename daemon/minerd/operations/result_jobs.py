@@ -65,7 +65,7 @@ class RunHandle:
 def publish(handle: RunHandle) -> dict[str, str]:
     """Returns the digests for `run.json`."""
     facts = handle.facts()
-    merged = MergedFindings.after_all_rounds(facts.run, (task.id for task in facts.cut.tasks))
+    merged = MergedFindings.after_all_rounds(facts.run, facts.cut)
     published = Published.of(merged, facts.zone)
     if earlier := earlier_snapshot(handle.folder, handle.record):
         link_to_earlier(published, merged.findings, earlier)

@@ -25,7 +25,6 @@ class CutCycle:
 
 @dataclass(slots=True)
 class SessionCycles:
-    first_task: int
     listed: SessionLabels  # What the ledger says of the session, less its labels.
     last_line: int = 0
     cycles: dict[int, CutCycle] = field(default_factory=dict)
@@ -33,13 +32,14 @@ class SessionCycles:
 
 class CutCycles:
     def __init__(self, cut: Cut) -> None:
+        self._cut = cut
         self.sessions: dict[str, SessionCycles] = {}
         self.project_names: dict[str, str] = {}  # By path. An older cut has none.
-        for number, task in enumerate(cut.tasks):
+        for task in cut.wide_tasks or cut.tasks:
             for listed in task.labels():
                 source, project, harness = listed["source"], listed["project"], listed["harness"]
                 if (session := self.sessions.get(source)) is None:
-                    session = SessionCycles(number, {**listed, "labels": []})
+                    session = SessionCycles({**listed, "labels": []})
                     self.sessions[source] = session
                 if name := listed.get("projectName"):
                     self.project_names[project] = name
@@ -56,6 +56,14 @@ class CutCycles:
         for session in self.sessions.values():
             session.cycles.pop(0, None)  # What precedes the first prompt is no cycle.
         self.cycles = [cycle for s in self.sessions.values() for cycle in s.cycles.values()]
+
+    def first_tasks(self) -> dict[str, int]:
+        """For each session that an analyst saw, the number of the task in which it begins."""
+        first: dict[str, int] = {}
+        for number, task in enumerate(self._cut.tasks):
+            for listed in task.labels():
+                first.setdefault(listed["source"], number)
+        return first
 
     def occurrences(self, evidence: Iterable[Evidence]) -> set[CutCycle]:
         """One that precedes its session's first prompt goes with that prompt."""

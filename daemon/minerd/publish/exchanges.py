@@ -33,11 +33,12 @@ def in_reading_order(evidence: Sequence[Evidence]) -> list[Evidence]:
 
 def exchanges(cut: Cut, wanted: Sequence[Evidence]) -> list[Exchange]:
     """In the order given. Tasks are read in their own, so that each is decoded once."""
-    numbers = {task.id: number for number, task in enumerate(cut.tasks)}
+    tasks = cut.all_tasks
+    numbers = {task.id: number for number, task in enumerate(tasks)}
 
     @lru_cache(maxsize=4)
     def passages(number: int) -> list[Passage]:
-        return cut.tasks[number].passages() if 0 <= number < len(cut.tasks) else []
+        return tasks[number].passages() if 0 <= number < len(tasks) else []
 
     def exchange(item: Evidence) -> Exchange:
         number, at = numbers[item.task], int(item.label[1:]) - 1

@@ -61,6 +61,7 @@ class StoredRunTotals(TypedDict):
     tokens: int
     redactions: int
     secrets: int
+    standardTokens: NotRequired[int | None]
 
 
 class StoredMark(TypedDict):

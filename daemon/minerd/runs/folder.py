@@ -67,26 +67,40 @@ def write_front(folder: Path, record: RunRecord, files: dict[str, bytes]) -> Non
     record.write(folder)
 
 
-def create(workdir: Path, record: RunRecord, files: dict[str, bytes]) -> tuple[Path, int]:
-    """The folder appears whole and locked, or not at all. Returns it and its lock."""
+def begin(workdir: Path, run_id: str) -> tuple[Path, int]:
+    """The stage in which a run's folder is made, and its lock."""
     disk.make_folders(workdir)
-    folder = workdir.resolve() / f"{record.name}_{record.run_id}"
-    stage = _stage(folder.parent, record.run_id)
-    stage.mkdir(0o700)
-    lock = None
+    (stage := _stage(workdir.resolve(), run_id)).mkdir(0o700)
     try:
         lock = try_lock(stage)
-        assert lock is not None
+    except BaseException:
+        shutil.rmtree(stage, ignore_errors=True)
+        raise
+    assert lock is not None
+    return stage, lock
+
+
+def abandon(stage: Path, lock: int) -> None:
+    os.close(lock)
+    shutil.rmtree(stage, ignore_errors=True)
+
+
+def finish(stage: Path, lock: int, record: RunRecord, files: dict[str, bytes]) -> tuple[Path, int]:
+    """The folder appears whole and locked, or not at all. Returns it and its lock."""
+    folder = stage.with_name(f"{record.name}_{record.run_id}")
+    try:
         disk.write(stage / ".gitignore", b"*\n")
         write_front(stage, record, files)
         disk.rename(stage, folder)
     except BaseException:
-        if lock is not None:
-            os.close(lock)
-        for made in (stage, folder):
-            shutil.rmtree(made, ignore_errors=True)
+        abandon(stage, lock)
+        shutil.rmtree(folder, ignore_errors=True)
         raise
     return folder, lock
+
+
+def create(workdir: Path, record: RunRecord, files: dict[str, bytes]) -> tuple[Path, int]:
+    return finish(*begin(workdir, record.run_id), record, files)
 
 
 def remove(folder: Path, run_id: str) -> None:

@@ -23,7 +23,7 @@ class Board:
         self.pointers: dict[str, Pointers] = {}  # A worker finds them, before a prompt is made.
         self.round: Round | None = None
         self._merged = MergedFindings({})
-        self.missing = self._unaccepted(list(self._cut_tasks))
+        self.missing = self.unaccepted(list(self._cut_tasks))
         for planned in planned_rounds(run):
             if self.missing or (last_round is not None and planned.number > last_round):
                 break
@@ -77,9 +77,9 @@ class Board:
 
     def _enter(self, planned: Round, merged: MergedFindings) -> None:
         self.round, self._merged = planned, merged
-        self.missing = self._unaccepted(list(planned.tasks))
+        self.missing = self.unaccepted(list(planned.tasks))
 
-    def _unaccepted(self, task_ids: list[str]) -> dict[str, None]:
+    def unaccepted(self, task_ids: list[str]) -> dict[str, None]:
         missing: dict[str, None] = {}
         for task_id in task_ids:
             output = Output(self.run, task_id)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from minerd.base import disk
+from minerd.cut.finished import Cut, CutTask
 from minerd.findings.finding import Finding, Merge
 from minerd.findings.instruction_files import Rules
 from minerd.findings.sections import FINDING_ID
@@ -20,6 +21,10 @@ from minerd.findings.stored import (
 )
 from minerd.tasks.outputs import Accepted, Output
 from minerd.tasks.stored import ROUND, StoredRound
+
+# At detail `prompts`, the signals also look for failures in the wide tasks. This task merges those,
+# in a round of its own that no other takes anything from.
+FAILURES_TASK = "R0/S0001"
 
 
 @dataclass(slots=True)
@@ -68,16 +73,32 @@ def stored_rounds(run: Path) -> Iterator[StoredRound]:
         yield stored
 
 
+def stored_failures_round(run: Path) -> StoredRound | None:
+    return ROUND.read(_path(run, 0)) if Output(run, FAILURES_TASK).is_accepted() else None
+
+
+def analysed(run: Path, cut: Cut) -> list[CutTask]:
+    """The tasks that a completed run has an analysis of."""
+    return cut.all_tasks if stored_failures_round(run) else cut.tasks
+
+
 def planned_rounds(run: Path) -> Iterator[Round]:
-    for stored in stored_rounds(run):
-        yield Round(
-            number=stored["number"],
-            final=stored["final"],
-            tasks=stored["tasks"],
-            unsynthesised=stored["unsynthesised"],
-            rules=load_rules(stored["rules"]) if stored["rules"] else None,
-            input_tokens=stored["input_tokens"],
-        )
+    return map(_load, stored_rounds(run))
+
+
+def failures_round(run: Path) -> Round | None:
+    return _load(stored) if (stored := stored_failures_round(run)) else None
+
+
+def _load(stored: StoredRound) -> Round:
+    return Round(
+        number=stored["number"],
+        final=stored["final"],
+        tasks=stored["tasks"],
+        unsynthesised=stored["unsynthesised"],
+        rules=load_rules(stored["rules"]) if stored["rules"] else None,
+        input_tokens=stored["input_tokens"],
+    )
 
 
 class Author(NamedTuple):
@@ -113,10 +134,15 @@ class MergedFindings:
         return merged
 
     @classmethod
-    def after_all_rounds(cls, run: Path, task_ids: Iterable[str]) -> "MergedFindings":
-        merged = cls.after_analysis(run, task_ids)
+    def after_all_rounds(cls, run: Path, cut: Cut) -> "MergedFindings":
+        merged = cls.after_analysis(run, (task.id for task in cut.tasks))
         for finished in planned_rounds(run):
             merged = merged.after(run, finished)
+        if planned := failures_round(run):
+            failures = cls.after_analysis(run, (t.id for t in cut.wide_tasks)).after(run, planned)
+            merged.findings |= failures.findings
+            merged.authors |= failures.authors
+            merged.dropped += failures.dropped
         return merged
 
     def inputs(self, ids: Iterable[str]) -> dict[str, Finding]:

@@ -6,7 +6,7 @@ from minerd.cut.finished import Cut
 from minerd.findings.finding import Finding
 from minerd.findings.sections import FINDING_ID
 from minerd.tasks.outputs import Output
-from minerd.tasks.rounds import MergedFindings, planned_rounds
+from minerd.tasks.rounds import FAILURES_TASK, MergedFindings, failures_round, planned_rounds
 
 
 def reported(run: Path, cut: Cut, id: str) -> Finding | None:
@@ -16,6 +16,8 @@ def reported(run: Path, cut: Cut, id: str) -> Finding | None:
         return None
     if output.kind == "analysis":
         return next((finding for finding in accepted.findings if finding.id == id), None)
+    if output.task_id == FAILURES_TASK:
+        return MergedFindings.after_all_rounds(run, cut).findings.get(id)
     merged = MergedFindings.after_analysis(run, (task.id for task in cut.tasks))
     for planned in planned_rounds(run):
         planned.tasks = {t: ids for t, ids in planned.tasks.items() if Output(run, t).is_accepted()}
@@ -27,7 +29,7 @@ def reported(run: Path, cut: Cut, id: str) -> Finding | None:
 
 def fate(run: Path, id: str) -> tuple[str, str | None]:
     """Its latest id, and why it was dropped if it was."""
-    for planned in planned_rounds(run):
+    for planned in filter(None, [failures_round(run), *planned_rounds(run)]):
         for task_id in (task_id for task_id, ids in planned.tasks.items() if id in ids):
             accepted = Output(run, task_id).accepted()
             if accepted is None or accepted.synthesis is None:

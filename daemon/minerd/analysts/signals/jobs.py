@@ -15,7 +15,7 @@ from minerd.findings.checks import Snippet, check_drafts, check_merges
 from minerd.findings.finding import Draft, Finding, Merge, Pointers, Synthesis
 from minerd.findings.markdown import as_written, write_analysis, write_synthesis
 from minerd.tasks.outputs import Accepted, Output, commit
-from minerd.tasks.rounds import MergedFindings, Round
+from minerd.tasks.rounds import FAILURES_TASK, MergedFindings, Round
 from minerd_protocol.errors import OutputRefused
 
 NAME: Final = "signals"
@@ -26,17 +26,20 @@ _TASKS_IN_A_JOB = 32
 class SignalsJob:
     run: Path
     tasks: Sequence[CutTask]
+    failures_only: bool = False  # The tasks are a cut's wide ones.
 
 
-def batches(run: Path, tasks: Sequence[CutTask]) -> Iterator[SignalsJob]:
+def batches(
+    run: Path, tasks: Sequence[CutTask], *, failures_only: bool = False
+) -> Iterator[SignalsJob]:
     for start in range(0, len(tasks), _TASKS_IN_A_JOB):
-        yield SignalsJob(run, tasks[start : start + _TASKS_IN_A_JOB])
+        yield SignalsJob(run, tasks[start : start + _TASKS_IN_A_JOB], failures_only)
 
 
-def detect(passages: Sequence[Passage]) -> list[Draft]:
+def detect(passages: Sequence[Passage], *, failures_only: bool = False) -> list[Draft]:
     from minerd.analysts.signals import table
 
-    return table.detect(passages)
+    return table.detect(passages, failures_only=failures_only)
 
 
 def point_out(job: SignalsJob) -> dict[str, Pointers]:
@@ -56,7 +59,8 @@ def analyse(job: SignalsJob) -> int:
     withdrawn, checked = 0, []
     for task in job.tasks:
         passages = task.passages()
-        snippet, drafts = Snippet(task.id, passages), _with_occurrences(detect(passages))
+        snippet = Snippet(task.id, passages)
+        drafts = _with_occurrences(detect(passages, failures_only=job.failures_only))
         try:
             findings = check_drafts(list(map(as_written, drafts)), snippet, [])
         except OutputRefused:
@@ -92,8 +96,8 @@ def synthesise(job: SignalsJob) -> None:
     """One round of one task, since code has no context to run out of."""
     merged = MergedFindings.after_analysis(job.run, (task.id for task in job.tasks))
     findings = merged.findings
-    output = Output(job.run, "R1/S0001")
-    planned = Round(1, True, {output.task_id: list(findings)})
+    output = Output(job.run, FAILURES_TASK if job.failures_only else "R1/S0001")
+    planned = Round(0 if job.failures_only else 1, True, {output.task_id: list(findings)})
     planned.save(job.run)
     synthesis = _merge(merged)
     text = write_synthesis(synthesis)

@@ -37,13 +37,14 @@ SIGNALS: tuple[Signal, ...] = (
 )
 
 
-def detect(passages: Sequence[Passage]) -> list[Draft]:
+def detect(passages: Sequence[Passage], *, failures_only: bool = False) -> list[Draft]:
     """The drafts of every signal for one task's passages, session by session."""
     sessions = groupby(passages, lambda passage: passage.session.source)
-    return [draft for _, own in sessions for draft in _detect_in(SessionPart(list(own)))]
+    wanted = [signal for signal in SIGNALS if signal.about != "human" or not failures_only]
+    return [draft for _, own in sessions for draft in _detect_in(SessionPart(list(own)), wanted)]
 
 
-def _detect_in(session: SessionPart) -> list[Draft]:
+def _detect_in(session: SessionPart, signals: Sequence[Signal]) -> list[Draft]:
     """Drafts about the human come first, in reading order. Those about providers follow, and then
     those about tools, cycle by cycle. The table's order settles ties."""
     positions = {passage.label: at for at, passage in enumerate(session.passages)}
@@ -54,7 +55,7 @@ def _detect_in(session: SessionPart) -> list[Draft]:
             return 2, session.passages[at].cycle
         return 0 if signal.about == "human" else 1, at
 
-    found = [(signal, draft) for signal in SIGNALS for draft in signal.detect(session)]
+    found = [(signal, draft) for signal in signals for draft in signal.detect(session)]
     return [draft for _, draft in sorted(found, key=lambda each: place(*each))]
 
 

@@ -11,6 +11,7 @@ from minerd.publish.seal import REPORT, sealed_origin
 from minerd.publish.summary import SUMMARY
 from minerd.runs.folder import CUT_INDEX, SELECTION, Pinned
 from minerd.runs.stored import StoredRun
+from minerd.tasks.rounds import stored_failures_round
 from minerd_protocol.errors import RunDamaged
 
 
@@ -36,22 +37,25 @@ def check_task_files(
     audit: Audit, cut: Cut, check_output: Callable[[Audit, CutTask, list[Passage]], None]
 ) -> dict[str, int] | None:
     """Returns how many entries of each session the labels stand for, if all could be read."""
-    ids = {task.id for task in cut.tasks}
+    ids = {task.id for task in cut.all_tasks}
     for parent in (cut.folder, audit.folder / "analyze"):
         for extra in sorted(path for path in parent.glob("T*") if path.name not in ids):
             audit.problems.append(f"{extra} is no task of this run.")
     shown: dict[str, set[int | None]] = {}
     unread = set(ids)
-    for task in cut.tasks:
+    wide = {task.id for task in cut.wide_tasks}
+    has_failures = stored_failures_round(audit.folder) is not None
+    for task in cut.all_tasks:
         with audit.noting():
             for name, digest in task.digests.items():
                 audit.read(task.folder / name, digest)
             passages = task.passages()
             unread.remove(task.id)
-            for passage in passages:
+            for passage in passages if task.id not in wide else ():
                 entries = shown.setdefault(passage.session.source, set())
                 entries.update((passage.entry, passage.call_entry))
-            check_output(audit, task, passages)
+            if task.id not in wide or has_failures:
+                check_output(audit, task, passages)
     return None if unread else {source: len(e - {None}) for source, e in shown.items()}
 
 
@@ -77,7 +81,7 @@ def check_ledger(audit: Audit, run: StoredRun, cut: Cut, shown: dict[str, int] |
                 f"The ledger's totals for {session['source']} do not add up.",
             )
     audit.expect(
-        dict(totals).items() <= dict(cut.totals).items()
+        all(value == cut.totals.get(name) for name, value in totals.items())
         and totals["entries"] == sum(session["entries"] for session in sessions)
         and totals["shown"] == sum(session["shown"] for session in sessions)
         and totals["cycles"] == sum(session["cycles"] for session in sessions)

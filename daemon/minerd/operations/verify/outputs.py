@@ -19,7 +19,7 @@ from minerd.findings.stored import (
 )
 from minerd.operations.verify.audit import Audit
 from minerd.tasks.outputs import RECORD, Output
-from minerd.tasks.rounds import stored_rounds
+from minerd.tasks.rounds import stored_failures_round, stored_rounds
 from minerd.tasks.stored import ACCEPTED, StoredAccepted, StoredRound
 from minerd_protocol.errors import RunDamaged
 
@@ -120,10 +120,20 @@ def check_rounds(audit: Audit, cut: Cut) -> RecordedOutcome | None:
     rounds = list(stored_rounds(audit.folder))
     is_final = bool(rounds and rounds[-1]["final"])
     audit.expect(is_final or not audit.completed, "The last round is missing.")
-    if not rounds:
-        return None
+    outcome = _after_rounds(audit, cut.tasks, rounds) if rounds else None
+    if outcome and (planned := stored_failures_round(audit.folder)):
+        if (failures := _after_rounds(audit, cut.wide_tasks, [planned])) is None:
+            return None
+        outcome.findings |= failures.findings
+        outcome.dropped += failures.dropped
+    return outcome
+
+
+def _after_rounds(
+    audit: Audit, tasks: Sequence[CutTask], rounds: Sequence[StoredRound]
+) -> RecordedOutcome | None:
     outcome = RecordedOutcome({})
-    for output in (Output(audit.folder, task.id) for task in cut.tasks):
+    for output in (Output(audit.folder, task.id) for task in tasks):
         if (accepted := ACCEPTED.read(output.folder / RECORD)) is None:
             raise output.missing_record()
         outcome.findings.update((finding["id"], finding) for finding in accepted["findings"])

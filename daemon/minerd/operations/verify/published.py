@@ -63,7 +63,7 @@ def check_published(audit: Audit, run: StoredRun, outcome: RecordedOutcome) -> N
         "unsynthesised": sorted(head["unsynthesised"]) == sorted(outcome.unsynthesised),
         "earlier": _accounts_for_earlier(audit, run, head, followed),
         "coverage": head["coverage"] == run["coverage"],
-        "cut": head["cut"] == run["cut"],
+        "cut": all(head["cut"].get(name) == total for name, total in (run["cut"] or {}).items()),
     }
     for part, holds in agreement.items():
         problem = f"`{part}` in {FINDINGS} is not what run.json and the accepted outputs give."

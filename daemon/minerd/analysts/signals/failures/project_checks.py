@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from minerd.analysts.signals.failures.causes import FailureCause
-from minerd.analysts.signals.failures.commands import ShellCommand
+from minerd.analysts.signals.failures.lines import name_of
+from minerd.cut.commands import ShellCommand
 
 _CHECKER = re.compile(
     r"pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|black|pre-commit|tsc|tsgo|vue-tsc"
@@ -91,7 +92,9 @@ def check_among(commands: Sequence[ShellCommand], output: str) -> str | None:
         words = set(re.findall(r"\w[\w:./-]*", output))
         named = [check for check in checks if (check.program, *check.subcommands)[-1] in words]
         checks = named[-1:] or checks
-    return " && ".join(dict.fromkeys(check.name for check in checks[:_CHAIN_NAMED])) or None
+    return (
+        " && ".join(dict.fromkeys(name_of(check.name) for check in checks[:_CHAIN_NAMED])) or None
+    )
 
 
 def _is_check(command: ShellCommand) -> bool:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from minerd.analysts.signals.failures.commands import ShellCommand, parse
 from minerd.analysts.signals.failures.lines import name_of, quote_of
 from minerd.catalog.projects.files import name_by_path, path_in_project
+from minerd.cut.commands import ShellCommand, parse
 from minerd.cut.passage import Passage
 
 
@@ -47,8 +47,10 @@ class ShownCall:
             return self.tool
         for command in commands:
             if f"{command.program}: " in self.output and not command.is_incidental:
-                return command.name
-        return next((c for c in reversed(commands) if not c.is_incidental), commands[-1]).name
+                return name_of(command.name)
+        return name_of(
+            next((c for c in reversed(commands) if not c.is_incidental), commands[-1]).name
+        )
 
     @property
     def project(self) -> str:

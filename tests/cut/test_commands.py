@@ -1,6 +1,6 @@
 import pytest
 
-from minerd.analysts.signals.failures.commands import parse
+from minerd.cut.commands import parse
 
 
 @pytest.mark.parametrize(

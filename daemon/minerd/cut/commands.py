@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from minerd.analysts.signals.failures.lines import name_of
-
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -69,7 +67,7 @@ class ShellCommand:
 
     @property
     def name(self) -> str:
-        return name_of(" ".join((self.program, *self.subcommands)))
+        return " ".join((self.program, *self.subcommands))
 
     @property
     def is_probe(self) -> bool:
