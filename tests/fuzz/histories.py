@@ -47,7 +47,8 @@ def _claude_code():
 def _codex():
     session = Codex().human("Ship it").bash("make", "error: no rule", 2).queued("Not that")
     session.item("reasoning", summary=[{"type": "summary_text", "text": "Hm."}])
-    session.call("apply_patch", "Success.", _PATCH).call("exec", "Done", "ls()", exit_code=1)
+    session.call("apply_patch", "Success.", _PATCH)
+    session.call("exec", "Done", "ls()", ends=[{"exit_code": 1}])
     session.call(
         "shell", '{"output":"a","metadata":{"exit_code":1}}', {"command": ["sh", "-c", "ls"]}
     )

@@ -1,6 +1,5 @@
 """Codex's records as entries."""
 
-import json
 import uuid
 
 import pytest
@@ -12,12 +11,6 @@ from support.harnesses import Codex
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n keep\n-old\n+new\n*** End Patch\n"
 REPLY = "send_user_message_question_reply"
-SCRIPT_DONE = {"type": "input_text", "text": "Script completed\nWall time 0.1 seconds\nOutput:\n"}
-SCRIPT_FAILED = {"type": "input_text", "text": "Script failed\nWall time 0.1 seconds\nOutput:\n"}
-
-
-def part(text):
-    return {"type": "input_text", "text": text}
 
 
 def spent(entries):
@@ -99,12 +92,9 @@ def test_a_fork_that_restates_its_parents_total_has_not_spent_it(read):
         ("shell", {"command": ["bash", "-lc", "ls | wc"]}, "shell", "ls | wc"),
         ("shell", {"command": ["rg", "a b"]}, "shell", "rg 'a b'"),
         ("shell_command", {"command": "ls"}, "shell", "ls"),
-        ("exec", "text(await tools.exec_command({cmd: 'echo \\'a\\''}))", "shell", "echo 'a'"),
-        ("exec", "await tools.exec_command({cmd: built})", "other", ""),
         ("apply_patch", PATCH, "edit", "a.py"),
         ("shell", {"command": ["apply_patch", PATCH]}, "edit", "a.py"),
         ("exec_command", {"cmd": f"apply_patch <<'EOF'\n{PATCH}EOF"}, "edit", "a.py"),
-        ("exec", f"const p = {json.dumps(PATCH)}; await tools.apply_patch(p)", "edit", "a.py"),
         ("apply_patch", "*** Begin Patch\n*** Add File: b.py\n+x\n*** End Patch", "write", "b.py"),
     ],
 )
@@ -127,24 +117,12 @@ def test_a_call_is_known_by_what_it_does(read, name, given, action, target):
         ("apply_patch", "patch rejected by user", ("aborted", None, "")),
         ("apply_patch", "failed to read a", ("error", None, "failed to read a")),
         ("shell", "aborted by user after 3.0s", ("aborted", None, "")),
-        ("exec", [SCRIPT_DONE, part('{"exit_code":3,"output":"no"}')], ("error", 3, "no")),
-        ("exec", [SCRIPT_FAILED, part("Script error:\nno")], ("error", None, "no")),
         ("search", "It was rejected by user 7.", ("ok", None, "It was rejected by user 7.")),
     ],
 )
 def test_a_result_says_how_its_call_ended(read, name, output, expected):
     result = read(Codex().human("Go").call(name, output, {}))[2]
     assert (result.outcome, result.exit_code, result.text) == expected
-
-
-def test_a_script_fails_with_the_command_that_it_ran(read):
-    script = 'text((await tools.exec_command({cmd: "make"})).output)'
-    session = Codex().human("Go").call("exec", [SCRIPT_DONE, part("no")], script, exit_code=2)
-    results = read(session.call("exec", [SCRIPT_DONE], script))[2::2]
-    assert [(result.outcome, result.exit_code) for result in results] == [
-        ("error", 2),
-        ("ok", None),
-    ]
 
 
 def test_a_skill_is_invoked_by_the_human_or_read_by_the_model(read):

@@ -52,6 +52,18 @@ CLAUDE_CODE_STEPS = [
     lambda s: s.add("system", subtype="scheduled_task_fire"),
     lambda s: s.call("AskUserQuestion", f'"{SECRET}"="no"', questions=[{"question": SECRET}]),
 ]
+RUN = f"tools.exec_command({{cmd: '{SECRET}'}})"
+QUESTIONS = {"questions": [{"id": SECRET, "question": SECRET, "options": [{"label": SECRET}]}]}
+CODEX_STEPS = [
+    lambda s: s.script(f"{RUN}; tools.look('{SECRET}')", {"output": SECRET, "session_id": 7}),
+    lambda s: s.script(f"{RUN}; if (a) {RUN}", ends=[{"command": [SECRET], "exit_code": 1}] * 2),
+    lambda s: s.call("exec", "Script running with cell ID 1\nOutput:\n", RUN),
+    lambda s: s.call("wait", "Script failed\nOutput:\n", {"cell_id": "1"}),
+    lambda s: s.call("request_user_input", '{"answers": {"a": {"answers": ["b"]}}}', QUESTIONS),
+    lambda s: s.call("request_user_input_async", "", QUESTIONS),
+    lambda s: s.imported(SECRET, SECRET, began="2026-01-01T10:00:00Z"),
+    lambda s: s.fork(thread_source="subagent"),
+]
 KINDS = {
     "claude-code": (ClaudeCode, STEPS + CLAUDE_CODE_STEPS),
     "claude-code 1": (lambda: ClaudeCode(version="1.0.60"), STEPS + CLAUDE_CODE_STEPS),
@@ -60,8 +72,8 @@ KINDS = {
         [*STEPS, *CLAUDE_CODE_STEPS, lambda s: s.human(SECRET, origin={"kind": "human"})],
     ),
     "claude-code behind a relay": (Relayed, STEPS + CLAUDE_CODE_STEPS),
-    "codex": (Codex, STEPS),
-    "codex without turn ids": (lambda: Codex(turn_ids=False), STEPS),
+    "codex": (Codex, STEPS + CODEX_STEPS),
+    "codex without turn ids": (lambda: Codex(turn_ids=False), STEPS + CODEX_STEPS),
 }
 
 

@@ -123,10 +123,10 @@ class Codex(_Log):
         content = [{"type": "input_text", "text": text} for text in texts]
         return self.item("message", role="user", content=content, **fields)
 
-    def begin(self):
+    def begin(self, **fields):
         if self.turn_ids:
-            self.turn_id = self._timed_id()
-            self.event("task_started", turn_id=self.turn_id)
+            self.turn_id = fields.pop("turn_id", None) or self._timed_id()
+            self.event("task_started", turn_id=self.turn_id, **fields)
         return self.add("turn_context", model="gpt-5", effort="high")
 
     def human(self, text):
@@ -150,15 +150,35 @@ class Codex(_Log):
         self.tokens().tokens(new=False)
         return self.event("task_complete") if self.turn_ids else self
 
-    def call(self, name, output, given, *, exit_code=None):
-        """Text is the input of a custom tool. `exit_code` is that of a command run by a script."""
+    def call(self, name, output, given, *, ends=()):
+        """Text is the input of a custom tool. `ends` are the items of calls within a script."""
         id, custom = _unique("call"), isinstance(given, str)
         kind = "custom_tool_call" if custom else "function_call"
         input = {"input": given} if custom else {"arguments": json.dumps(given)}
         self.item(kind, call_id=id, name=name, **input).tokens()
-        if exit_code is not None:
-            self.event("item_completed", turn_id=self.turn_id, item={"exit_code": exit_code})
+        for item in ends:
+            item = {"id": f"exec-{uuid.uuid4()}", **item}
+            self.event("item_completed", turn_id=self.turn_id, item=item)
         return self.item(f"{kind}_output", call_id=id, output=output)
+
+    def script(self, source, *printed, ends=(), error=None):
+        texts = [f"Script {'failed' if error else 'completed'}\nWall time 0.1 seconds\nOutput:\n"]
+        texts += [each if isinstance(each, str) else json.dumps(each) for each in printed]
+        texts += [f"Script error:\n{error}"] if error else []
+        output = [{"type": "input_text", "text": text} for text in texts]
+        return self.call("exec", output, source, ends=ends)
+
+    def imported(self, prompt, *answers, began):
+        """A turn of another harness, whose prompt has the time `began`."""
+        turns = sum(record["payload"].get("type") == "task_started" for record in self.records)
+        id = f"external-import-turn-{turns + 1}"
+        seconds = int(datetime.fromisoformat(began).timestamp())
+        self.event("task_started", turn_id=id, started_at=seconds)
+        self.event("user_message", message=prompt).user(prompt)
+        for text in answers:
+            self.event("agent_message", message=text)
+            self.item("message", role="assistant", content=[{"type": "output_text", "text": text}])
+        return self.event("task_complete", turn_id=id)
 
     def bash(self, command, output="", exit_code=0):
         header = f"Wall time: 1.5 seconds\nProcess exited with code {exit_code}\nOutput:\n"

@@ -43,6 +43,7 @@ class Listing:
     entries: int = 0
     abandoned: bytes = b"[]"  # JSON: stretches of entries.
     fingerprints: bytes = b""  # Packed, one for each entry.
+    imported: bytes = b""  # Entries that came from another harness, as `imports.py` packs them.
     long_prompts: bytes = b""  # Hashes of their text, as `templates.py` packs them.
     # The fields from here on are loaded only to keep the listing up to date.
     stamp: str = ""  # It changes whenever the session does.

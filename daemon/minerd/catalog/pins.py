@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import orjson
 
+from minerd.catalog.imports import imported_copies
 from minerd.catalog.listing import Listing
 from minerd.catalog.repeats import repeated
 from minerd.catalog.templates import find_templates
@@ -113,7 +114,7 @@ def _copies(ordered: Sequence[Listing]) -> list[list[int]]:
     fingerprints = [memoryview(item.fingerprints).cast("Q") for item in ordered]
     shared = repeated(fingerprints)
     seen: set[int] = set()
-    copies: list[list[int]] = [[] for _ in ordered]
+    copies = imported_copies(ordered)
     for own, found in zip(fingerprints, copies, strict=True):
         if not shared.isdisjoint(own):
             for index, fingerprint in enumerate(own):

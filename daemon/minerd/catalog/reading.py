@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import orjson
 
 from minerd.catalog.consumer import Follower, JobSinks
+from minerd.catalog.imports import pack_imported
 from minerd.catalog.listing import Listing
 from minerd.catalog.projects.place import address_of
 from minerd.catalog.templates import pack_prompt
 from minerd.harnesses.digest import BLOCK_BYTES
+from minerd.harnesses.imported import Imported
 from minerd.harnesses.session import Session
 from minerd_protocol import PROMPT_MARK
 
@@ -87,6 +89,7 @@ def _read(session: Session, listing: Listing, following: "_Following") -> _Resum
     """Adds the session's entries to those that the listing has."""
     starts, fingerprints = array("q", listing.cycle_starts), array("Q", listing.fingerprints)
     damage, long_prompts = orjson.loads(listing.damage), bytearray(listing.long_prompts)
+    imported = bytearray(listing.imported)
     following.begin(session, listing)
     for entry in session.entries(fingerprints=True):
         for name, follower in following.followers:
@@ -103,6 +106,8 @@ def _read(session: Session, listing: Listing, following: "_Following") -> _Resum
             continue
         elif not starts or starts[-1] != entry.cycle_start:
             starts.append(entry.cycle_start)
+        if type(entry) is Imported:
+            imported += pack_imported(entry)
         if entry.kind == "human":
             long_prompts += pack_prompt(entry)
         if entry.cycle == 1 and entry.kind in _PROMPTS and entry.text.startswith(PROMPT_MARK):
@@ -114,7 +119,7 @@ def _read(session: Session, listing: Listing, following: "_Following") -> _Resum
     listing.damage = orjson.dumps(damage)
     listing.abandoned = orjson.dumps(orjson.loads(listing.abandoned) + session.abandoned())
     listing.cycle_starts, listing.fingerprints = starts.tobytes(), fingerprints.tobytes()
-    listing.long_prompts = bytes(long_prompts)
+    listing.long_prompts, listing.imported = bytes(long_prompts), bytes(imported)
     own_state = session.resume_state() if listing.length > _RESUMABLE_BYTES else None
     states = following.finish(listing, resumable=own_state is not None)
     return None if own_state is None else _ResumeState(own_state, states)

@@ -9,6 +9,7 @@ from xxhash import xxh3_64_intdigest
 from minerd.catalog.projects.place import Place
 from minerd.harnesses.branches import BranchedEarlier
 from minerd.harnesses.entry import Entry, Header, TokenUsage
+from minerd.harnesses.imported import Imported
 from minerd.harnesses.moments import Moments
 from minerd.harnesses.provider_errors import classify
 from minerd.stats.cycle import (
@@ -72,7 +73,7 @@ class Tally:
         self._taken: dict[int, TalliedCycle] = {}
         self._prompts = Moments()
         self._model = self._level = ""
-        self._latest = self._current = self._forgotten_below = 0
+        self._latest = self._current = self._forgotten_below = self._imported = 0
 
     def for_resuming(self) -> "Tally":
         """The little that is needed to go on after an append. This tally is then spent."""
@@ -94,6 +95,9 @@ class Tally:
         """Raises BranchedEarlier for an entry of a cycle that `for_resuming` has let go."""
         kind = entry.kind
         if not (kind in _WORK or kind == "summary" or entry.usage or entry.settles or entry.skill):
+            return
+        if type(entry) is Imported:
+            self._imported = entry.cycle
             return
         self._current = entry.cycle
         tallied = self.cycles.get(entry.cycle) or self._begin(entry)
@@ -125,7 +129,8 @@ class Tally:
         names = [stored_key(self._place, moment)]
         if entry.fingerprint:
             names.append(entry.fingerprint >> 1)
-        facts = CycleFacts(entry.time, entry.cycle > 0, self.origin, last_time=entry.time)
+        prompted = entry.cycle not in (0, self._imported)
+        facts = CycleFacts(entry.time, prompted, self.origin, last_time=entry.time)
         tallied = TalliedCycle(names, stored_key(self._place_without_file, moment), facts)
         self.cycles[entry.cycle] = tallied
         return tallied

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Mapping
 from typing import Any
 
 import orjson
@@ -10,7 +11,7 @@ from minerd.harnesses.entry import ToolCall
 from minerd.harnesses.fields import string
 from minerd.harnesses.records import Record
 
-_SHELL_TOOLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec")
+SHELL_TOOLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec")
 _SHELL_FLAGS = ("-lc", "-c", "-command", "/c")
 _PATCH_START = "*** Begin Patch"
 _PATCH_COMMAND = re.compile(r"(?:cd [^\n&]+&& *)?apply_?patch\b")
@@ -19,15 +20,8 @@ _SKILL_READ = re.compile(
     r"(?:^|&& )(?:cat|sed -n|nl|head|Get-Content) [^\n;|&>]{0,300}?([\w.:-]{1,64})[/\\]SKILL\.md"
 )
 _FILES_NAMED = 3
-
-# In code mode, the only tool runs JavaScript that calls the others.
-_NESTED_TOOL = re.compile(r"\btools\.(\w+)\(")
-_LITERAL = r"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
-_NESTED_COMMAND = re.compile(rf"""\b(?:cmd|command)["']?\s*:\s*{_LITERAL}""", re.S)
-_NESTED_PATCH = re.compile(rf"(?<!\\)(?=.\*\*\* Begin Patch){_LITERAL}", re.S)
-_NESTED_PROCESS = re.compile(r"""\bsession_id["']?\s*:\s*(\d+)""")
-_ESCAPE = re.compile(r"\\(.)", re.S)
-_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "u": "\\u", "x": "\\x"}
+_PATCH_EVENTS = ("patch_apply_end", "FileChange")
+_TOOL_EVENTS = ("mcp_tool_call_end", "McpToolCall", "DynamicToolCall")
 
 
 def parsed(text: object) -> Any:
@@ -44,15 +38,42 @@ def to_call(item: Record) -> ToolCall:
     arguments = None if "input" in item else parsed(given)
     if not isinstance(arguments, dict):
         arguments = {} if given is None else {"input": given}
-    call = ToolCall(string(item.get("call_id") or item.get("id")), name, "other", arguments)
     if string(item.get("namespace")).startswith("mcp__"):
-        call.name = f"{item['namespace'].rstrip('_')}__{name}"
-    elif name in _SHELL_TOOLS:
+        name = f"{item['namespace'].rstrip('_')}__{name}"
+    return call_of(string(item.get("call_id") or item.get("id")), name, arguments)
+
+
+def ended_call(event: Record) -> ToolCall | None:
+    """The call whose end an event records, if it is of a kind that says what was asked."""
+    kind = event.get("type")
+    if kind in _PATCH_EVENTS:
+        files = (_as_patch(*each) for each in (event.get("changes") or {}).items())
+        return call_of("", "apply_patch", {"input": "\n".join([_PATCH_START, *files])})
+    if kind in _TOOL_EVENTS:
+        asked = event.get("invocation") or event
+        server = f"mcp__{asked['server']}" if "server" in asked else asked.get("namespace")
+        name = re.sub(r"\W", "_", "__".join(filter(None, (server, asked.get("tool")))))
+        arguments = asked.get("arguments")
+        return ToolCall("", name, "other", arguments if isinstance(arguments, dict) else {})
+    if "exit_code" in event and event.get("source") != "user_shell":
+        return call_of("", "exec_command", {"cmd": event.get("command")})
+    return None
+
+
+def _as_patch(path: str, change: Record) -> str:
+    if change.get("type") == "add":
+        added = (f"+{line}" for line in string(change.get("content")).splitlines())
+        return "\n".join([f"*** Add File: {path}", *added])
+    verb = "Delete" if change.get("type") == "delete" else "Update"
+    return f"*** {verb} File: {path}\n{string(change.get('unified_diff'))}"
+
+
+def call_of(id: str, name: str, arguments: Mapping[str, object]) -> ToolCall:
+    call = ToolCall(id, name, "other", arguments)
+    if name in SHELL_TOOLS:
         _run(call, _command_line(arguments.get("cmd") or arguments.get("command")))
     elif name == "apply_patch":
         _patch(call, string(arguments.get("input")))
-    elif name == "exec":
-        _script(call, string(arguments.get("input")))
     elif name in ("read_file", "view_image"):
         if path := string(arguments.get("file_path") or arguments.get("path")):
             call.action, call.target = "read", path
@@ -99,22 +120,3 @@ def _patch(call: ToolCall, patch: str) -> None:
     if others:
         more = len(others) - _FILES_NAMED
         call.extent = ", ".join(others[:_FILES_NAMED]) + (f" and {more} more" if more > 0 else "")
-
-
-def _script(call: ToolCall, source: str) -> None:
-    """Shown as its commands or its patch, if it holds nothing else and spells them out."""
-    nested = _NESTED_TOOL.findall(source)
-    if nested == ["apply_patch"] and (patch := _NESTED_PATCH.search(source)):
-        _patch(call, _unquoted(patch[1]))
-    elif nested == ["write_stdin"] and (process := _NESTED_PROCESS.search(source)):
-        call.target = f"process {process[1]}"
-    elif nested and set(nested) <= set(_SHELL_TOOLS):
-        commands = _NESTED_COMMAND.findall(source)
-        if len(commands) >= len(nested):
-            _run(call, "\n".join(map(_unquoted, commands)))
-
-
-def _unquoted(literal: str) -> str:
-    return string(parsed(literal)) or _ESCAPE.sub(
-        lambda escape: _ESCAPED.get(escape[1], escape[1]), literal[1:-1]
-    )

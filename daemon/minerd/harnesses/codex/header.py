@@ -10,6 +10,7 @@ from minerd.harnesses.fields import MISSHAPEN, count, milliseconds, string
 from minerd.harnesses.records import Record
 
 _TIMED_UUID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
+_DELEGATED = ("subagent", "guardian_review", "memory_consolidation")
 _FOLDER = re.compile(r"<cwd>([^<\n]+)</cwd>|^Current working directory: (.+)$", re.M)
 
 
@@ -71,15 +72,34 @@ class Thread(NamedTuple):
     delegated: bool = False
     forked: bool = False
     first_own_ordinal: int = 0
+    time: int = 0
+    scripted: bool = False  # A script or another agent began it.
+    scheduled: bool = False
+    paginated: bool = False  # Each command's end is stored.
+
+    def is_older(self, id: str, started_at: int) -> bool | None:
+        """Whether a turn began before the thread did. None if nothing tells."""
+        if not self.time:
+            return None
+        if began := time_in(id):
+            return began < self.time
+        return started_at // 1000 < self.time // 1000 if started_at else None
 
 
 def thread_of(meta: Record) -> Thread:
-    source = meta.get("source")
+    id, source, purpose = string(meta.get("id")), meta.get("source"), meta.get("thread_source")
     internal = isinstance(source, dict) and ("subagent" in source or "internal" in source)
+    program = meta.get("originator")
+    # The SDK runs `codex exec` too, but under a name of its own, and people work through it.
+    unnamed = program in (None, "codex_cli_rs")
     return Thread(
-        string(meta.get("id")),
+        id,
         string(meta.get("model_provider")) or "openai",
-        internal or meta.get("thread_source") == "subagent",
+        internal or purpose in _DELEGATED or program == "Claude Code",
         bool(meta.get("forked_from_id") or meta.get("history_base")),
         count(meta.get("subagent_history_start_ordinal")),
+        time_in(id) or milliseconds(meta.get("timestamp")),
+        program == "codex_exec" or (unnamed and source in ("exec", "mcp")),
+        purpose == "automation",
+        meta.get("history_mode") == "paginated",
     )

@@ -5,15 +5,21 @@ import re
 import orjson
 
 from minerd.harnesses.codex.calls import parsed
+from minerd.harnesses.codex.script_source import unquoted
 from minerd.harnesses.entry import Entry
 from minerd.harnesses.fields import count, string
-from minerd.harnesses.flow import replies, stop
+from minerd.harnesses.flow import stop
 from minerd.harnesses.records import Record
 
 _HEADER_START = ("Command: ", "Chunk ID: ", "Exit code: ", "Process ", "Wall time", "Script ")
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,9})$", re.M)
 _SECONDS = re.compile(r"^(?:Wall time|Duration):? (\d{1,9}(?:\.\d+)?) seconds$", re.M)
 _RUNNING = re.compile(r"^(Process|Script) running with (?:session|cell) ID (\S+)$", re.M)
+# Codex shortens a long output in the middle, after which it is no longer JSON.
+_CUT_RESULT = re.compile(
+    r'(?:Warning: truncated output.*\n.*\n\n)?\{"chunk_id":.{0,80}?'
+    r'"(exit_code|session_id)":(-?\d{1,9}),.{0,80}?"output":"'
+)
 _ABORTED = re.compile(r"(?:Wall time: .*\n)?(?:command )?aborted(?: by user(?: after \S+)?)?\Z")
 # What the settings forbid is "rejected by user approval settings".
 _REJECTED = re.compile(
@@ -29,8 +35,16 @@ _FAILED = re.compile(
 )
 
 
-def to_results(item: Record, tool: str, nested_exit_code: int | None) -> list[Entry]:
-    """`nested_exit_code` is that of the commands that a script has run."""
+def to_results(item: Record) -> list[Entry]:
+    entry, parts = read_output(item)
+    if parts and parts[0].startswith(('{"output"', '{"metadata"')):
+        parts = [_unwrapped(entry, parsed(part), part) for part in parts]
+    entry.text = "\n".join(filter(None, parts))
+    return judged(entry)
+
+
+def read_output(item: Record) -> tuple[Entry, list[str]]:
+    """A result with what its header says, and the parts of its text."""
     output = item.get("output")
     entry = Entry("result", outcome="ok", call_id=string(item.get("call_id")))
     if isinstance(output, list):
@@ -43,21 +57,26 @@ def to_results(item: Record, tool: str, nested_exit_code: int | None) -> list[En
         entry.outcome = "error" if output.get("success") is False else "ok"
     else:
         parts = [string(output)]
-    first = parts[0] if parts else ""
-    if _ABORTED.match(first):
-        entry.outcome = "aborted"
-        return [entry]
-    header, found, rest = first.partition("\nOutput:")
+    if parts and _ABORTED.match(parts[0]):
+        entry.outcome, parts = "aborted", []
+    elif parts:
+        parts[0] = _below_header(entry, parts[0])
+    return entry, parts
+
+
+def _below_header(entry: Entry, text: str) -> str:
+    header, found, rest = text.partition("\nOutput:")
     if found and header.startswith(_HEADER_START):
         read_header(entry, header)
-        parts[0] = rest.removeprefix("\n")
-    elif exited := _EXIT_CODE.match(first):
-        entry.exit_code, parts[0] = int(exited[1]), first[exited.end() + 1 :]
-    structured = tool in ("exec", "wait") or first.startswith(('{"output"', '{"metadata"'))
-    texts = [_unwrapped(entry, part) if structured else part for part in parts]
-    entry.text = "\n".join(filter(None, texts)).removeprefix("Script error:\n")
-    if tool in ("exec", "wait") and nested_exit_code:
-        entry.exit_code = nested_exit_code
+        return rest.removeprefix("\n")
+    if exited := _EXIT_CODE.match(text):
+        entry.exit_code = int(exited[1])
+        return text[exited.end() + 1 :]
+    return text
+
+
+def judged(entry: Entry) -> list[Entry]:
+    """The result with its outcome, and an interruption if the human rejected the call."""
     ran = entry.exit_code is not None or entry.duration is not None
     if (not ran or entry.outcome == "error") and _REJECTED.match(entry.text):
         entry.outcome, entry.text = "aborted", ""
@@ -65,7 +84,46 @@ def to_results(item: Record, tool: str, nested_exit_code: int | None) -> list[En
     if entry.exit_code or (not ran and _FAILED.match(entry.text)):
         entry.outcome = "error"
     entry.exit_code = entry.exit_code or None
-    return [entry, *(_notes(entry) if tool == "request_user_input" else ())]
+    return [entry]
+
+
+def printed_results(text: str) -> list[Entry]:
+    """What a script printed at once: some commands' results, or else just text."""
+    value = parsed(text) if text.startswith(("{", "[{")) else None
+    values = [
+        each.get("value", each) if isinstance(each, dict) else each  # As from Promise.allSettled.
+        for each in (value if isinstance(value, list) else [value])
+    ]
+    if not all(isinstance(each, dict) and "output" in each for each in values):
+        values = [value]
+    results = [Entry("result", outcome="ok") for _ in values]
+    for result, each in zip(results, values, strict=True):
+        if each is None and (cut := _CUT_RESULT.match(text)):
+            each = {cut[1]: int(cut[2]), "output": unquoted(text[cut.end() - 1 :].rstrip("}"), {})}
+        result.text = _unwrapped(result, each, text) if each is not None else _ran(result, text)
+    return results
+
+
+def _ran(result: Entry, text: str) -> str:
+    return _below_header(result, text) if text.startswith("Exit code: ") else text
+
+
+def event_result(event: Record) -> Entry:
+    """The result of a call, from the event at its end."""
+    entry = Entry("result", outcome="error" if tells_of_failure(event) else "ok")
+    code, took = event.get("exit_code"), event.get("duration")
+    entry.exit_code = code if isinstance(code, int) and code else None
+    if isinstance(took, dict):
+        entry.duration = count(took.get("secs")) * 1000 + count(took.get("nanos")) // 10**6
+    match event.get("error") or event.get("result"):
+        case {"Err": str(text)} | {"message": str(text)} | str(text):
+            entry.text = text
+        case {"Ok": {"content": list(parts)}} | {"content": list(parts)}:
+            entry.text = "\n".join(string(part.get("text")) for part in parts)
+        case _:
+            streams = string(event.get("stdout")) + string(event.get("stderr"))
+            entry.text = string(event.get("aggregated_output")) or streams
+    return entry
 
 
 def tells_of_failure(event: Record) -> bool:
@@ -73,7 +131,7 @@ def tells_of_failure(event: Record) -> bool:
     if event.get("exit_code") or event.get("status") == "failed" or event.get("success") is False:
         return True
     match event.get("result"):
-        case {"Err": _} | {"Ok": {"isError": True}}:
+        case {"Err": _} | {"Ok": {"isError": True}} | {"isError": True}:
             return True
     return False
 
@@ -89,27 +147,17 @@ def read_header(entry: Entry, header: str) -> None:
         entry.outcome = "error"
 
 
-def _unwrapped(entry: Entry, text: str) -> str:
-    """The output within a command's result as JSON."""
-    value = parsed(text) if text.startswith("{") else None
+def _unwrapped(entry: Entry, value: object, text: str) -> str:
+    """The output within a command's result, given as JSON and as text."""
     if not isinstance(value, dict) or not isinstance(value.get("output"), str):
         return "" if value == {} else text
     facts = value["metadata"] if isinstance(value.get("metadata"), dict) else value
-    code, seconds = facts.get("exit_code"), facts.get("duration_seconds")
+    code = facts.get("exit_code")
+    seconds = facts.get("duration_seconds", facts.get("wall_time_seconds"))
     if isinstance(code, int):
         entry.exit_code = entry.exit_code or code
-    elif "session_id" in facts:
+    elif isinstance(facts.get("session_id"), int):
         entry.running_as = f"process {facts['session_id']}"
     if isinstance(seconds, (int, float)):
         entry.duration = count(seconds * 1000)
     return string(value["output"])
-
-
-def _notes(result: Entry) -> list[Entry]:
-    """What the human typed in reply to the agent's questions, beside the options picked."""
-    value = parsed(result.text)
-    if not isinstance(value, dict):
-        return []
-    given = (answer for reply in value["answers"].values() for answer in reply["answers"])
-    typed = [each.removeprefix("user_note: ") for each in given if each.startswith("user_note: ")]
-    return replies(result, typed)

@@ -10,13 +10,17 @@ from minerd.harnesses.codex.header import (
     thread_of,
     time_in,
 )
-from minerd.harnesses.codex.items import to_entries
+from minerd.harnesses.codex.imports import TURN_PREFIX, ImportedCalls
+from minerd.harnesses.codex.items import text_of, to_entries
 from minerd.harnesses.codex.outputs import tells_of_failure, to_results
+from minerd.harnesses.codex.questions import Questions
+from minerd.harnesses.codex.scripts import Scripts
 from minerd.harnesses.codex.tokens import TokenMeter
 from minerd.harnesses.codex.turn import CodexTurn
 from minerd.harnesses.entry import Entry, TokenUsage
 from minerd.harnesses.fields import MISSHAPEN, MISSHAPEN_REASON, count, milliseconds, string
 from minerd.harnesses.flow import Flow, stop
+from minerd.harnesses.imported import Imported
 from minerd.harnesses.keys import key_of
 from minerd.harnesses.records import Parsed, Record
 
@@ -24,6 +28,8 @@ _UUID_LENGTH = 36
 # Copied history is written all at once.
 _PAUSE_MILLISECONDS = 1000
 _CALL_ENDS = ("item_completed", "exec_command_end", "patch_apply_end", "mcp_tool_call_end")
+_TURN_ENDS = ("task_complete", "turn_complete", "turn_aborted", "error")
+_MACHINE_TRIGGERS = ("automation", "app_tool_")
 _ROLES = {"user_message": "user", "agent_message": "assistant"}
 
 
@@ -46,6 +52,11 @@ class CodexReader:
     inherited: bool = False  # The parent's conversation, given to a subagent as its context.
     turn: CodexTurn = field(default_factory=lambda: CodexTurn(0))
     meter: TokenMeter = field(default_factory=TokenMeter)
+    scripts: Scripts = field(default_factory=Scripts)
+    questions: Questions = field(default_factory=Questions)
+    imported: ImportedCalls | None = None  # The turn is another harness's.
+    written: int = 0  # The time that the last record bears, even if it is a copy.
+    addressed: bool = False  # The thread has had a prompt of its own.
     model: str | None = None
     thinking_level: str = ""
     goal: int = 0
@@ -55,7 +66,13 @@ class CodexReader:
 
     def for_resuming(self) -> "CodexReader":
         return replace(
-            self, flow=self.flow.for_resuming(), turn=self.turn.copy(), meter=replace(self.meter)
+            self,
+            flow=self.flow.for_resuming(),
+            turn=self.turn.copy(),
+            meter=self.meter.copy(),
+            scripts=self.scripts.copy(),
+            questions=self.questions.for_resuming(),
+            imported=self.imported and replace(self.imported),
         )
 
     def abandoned(self) -> list[tuple[int, int]]:
@@ -67,7 +84,7 @@ class CodexReader:
                 if entry.kind == "human" or entry.kind == "prompt":
                     self._prompt(entry)
                 self.flow.place(entry, line)
-                if entry.kind == "assistant" or entry.usage:
+                if (entry.kind == "assistant" or entry.usage) and not self.imported:
                     entry.model, entry.thinking_level = self.model, self.thinking_level
                 if entry.usage or (entry.kind != "bookkeeping" and entry.kind != "damaged"):
                     self.turn.measure(entry)
@@ -79,18 +96,23 @@ class CodexReader:
         if isinstance(record, str):
             return [Entry("damaged", record)]
         time = milliseconds(record.get("timestamp"))
-        if self.inherited and not self.turn.id and time - self.flow.time >= _PAUSE_MILLISECONDS:
-            self.inherited = False  # No turn's id will say where the parent's history ends.
+        paused, self.written = time - self.written >= _PAUSE_MILLISECONDS, time or self.written
+        if paused and not self.turn.dated:
+            self.inherited = False  # Nothing else will say where the parent's history ends.
         try:
-            entries = self._convert(record)
+            entries = self._convert(record, paused)
         except MISSHAPEN:
             entries = [Entry("damaged", MISSHAPEN_REASON)]
         self.flow.time = self.turn.copied_from or time or self.flow.time
-        if self.thread.first_own_ordinal and "ordinal" in record:
+        if self.thread.first_own_ordinal and "ordinal" in record and not self._in_own_turn:
             self.inherited = count(record["ordinal"]) < self.thread.first_own_ordinal
         return entries if entries and not self.inherited else [Entry("bookkeeping")]
 
-    def _convert(self, record: Record) -> list[Entry]:
+    @property
+    def _in_own_turn(self) -> bool:
+        return self.turn.dated and not self.turn.copied_from
+
+    def _convert(self, record: Record, paused: bool) -> list[Entry]:
         kind = record.get("type")
         if kind == "session_meta":
             self._meta(record["payload"])
@@ -101,9 +123,9 @@ class CodexReader:
             is_summary = isinstance(facts, dict) and facts.get("compaction_output")
             return [] if is_summary else self._item(record["payload"])
         if kind == "event_msg":
-            return self._event(record["payload"])
+            return self._event(record["payload"], paused)
         if kind == "token_usage_record":
-            return _spent(self.meter.response(record["payload"]["usage"]))
+            return _spent(self.meter.response(record["payload"]))
         if kind == "compacted":
             return [Entry("summary", string(record["payload"].get("message")))]
         if kind == "inter_agent_communication":
@@ -125,11 +147,13 @@ class CodexReader:
             return  # The record was written again, with changed settings.
         else:
             self.thread, self.meter = thread_of(meta), TokenMeter()
+            self.scripts, self.addressed = Scripts(self.thread.paginated), False
             self.inherited = self.thread.delegated and bool(parent)
         self.in_opening, self.turn = True, CodexTurn(key_of(parent or id))
         self.threads_seen |= {id}
 
     def _settings(self, context: Record) -> None:
+        self.turn.unattended = context.get("approval_policy") == "never"
         mode = context.get("collaboration_mode")
         settings = (mode.get("settings") if isinstance(mode, dict) else None) or {}
         self.thinking_level = string(context.get("effort") or settings.get("reasoning_effort"))
@@ -139,7 +163,12 @@ class CodexReader:
     def _item(self, item: Record) -> list[Entry]:
         if item["type"].endswith("_output"):
             return self._results(item)
+        if self.imported and item["type"] == "message":
+            return [*map(Imported.of, self.imported.entries(item["role"], text_of(item)))]
         entries = to_entries(item)
+        if calls := entries[0].calls:
+            self.questions.ask(calls[0])
+            entries[0].calls = [*calls, *self.scripts.begin(calls[0])]
         if item["type"] != "message" or not _is_speech(entries[0]):
             return entries
         self.itemised |= {entries[0].kind}
@@ -155,41 +184,47 @@ class CodexReader:
 
     def _results(self, item: Record) -> list[Entry]:
         turn, id = self.turn, string(item.get("call_id"))
-        code, turn.nested_exit_code = turn.nested_exit_code, None
-        entries = to_results(item, self.flow.tool_of(id), code)
+        if self.flow.tool_of(id) in ("exec", "wait"):
+            entries = self.scripts.results(item, self.flow.tool_of)
+        else:
+            entries = to_results(item)
+            entries += self.questions.answers(entries[0])
         if id in turn.failed:
             result, code = entries[0], turn.failed.pop(id)
             if result.outcome == "ok" and not result.running_as:  # Else a later call will tell.
                 result.outcome, result.exit_code = "error", code
         return entries
 
-    def _end_call(self, event: Record) -> None:
-        turn, ended = self.turn, event.get("item", event)
-        if not self.flow.awaits_result or not tells_of_failure(ended):
-            return
-        code = ended.get("exit_code")
-        code = code if isinstance(code, int) and code else None
-        if self.flow.tool_of(id := string(ended.get("call_id") or ended.get("id"))):
-            turn.failed[id] = code
-        elif event.get("turn_id") == turn.id and ended.get("source") != "user_shell":
-            turn.nested_exit_code = turn.nested_exit_code or code
+    def _end_call(self, ended: Record) -> list[Entry]:
+        if not self.flow.tool_of(id := string(ended.get("call_id") or ended.get("id"))):
+            # What ends after the turn was stopped with it, or left running.
+            return [] if self.turn.last == "end" else self.scripts.ended(ended, self.flow.tool_of)
+        if tells_of_failure(ended):
+            code = ended.get("exit_code")
+            self.turn.failed[id] = code if isinstance(code, int) and code else None
+        return []
 
-    def _event(self, event: Record) -> list[Entry]:
+    def _event(self, event: Record, paused: bool) -> list[Entry]:
         kind, turn = event["type"], self.turn
         if kind == "token_count":
             # A fork that only refers to its parent's history may first restate the parent's total.
             restated = self.thread.forked and not self.meter.total and turn.id
-            usage = self.meter.running_total(event.get("info"))
+            usage = self.meter.running_total(
+                event, owed=turn.lacks_usage, first_in_turn=not turn.metered
+            )
             return [] if restated and turn.last in ("start", "prompt") else _spent(usage)
         if kind in _CALL_ENDS:
-            self._end_call(event)
+            return self._end_call(event.get("item", event))
+        if kind == "task_started" or kind == "turn_started":
+            self._start_turn(event, paused)
+        elif self.imported:
+            if kind in _TURN_ENDS:
+                self.imported, turn.last, turn.copied_from = None, "end", 0
         elif kind in _ROLES and "human" not in self.itemised:
             return self._stand_in(_ROLES[kind], string(event.get("message")))
         elif kind == "entered_review_mode" or kind == "exited_review_mode":
             self.reviewing = kind == "entered_review_mode"
-        elif kind == "task_started" or kind == "turn_started":
-            self._start_turn(string(event.get("turn_id")))
-        elif kind in ("task_complete", "turn_complete", "turn_aborted", "error"):
+        elif kind in _TURN_ENDS:
             return self._end_turn(kind, event)
         elif kind == "thread_goal_updated":
             return self._goal(event)
@@ -206,12 +241,21 @@ class CodexReader:
         typed = objective and known != self.goal and not event.get("turnId")
         return [Entry("human", f"/goal {objective}")] if typed else []
 
-    def _start_turn(self, id: str) -> None:
-        began = time_in(id)
-        copied = self.thread.forked and 0 < began < time_in(self.thread.id)
-        self.inherited = copied and self.thread.delegated
+    def _start_turn(self, event: Record, paused: bool) -> None:
+        id = string(event.get("turn_id"))
+        started = milliseconds(count(event.get("started_at")) * 1000)
         key = key_of(id) if len(id) >= _UUID_LENGTH else key_of(self.turn.key, id)
-        self.turn = CodexTurn(key, id, began if copied else 0)
+        if id.startswith(TURN_PREFIX):
+            self.imported = ImportedCalls()
+            self.turn = CodexTurn(key_of(id, started) if started else key, id, started)
+            return
+        copied = self.thread.is_older(id, started) if self.thread.forked else False
+        self.imported = None
+        self.turn = CodexTurn(key, id, (time_in(id) or started) if copied else 0)
+        self.turn.trigger = string((event.get("turn_attribution") or event).get("turn_trigger"))
+        self.turn.dated = copied is not None
+        if self.turn.dated or paused:
+            self.inherited = bool(copied) and self.thread.delegated
 
     def _end_turn(self, kind: str, event: Record) -> list[Entry]:
         last, self.turn.last = self.turn.last, "end"
@@ -228,8 +272,15 @@ class CodexReader:
 
     def _prompt(self, entry: Entry) -> None:
         turn = self.turn
-        if self.thread.delegated:
+        if self._is_scripted(entry):
             entry.kind = "prompt"
+            if entry.injected and (entry.picked or entry.slash_command):  # Nobody pressed a key.
+                entry.text, entry.injected = entry.injected, ""
+            entry.picked, entry.slash_command = False, ""
+        elif entry.about and not entry.in_dialog and self.questions.was_offered(entry.text):
+            entry.picked = True
+        turn.addressed = True
+        self.addressed |= not turn.copied_from
         if entry.kind == "prompt" and self.flow.led_by_human:
             return
         if turn.id and turn.last != "end":
@@ -240,6 +291,22 @@ class CodexReader:
                 self.turn = CodexTurn(key_of(turn.key, entry.text))
         if entry.queued and not entry.in_dialog:
             self.flow.mark()  # A rollback counts it as a turn.
+
+    def _is_scripted(self, entry: Entry) -> bool:
+        """A person can steer a turn that a program began, or take its thread over."""
+        thread, turn = self.thread, self.turn
+        if thread.delegated:
+            return True
+        if entry.in_dialog or self.imported or (turn.id and turn.addressed):
+            return False
+        if turn.trigger:
+            by_script = turn.trigger == "exec" and thread.scripted
+            return by_script or turn.trigger.startswith(_MACHINE_TRIGGERS)
+        if turn.copied_from:
+            return False
+        if self.addressed:
+            return thread.scripted and turn.unattended
+        return thread.scripted or thread.scheduled
 
 
 def _is_speech(entry: Entry) -> bool:
