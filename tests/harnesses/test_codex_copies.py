@@ -162,3 +162,14 @@ def test_only_what_ran_in_codex_is_in_its_statistics(tmp_path):
             tally.add(entry)
     cycles = [each.facts for each in tally.cycles.values()]
     assert (sum(c.prompted for c in cycles), sum(len(c.requests) for c in cycles)) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[external_agent_tool_result]\n[/external_agent_tool_result]\n\nReady.",
+        "<command-name>/clear</command-name><command-args></command-args>",
+    ],
+)
+def test_not_every_imported_turn_began_with_a_prompt(read, text):
+    assert [entry.kind for entry in read(Codex().imported(text, began=BEGAN))] == ["note"]

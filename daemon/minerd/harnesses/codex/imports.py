@@ -33,7 +33,8 @@ class ImportedCalls:
 
     def entries(self, role: str, text: str) -> list[Entry]:
         if role == "user":
-            return [_prompt(text)]
+            # A tool's result that came with some text has begun a turn.
+            return [Entry("note", text) if _TOOL_BLOCK.match(text) else _prompt(text)]
         entries = []
         if (said := _TOOL_BLOCK.sub("", text).strip()) and said != _MARKER:
             entries.append(Entry("assistant", said, "ok"))
@@ -66,6 +67,8 @@ def _prompt(text: str) -> Entry:
     if text.startswith(_PLAN):
         return Entry("prompt", text)
     own = _ADDED.sub("", text).strip()
+    if text.startswith("<command-name>") and not between(text, "command-args"):
+        return Entry("note", text)  # A built-in command. A custom one opens with its message.
     if own.startswith("<command-name>"):
         own = f"{between(own, 'command-name')} {between(own, 'command-args')}".strip()
     if not (own := between(own, "user_query").strip() or own):
