@@ -78,6 +78,11 @@ CERTAIN = [
     "app:@@" + "@tcp(db:3306)/shop",
     "db:5432:shop:app:@@",
     "requirepass @@",
+    'password: str = Field(default="@@")',
+    "password: {{ given | default('@@') }}",
+    'getConnection(url, "app", "@@")',
+    "xfreerdp /u:app /p:@@",
+    '<string name="db_password" formatted="false">@@</string>',
     '{"name": "DB_PASSWORD", "value": "@@"}',
     '[{"name": "PORT", "value": "8080"}, {"value": "@@", "name": "DB_PASSWORD"}]',
     '{\n  "key": "password",\n  "type": "secret",\n  "value": "@@"\n}',
@@ -107,6 +112,7 @@ LIKELY = [
     'auth: { user: "app", pass: "@@" }',
     '[("user", "app"), ("password", "@@")]',
     "Passwort: @@",
+    "user: app, pw: @@",
     "密码：@@，谢谢",
 ]
 OF_KEYS = [
@@ -115,6 +121,9 @@ OF_KEYS = [
     "Client secret = @@",
     "Access token (read only): @@",
     "API_KEY_2=@@",
+    "CURSOR_API_KEY=@@",
+    "GROUP_TOKEN=@@",
+    "AZURE_STORAGE_KEY=@@",
     "STRIPE_KEY_LIVE=@@",
     "GITHUB_TOKEN_FOR_RELEASES=@@",
     'const mapsKey = "@@"',
@@ -142,6 +151,7 @@ COOKIES = [
     ".shop.test    TRUE    /    FALSE    0    li    @@",
     "li\t@@\t.shop.test\t/\t2027-01-01T00:00:00.000Z\t34\t✓",
     "li\t@@\tshop.test\t/\tSession\t34",
+    "jar.cookies.set('li', '@@')",
     "theme=dark; li=@@; lang=en",
     'document.cookie = "li=@@; path=/"',
     "curl localhost -b 'a=1; li=@@'",
@@ -189,6 +199,13 @@ HARMLESS = [
     '[{"name": "HOST", "value": "database"}, {"name": "password", "type": "text"}]',
     '<label for="password">Passwort</label>',
     '{"domain": "shop.test", "name": "www", "value": "203.0.113.200"}',
+    "this.secret = toUint8Array(secret);",
+    "exports.signingKey = HttpApiKeyAuthSigner;",
+    'const X_AUTH_V2_TOKEN = "x-auth-v2-token";',
+    "a=5,TOKEN_BYTES=1<<20;function f(){}",
+    "user_pass = '%s:%s' % pair",
+    'kind: "NAME" || "PASSWORD" || "PHONE"',
+    "await read.password('Password:')",
     "| lint | PASS | 333/4180ms |",
     "Use `all_must_pass` or `any`.",
     f"a=1; base={hashlib.sha1(b'').hexdigest()}; b=2",
@@ -214,3 +231,20 @@ def test_the_value_is_replaced_and_all_else_stays(place, secret):
 @pytest.mark.parametrize("text", HARMLESS, ids=ascii)
 def test_what_only_looks_like_it_is_left_alone(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize("place", ["API_KEY=@@ make", "token: @@.", "Token:\n@@\n", 'token="@@"'])
+def test_a_long_value_is_replaced_whole(place):
+    redacted = redact(place.replace("@@", OPAQUE * 100))
+
+    assert [place.replace("@@", found) for found in placeholders(redacted)] == [redacted]
+
+
+def test_a_key_without_digits_is_known_after_a_prefix_of_words():
+    assert placeholders(redact("SHOP_KEY=shop_live_server_" + "qWeRtZuIoPaSdFgH"))
+
+
+def test_a_secret_is_found_at_the_end_of_a_long_word_full_of_names():
+    text = "token=" * 5000 + f"&password={PASSWORD}"
+
+    assert PASSWORD not in redact(text)

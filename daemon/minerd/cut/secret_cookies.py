@@ -48,8 +48,8 @@ def _after(field: re.Pattern[bytes], data: bytes, start: int, end: int) -> Spans
     while start < end and (match := field.search(data, start, end)):
         value = value_at(data, match.end())
         if (value.quoted or looks_random(value.text)) and _is_secret(value.text):
-            yield value.start, value.end
-        start = value.end
+            yield value.whole(data)
+        start = value.whole(data)[1]
 
 
 def _in_record(data: bytes, start: int, end: int) -> Spans:
@@ -60,6 +60,12 @@ def _in_record(data: bytes, start: int, end: int) -> Spans:
 def _in_collection(data: bytes, start: int, end: int) -> Spans:
     holds_records = _NAME_FIELD.search(data, start, end)
     return _after(VALUE_FIELD if holds_records else _IN_MAP, data, start, end)
+
+
+def _in_string(data: bytes, start: int, end: int) -> Spans:
+    value = value_at(data, end - 1)
+    if _is_secret(value.text):
+        yield value.start, value.end
 
 
 def _in_column(column: int, data: bytes, start: int, end: int) -> Spans:
@@ -92,6 +98,8 @@ COOKIES: list[tuple[str, str, Reader]] = [
         r"""(?i:cookies?)\\*["']?(?: ?[:=] ?|\()(?:\[\s*\{[^\]]*|\{[^{}]*)""",
         _in_collection,
     ),
+    # A call that sets one
+    ("(?i:cookie)", r"""(?i:cookies?\.set|set_?cookie)\(["'][\w.-]+["'], ?["']""", _in_string),
     # Records, as browser extensions, Playwright, Selenium and HAR files have them
     (_FIELD, rf"[^{{}}]*{_FIELD}[^{{}}]*", _in_record),
     # cookies.txt

@@ -77,8 +77,9 @@ def _find_named(pattern: str, judge: Judge, data: bytes) -> Iterator[Secret]:
         position = match.start(3)
         name = named(data, *match.span(1))
         if name and (value := judge(data, name, match[2], position)):
-            yield Secret(value.start, value.end, GENERIC)
-            position = max(position, value.end)
+            start, end = value.whole(data)
+            yield Secret(start, end, GENERIC)
+            position = max(position, end)
 
 
 def _find_by_names(data: bytes) -> Iterator[Secret]:

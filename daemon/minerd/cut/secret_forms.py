@@ -55,9 +55,11 @@ def _assigned(data: bytes, name: Name, link: bytes, start: int) -> Value | None:
     if data.endswith(b"${", 0, name.start):
         return None
     shouted = name.text.isupper()
-    in_shell = link == b"=" and (shouted or name.text.startswith(b"-"))
+    # Minified code also sets names in capitals, one after another.
+    in_code = data.endswith(b",", 0, name.start)
+    in_shell = link == b"=" and (shouted or name.text.startswith(b"-")) and not in_code
     value = value_at(data, start, in_shell=in_shell)
-    ends_line = bool(_LINE_END.match(data, value.end))
+    ends_line = bool(value.rest or _LINE_END.match(data, value.end))
     if b"\n" in link or b"\\n" in link:
         if not ends_line or (not value.quoted and _NEXT_SETTING.match(value.text)):
             return None
@@ -115,7 +117,7 @@ def _passed(data: bytes, name: Name, link: bytes, start: int) -> Value | None:
 
 
 def _default(data: bytes, name: Name, link: bytes, start: int) -> Value | None:
-    if link == b"` or ":  # This is prose about two names.
+    if link.startswith((b"` ", b'" ', b"' ")):  # The name is one of several strings.
         return None
     return _judged(name, value_at(data, start), sure=True)
 
@@ -228,10 +230,21 @@ FORMS: list[tuple[str, Judge]] = [
         ),
         _default,
     ),
+    # name: str = Field(default="value"), name: "{{ other | default('value') }}"
+    (
+        _form(
+            rf"""{_CLOSE}{_TYPE} ?[:=] ?(?:[\w.]+\(default=|"?\{{\{{ ?[\w.]+ ?\| ?default\()""",
+            _QUOTED,
+        ),
+        _default,
+    ),
     # ${NAME:-value}
     (_form(r":?[-=]|:", r"[^\s}?+$-][^\s}]{3}", r"\$\{[\w.-]*?"), _expanded),
     # <name>value</name>, <entry key="name">value</entry>
-    (_form(rf"""(?:{_QUOTE}| \w+="[^"\n]*")?>""", r"\s*(?:<!\[CDATA\[)?[^\s<]+\s*</"), _element),
+    (
+        _form(rf"""(?:{_QUOTE})?(?: [\w:]+="[^"\n]*")*>""", r"\s*(?:<!\[CDATA\[)?[^\s<]+\s*</"),
+        _element,
+    ),
     # {"name": "NAME", "value": "value"}, and the like in YAML, XML, HCL and flags
     (
         _form(

@@ -19,7 +19,7 @@ SIGN_OF_A_NAME = (
     f"|{_FOREIGN_PASSWORDS}|{_FOREIGN_KEYS}"
 )
 _TELLING_WORD = (
-    r"(?:(?i:pass(?:word|wd|phrase|code)|(?:\b|_|store|key|require|ssh)pass|pwd|[_.-]pw|secret"
+    r"(?:(?i:pass(?:word|wd|phrase|code)|(?:\b|_|store|key|require|ssh)pass|pwd|(?:\b|_)pw|secret"
     rf"|token|credentials?|authorization|(?:{_KEYS})[ _-]?key|_key|[_-]pat|[_-]auth|cookie|\bpsk"
     r"|sessid|jsessionid|\.sid)"
     rf"""|[a-z](?:Pass|Key)|\bsessionid|"auth|{_FOREIGN_PASSWORDS}|{_FOREIGN_KEYS})"""
@@ -54,10 +54,11 @@ _ABOUT = re.compile(
     r"|source|store|helper|command|cmd|stdin|enabled|required|address|usage|budget|scopes?|model"
     r"|encoder|encoding|encryption|domain|class|selector|input|chars)\b"
 )
-_NO_SECRET_BEFORE = re.compile(
-    r"\b(?:public|pub|publishable|cache|primary|foreign|partition|sort|row|object|storage|routing"
-    r"|idempotency|dedupe?|lookup|index|unique|group|query|host|page|next|continuation|cursor"
-    r"|cancellation|design|no|ask|has|is|show|forgot|ssh|gpg|s 3|file|project|thread|session) $"
+# Before it, these name a token or a key that opens nothing.
+_OPEN_TOKEN = re.compile(r"\b(?:public|publishable|page|next|continuation|cancellation|design) $")
+_OPEN_KEY = re.compile(
+    r"\b(?:public|pub|publishable|cache|primary|foreign|partition|sort|row|object|routing|lookup"
+    r"|idempotency|dedupe?|index|unique|group|query|host|s 3|file|thread) $"
 )
 
 
@@ -87,7 +88,7 @@ def _weight(name: bytes) -> tuple[Literal["password", "secret", "token", "vague"
         return "password" if foreign[1] else "token", False
     words = " ".join(_WORD.findall(text)).lower()
     found = list(_TELLING.finditer(words))
-    if not found or text in ("PWD", "OLDPWD"):
+    if not found or text in ("PWD", "OLDPWD") or words.startswith(("is ", "has ")):
         return None
     # In `PASSWORD_KEY` the password is what the key is for. In `TOKEN_AUTH` it is still a token.
     last = found[-1]
@@ -97,10 +98,10 @@ def _weight(name: bytes) -> tuple[Literal["password", "secret", "token", "vague"
         return None
     if last["password"]:
         # Tests pass too, and compilers make passes.
-        doubtful = last[0] == "pass" and (after or (text.isalpha() and not text.isupper()))
+        doubtful = last[0] in ("pass", "pw") and (after or (text.isalpha() and not text.isupper()))
         return "password", plain and not doubtful
     if last["secret"]:
         return "secret", plain
-    if _NO_SECRET_BEFORE.search(before) and (last["vague"] or not before.endswith("session ")):
+    if (_OPEN_KEY if last["vague"] else _OPEN_TOKEN).search(before):
         return None
     return "token" if last["token"] else "vague", plain

@@ -29,7 +29,8 @@ _VENDOR_FORMATS = {
     "tailscale": r"tskey-[a-z]{3,8}-[\w-]{20}",
     "supabase": r"sbp_[0-9a-f]{40}|sb_secret_[\w-]{20}",
     "github": r"gh[pousr]_[[:alnum:]]{20}|github_pat_[[:alnum:]]{20}",
-    "gitlab": r"gl(?:pat|oas|dt|rtr?|cbt|ptt|ft|imt|agent|soat)-[\w-]{20,}(?:\.\w\w(?:\.?\w{7,}))?",
+    "gitlab": r"gl(?:pat|oas|dt|ffct|rtr?|cbt|ptt|ft|imt|agent|soat)-[\w-]{20,}"
+    r"(?:\.\w\w(?:\.?\w{7,}))?",
     "atlassian": r"AT[AC]TT3[\w=-]{40,}",
     "slack": r"(?:xoxe\.)?(?:xox[abcdeprs]|xapp)-\d[\w-]{16}",
     "stripe": r"[sr]k_(?:live|test|prod)_[[:alnum:]]{16}|whsec_[[:alnum:]]{24}",
@@ -50,6 +51,7 @@ _VENDOR_FORMATS = {
     "buildkite": r"bk(?:ua|a[ajr])_[\w-]{40}",
     "circleci": r"CCI(?:PAT|PRJ)_[[:alnum:]]{20}",
     "cloudflare": r"cf[ua]t_[[:alnum:]]{40}|v1\.0-[0-9a-f]{24}-[0-9a-f]{40}",
+    "cursor": r"(?:key|crsr)_[0-9a-f]{64}",
     "databricks": r"dapi[0-9a-f]{32}",
     "deno": r"dd[op]_[[:alnum:]]{36}",
     "doppler": r"dp\.(?:pt|st|sa|ct)\.(?:[\w-]+\.)?[[:alnum:]]{40}",
@@ -156,6 +158,11 @@ PLACES = [
         rf"""\b(?:echo|printf)(?: -n| ["']%s["'])? {_WORD}\\?["']? *\| *"""
         rf"(?:sudo -S|[^\n|]*(?:--password-stdin|--with-token|{_STORING}))",
     ),
+    (
+        r"getConnection\(|WiFi\.begin\(",
+        rf"""(?:getConnection\([^\n,]+,\s*|WiFi\.begin\()[^\n,()]+,\s*{_STRING}""",
+    ),
+    ("freerdp", rf"""freerdp\d? {_OPTIONS}/p:["']?{_LAST_PART}"""),
     ("chpasswd", rf"""\becho ["']?\w+:{_LAST_PART}["']? *\| *(?:sudo )?chpasswd"""),
     (_LOGIN, rf"""(?:{_LOGIN})\s*(?:["'][^\n"']*["']|\w+),\s*{_STRING}"""),
     (

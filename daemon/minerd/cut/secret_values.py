@@ -20,16 +20,17 @@ _WRAPPED = re.compile(rb"Secret|String::|Some\(|\[\]byte|Buffer\.|.?\\*[\"'`]")
 _SHELL_WORD = re.compile(rb"""[^\s"'`\\\0]*+""")
 # A password can have marks in it at which code would end a word, if they are not all that follows.
 _CODE_WORD = re.compile(rb"""(?:[^\s"'`\\,;&<>(){}\[\]\0]|&(?![\w.-]{1,40}=|amp;|quot;)(?=\w))*+""")
+_PUNCTUATION = b".,;:)"
 _WIDE_PUNCTUATION = re.compile("，|。|；|、|）".encode())
 
 _STAND_IN = re.compile(
     rb"""
       ^\$[A-Za-z_][A-Za-z_]*\d?$ | ^\$[A-Z_][A-Z0-9_]*(?:\W|$) | \$[{(] | ^\$\d$ | \{\{ | \#\{
-    | ^\{.*\}$ | ^<.*>$ | ^<[A-Za-z_-]+$ | ^\[.*\]$ | ^%(?:s$|\(|\w+%$)    # templates
+    | ^\{.*\}$ | ^<.*>$ | ^<[A-Za-z_-]+$ | ^\[.*\]$ | ^%(?:s\b|\(|\w+%$)   # templates
     | ^[A-Z]+[0-9]*(?:_[A-Z]+[0-9]*)+$                                    # a variable's name
     | ^\d{4}-\d\d-\d\d(?:T[\d:.+-]+Z?)?$                                  # a date
     | ^[v^~>=]+\d+\.\d[\w.+-]*$ | ^\d+(?:\.\d+){2}$                       # a version
-    | ^\$(?:env:|\w+\.\w) | ^ENC[(\[] | ^arn: | ^!(?:Ref|Sub|vault|secret)$ | \xe2\x80\xa2
+    | ^\$(?:env:|\w+\.\w) | ^ENC[(\[] | ^[au]rn: | :$ | ^!(?:Ref|Sub|vault|secret)$ | \xe2\x80\xa2
     | ^[\w./-]+\.(?:json|ya?ml|toml|txt|md|pem|key|env|[jt]sx?|py|go|rs|sh)(?::[\d:-]*)?$
     | ^(?:~|\.\.?)/ | ^/[A-Za-z][a-z._-]+(?:/|$) | ^[a-z]+://              # where it is kept
     | \.\.\. | \xe2\x80\xa6 | \*\*\* | (?i:xxxxx | ^x+$ | redacted | placeholder)
@@ -41,7 +42,7 @@ _STOCK_WORD = re.compile(
     rb"(?i)(?:my|new|old|the|test)?[_-]?(?:pass(?:word|wd|phrase)?|pwd|secret|token|(?:api.?)?key)"
     rb"|true|false|null|none|undefined|unknown|string|number|boolean|required|optional|include"
     rb"|omit|same-origin|hidden|missing|invalid|value|test|text|empty|unset|authentication"
-    rb"|option|flag|argument|parameter|instead|prompt|stdin|bearer|basic|masked|present|default"
+    rb"|option|flag|header|argument|parameter|instead|prompt|stdin|bearer|basic|masked|present|default"
     rb"|wrong|incorrect|correct|expired|changed|\(?not.?set\)?"
 )
 _EXPRESSION = re.compile(rb"[!&*@$+-]{0,2}[A-Za-z_]\w*+(?:(?:[?!]?\.|::|->)[A-Za-z_#]\w*+)++!?")
@@ -52,7 +53,9 @@ _TERM = re.compile(
     rb"(?i)(?:sha|md|utf|base|aes|rsa|[hre]s|argon|pbkdf|oauth|u?int|float|ipv|x|v|ed|1pass)-?\d+\w{0,3}"
     rb"|[\d.,_]+-?[a-z]{1,10}|1password.*|@[\w/.-]+|#\d+|.*\w/\w.*/.*|.*(?:\]\(|=[^=]).*"
 )
+_SEPARATORS = re.compile(rb"[_.-]")
 _MARK = re.compile(rb"[!@#$%^&*].*\w")
+_CAMEL_CASE = re.compile(rb"[a-z]*+(?:[A-Z][a-z]{2,}+\d{0,3}+)++")
 _OPAQUE = re.compile(rb"[\w+/.:~%|-]{16,}=*")
 _WORDING = re.compile(rb"(?:(?:[A-Z]?[a-z]++|[A-Z]{2,}+(?![a-z]))[ _.-]?)++")
 _COMMON = re.compile(
@@ -63,7 +66,8 @@ _COMMON = re.compile(
 )
 _DIGIT = re.compile(rb"\d")
 _LETTER = re.compile(rb"[A-Za-z]")
-_UNBROKEN_RUN = re.compile(rb"[A-Za-z0-9+/]{12}")
+_UNBROKEN_RUN = re.compile(rb"[A-Za-z0-9+/]{12,}")
+_CHANGE = re.compile(rb"[a-z][A-Z]|\d[A-Za-z]|[A-Z]{2}[a-z](?![a-z])")
 
 
 def is_stand_in(value: bytes) -> bool:
@@ -79,6 +83,13 @@ class Value(NamedTuple):
     end: int
     quoted: bool
     is_code: bool = False
+    # Only the start of a long word is judged, and this pattern reads on. Each name inside a
+    # harmless word would otherwise read all the rest of it again.
+    rest: re.Pattern[bytes] | None = None
+
+    def whole(self, data: bytes) -> tuple[int, int]:
+        more = self.rest.match(data, self.end) if self.rest else None
+        return self.start, self.end + len(more[0].rstrip(_PUNCTUATION) if more else b"")
 
 
 def value_at(data: bytes, start: int, *, in_shell: bool = False) -> Value:
@@ -88,11 +99,14 @@ def value_at(data: bytes, start: int, *, in_shell: bool = False) -> Value:
         # In `input("password: ").strip()` the quotation mark closes a string.
         closes = data.startswith((b")", b",", b";", b".", b" "), start)
         return Value(data[start:end], start, end, quoted=True, is_code=closes)
-    word = (_SHELL_WORD if in_shell else _CODE_WORD).match(data, start)
+    pattern = _SHELL_WORD if in_shell else _CODE_WORD
+    word = pattern.match(data, start, start + 2 * LONGEST_JUDGED)
     text = word[0] if word else b""
+    if len(text) == 2 * LONGEST_JUDGED and text.isascii():
+        return Value(text, start, start + len(text), quoted=False, rest=pattern)
     if not text.isascii():
         text = _WIDE_PUNCTUATION.split(text, 1)[0]
-    text = text.rstrip(b".,;:)")
+    text = text.rstrip(_PUNCTUATION)
     if data.endswith(b"**", 0, start):
         text = text.removesuffix(b"**")
     end = start + len(text)
@@ -102,6 +116,8 @@ def value_at(data: bytes, start: int, *, in_shell: bool = False) -> Value:
 
 def _is_code(value: bytes, following: bytes) -> bool:
     if following in (b"(", b"[", b"<") and not _DIGIT.search(value):
+        return True
+    if following == b"(" and _CAMEL_CASE.fullmatch(value):
         return True
     return bool(_CALL.match(value) or _EXPRESSION.fullmatch(value)) and not looks_random(value)
 
@@ -116,12 +132,15 @@ def _is_identifier(value: bytes) -> bool:
 
 def looks_random(value: bytes) -> bool:
     """Whether digits are strewn among letters, or case changes more often than words would."""
-    if len(value) < 16 or not _LETTER.search(value):
+    if len(value) < 16 or not _LETTER.search(value) or _CAMEL_CASE.fullmatch(value):
         return False
     if len(re.findall(rb"\d+", value)) >= 3:
         return True
-    case_changes = len(re.findall(rb"[a-z][A-Z]", value))
-    return case_changes * 5 >= len(value) and bool(_UNBROKEN_RUN.search(value))
+    # A vendor's prefix is wording, so each unbroken run is weighed on its own.
+    return any(
+        len(_CHANGE.findall(run)) * 5 >= len(run) and not _CAMEL_CASE.fullmatch(run)
+        for run in _UNBROKEN_RUN.findall(value)
+    )
 
 
 def looks_made_up(name: Name, value: bytes) -> bool:
@@ -145,6 +164,9 @@ def is_secret(name: Name, found: Value, *, literal: bool) -> bool:
     """
     value, is_password = found.text, name.kind == "password"
     if len(value) < 4 or found.is_code or is_stand_in(value):
+        return False
+    # A constant often holds its own name, as that of a header or a field.
+    if _SEPARATORS.sub(b"", value).lower() == _SEPARATORS.sub(b"", name.text).lower():
         return False
     if not literal and len(value) <= LONGEST_JUDGED and _is_identifier(value):
         return False

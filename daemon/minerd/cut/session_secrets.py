@@ -49,7 +49,7 @@ def survey(
     held_bytes = known_bytes = 0
     kinds: dict[bytes, str] = {}
     for entry in entries:
-        data = _text_of(entry)
+        data = text_of(entry)
         for value, kind in _values(data) if data else ():
             if value not in kinds and known_bytes < _MOST_KNOWN_BYTES:
                 kinds[value] = kind
@@ -70,7 +70,7 @@ def survey(
     return (lambda text: redact(clean(text), known)), again()
 
 
-def _text_of(entry: Entry) -> bytes:
+def text_of(entry: Entry) -> bytes:
     """All that the entry holds, shown or not. No rule reads across the NUL between two parts."""
     parts = [entry.text, entry.thinking, entry.injected, entry.about, entry.error, entry.command]
     for call in (entry.script_call,) if entry.script_call else entry.calls:
@@ -155,7 +155,7 @@ def _vocabulary(words: _Known, entries: Iterable[Entry]) -> set[bytes]:
     """The words that are ordinary in this session, such as the name of its project or database."""
     uses: Counter[bytes] = Counter()
     in_names: Counter[bytes] = Counter()
-    for data in map(_text_of, entries):
+    for data in map(text_of, entries):
         found = list(words.find(data))
         told = {secret.start for secret in find_secrets(data)} if found else set()
         for start, end, _ in found:
