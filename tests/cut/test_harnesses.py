@@ -134,3 +134,9 @@ def test_what_claude_code_1_left_unanswered_counts_once_when_it_is_resumed(cut):
 def test_the_human_interrupts_a_session_that_began_with_their_approved_plan(cut):
     session = ClaudeCode().human("Implement the following plan: ...", planContent="...")
     assert by_human(cut(session.bash("ls").aborted())) == [INTERRUPTED]
+
+
+def test_a_script_is_shown_as_the_commands_that_it_ran(cut):
+    source = 'for (const cmd of ["ls", "make"]) text(await tools.exec_command({cmd}))'
+    printed = {"exit_code": 0, "output": ""}, {"exit_code": 2, "output": "no"}
+    assert cut(Codex().human("Go").script(source, *printed)).texts == ["Go", "$ ls", "$ make\nno"]

@@ -228,8 +228,9 @@ class Renderer:
             if call.id == entry.call_id:
                 del self._waiting[position]
                 started = self._awaited(call, entry)
-                passage = self._call(started or call, entry, waits=started is not None)
-                passage.call_entry = caller.index
+                if started or not _says_nothing(call, entry):
+                    passage = self._call(started or call, entry, waits=started is not None)
+                    passage.call_entry = caller.index
                 return
         self._call(ToolCall(entry.call_id, entry.tool or "tool", "other", {}), entry)
 
@@ -311,6 +312,12 @@ class Renderer:
             )
         elif (entry.kind != "system" or full) and (text := self._brief(entry.text)):
             self._emit(entry, "harness", "note", text)
+
+
+def _says_nothing(call: ToolCall, result: Entry) -> bool:
+    """A script is so if the calls within it have all that it asked and all that it printed."""
+    said = call.arguments or call.target or result.text or result.images
+    return call.action == "other" and result.outcome == "ok" and not said
 
 
 def _lines(*lines: str) -> str:
