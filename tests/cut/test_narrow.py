@@ -56,7 +56,7 @@ def test_a_snippet_has_the_prompts_and_just_enough_around_them(narrowed):
     assert snippet.split("\n\n## ") == [
         "# Session 1 in `/home/dev/shop` · 2026-03-10",
         "[E1] human\n\n    Fix the total.",
-        f"[E2] assistant\n\n    I will look first. {detail} {detail} [… 1.0 KB]",
+        f"[E2] assistant\n\n    I will look first. {detail} [… 1.0 KB]",
         "[E3] assistant\n\n"
         "    [1 partial read, 1 read, 1 look, 1 edit, npm test (failed), git commit, git push]\n"
         f"    [… 936 B] {detail} {detail} {detail} {detail}  It is pushed. Shall I tag it?",

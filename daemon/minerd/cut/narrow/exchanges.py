@@ -9,7 +9,7 @@ from minerd.cut.narrow.excerpts import ends_of, made_whole, with_mark_before, wi
 from minerd.cut.passage import Passage
 
 # The agent's first words tell how it took a prompt, and its last ones what the next one answers.
-_FIRST_WORDS, _LAST_WORDS = 100, 200
+_FIRST_WORDS, _LAST_WORDS = 90, 180
 _ACTS = ("call", "provider-error")
 _CALL = 100
 _QUESTION = 100
