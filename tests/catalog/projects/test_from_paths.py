@@ -75,6 +75,16 @@ def test_worktrees_with_an_address_go_to_the_only_folder_of_their_name(world):
     assert world.ran(SHOP, f"{CODEX}/1/shop acme/shop").selects(SHOP) == ([0, 1], 0)
 
 
+def test_a_worktrees_name_finds_the_top_above_sessions_in_subfolders(world):
+    world.ran(f"{SHOP}/cart", f"{SHOP}/pay", f"{CODEX}/1/shop")
+
+    assert [(each.path, each.sessions) for each in world.listed()] == [(SHOP, 3)]
+
+
+def test_a_repository_may_have_a_name_that_others_give_to_a_folder_of_projects(world):
+    assert world.ran("/workspace", "/workspace/.claude/worktrees/2").names() == ["workspace"] * 2
+
+
 def test_a_main_worktree_that_a_session_names_counts(world):
     world.ran("/tmp/fix", "/tmp/fix/api", SHOP).listings[0].main = SHOP
 
@@ -190,6 +200,7 @@ def test_a_subfolder_stands_for_itself_in_every_worktree(world):
         f"{SHOP}.fix-cart",
         f"{SHOP}-hotfix/api",
         "/home/ann/shop",
+        "/Users/ann/worktrees/fix/api",
         "/srv/mirror git@work-alias:acme/shop",
         "/Users/ann/.local/share/opencode/worktree/6f72e1/calm",
         "/Users/ann/.claude-squad/worktrees/ann/fix_18c8af42232fea3a",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from minerd.catalog.projects.paths import last_name, parent_of
+from minerd.catalog.projects.paths import PART_NAMES, SHELF_NAMES, is_home, last_name, parent_of
 
 
 class Layout(NamedTuple):
@@ -64,7 +64,7 @@ def layout_of(key: str, holds_many: Callable[[str], bool]) -> Layout | None:
         parts = found.groupdict()
         store = f"{found['holder']}/{parts['store']}" if "store" in parts else ""
         layouts.append(Layout(found["top"], found["holder"], "", parts.get("name") or "", store))
-    if (inside := _INSIDE.match(key)) and not holds_many(inside["base"]):
+    if (inside := _INSIDE.match(key)) and _is_in_repository(inside, holds_many):
         layouts.append(Layout(inside["top"], inside["holder"], inside["base"]))
     for found in filter(None, (inside, _SHELVED.match(key))):
         layouts.append(_shelved(key, found["top"]))
@@ -74,8 +74,16 @@ def layout_of(key: str, holds_many: Callable[[str], bool]) -> Layout | None:
     return max(layouts, key=lambda layout: len(layout.holder), default=None)
 
 
+def _is_in_repository(found: re.Match[str], holds_many: Callable[[str], bool]) -> bool:
+    base = found["base"]
+    # Claude Code puts its own into the repository, even into one that is called `/workspace`.
+    if found["holder"].endswith("/.claude/worktrees") and last_name(base).lower() in SHELF_NAMES:
+        return not is_home(base, "/")
+    return not holds_many(base)
+
+
 def _shelved(key: str, first: str) -> Layout:
-    if key == first:
-        return Layout(first, parent_of(first))
     second = key[len(first) + 1 :].partition("/")[0]
+    if not second or second in PART_NAMES:
+        return Layout(first, parent_of(first))
     return Layout(f"{first}/{second}", parent_of(first), "", last_name(first), first)

@@ -16,6 +16,14 @@ SHELF_NAMES = frozenset(
         "src temp tmp work workspace workspaces"
     )
 )
+# Subfolders of these names are parts of a repository, and not repositories side by side.
+PART_NAMES = frozenset(
+    str.split(
+        "android api app apps backend bin build cli client cmd components config core crates "
+        "deploy doc docs e2e examples frontend infra internal ios lib libs mobile modules "
+        "packages pkg plugins scripts server services src test tests tools ui web website"
+    )
+)
 
 
 def key_of(path: str) -> str:

@@ -8,6 +8,7 @@ from minerd.catalog.projects.layouts import Layout, layout_of
 from minerd.catalog.projects.looking import Checkout
 from minerd.catalog.projects.memory import Decisions, Evidence
 from minerd.catalog.projects.paths import (
+    PART_NAMES,
     below,
     innermost,
     is_home,
@@ -21,14 +22,6 @@ from minerd.catalog.projects.paths import (
 from minerd.catalog.projects.place import Place, name_in
 
 NEVER = 1 << 62
-# Subfolders of these names are parts of a repository, and not repositories side by side.
-_PARTS = frozenset(
-    str.split(
-        "android api app apps backend bin build cli client cmd components config core crates "
-        "deploy doc docs e2e examples frontend infra internal ios lib libs mobile modules "
-        "packages pkg plugins scripts server services src test tests tools ui web website"
-    )
-)
 
 
 @dataclass(slots=True, eq=False)
@@ -208,9 +201,15 @@ class Forest:
         for folder in loose:
             for above in loose.intersection(upwards(parent_of(folder))):
                 child = below(folder, above).partition("/")[0]
-                if child.lower() not in _PARTS and not child.startswith("."):
+                if child.lower() not in PART_NAMES and not child.startswith("."):
                     children[above].add(child)
+        names = {tree.layout.name.lower() for tree in self.trees.values() if tree.layout}
         for folder in sorted(loose):
+            # Worktrees elsewhere show that a folder above this one has a repository's name.
+            above_it = (each for each in upwards(folder) if each not in self.present)
+            top = next((each for each in above_it if last_name(each).lower() in names), None)
+            if top and not (self.around(folder) or top in holding or is_shelf(top, self.home)):
+                self._plant(top)
             if not self.around(folder):
                 is_there = folder in self.present
                 holds_many = is_shelf(folder, self.home) or folder in holding
