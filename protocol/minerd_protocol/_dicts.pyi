@@ -114,6 +114,12 @@ class Evidence(TypedDict):
     label: str
     before: str | None
     pasted: bool
+    kind: str | None
+    lead: bool
+
+class Skill(TypedDict):
+    name: str
+    steps: list[str]
 
 class Rule(TypedDict):
     path: str
@@ -142,6 +148,13 @@ class FindingFacts(TypedDict):
     mark: Mark | None
     trend: Literal["new", "continuing", "not-seen-since"] | None
     earlierIds: list[str]
+    kinds: dict[str, int]
+    projects: list[str]
+    files: list[str]
+    skill: Skill | None
+    otherProposals: list[str]
+    featured: bool
+    partOf: str | None
 
 class Finding(TypedDict):
     id: str
@@ -159,6 +172,13 @@ class Finding(TypedDict):
     mark: Mark | None
     trend: Literal["new", "continuing", "not-seen-since"] | None
     earlierIds: list[str]
+    kinds: dict[str, int]
+    projects: list[str]
+    files: list[str]
+    skill: Skill | None
+    otherProposals: list[str]
+    featured: bool
+    partOf: str | None
     evidence: list[Evidence]
 
 class LapsedFinding(TypedDict):
@@ -190,6 +210,7 @@ class FindingPage(TypedDict):
     hidden: int
     trends: dict[Literal["new", "continuing", "not-seen-since"], int]
     earlier: EarlierRun | None
+    countedAnswer: str
 
 class ReportFile(TypedDict):
     runId: str
@@ -234,6 +255,13 @@ class FindingContext(TypedDict):
     mark: Mark | None
     trend: Literal["new", "continuing", "not-seen-since"] | None
     earlierIds: list[str]
+    kinds: dict[str, int]
+    projects: list[str]
+    files: list[str]
+    skill: Skill | None
+    otherProposals: list[str]
+    featured: bool
+    partOf: str | None
     evidence: list[Evidence]
     mergedInto: str | None
     dropped: str | None
@@ -1291,6 +1319,8 @@ def as_dict(model: models.Status) -> Status: ...
 def as_dict(model: models.Document) -> Document: ...
 @overload
 def as_dict(model: models.Evidence) -> Evidence: ...
+@overload
+def as_dict(model: models.Skill) -> Skill: ...
 @overload
 def as_dict(model: models.Rule) -> Rule: ...
 @overload

@@ -90,6 +90,7 @@ if TYPE_CHECKING:
         LapsedFinding,
         Mark,
         Rule,
+        Skill,
     )
     from minerd_protocol.followup import (
         AgainParams,
@@ -409,6 +410,7 @@ __all__ = [
     "Shared",
     "Shift",
     "Side",
+    "Skill",
     "SkillRow",
     "Source",
     "SourceChanged",
@@ -618,6 +620,7 @@ MODULES = {
     "Shared": "minerd_protocol.share",
     "Shift": "minerd_protocol.followup",
     "Side": "minerd_protocol.followup",
+    "Skill": "minerd_protocol.findings",
     "SkillRow": "minerd_protocol.stats",
     "Source": "minerd_protocol.source",
     "SourceChanged": "minerd_protocol.errors",

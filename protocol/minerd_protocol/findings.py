@@ -27,10 +27,21 @@ class Evidence(Model):
     """What the agent did or said last before it."""
     pasted: bool = False
     """The human pasted the words, and may not have written them."""
+    kind: str | None = None
+    """What this quote is by itself, such as `correction`, `request` or `standing-order`."""
+    lead: bool = False
+    """The last round chose it as the one that shows the finding best."""
+
+
+class Skill(Model):
+    """What a chore proposes. The finding's proposal says when to use it."""
+
+    name: str
+    steps: list[str]
 
 
 class Rule(Model):
-    """The line of an instruction file that was ignored or is to be removed."""
+    """The line of an instruction file that says the proposal already, or is to be removed."""
 
     path: str
     line: int
@@ -59,6 +70,7 @@ class FindingFacts(Model):
     status: Literal["new", "ignored", "remove"] | None = None
     """How the proposal stands to the instruction files, as the last round judged it."""
     rule: Rule | None = None
+    """With no status, the finding has not occurred since this line was written."""
     sessions: int
     occurrences: int
     first_date: str
@@ -68,6 +80,18 @@ class FindingFacts(Model):
     """In a run made by `run.again`, how the finding stands to the earlier run."""
     earlier_ids: list[str] = []
     """The findings of that run that this one follows."""
+    kinds: dict[str, int] = {}
+    """Its occurrences, by the kind of their quotes."""
+    projects: list[str] = []
+    files: list[str] = []
+    """The instruction files that its rule belongs in: the user's own if it crosses projects."""
+    skill: Skill | None = None
+    other_proposals: list[str] = []
+    """Proposals of the findings that it merges, which were neither taken nor replaced."""
+    featured: bool = False
+    """It occurred once, and yet is listed with those that recur, as a standing order is."""
+    part_of: str | None = None
+    """It only repeats one correction of that finding, which is not of kind `correction`."""
 
 
 class Finding(FindingFacts):
@@ -96,7 +120,7 @@ class FindingsParams(RunParams):
     finding: str | None = None
     """The id of one finding. With none, a page of all, in rank order."""
     recurring: bool = False
-    """Leave out the one-offs."""
+    """Leave out the one-offs that are not featured."""
     dismissed: bool = False
     """Also list those that the user dismissed."""
     offset: Annotated[int, Field(ge=0)] = 0
@@ -114,6 +138,8 @@ class FindingPage(Model):
     trends: dict[Trend, int] = {}
     """How many of `total` have each."""
     earlier: EarlierRun | None = None
+    counted_answer: str = ""
+    """The answer for a person to read: a finding's number and counts stand in for its id."""
 
 
 RUN_FINDINGS = Method("run.findings", FindingsParams, FindingPage, "A completed run's findings.")

@@ -65,7 +65,8 @@ def test_the_ledger_says_where_a_passage_came_from_and_how_it_ended(cut):
 
     assert (failed.line, failed.cycle, failed.model, failed.tool) == (10, 1, "fake/m", "bash")
     assert (failed.outcome, failed.exit_code) == ("error", 1)
-    assert (correction.cycle, correction.follows, correction.before) == (2, "answer", "$ pytest")
+    assert (correction.cycle, correction.follows) == (2, "answer")
+    assert correction.before == "said: Fixed."
 
 
 @pytest.mark.parametrize("detail", DETAILS)

@@ -50,7 +50,7 @@ def test_the_answer_names_published_findings_and_forks_count_once(home, prompts)
     assert document["findings"][0]["occurrences"] == 2
     summary = (folder / "summary.md").read_text()
     assert summary.startswith("# What recurs?")
-    assert "above all (finding 1)." in summary
+    assert "above all (finding 1, 2 times in 2 sessions)." in summary
     assert "rule-based" not in summary
 
 

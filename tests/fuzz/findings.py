@@ -5,7 +5,8 @@ import unicodedata
 
 from fuzz.inputs import sometimes, text
 from minerd.cut.passage import Passage, SessionRef
-from minerd.findings.checks import Snippet, check_analysis, check_synthesis
+from minerd.findings.checks import Snippet, check_analysis
+from minerd.findings.merge_checks import check_synthesis
 from minerd_protocol.errors import OutputRefused
 
 SESSION = SessionRef("/s.jsonl", "s", "/shop", "pi")

@@ -10,7 +10,7 @@ from datetime import datetime
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording import comparison_text
 from minerd_protocol._wording.formats import Heading, plural
-from minerd_protocol._wording.run_text import dates, finding_counts
+from minerd_protocol._wording.run_text import dates, finding_counts, proposal_lines
 
 _QUOTE_CHARACTERS = 300
 _LAPSED = 5
@@ -64,7 +64,7 @@ def top_findings(run: dicts.RunInfo, page: dicts.FindingPage) -> Iterator[str]:
         yield from wrapped("\n".join(lines), 0)
         yield ""
     if page["answer"]:
-        yield from wrapped(page["answer"], 0)
+        yield from wrapped(page.get("countedAnswer") or page["answer"], 0)
         yield ""
     if not page["findings"]:
         yield "Nothing was found more than once. The summary lists any one-offs."
@@ -75,9 +75,8 @@ def top_findings(run: dicts.RunInfo, page: dicts.FindingPage) -> Iterator[str]:
         for item in finding["evidence"]:
             pasted = " (pasted)" if item.get("pasted") else ""
             yield from wrapped(f'"{clipped(item["quote"], _QUOTE_CHARACTERS)}"{pasted}', 4)
-        if finding["proposal"]:
-            status = f" ({finding['status']})" if finding["status"] else ""
-            yield from wrapped(f"Proposal{status}: {finding['proposal']}", 4)
+        for line in proposal_lines(finding):
+            yield from wrapped(line, 4)
         yield ""
     for lapsed in comparison_text.lapsed(page["earlier"])[:_LAPSED] if page["earlier"] else ():
         yield from wrapped(f"Not seen since {lapsed['lastDate']}: {lapsed['title']}", 0)
@@ -92,9 +91,11 @@ def whole_finding(finding: dicts.FindingContext) -> Iterator[str]:
     yield f"{_byline(finding)}, {dates(finding)}"
     if finding["mergedInto"]:
         yield f"Merged into {finding['mergedInto']}."
+    if whole := finding.get("partOf"):
+        yield f"It is one of the corrections of {whole}."
     if finding["dropped"]:
         yield from wrapped(f"Dropped in synthesis: {finding['dropped']}", 0)
-    for text in (finding["prose"], finding["proposal"] and f"Proposal: {finding['proposal']}"):
+    for text in (finding["prose"], "\n".join(proposal_lines(finding))):
         if text:
             yield ""
             yield from wrapped(text, 0)
@@ -102,7 +103,9 @@ def whole_finding(finding: dicts.FindingContext) -> Iterator[str]:
         item = exchange["evidence"]
         when = datetime.fromisoformat(item["timestamp"]).astimezone().strftime("%Y-%m-%d %H:%M")
         yield ""
-        yield Heading(f"{when}, {item['project']}{' (context)' * item['context']}")
+        mark = "context" if item["context"] else item.get("kind")
+        shown = f" ({comparison_text.words(mark)})" if mark and mark != finding["kind"] else ""
+        yield Heading(f"{when}, {item['project']}{shown}")
         yield f"{item['source']}:{item['line']}"
         for turn in exchange["turns"]:
             yield from _turn(turn)

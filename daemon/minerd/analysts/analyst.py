@@ -98,9 +98,10 @@ class Analyst:
             raise AnalystUnavailable(message, remedy("Choose a larger {}.", option("model")))
         return min(task_tokens, self.llm.task_tokens)
 
-    def check_fits(self, cut: Cut, goal: str | None) -> None:
+    def check_fits(self, cut: Cut, goal: str | None, task_tokens: int) -> None:
         """Blocks."""
-        largest = max((task.tokens for task in cut.tasks), default=0) + instruction_tokens(goal)
+        largest = max((task.tokens for task in cut.tasks), default=0)
+        largest += instruction_tokens(goal, task_tokens)
         if self.llm and self.llm.prompt_tokens and largest > self.llm.prompt_tokens:
             raise AnalystUnavailable(
                 f"{self.llm.model} is too small for this cut: its context window leaves "

@@ -141,7 +141,6 @@ async def miner_inspect_run(context: ToolContext, params: tools.Inspect) -> Tool
 def _in_context(finding: FindingContext) -> Iterator[str]:
     shown = as_dict(finding)
     fate = finding.merged_into and f"Merged into {finding.merged_into}."
-    proposal = finding.proposal and f"Proposal: {finding.proposal}"
     about = (
         finding.title,
         run_text.finding_counts(shown),
@@ -149,7 +148,7 @@ def _in_context(finding: FindingContext) -> Iterator[str]:
         fate,
         finding.prose,
     )
-    yield from filter(None, [*about, proposal])
+    yield from filter(None, [*about, *run_text.proposal_lines(shown)])
     for exchange in finding.exchanges:
         item = exchange.evidence
         yield f'\n"{item.quote[:_CHARACTERS]}" ({item.source}:{item.line})'

@@ -62,6 +62,7 @@ class Renderer:
         self._time = 0  # The last entry's.
         self._illustrated: Entry | None = None  # The last entry whose images were marked.
         self._last_call = self._last_words = ""
+        self._spoke_last = False
         self._edits: deque[tuple[int, ToolCall]] = deque(maxlen=_EDITS_COMPARED)
 
     def add(self, entry: Entry, abandoned: bool) -> None:
@@ -140,12 +141,13 @@ class Renderer:
         )
         passage.images, passage.spans = images, spans
         if kind != "call":
-            passage.before = self._last_action()
+            passage.before = self._last_action(provoking=speaker == "human")
         self._passages.append(passage)
         return passage
 
-    def _last_action(self) -> str | None:
-        if self._last_call:
+    def _last_action(self, *, provoking: bool) -> str | None:
+        """The human reacts to what came last, which is a call only if the agent was cut short."""
+        if self._last_call and not (provoking and self._spoke_last):
             return shorten(self._last_call, _CALL_CHARACTERS)
         if self._last_words:
             return f"said: {' '.join(shorten(self._last_words, _CALL_CHARACTERS).split())}"
@@ -205,6 +207,7 @@ class Renderer:
             self._emit(entry, "assistant", "thinking", self._scrub(entry.thinking).strip())
         if text := entry.text.strip():
             self._last_words = self._emit(entry, "assistant", "message", self._scrub(text)).text
+            self._spoke_last = True
         if self._detail != "conversation":
             self._waiting += [(call, entry, self._abandoned) for call in entry.calls]
         if entry.outcome == "aborted":
@@ -264,7 +267,7 @@ class Renderer:
         passage.action, passage.partial = call.action, call.action == "read" and bool(call.extent)
         # A read that never ran did nothing that anyone could react to.
         if result.outcome != "unanswered" or call.action != "read":
-            self._last_call = line.text
+            self._last_call, self._spoke_last = line.text, False
         passage.tool = self._scrub_name(call.name)
         if call.action in ("read", "edit", "write"):
             passage.target = self._scrub_name(call.target)

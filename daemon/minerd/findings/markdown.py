@@ -2,11 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
-from minerd.findings.finding import Citation, Claim, Draft, Merge, Synthesis
-from minerd.findings.sections import BULLET, FINDING_ID, LABEL, Section, paragraphs, split_sections
+from minerd.findings.faults import Fault
+from minerd.findings.finding import Citation, Claim, Draft, Merge, Skill, Synthesis
+from minerd.findings.kinds import CHORE, MARKS
+from minerd.findings.sections import (
+    BULLET,
+    FINDING_ID,
+    LABEL,
+    QUOTE_REFERENCE,
+    Section,
+    paragraphs,
+    split_sections,
+)
 
 C = TypeVar("C", bound=Claim)
 NO_FINDINGS = "No findings."
@@ -19,39 +29,45 @@ _LEAD_CHARACTERS = 40
 _LONGEST_QUOTE_LINES = 40
 _REMARK = re.compile(r"[\"”] +[(—–]")
 _CONTEXT = re.compile(r"[(\[][^()\[\]]{0,40}\bcontext\b", re.I)
+_ANY_MARK = "|".join(MARKS).replace("-", "[ -]")
+_MARK = re.compile(rf"(?:[(\[]|\] |^ *[—–-] )[*_ ]*({_ANY_MARK})s?[*_]* *(?:[,;:)\]]|$)", re.I)
+_MARKED_END = re.compile(rf'["”] \((?:{_ANY_MARK})\)', re.I)
+_OWN_MARK = re.compile(r"[ *_]*\(([a-z][a-z -]{2,30})\)", re.I)
+_SEEN_ONCE = re.compile(r"seen once\b", re.I)
+_GIST_OPENING = re.compile(r"[ *_]*(?:[(\[][^()\[\]]{0,40}[)\]])?[ *_:—–-]*")
+_SKILL_NAME_CHARACTERS = 64
+_BARE_NUMBERS = re.compile(rf"({FINDING_ID.pattern})((?:(?:, ?|/| and )F\d{{1,9}}\b)+)")
 _DROPPED = re.compile(rf"(?:{BULLET} +)?((?:[*_`\[\], ]|{FINDING_ID.pattern})+)[ :–—-]*(.*)")
 _NOTHING = re.compile(r"[\W_]{0,10}no (?:relevant )?findings\b(?!\?)", re.I)
 _NO_PROPOSAL = re.compile(
     r"[\W_]{0,10}(?:$|(?:none|n/a|no proposal)(?: needed| required)?[*_`]* ?(?:$|[.,;(–—-]))", re.I
 )
-_PLURAL_KINDS = {"corrections": "correction", "preferences": "preference"}
+_PLURAL_KINDS = {"corrections": "correction", "preferences": "preference", "chores": CHORE}
 _PREAMBLE = re.compile(r"\A[^\n]{0,100}\bhere(?: is| are|['’]s)\b[^\n]{0,80}:(?:\n+|\Z)", re.I)
 
 
-@dataclass(slots=True, frozen=True)
-class Fault:
-    line: int
-    message: str
-
-
 def read_analysis(text: str) -> tuple[list[Draft], list[Fault]]:
-    sections, drafts = split_sections(text), []
+    sections = split_sections(text)
+    drafts: list[Draft] = []
     faults: list[Fault] = []
     for section in sections:
         draft = Draft(section.title, "", line=section.line)
-        prose, faults_before = [], len(faults)
+        prose, remarks, faults_before = [], [], len(faults)
         lines = iter(section.lines)
         for number, line in lines:
             if not _is_citation(line):
                 prose.append(line)
-            elif citation := _citation(line, number, lines):
-                draft.citations.append(citation)
+            elif cited := _citation(line, number, lines):
+                draft.citations.append(cited[0])
+                remarks.append(cited[1])
             else:
                 faults.append(Fault(number, 'Write it as: - [E1] "exact words", with one label.'))
         _fill(draft, section, prose, faults)
         if section is sections[0]:
             message = "This citation stands above the first `## Title`. Move it into a finding."
             faults += (Fault(citation.line, message) for citation in draft.citations)
+        elif _SEEN_ONCE.match(section.title) and not draft.proposal:
+            drafts += _listed(draft, remarks)
         # A heading with neither fields nor citations is a title, an introduction or a farewell.
         elif section.fields or draft.citations or len(faults) > faults_before:
             drafts.append(draft)
@@ -60,6 +76,16 @@ def read_analysis(text: str) -> tuple[list[Draft], list[Fault]]:
         message = f"Give each finding a `## Title`, a Kind and a citation, or write `{NO_FINDINGS}`"
         faults.append(Fault(1, message))
     return drafts, faults
+
+
+def _listed(heap: Draft, remarks: Sequence[str]) -> Iterator[Draft]:
+    """Each line of a `Seen once` list is a finding, whose title is the remark after its quote."""
+    for citation, remark in zip(heap.citations, remarks, strict=True):
+        if not citation.context:
+            own = _OWN_MARK.match(remark)
+            kind = citation.kind or (_kind(own[1]) if own else heap.kind)
+            title = _GIST_OPENING.sub("", remark, 1).rstrip("*_. ") or citation.quote
+            yield Draft(title, kind, citations=[citation], line=citation.line, listed=True)
 
 
 def _is_citation(line: str) -> bool:
@@ -74,7 +100,10 @@ def _is_citation(line: str) -> bool:
     return bool(quote and label.start() < 4 and 0 < quote.start() - label.end() < 6)
 
 
-def _citation(line: str, number: int, following: Iterator[tuple[int, str]]) -> Citation | None:
+def _citation(
+    line: str, number: int, following: Iterator[tuple[int, str]]
+) -> tuple[Citation, str] | None:
+    """With what follows the quote."""
     if not (opening := _QUOTE_OPENING.search(line)):
         return None
     start, closers = opening.start(), _CLOSING_MARKS.get(opening[0], '"”“')
@@ -88,13 +117,20 @@ def _citation(line: str, number: int, following: Iterator[tuple[int, str]]) -> C
         return None
     # A remark after the quote may have quotation marks of its own.
     remark = _REMARK.search(line, start + 1, end)
-    if remark and line[end + 1 :].strip() and not _CONTEXT.match(line[end + 1 :].strip(" *_")):
+    rest = line[end + 1 :].strip(" *_")
+    if marked := _MARKED_END.search(line, start + 1):
+        end = marked.start()
+    elif remark and line[end + 1 :].strip() and not _CONTEXT.match(rest):
         end = remark.start()
     labels = LABEL.findall(line[:start]) or LABEL.findall(line[end + 1 :])
     if len(labels) != 1 or start > _LEAD_CHARACTERS:
         return None
-    context = bool(_CONTEXT.search(f"{line[:start]} {line[end + 1 :]}"))
-    return Citation(labels[0], line[start + 1 : end], context, number)
+    lead, rest = line[:start], line[end + 1 :]
+    mark = _MARK.search(lead) or _MARK.search(rest)
+    context = not marked and bool(_CONTEXT.search(f"{lead} {rest}"))
+    context = context or bool(_CONTEXT.search(lead)) or "(context)" in rest
+    kind = _kind(mark[1]) if mark and not context else ""
+    return Citation(labels[0], line[start + 1 : end], context, number, kind), rest
 
 
 def read_synthesis(text: str) -> tuple[Synthesis, list[Fault]]:
@@ -104,17 +140,31 @@ def read_synthesis(text: str) -> tuple[Synthesis, list[Fault]]:
     for section in sections:
         if "merges" not in section.fields and section.title.lower().startswith("dropped"):
             _read_dropped(section, synthesis, faults)
+        elif "merges" not in section.fields and _SEEN_ONCE.match(section.title):
+            continue  # What is not merged stands alone anyway.
         elif section.fields or (synthesis.merges and FINDING_ID.search(section.text)):
             synthesis.merges.append(_merge(section, faults))
         elif not synthesis.merges:
             answer.append(section.text)
-    synthesis.answer = _PREAMBLE.sub("", "\n\n".join(filter(None, answer)))
+    synthesis.answer = _in_full(_PREAMBLE.sub("", "\n\n".join(filter(None, answer))))
     return synthesis, faults
+
+
+def _in_full(text: str) -> str:
+    """Models shorten `T0001/F2, T0001/F3` to `T0001/F2, F3`."""
+
+    def spelt_out(found: re.Match[str]) -> str:
+        task = found[1].rpartition("/")[0]
+        return ", ".join([found[1], *(f"{task}/{each}" for each in re.findall(r"F\d+", found[2]))])
+
+    return _BARE_NUMBERS.sub(spelt_out, text)
 
 
 def _merge(section: Section, faults: list[Fault]) -> Merge:
     merge = Merge(section.title, "", line=section.line)
-    merge.merges = FINDING_ID.findall(section.fields.get("merges", ""))
+    merge.merges = FINDING_ID.findall(_in_full(section.fields.get("merges", "")))
+    lead = section.fields.get("lead", "")
+    merge.lead = next(iter(QUOTE_REFERENCE.findall(lead) or FINDING_ID.findall(lead)), None)
     _fill(merge, section, [line for _, line in section.lines], faults)
     if "proposal" in section.fields:
         merge.proposal = merge.proposal or ""
@@ -136,13 +186,33 @@ def _read_dropped(section: Section, synthesis: Synthesis, faults: list[Fault]) -
 def _fill(claim: Claim, section: Section, prose: list[str], faults: list[Fault]) -> None:
     message = "A second Kind. Begin each finding with its own `## Title`."
     faults += (Fault(number, message) for number, _ in section.repeated)
-    first_kind = re.split("[(,;/]", section.fields.get("kind", "").lower())[0]
-    kind = "-".join(re.findall(r"[^\W_]+", first_kind))
-    claim.kind = _PLURAL_KINDS.get(kind, kind)
+    claim.kind = _kind(section.fields.get("kind", ""))
     claim.key = section.fields.get("key") or None
     claim.prose = paragraphs(prose)
     proposal = section.fields.get("proposal", "").strip()
     claim.proposal = None if _NO_PROPOSAL.match(proposal) else proposal
+    if skill := _skill(section):
+        claim.kind, claim.skill, claim.proposal = CHORE, skill, claim.proposal or claim.title
+    elif claim.kind == CHORE and not _NO_PROPOSAL.match(section.fields.get("skill", "")):
+        message = "Write `Skill: a-name-like-this`, and below it the steps as a numbered list."
+        faults.append(Fault(section.line, message))
+
+
+def _kind(stated: str) -> str:
+    kind = "-".join(re.findall(r"[^\W_]+", re.split("[(,;/]", stated.lower())[0]))
+    return _PLURAL_KINDS.get(kind, kind)
+
+
+def _skill(section: Section) -> Skill | None:
+    """Its name is fit to be a folder's, and is one that every harness accepts."""
+    stated = re.split(r"[(:—–]| - ", section.fields.get("skill", "").lower())[0]
+    name = "-".join(re.findall("[a-z0-9]+", stated))
+    if len(name) > _SKILL_NAME_CHARACTERS:
+        name = name[: _SKILL_NAME_CHARACTERS + 1].rpartition("-")[0]
+    listed = section.fields.get("steps", "")
+    steps = re.split(rf"(?:^|\n){BULLET} +" if "\n" in listed else r"(?:^| )\d\d?[.)] +|; ", listed)
+    steps = [step.strip() for step in steps if step.strip()]
+    return Skill(name, steps) if name and steps else None
 
 
 def as_written(claim: C) -> C:

@@ -5,13 +5,18 @@ from dataclasses import dataclass, field
 
 BULLET = r"(?:[-*+•]|\d{1,4}[.)])"
 FINDING_ID = re.compile(r"(?:T\d{1,9}|R\d{1,9}/S\d{1,9})/F\d{1,9}")
+QUOTE_REFERENCE = re.compile(r"T\d{1,9}/E\d{1,9}")
 LABEL = re.compile(r"\bE\d+\b")
 
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
 _DECORATION = re.compile(r"(`{3,}|~{3,})[\w-]*|---|\*\*\*")
 _FIELD = re.compile(
-    rf"(?:{BULLET} +)?[*_]*(kind|key|proposal|merges|status)(?::[*_]*(?= |$)|[*_]*:) *(.*)", re.I
+    rf"(?:{BULLET} +)?[*_]*(kind|key|proposal|merges|status|lead|skill|steps)"
+    r"(?::[*_]*(?= |$)|[*_]*:) *(.*)",
+    re.I,
 )
+_STEP = re.compile(rf"{BULLET} +(?![*_`]*\[E\d)")
+_FIRST_STEP = re.compile(r"1[.)] +(?![*_`]*\[E\d)")
 _INLINE_STATUS = re.compile(r"(?<=[.!)] )[*_(]{0,3}Status:", re.I)
 
 
@@ -41,19 +46,29 @@ def split_sections(text: str) -> list[Section]:
         heading, named = _HEADING.fullmatch(line), _FIELD.fullmatch(line)
         if heading:
             sections.append(Section(heading[2].strip("*#: "), number))
-        elif named and len(sections) > 1:
+        elif named and len(sections) > 1 and _is_field(named[1].lower(), section):
             running = named[1].lower()
             _set(section, running, named[2], number)
+            continue
+        elif "skill" in section.fields and running != "steps" and _FIRST_STEP.match(line):
+            running = "steps"
+            _set(section, running, line, number)
             continue
         elif _DECORATION.fullmatch(line):
             pass
         elif running and _continues(running, section.fields[running], line):
-            section.fields[running] = f"{section.fields[running]} {line}".strip()
+            gap = "\n" if running == "steps" and _STEP.match(line) else " "
+            section.fields[running] = f"{section.fields[running]}{gap}{line}".strip()
             continue
         else:
             section.lines.append((number, line))
         running = None
     return sections
+
+
+def _is_field(name: str, section: Section) -> bool:
+    """Prose may list steps too."""
+    return name != "steps" or "skill" in section.fields
 
 
 def _answer_lines(text: str) -> list[tuple[int, str]]:
@@ -75,6 +90,9 @@ def _set(section: Section, name: str, value: str, number: int) -> None:
 def _continues(name: str, value: str, line: str) -> bool:
     if name == "merges":
         return not FINDING_ID.sub("", line).strip("-*+•`_,;. ") and bool(line or not value)
+    if name == "steps":
+        wrapped = bool(value) and line[:1].islower()
+        return len(value) < 4000 and (not line or wrapped or bool(_STEP.match(line)))
     # A proposal may be wrapped, or stand below its name. What follows its full stop is not its.
     unfinished = len(value) < 2000 and not value.endswith((".", "!"))
     return name == "proposal" and unfinished and bool(line or not value) and not LABEL.search(line)

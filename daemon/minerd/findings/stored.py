@@ -9,7 +9,7 @@ import orjson
 from typing_extensions import TypedDict
 
 from minerd.base import disk
-from minerd.findings.finding import Evidence, Finding, Merge, Synthesis
+from minerd.findings.finding import Claim, Evidence, Finding, Merge, Skill, Synthesis
 from minerd.findings.instruction_files import Rule, Rules
 
 
@@ -27,6 +27,7 @@ class StoredEvidence(TypedDict):
     label: str
     before: str | None
     pasted: NotRequired[bool]
+    kind: NotRequired[str]  # A counted quote that has none is of its finding's kind.
 
 
 class StoredRule(TypedDict):
@@ -41,12 +42,19 @@ class StoredRules(TypedDict):
     left_out: int
 
 
+class StoredSkill(TypedDict):
+    name: str
+    steps: list[str]
+
+
 class StoredClaim(TypedDict):
     title: str
     kind: str
     prose: str
     proposal: str | None
     key: str | None
+    skill: NotRequired[StoredSkill]
+    listed: NotRequired[bool]
 
 
 class StoredFinding(StoredClaim):
@@ -61,6 +69,7 @@ class StoredMerge(StoredClaim):
     line: int
     status: str | None
     rule: str | None
+    lead: NotRequired[str]
 
 
 class StoredSynthesis(TypedDict):
@@ -103,17 +112,36 @@ def pick(stored: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
 
 
 def store_finding(finding: Finding) -> StoredFinding:
-    return {
+    stored: StoredFinding = {
         "title": finding.title,
         "kind": finding.kind,
         "prose": finding.prose,
         "proposal": finding.proposal,
         "key": finding.key,
         "id": finding.id,
-        "evidence": list(map(_store_evidence, finding.evidence)),
+        "evidence": [_store_evidence(item, finding.kind) for item in finding.evidence],
         "status": finding.status,
         "rule": _store_rule(finding.rule) if finding.rule else None,
     }
+    _add(stored, finding)
+    return stored
+
+
+def _add(stored: StoredClaim, claim: Claim) -> None:
+    """The fields that are left out where they do not apply."""
+    if claim.listed:
+        stored["listed"] = True
+    if claim.skill:
+        stored["skill"] = {"name": claim.skill.name, "steps": claim.skill.steps}
+
+
+def _load_skill(stored: StoredClaim) -> Skill | None:
+    skill = stored.get("skill")
+    return Skill(skill["name"], skill["steps"]) if skill else None
+
+
+def quote_kind(item: StoredEvidence, finding_kind: str) -> str:
+    return "" if item["context"] else item.get("kind", finding_kind)
 
 
 def load_finding(stored: StoredFinding) -> Finding:
@@ -125,13 +153,15 @@ def load_finding(stored: StoredFinding) -> Finding:
         proposal=stored["proposal"] and intern(stored["proposal"]),
         key=stored["key"],
         id=stored["id"],
-        evidence=list(map(_load_evidence, stored["evidence"])),
+        evidence=[_load_evidence(item, stored["kind"]) for item in stored["evidence"]],
         status=stored["status"],
         rule=_load_rule(stored["rule"]) if stored["rule"] else None,
+        skill=_load_skill(stored),
+        listed=stored.get("listed", False),
     )
 
 
-def _store_evidence(item: Evidence) -> StoredEvidence:
+def _store_evidence(item: Evidence, finding_kind: str) -> StoredEvidence:
     stored: StoredEvidence = {
         "quote": item.quote,
         "context": item.context,
@@ -148,10 +178,12 @@ def _store_evidence(item: Evidence) -> StoredEvidence:
     }
     if item.pasted:
         stored["pasted"] = True
+    if item.kind not in ("", finding_kind):
+        stored["kind"] = item.kind
     return stored
 
 
-def _load_evidence(stored: StoredEvidence) -> Evidence:
+def _load_evidence(stored: StoredEvidence, finding_kind: str) -> Evidence:
     return Evidence(
         quote=stored["quote"],
         context=stored["context"],
@@ -166,6 +198,7 @@ def _load_evidence(stored: StoredEvidence) -> Evidence:
         label=intern(stored["label"]),
         before=stored["before"],
         pasted=stored.get("pasted", False),
+        kind=intern(quote_kind(stored, finding_kind)),
     )
 
 
@@ -190,21 +223,26 @@ def load_rules(stored: StoredRules) -> Rules:
 
 
 def store_synthesis(synthesis: Synthesis) -> StoredSynthesis:
-    merges: list[StoredMerge] = [
-        {
-            "title": merge.title,
-            "kind": merge.kind,
-            "prose": merge.prose,
-            "proposal": merge.proposal,
-            "key": merge.key,
-            "merges": merge.merges,
-            "line": merge.line,
-            "status": merge.status,
-            "rule": merge.rule,
-        }
-        for merge in synthesis.merges
-    ]
+    merges = list(map(_store_merge, synthesis.merges))
     return {"answer": synthesis.answer, "merges": merges, "dropped": synthesis.dropped}
+
+
+def _store_merge(merge: Merge) -> StoredMerge:
+    stored: StoredMerge = {
+        "title": merge.title,
+        "kind": merge.kind,
+        "prose": merge.prose,
+        "proposal": merge.proposal,
+        "key": merge.key,
+        "merges": merge.merges,
+        "line": merge.line,
+        "status": merge.status,
+        "rule": merge.rule,
+    }
+    _add(stored, merge)
+    if merge.lead:
+        stored["lead"] = merge.lead
+    return stored
 
 
 def load_synthesis(stored: StoredSynthesis) -> Synthesis:
@@ -219,6 +257,9 @@ def load_synthesis(stored: StoredSynthesis) -> Synthesis:
             line=merge["line"],
             status=merge["status"],
             rule=merge["rule"],
+            lead=merge.get("lead"),
+            skill=_load_skill(merge),
+            listed=merge.get("listed", False),
         )
         for merge in stored["merges"]
     ]

@@ -17,6 +17,9 @@ class Harness:
     # Both are given the caller's environment and folder.
     history_folders: Callable[[Environment, Path], Iterable[HistoryFolder]]
     instruction_folder: Callable[[Environment, Path], Path]  # Its files hold for every project.
+    # Of these, it reads the first that exists: in a project, and in `instruction_folder`.
+    project_instructions: tuple[str, ...] = ("AGENTS.md",)
+    user_instructions: tuple[str, ...] = ("AGENTS.md",)
     folder_variables: tuple[str, ...] = ()  # These move its history.
     # Its shell tool sets these, to name the session that runs the command.
     session_id_variable: str | None = None

@@ -25,6 +25,12 @@ def own_session(environment: Environment) -> tuple[str | None, str | None]:
     )
 
 
+def folder_settings(environment: Environment) -> dict[str, str]:
+    """The variables that move a harness's folders."""
+    names = (name for harness in HARNESSES for name in harness.folder_variables)
+    return {name: environment[name] for name in names if name in environment}
+
+
 def user_instruction_folders(environment: Environment) -> list[Path]:
     """Where the harnesses keep the instructions that hold for every project."""
     return [harness.instruction_folder(environment, home_of(environment)) for harness in HARNESSES]

@@ -14,6 +14,7 @@ from minerd.analysts.signals.beside import find_failures
 from minerd.base.caller import Caller
 from minerd.base.git import git_environment
 from minerd.cut.finished import Cut
+from minerd.harnesses.places import folder_settings
 from minerd.operations import result_jobs
 from minerd.operations.preparation import make_cut
 from minerd.operations.services import Services
@@ -98,7 +99,9 @@ async def board(services: Services, run: Run, caller: Caller, *, reload: bool = 
 async def publish(services: Services, run: Run, board: Board, *first: Callable[[], object]) -> None:
     """The worker does `first` beforehand."""
     homes = [board.cut.folder.parent.parent]
-    environment = git_environment(board.brief.environment)
+    environment = git_environment(board.brief.environment) | folder_settings(
+        board.brief.environment
+    )
     handle = result_jobs.RunHandle(run.path, run.record, homes, environment)
     results = []
 

@@ -73,7 +73,7 @@ def cut_options(record: RunRecord, max_line_bytes: int) -> CutOptions:
         record.options.redact,
         snippet_tokens(record.options.task_tokens),
         max_line_bytes,
-        analysis_instructions(record.goal),
+        analysis_instructions(record.goal, record.options.task_tokens),
     )
 
 

@@ -10,9 +10,11 @@ from minerd.followup.completed import CompletedRun
 from minerd.followup.lineage import link_to_earlier, snapshot
 from minerd.followup.marks import FollowUp
 from minerd.followup.splits import typed_split
+from minerd.publish.cut_cycles import CutCycles
 from minerd.publish.exchanges import exchanges, in_reading_order
 from minerd.publish.findings_file import FINDINGS, read_findings
 from minerd.publish.published import Published, PublishedFinding, stored_quote
+from minerd.publish.rule_files import RuleFiles
 from minerd.publish.run_facts import RunFacts
 from minerd.publish.summary import SUMMARY, write_summary
 from minerd.runs.cuts import cut_home, earlier_snapshot, load_cut, run_facts
@@ -43,7 +45,7 @@ class RunHandle:
     folder: Path
     record: RunRecord
     workdirs: list[Path]  # Where a reused cut may be.
-    environment: dict[str, str]  # As much of the caller's as git needs.
+    environment: dict[str, str]  # As much of the caller's as git and the harnesses' folders need.
     time_zone: str = ""
     cwd: Path | None = None
 
@@ -66,7 +68,9 @@ def publish(handle: RunHandle) -> dict[str, str]:
     """Returns the digests for `run.json`."""
     facts = handle.facts()
     merged = MergedFindings.after_all_rounds(facts.run, facts.cut)
-    published = Published.of(merged, facts.zone)
+    cycles = CutCycles(facts.cut)
+    files = RuleFiles((each.listed for each in cycles.sessions.values()), handle.environment)
+    published = Published.of(merged, facts.zone, files)
     if earlier := earlier_snapshot(handle.folder, handle.record):
         link_to_earlier(published, merged.findings, earlier)
     digests = {
@@ -74,7 +78,7 @@ def publish(handle: RunHandle) -> dict[str, str]:
         SUMMARY: write_summary(facts, published, merged.authors),
     }
     run = CompletedRun(facts, digests[FINDINGS], FollowUp(), handle.environment)
-    run.published, run.authors = published, merged.authors  # So neither is read back.
+    run.published, run.authors, run.cycles = published, merged.authors, cycles  # Not read again.
     run.write_report()
     return digests
 
@@ -128,6 +132,8 @@ def mark(request: MarkParams, handle: RunHandle) -> Marked:
         message = f"{request.finding} was dropped in synthesis, so there is nothing to mark."
         raise FindingNotFound(message)
     if (finding := run.published.find(id)) is None:
+        if whole := run.published.find(id.rpartition("/C")[0]):
+            raise FindingNotFound(f"{id} cannot be marked by itself.", f"Mark {whole.id}.")
         raise handle.not_found(request.finding)
     finding.mark = run.follow_up.marks[id] = _new_mark(request, finding.mark, handle, run)
     if request.status == "applied":

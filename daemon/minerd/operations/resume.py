@@ -71,7 +71,7 @@ async def _settle_tasks(
 ) -> None:
     """Takes the user's word on files under review, and drops plans that do not fit the analyst."""
     board = await pipeline.board(services, run, caller, reload=True)
-    await run_sync(analyst.check_fits, board.cut, run.record.goal)
+    await run_sync(analyst.check_fits, board.cut, run.record.goal, board.brief.task_tokens)
     limit = services.settings.current.max_output_bytes
     await run_sync(review.settle, board, request.accept, request.set_aside, limit)
     round_is_untouched = board.round and len(board.missing) == len(board.round.tasks)

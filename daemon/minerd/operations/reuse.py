@@ -54,7 +54,7 @@ async def reuse(services: Services, caller: Caller, request: ReuseParams) -> Run
                 warnings = await run_sync(registry.workdirs.remember, workdir)
                 run = await _on_narrowed_cut(services, record, analyst, cut, workdir)
             else:
-                await run_sync(analyst.check_fits, cut, record.goal)
+                await run_sync(analyst.check_fits, cut, record.goal, record.options.task_tokens)
                 path = await run_sync(os.path.relpath, home, workdir / "run")
                 record.cut_from = CutSource(run_id=owner, path=path)
                 await run_sync(registry.workdirs.remember, home.parent, False)
@@ -77,7 +77,7 @@ async def _on_narrowed_cut(
         await run_sync((stage / PLAN).mkdir, 0o700)
         digest = await narrowed(services.history.pool(1), NarrowJob(wide, options, stage / PLAN))
         cut = await run_sync(Cut.load, stage / PLAN, digest)
-        await run_sync(analyst.check_fits, cut, record.goal)
+        await run_sync(analyst.check_fits, cut, record.goal, record.options.task_tokens)
         await run_sync(disk.flush_tree, stage)
     except BaseException:
         with anyio.CancelScope(shield=True):

@@ -2,26 +2,69 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from minerd.findings.sections import FINDING_ID
-from minerd.publish.published import PublishedFinding
+from minerd.publish.answer import reference
+from minerd.publish.published import Published, PublishedFinding
 
 _RULES = 7
 
 
-def proposed_rules(recurring: Sequence[PublishedFinding], answer: str) -> list[str]:
-    """First those of the findings that the answer names, then the best supported. A correction
-    weighs double, but no more: a fault of six sessions comes before a remark made in two."""
-    unmarked = (finding for finding in recurring if not finding.mark)
-    proposals = {f.id: f.proposal for f in unmarked if f.proposal and f.status in (None, "new")}
-    support: Counter[str] = Counter()
-    for finding in (finding for finding in recurring if finding.id in proposals):
-        weight = 2 if finding.kind == "correction" else 1
-        support[proposals[finding.id]] += finding.sessions * weight
-    named: list[str] = [proposals[id] for id in FINDING_ID.findall(answer) if id in proposals]
-    best: dict[str, int] = dict(support.most_common(_RULES))
-    rules = list(dict.fromkeys([*named, *(rule for rule in support if rule in best)]))
-    return [f"- {rule}" for rule in rules[:_RULES]]
+@dataclass
+class RuleGroup:
+    """The proposed rules that belong in the same files. An older run names none."""
+
+    files: list[str]
+    is_users_own: bool
+    rules: list[str] = field(default_factory=list)
+
+
+def references(published: Published) -> dict[str, str]:
+    """What stands in the answer for each id that it has."""
+    listed = (f for f in published.findings if not (f.is_one_off or f.is_dismissed))
+    numbers = {finding.id: number for number, finding in enumerate(listed, 1)}
+    named = set(FINDING_ID.findall(published.answer))
+    return {
+        f.id: reference(numbers.get(f.id), f.occurrences, f.sessions, f.kinds)
+        for f in published.findings
+        if f.id in named
+    }
+
+
+def proposed_rules(
+    recurring: Sequence[PublishedFinding], answer: str
+) -> tuple[list[RuleGroup], int]:
+    """The foremost, and how many more there are. Where there is an answer, its author has ordered
+    the findings."""
+    open_ = [f for f in recurring if _is_open(f) and not f.skill]
+    rules = list(dict.fromkeys(finding.proposal for finding in open_))
+    chosen = set(rules[:_RULES] if answer else _best_supported(open_))
+    groups: dict[tuple[str, ...], RuleGroup] = {}
+    for finding in (finding for finding in open_ if finding.proposal in chosen):
+        is_users_own = len(finding.projects) > 1 or finding.projects == [""]
+        group = groups.setdefault(tuple(finding.files), RuleGroup(finding.files, is_users_own))
+        if (line := f"- {finding.proposal}") not in group.rules:
+            group.rules.append(line)
+    return list(groups.values()), len(rules) - len(chosen)
+
+
+def proposed_skills(recurring: Sequence[PublishedFinding]) -> list[PublishedFinding]:
+    return [finding for finding in recurring if finding.skill and _is_open(finding)]
+
+
+def _is_open(finding: PublishedFinding) -> bool:
+    is_new = finding.status in (None, "new") and not finding.rule
+    return bool(finding.proposal) and is_new and not finding.mark
+
+
+def _best_supported(findings: Sequence[PublishedFinding]) -> list[str | None]:
+    """A correction weighs double, but no more: a fault of six sessions comes before a remark made
+    in two."""
+    support: Counter[str | None] = Counter()
+    for finding in findings:
+        support[finding.proposal] += finding.sessions * (2 if finding.kind == "correction" else 1)
+    return [rule for rule, _ in support.most_common(_RULES)]
 
 
 def overview(recurring: Sequence[PublishedFinding]) -> list[tuple[str, list[PublishedFinding]]]:

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from importlib.resources import files
 
@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 
 from minerd.base.templates import new_environment
 from minerd.cut.text import shorten
-from minerd.findings.sections import FINDING_ID
+from minerd.publish.answer import with_references
 from minerd_protocol._wording import comparison_text
 from minerd_protocol._wording.formats import printable
 
@@ -50,13 +50,15 @@ def _worded(text: str, limit: int = 2000) -> Markup:
     return Markup(_CODE.sub(r"<code>\1</code>", escaped))
 
 
-def _linked(text: str, names: Mapping[str, str]) -> Markup:
-    """The answer, in which the id of a finding leads to its place on the page."""
+def _linked(text: str, references: Mapping[str, str], on_page: Collection[str]) -> Markup:
+    """The answer, in which a reference to a finding leads to its place on the page."""
 
-    def link(id: re.Match[str]) -> str:
-        return f'<a href="#{anchor(id[0])}">{names[id[0]]}</a>' if id[0] in names else id[0]
+    def link(id: str) -> str:
+        # Shortening may have left only the start of an id.
+        words = str(escape(printable(references.get(id, ""))))
+        return f'<a href="#{anchor(id)}">{words}</a>' if id in on_page else words
 
-    return Markup(FINDING_ID.sub(link, _worded(text.replace("**", ""), 20_000)))
+    return Markup(with_references(str(_worded(text.replace("**", ""), 20_000)), link))
 
 
 def _shown(value: object) -> object:

@@ -1,7 +1,9 @@
 """A run's results as the summary, the report and `findings.json` give them. It blocks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from datetime import UTC, datetime, tzinfo
+from itertools import chain
 from pathlib import Path
 from sys import intern
 from typing import Any
@@ -10,9 +12,12 @@ from pydantic import Field, SkipValidation
 
 from minerd.base.timeframe import day
 from minerd.findings.finding import Evidence, Finding
+from minerd.findings.kinds import CORRECTION, LASTING
 from minerd.findings.ranking import ranked
+from minerd.findings.sections import FINDING_ID
 from minerd.publish.cut_cycles import milliseconds
 from minerd.publish.findings_file import read_findings, write_findings
+from minerd.publish.rule_files import RuleFiles
 from minerd.publish.run_facts import RunFacts, is_rule_based
 from minerd.publish.stored import (
     FINDINGS_FILE,
@@ -21,12 +26,13 @@ from minerd.publish.stored import (
     StoredQuote,
 )
 from minerd.tasks.rounds import Author, MergedFindings
+from minerd_protocol._wording import run_text
 from minerd_protocol.base import Model
 from minerd_protocol.findings import EarlierRun, FindingFacts
 
 _UNCHANGED = (
     *("id", "title", "kind", "key", "prose", "proposal", "status"),
-    *("sessions", "occurrences", "evidence"),
+    *("sessions", "occurrences", "kinds", "projects", "evidence"),
 )
 
 
@@ -47,6 +53,10 @@ class PublishedFinding(FindingFacts):
             "since": day(rule.since, where),
             "occurrences_since": finding.occurrences_since(rule.since),
         }
+        if finding.skill:
+            facts["skill"] = asdict(finding.skill)
+        if finding.other_proposals:
+            facts["other_proposals"] = finding.other_proposals
         return cls(**facts, first_date=day(min(times), where), last_date=day(max(times), where))
 
     @classmethod
@@ -62,6 +72,16 @@ class PublishedFinding(FindingFacts):
     @property
     def counted(self) -> list[Evidence]:
         return [item for item in self.evidence if not item.context]
+
+    @property
+    def is_one_off(self) -> bool:
+        """Such a finding is shown in the appendix."""
+        return self.occurrences == 1 and not self.featured
+
+    @property
+    def spread(self) -> str:
+        kinds = run_text.other_kinds(self.kind, self.kinds)
+        return run_text.spread(self.occurrences, self.sessions, kinds)
 
     def is_lower_bound(self, authors: Mapping[str, Author]) -> bool:
         """A rule cites all that it finds. A model may cite only some."""
@@ -95,6 +115,10 @@ def stored_quote(item: Evidence) -> StoredQuote:
     }
     if item.pasted:
         stored["pasted"] = True
+    if item.kind and not item.context:
+        stored["kind"] = item.kind
+    if item.lead:
+        stored["lead"] = True
     return stored
 
 
@@ -113,6 +137,8 @@ def _evidence(stored: StoredQuote) -> Evidence:
         label=intern(stored["label"]),
         before=stored["before"],
         pasted=stored.get("pasted", False),
+        kind=intern(stored.get("kind", "")),
+        lead=stored.get("lead", False),
     )
 
 
@@ -120,6 +146,7 @@ class Dropped(Model):
     id: str
     title: str
     reason: str
+    proposal: str | None = None
 
 
 class Published(Model):
@@ -130,19 +157,27 @@ class Published(Model):
     earlier: EarlierRun | None = None
 
     @classmethod
-    def of(cls, merged: MergedFindings, where: tzinfo) -> "Published":
+    def of(cls, merged: MergedFindings, where: tzinfo, files: RuleFiles) -> "Published":
         """This is where a run's findings are ranked, once."""
+        findings = _in_order(merged, where)
+        for finding in findings:
+            if finding.proposal and not finding.skill:
+                finding.files = files.of(finding.projects)
         return cls(
             answer=merged.answer,
-            findings=[PublishedFinding.of(f, where) for f in ranked(merged.findings.values())],
-            dropped=[Dropped(id=f.id, title=f.title, reason=why) for f, why in merged.dropped],
+            findings=findings,
+            dropped=[
+                Dropped(id=f.id, title=f.title, reason=why, proposal=f.proposal)
+                for f, why in merged.dropped
+            ],
             unsynthesised=merged.unsynthesised,
         )
 
     @classmethod
     def read(cls, run: Path, digest: str) -> "Published":
         head, findings = read_findings(run, digest)
-        return cls.model_validate({**head, "findings": list(map(PublishedFinding.load, findings))})
+        whole = [PublishedFinding.load(each) for each in findings if "partOf" not in each]
+        return cls.model_validate({**head, "findings": whole})
 
     def write(self, facts: RunFacts) -> str:
         """Writes `findings.json`, and returns its digest."""
@@ -156,8 +191,44 @@ class Published(Model):
             "coverage": facts.coverage,
             "cut": facts.cut.totals,
         }
-        findings = (finding.stored() for finding in self.findings)
+        parts = _corrections_apart(self.findings, facts.zone)
+        findings = (finding.stored() for finding in chain(self.findings, parts))
         return write_findings(facts.run, FINDINGS_FILE.named_fields(head), findings)
 
     def find(self, id: str) -> PublishedFinding | None:
         return next((finding for finding in self.findings if finding.id == id), None)
+
+
+def _in_order(merged: MergedFindings, where: tzinfo) -> list[PublishedFinding]:
+    """The last round's order, and code's for what no model ordered. The one-offs then go last, so
+    that a finding's number is the same wherever it is shown."""
+    if merged.order is None:
+        return [PublishedFinding.of(f, where) for f in ranked(merged.findings.values())]
+    rest = dict(merged.findings)
+    findings = [PublishedFinding.of(rest.pop(id), where) for id in merged.order]
+    named = set(FINDING_ID.findall(merged.answer))
+    for finding in (finding for finding in findings if finding.occurrences == 1):
+        is_order = any(
+            item.kind in LASTING and not item.pasted
+            for item in finding.counted
+            if item.speaker == "human"
+        )
+        if finding.id in named or (finding.proposal and is_order):
+            finding.featured = True
+    findings += (PublishedFinding.of(finding, where) for finding in ranked(rest.values()))
+    return sorted(findings, key=lambda finding: finding.is_one_off)
+
+
+def _corrections_apart(
+    findings: Sequence[PublishedFinding], where: tzinfo
+) -> Iterator[PublishedFinding]:
+    """A program finds every correction, and nothing else, in the findings of kind `correction`.
+    So each one that a finding of another kind holds is repeated in a finding of its own."""
+    found = {(e.source, e.line) for f in findings if f.kind == CORRECTION for e in f.counted}
+    for whole in findings:
+        own = {(e.source, e.line): e for e in whole.counted if e.kind == CORRECTION}
+        for number, place in enumerate([place for place in own if place not in found], 1):
+            evidence = [replace(own[place], lead=False)]
+            alone = Finding(whole.title, CORRECTION, id=f"{whole.id}/C{number}", evidence=evidence)
+            yield PublishedFinding.of(alone, where).model_copy(update={"part_of": whole.id})
+        found.update(own)

@@ -89,16 +89,16 @@ def _render(run: ReportContent, room: _Room) -> str:
         return _Shelf([card(*each) for each in _foremost(findings, most)], len(findings))
 
     kept = [finding for finding in published.findings if not finding.is_dismissed]
-    recurring = [finding for finding in kept if finding.occurrences > 1]
+    recurring = [finding for finding in kept if not finding.is_one_off]
     shelves = {
         "recurring": shelf(recurring, room.recurring),
-        "one_offs": shelf([finding for finding in kept if finding.occurrences == 1], room.listed),
+        "one_offs": shelf([finding for finding in kept if finding.is_one_off], room.listed),
         "dismissed": shelf([f for f in published.findings if f.is_dismissed], room.listed),
     }
     cards = [card for shelf in shelves.values() for card in shelf.cards]
     _share_out_quotes(run, cards, room.quotes)
     earlier = published.earlier and as_dict(published.earlier)
-    numbers = {card.finding.id: f"finding {card.rank}" for card in shelves["recurring"].cards}
+    rules, more_rules = advice.proposed_rules(recurring, published.answer)
     trends = Counter(finding.trend for finding in recurring)
 
     def local(moment: datetime, form: str = "%Y-%m-%d") -> str:
@@ -109,11 +109,14 @@ def _render(run: ReportContent, room: _Room) -> str:
         **coverage_values(facts, run.authors),
         **shelves,
         **_comparison_values(run),
-        on_page={card.finding.id: card.finding.id for card in cards} | numbers,
+        on_page={card.finding.id for card in cards},
+        references=advice.references(published),
         run_id=facts.run_id,
         answer=published.answer,
         overview=advice.overview([card.finding for card in shelves["recurring"].cards]),
-        rules=advice.proposed_rules(recurring, published.answer),
+        rules=rules,
+        more_rules=more_rules,
+        skills=advice.proposed_skills([card.finding for card in shelves["recurring"].cards]),
         dropped=published.dropped,
         unsynthesised=set(published.unsynthesised),
         since_earlier=earlier and comparison_text.since_earlier(earlier, trends),

@@ -5,6 +5,7 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict
 
 from minerd.base.run_format import DocumentKind
+from minerd.findings.stored import StoredSkill
 
 
 class StoredTotals(TypedDict):
@@ -83,6 +84,8 @@ class StoredQuote(TypedDict):
     label: str
     before: str | None
     pasted: NotRequired[bool]
+    kind: NotRequired[str]  # A context quote has none.
+    lead: NotRequired[bool]
 
 
 class StoredPublishedRule(TypedDict):
@@ -106,6 +109,14 @@ class StoredPublishedFinding(TypedDict):
     occurrences: int
     firstDate: str
     lastDate: str
+    kinds: NotRequired[dict[str, int]]
+    projects: NotRequired[list[str]]
+    # Each of these five is left out where it does not apply.
+    files: NotRequired[list[str]]
+    skill: NotRequired[StoredSkill]
+    otherProposals: NotRequired[list[str]]
+    featured: NotRequired[bool]
+    partOf: NotRequired[str]
     # Only a repeat has these three.
     mark: NotRequired[StoredMark | None]
     trend: NotRequired[Literal["new", "continuing", "not-seen-since"] | None]
@@ -117,6 +128,7 @@ class StoredDropped(TypedDict):
     id: str
     title: str
     reason: str
+    proposal: NotRequired[str | None]
 
 
 class StoredLapsed(TypedDict):

@@ -9,9 +9,10 @@ from minerd.base.templates import render
 from minerd.base.timeframe import day
 from minerd.cut.phrases import INTERRUPTED
 from minerd.findings.finding import Evidence
+from minerd.findings.kinds import CHORE, REQUEST, STANDING_ORDER
 from minerd.findings.ranking import best_quotes
-from minerd.findings.sections import FINDING_ID
 from minerd.publish import advice
+from minerd.publish.answer import with_references
 from minerd.publish.published import Published, PublishedFinding
 from minerd.publish.run_facts import RunFacts, coverage_values
 from minerd.tasks.rounds import Author
@@ -33,8 +34,8 @@ def write_summary(facts: RunFacts, published: Published, authors: Mapping[str, A
 
 def _summary(facts: RunFacts, published: Published, authors: Mapping[str, Author]) -> str:
     findings = [finding for finding in published.findings if not finding.is_dismissed]
-    recurring = [finding for finding in findings if finding.occurrences > 1]
-    numbers = {f.id: f"finding {n}" for n, f in enumerate(recurring[:_FINDINGS_IN_FULL], 1)}
+    recurring = [finding for finding in findings if not finding.is_one_off]
+    rules, more_rules = advice.proposed_rules(recurring, published.answer)
     dropped: dict[str, list[str]] = {}
     for each in published.dropped:
         dropped.setdefault(each.reason, []).append(each.id)
@@ -43,21 +44,26 @@ def _summary(facts: RunFacts, published: Published, authors: Mapping[str, Author
     text = render(
         "publish/templates/summary.md.j2",
         **coverage_values(facts, authors),
-        answer=FINDING_ID.sub(lambda id: numbers.get(id[0], id[0]), published.answer),
-        reviewed_rules=[f for f in findings if f.status in ("ignored", "remove")],
+        answer=with_references(published.answer, advice.references(published).__getitem__),
+        reviewed_rules=[f for f in findings if f.rule or f.status in ("ignored", "remove")],
         overview=advice.overview(recurring),
-        rules=advice.proposed_rules(recurring, published.answer),
+        rules=rules,
+        more_rules=more_rules,
+        skills=advice.proposed_skills(recurring),
         recurring=recurring[:_FINDINGS_IN_FULL],
         more_recurring=len(recurring[_FINDINGS_IN_FULL:]),
-        one_offs=[finding for finding in findings if finding.occurrences == 1],
+        one_offs=[finding for finding in findings if finding.is_one_off],
         dismissed=[finding for finding in published.findings if finding.is_dismissed],
         since_earlier=earlier and comparison_text.since_earlier(earlier, trends),
         lapsed=comparison_text.lapsed(earlier) if earlier else [],
         follow_up=_trend_and_mark,
         dropped=dropped,
+        dropped_proposals=[each for each in published.dropped if each.proposal],
         unsynthesised=set(published.unsynthesised),
         listed=_LISTED,
+        several_projects=len({project for f in findings for project in f.projects}) > 1,
         quotes=_quotes,
+        provocation=_provocation,
         day=partial(day, where=facts.zone),
     )
     return text.rstrip() + "\n"
@@ -78,6 +84,24 @@ def _quotes(finding: PublishedFinding) -> list[tuple[Evidence, Evidence | None]]
         return next(later, None) if item.quote == INTERRUPTED else None
 
     return [(item, next_words(item)) for item in best_quotes(finding.evidence, _QUOTES)]
+
+
+def _provocation(finding: PublishedFinding, item: Evidence) -> str | None:
+    """What the analyst cited from just before the human's words, or else what the agent did last.
+    Nothing provokes a plain request."""
+    cited = [
+        other.quote
+        for other in finding.evidence
+        if other.context
+        and item.speaker == "human" != other.speaker
+        and other.source == item.source
+        and other.line < item.line
+        and other.cycle >= item.cycle - 1
+    ]
+    if cited:
+        return cited[-1]
+    is_unprovoked = item.kind in (REQUEST, STANDING_ORDER, CHORE)
+    return None if is_unprovoked or item.quote in (item.before or "") else item.before
 
 
 def _trend_and_mark(finding: PublishedFinding) -> str:

@@ -14,7 +14,7 @@ from typing import Literal
 from minerd.base import disk
 from minerd.findings.finding import Finding, Synthesis
 from minerd.findings.stored import load_finding, load_synthesis, store_finding, store_synthesis
-from minerd.tasks.stored import ACCEPTED, Delivery, StoredAccepted
+from minerd.tasks.stored import ACCEPTED, REVISION, Delivery, StoredAccepted
 from minerd_protocol.errors import OutputRefused, RunDamaged
 
 RECORD = "accepted.json"
@@ -37,6 +37,7 @@ class Accepted:
     reused: bool = False
     findings: list[Finding] = field(default_factory=list)  # Of an analysis.
     synthesis: Synthesis | None = None
+    revision: int = REVISION
 
 
 def is_task_id(text: str) -> bool:
@@ -138,6 +139,7 @@ def _store(accepted: Accepted) -> StoredAccepted:
         "reused": accepted.reused,
         "findings": list(map(store_finding, accepted.findings)),
         "synthesis": store_synthesis(accepted.synthesis) if accepted.synthesis else None,
+        "revision": accepted.revision,
     }
 
 
@@ -153,4 +155,5 @@ def _load(stored: StoredAccepted) -> Accepted:
         reused=stored["reused"],
         findings=list(map(load_finding, stored["findings"])),
         synthesis=load_synthesis(stored["synthesis"]) if stored["synthesis"] else None,
+        revision=stored.get("revision", 1),
     )

@@ -1,9 +1,10 @@
 """What an analyst is told, and how much of a task that leaves for its input."""
 
+from functools import partial
+
 from minerd.base.templates import render
 from minerd.cut.tokens import estimate_tokens
 from minerd.findings.finding import Pointers
-from minerd.tasks.rounds import Round
 from minerd_protocol._remedies import option, remedy
 from minerd_protocol.errors import InvalidParams
 
@@ -20,8 +21,23 @@ def snippet_tokens(task_tokens: int) -> int:
     return task_tokens - min(4000, max(1200, task_tokens // 8))
 
 
-def analysis_instructions(goal: str | None, pointers: Pointers | None = None) -> str:
-    return render("tasks/templates/analysis.md.j2", goal=goal or DEFAULT_GOAL, pointers=pointers)
+def analysis_instructions(
+    goal: str | None, task_tokens: int, pointers: Pointers | None = None
+) -> str:
+    return _instructions("analysis", goal, task_tokens, pointers)
+
+
+def synthesis_instructions(goal: str | None, task_tokens: int, *, final: bool) -> str:
+    return _instructions("synthesis", goal, task_tokens, None, final=final)
+
+
+def _instructions(
+    name: str, goal: str | None, task_tokens: int, pointers: Pointers | None, *, final: bool = False
+) -> str:
+    """A small task, or one with a long goal, goes without the parts that are marked `roomy`."""
+    text = partial(render, f"tasks/templates/{name}.md.j2", goal=goal or DEFAULT_GOAL, final=final)
+    roomy = _excess(text(roomy=True, pointers=None), task_tokens) + _SPARE_TOKENS <= 0
+    return text(roomy=roomy, pointers=pointers)
 
 
 def answer_tokens(input_tokens: int) -> int:
@@ -29,8 +45,8 @@ def answer_tokens(input_tokens: int) -> int:
     return 100 + input_tokens // 20
 
 
-def instruction_tokens(goal: str | None) -> int:
-    return estimate_tokens(analysis_instructions(goal)) + _SPARE_TOKENS
+def instruction_tokens(goal: str | None, task_tokens: int) -> int:
+    return estimate_tokens(analysis_instructions(goal, task_tokens)) + _SPARE_TOKENS
 
 
 def with_pointers(goal: str | None, flagged: Pointers, task_tokens: int) -> str:
@@ -38,18 +54,17 @@ def with_pointers(goal: str | None, flagged: Pointers, task_tokens: int) -> str:
     most = _MOST_POINTERS
     while True:
         pointers = {kind: labels[:most] for kind, labels in flagged.items()}
-        text = analysis_instructions(goal, pointers if most else None)
+        text = analysis_instructions(goal, task_tokens, pointers if most else None)
         if not most or _excess(f"{text}\n\n{END_OF_INPUT}\n", task_tokens) <= 0:
             return text
         most //= 2
 
 
-def synthesis_instructions(goal: str | None, planned: Round) -> str:
-    return render("tasks/templates/synthesis.md.j2", goal=goal or DEFAULT_GOAL, final=planned.final)
-
-
 def check_goal(goal: str | None, task_tokens: int) -> None:
-    texts = analysis_instructions(goal), synthesis_instructions(goal, Round(1, True, {}))
+    texts = (
+        analysis_instructions(goal, task_tokens),
+        synthesis_instructions(goal, task_tokens, final=True),
+    )
     if (excess := max(_excess(text, task_tokens) for text in texts) + _SPARE_TOKENS) > 0:
         raise InvalidParams(
             f"The goal is about {excess} tokens too long for tasks of {task_tokens} tokens.",

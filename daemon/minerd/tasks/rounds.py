@@ -123,6 +123,7 @@ class MergedFindings:
     dropped: list[tuple[Finding, str]] = field(default_factory=list)
     unsynthesised: list[str] = field(default_factory=list)
     answer: str = ""
+    order: list[str] | None = None  # The ids as the last round ordered them, if a model did.
 
     @classmethod
     def after_analysis(cls, run: Path, task_ids: Iterable[str]) -> "MergedFindings":
@@ -152,19 +153,25 @@ class MergedFindings:
         left = finished.unsynthesised
         merged = MergedFindings(self.inputs(left), self.authors, list(self.dropped), left)
         for task_id in finished.tasks:
-            synthesis = Output(run, task_id).required().synthesis
+            accepted = Output(run, task_id).required()
+            synthesis = accepted.synthesis
             assert synthesis is not None
             merged.dropped += ((self.findings[id], reason) for id, reason in synthesis.dropped)
             became = {}
             for number, merge in enumerate(synthesis.merges, 1):
                 finding = _merged(merge, f"{task_id}/F{number}", self.findings)
                 finding.status = merge.status
+                # `signals` has one round, and is shown no rules.
+                if finished.rules or not finished.final:
+                    finding.other_proposals = _other_proposals(merge, self.findings)
                 finding.rule = (
                     finished.rules.lines.get(merge.rule or "") if finished.rules else None
                 )
                 merged.findings[finding.id] = finding
                 became.update(dict.fromkeys(merge.merges, finding.id))
             merged.answer = _renamed(synthesis.answer, became)
+            if finished.rules and accepted.revision > 1:
+                merged.order = list(dict.fromkeys(became.values()))
         return merged
 
 
@@ -183,5 +190,24 @@ def _merged(merge: Merge, id: str, inputs: Mapping[str, Finding]) -> Finding:
     evidence = [item for member in merge.merges for item in inputs[member].evidence]
     if merge.kind == "correction":
         evidence = [e if e.speaker == "human" else replace(e, context=True) for e in evidence]
-    unique = sorted(dict.fromkeys(evidence), key=lambda item: item.time)
-    return Finding(merge.title, merge.kind, merge.prose, merge.proposal, merge.key, id, unique)
+    corrections = {item: item for item in evidence if item.kind == "correction"}
+    unique = [corrections.get(item, item) for item in dict.fromkeys(evidence)]
+    unique.sort(key=lambda item: item.time)
+    if merge.lead:
+        leading = inputs[merge.lead].counted[0].reference if merge.lead in inputs else merge.lead
+        for at, item in enumerate(unique):
+            if item.reference == leading and not item.context:
+                unique[at] = replace(item, lead=True)
+                break
+    finding = Finding(merge.title, merge.kind, merge.prose, merge.proposal, merge.key, id, unique)
+    finding.skill, finding.listed = merge.skill, merge.listed
+    return finding
+
+
+def _other_proposals(merge: Merge, inputs: Mapping[str, Finding]) -> list[str]:
+    """A proposal that the merge wrote itself replaces those of its inputs."""
+    members = [inputs[id] for id in merge.merges]
+    offered = [each for m in members for each in (m.proposal, *m.other_proposals) if each]
+    if merge.proposal and merge.proposal not in offered:
+        return []
+    return [each for each in dict.fromkeys(offered) if each != merge.proposal]

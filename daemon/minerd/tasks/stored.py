@@ -1,6 +1,6 @@
 """The stored types of `attempt-N.json`, `accepted.json` and `round.json`."""
 
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -8,6 +8,8 @@ from minerd.base.run_format import DocumentKind
 from minerd.findings.stored import StoredFinding, StoredRules, StoredSynthesis
 
 Delivery = Literal["proven", "asserted"]
+# From revision 2, a quote's mark is its kind, and a model's last round gives the findings' order.
+REVISION = 2
 
 
 class StoredAttemptUsage(TypedDict):
@@ -40,6 +42,7 @@ class StoredAccepted(TypedDict):
     reused: bool
     findings: list[StoredFinding]
     synthesis: StoredSynthesis | None
+    revision: NotRequired[int]
 
 
 class StoredRound(TypedDict):

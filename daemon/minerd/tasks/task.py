@@ -9,9 +9,10 @@ from pathlib import Path
 from minerd.base import disk
 from minerd.cut.finished import CutTask
 from minerd.cut.stored import SNIPPET
-from minerd.findings.checks import Snippet, check_analysis, check_synthesis
+from minerd.findings.checks import Snippet, check_analysis
 from minerd.findings.finding import Finding, Pointers
-from minerd.tasks import planning, prompts
+from minerd.findings.merge_checks import check_synthesis
+from minerd.tasks import prompts, synthesis_input
 from minerd.tasks.outputs import Accepted, Output
 from minerd.tasks.rounds import Round
 
@@ -85,7 +86,7 @@ class AnalysisTask(Task):
 
     @property
     def prompt_without_pointers(self) -> str:
-        return self._joined(prompts.analysis_instructions(self.brief.goal))
+        return self._joined(prompts.analysis_instructions(self.brief.goal, self.brief.task_tokens))
 
     def check(self, text: str, accepted: Accepted) -> None:
         snippet = Snippet(self.cut_task.id, self.cut_task.passages())
@@ -120,11 +121,13 @@ class SynthesisTask(Task):
         accepted.synthesis = check_synthesis(text, self.findings, self.round.rules)
 
     def _instructions(self) -> str:
-        return prompts.synthesis_instructions(self.brief.goal, self.round)
+        return prompts.synthesis_instructions(
+            self.brief.goal, self.brief.synthesis_tokens, final=self.round.final
+        )
 
     @cached_property
     def _input(self) -> str:
-        return planning.describe_inputs(self.findings, self.round)
+        return synthesis_input.describe(self.findings, self.round)
 
     def _input_file(self) -> Path:
         path = self.output.folder / "inputs.md"

@@ -1,6 +1,6 @@
 """Coverage, runs and findings in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording.formats import (
@@ -130,6 +130,31 @@ def one_context_warning(run: dicts.RunInfo) -> str:
     )
 
 
+def spread(occurrences: int, sessions: int, kinds: Mapping[str, int]) -> str:
+    """Such as "9 times in 6 sessions: 4 corrections, 5 requests"."""
+    whole = f"{plural(occurrences, 'time')} in {plural(sessions, 'session')}"
+    parts = ", ".join(plural(count, kind.replace("-", " ")) for kind, count in kinds.items())
+    return f"{whole}: {parts}" if parts else whole
+
+
+def other_kinds(kind: str, kinds: Mapping[str, int]) -> Mapping[str, int]:
+    """None where the finding's own kind says it all."""
+    return {} if kinds.keys() == {kind} else kinds
+
+
 def finding_counts(finding: dicts.FindingFacts) -> str:
-    times, sessions = plural(finding["occurrences"], "time"), plural(finding["sessions"], "session")
-    return f"{finding['kind']}, {times} in {sessions} ({finding['id']})"
+    kinds = other_kinds(finding["kind"], finding.get("kinds", {}))
+    counts = spread(finding["occurrences"], finding["sessions"], kinds)
+    return f"{finding['kind']}, {counts} ({finding['id']})"
+
+
+def proposal_lines(finding: dicts.FindingFacts) -> Iterator[str]:
+    if skill := finding.get("skill"):
+        yield f"Proposed skill {skill['name']}: {finding['proposal']}"
+        yield from (f"{number}. {step}" for number, step in enumerate(skill["steps"], 1))
+    elif finding["proposal"]:
+        status = finding["status"] or (finding["rule"] and "in force already")
+        yield f"Proposal{f' ({status})' if status else ''}: {finding['proposal']}"
+        if not finding["rule"] and (files := finding.get("files")):
+            yield f"For: {', '.join(files)}"
+    yield from (f"Also proposed: {each}" for each in finding.get("otherProposals", ()))

@@ -12,8 +12,9 @@ from minerd.cut.finished import Cut, CutTask
 from minerd.cut.ledger import write_ledger
 from minerd.cut.passage import Passage, SessionRef
 from minerd.cut.stored import LEDGER, SNIPPET
-from minerd.findings.checks import Snippet, check_analysis, check_synthesis
+from minerd.findings.checks import Snippet, check_analysis
 from minerd.findings.finding import Citation, Draft
+from minerd.findings.merge_checks import check_synthesis
 from minerd.tasks.outputs import Output
 from minerd.tasks.rounds import MergedFindings
 from minerd_client.demo import write_history

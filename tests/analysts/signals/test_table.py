@@ -6,9 +6,10 @@ from minerd.analysts.signals import table
 from minerd.analysts.signals.grouping import grouped, merged_as
 from minerd.cut.passage import Passage, SessionRef
 from minerd.cut.phrases import INTERRUPTED
-from minerd.findings.checks import Snippet, check_analysis, check_synthesis
+from minerd.findings.checks import Snippet, check_analysis
 from minerd.findings.finding import Draft, Synthesis
 from minerd.findings.markdown import write_analysis, write_synthesis
+from minerd.findings.merge_checks import check_synthesis
 from minerd.publish.advice import overview
 from minerd.publish.published import PublishedFinding
 

@@ -62,7 +62,8 @@ def _estimate(board: Board, llm: LanguageModel, reused: int) -> Estimate:
     """For what is still to be done. How much the model will write is a guess."""
     tasks = [] if board.round else [task for task in board.cut.tasks if task.id in board.missing]
     answers = 0 if board.finished else sum(answer_tokens(task.tokens) for task in board.cut.tasks)
-    read = sum(task.tokens for task in tasks) + len(tasks) * instruction_tokens(board.brief.goal)
+    instructions = instruction_tokens(board.brief.goal, board.brief.task_tokens)
+    read = sum(task.tokens + instructions for task in tasks)
     read += int(answers * _SYNTHESIS_INPUT)
     written = sum(answer_tokens(task.tokens) for task in tasks) + int(answers * _SYNTHESIS_OUTPUT)
     return Estimate(

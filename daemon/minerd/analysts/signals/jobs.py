@@ -11,9 +11,10 @@ from typing import Final
 
 from minerd.cut.finished import CutTask
 from minerd.cut.passage import Passage
-from minerd.findings.checks import Snippet, check_drafts, check_merges
+from minerd.findings.checks import Snippet, check_drafts
 from minerd.findings.finding import Draft, Finding, Merge, Pointers, Synthesis
 from minerd.findings.markdown import as_written, write_analysis, write_synthesis
+from minerd.findings.merge_checks import check_merges
 from minerd.tasks.outputs import Accepted, Output, commit
 from minerd.tasks.rounds import FAILURES_TASK, MergedFindings, Round
 from minerd_protocol.errors import OutputRefused

@@ -23,6 +23,8 @@ HARNESS = Harness(
     package=__package__,
     history_folders=_history_folders,
     instruction_folder=_config_folder,
+    project_instructions=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"),
+    user_instructions=("CLAUDE.md",),
     folder_variables=(_CONFIG_DIR,),
     session_id_variable="CLAUDE_CODE_SESSION_ID",
 )

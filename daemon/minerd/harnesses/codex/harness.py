@@ -7,6 +7,7 @@ from pathlib import Path
 from minerd.harnesses.harness import Environment, Harness, HistoryFolder, default_origin, expand
 
 _HOME = "CODEX_HOME"
+_INSTRUCTIONS = "AGENTS.override.md", "AGENTS.md"
 
 
 def _home(environment: Environment, cwd: Path) -> Path:
@@ -26,6 +27,8 @@ HARNESS = Harness(
     package=__package__,
     history_folders=_history_folders,
     instruction_folder=_home,
+    project_instructions=_INSTRUCTIONS,
+    user_instructions=_INSTRUCTIONS,
     folder_variables=(_HOME,),
     session_id_variable="CODEX_THREAD_ID",
 )

@@ -14,6 +14,7 @@ from minerd.harnesses.harness import (
 )
 
 _AGENT_DIR, _SESSION_DIR = "PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"
+_INSTRUCTIONS = "AGENTS.override.md", "AGENTS.md", "CLAUDE.md"
 
 
 def _agent_folder(environment: Environment, cwd: Path) -> Path:
@@ -48,6 +49,8 @@ HARNESS = Harness(
     package=__package__,
     history_folders=_history_folders,
     instruction_folder=_agent_folder,
+    project_instructions=_INSTRUCTIONS,
+    user_instructions=_INSTRUCTIONS,
     folder_variables=(_AGENT_DIR, _SESSION_DIR),
     session_id_variable="PI_SESSION_ID",
     session_file_variable="PI_SESSION_FILE",

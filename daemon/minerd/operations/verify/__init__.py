@@ -4,8 +4,8 @@ It repeats no judgement: it does not read Markdown as an analyst's output is rea
 follow them across runs. So later code may do all of those otherwise, and an older run still
 verifies. Only how a quote is matched is shared, and that belongs to the format.
 
-`files` checks the digests and the ledger, `outputs` the quotes and the rounds, and `published` the
-counts in `findings.json`.
+`files` checks the digests and the ledger, `outputs` the quotes, `rounds` the syntheses, and
+`published` the counts in `findings.json`.
 """
 
 from collections.abc import Sequence
@@ -14,8 +14,9 @@ from pathlib import Path
 from minerd.followup.marks import FOLLOW_UP, FollowUp
 from minerd.operations.verify.audit import Audit
 from minerd.operations.verify.files import check_digests, check_ledger, check_task_files
-from minerd.operations.verify.outputs import check_analysis, check_rounds
+from minerd.operations.verify.outputs import check_analysis
 from minerd.operations.verify.published import check_published
+from minerd.operations.verify.rounds import check_rounds
 from minerd.runs.cuts import cut_home, load_cut
 from minerd.runs.folder import SELECTION
 from minerd.runs.record import RunRecord

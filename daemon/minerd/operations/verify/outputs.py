@@ -3,28 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 
-from minerd.cut.finished import Cut, CutTask
+from minerd.cut.finished import CutTask
 from minerd.cut.passage import Passage
 from minerd.findings import quotes
 from minerd.findings.stored import (
-    EVIDENCE_FIELDS,
+    StoredClaim,
     StoredEvidence,
     StoredFinding,
-    StoredMerge,
-    StoredSynthesis,
-    input_digests,
     pick,
+    quote_kind,
 )
 from minerd.operations.verify.audit import Audit
 from minerd.tasks.outputs import RECORD, Output
-from minerd.tasks.rounds import stored_failures_round, stored_rounds
-from minerd.tasks.stored import ACCEPTED, StoredAccepted, StoredRound
-from minerd_protocol.errors import RunDamaged
+from minerd.tasks.stored import ACCEPTED, StoredAccepted
 
 # The form that the instructions ask for, which every version takes for a citation.
 _CITATION = re.compile(r'- \[(E\d+)\] "(.*)"( \(context\))?')
+_MARKED = re.compile(r'- \[(E\d+)\] "(.*?)" \((correction|request|standing order)\)(?: .*)?')
+_MARKS = {"correction", "request", "standing-order"}
 # What a reasoning model prints above such a line is its draft, which was never checked.
 _ENDS_OF_DRAFT = ("</think>", "...done thinking.")
 _LABEL = re.compile(r"\bE\d+\b")
@@ -33,58 +30,100 @@ _GAP = re.compile(r"\[… [^\]]+\]")
 _WORD = re.compile(r"[^\W_]+")
 
 
-@dataclass
-class RecordedOutcome:
-    """What the records of a run's outputs come to, after some of its rounds."""
-
-    findings: dict[str, StoredFinding]
-    dropped: list[tuple[StoredFinding, str]] = field(default_factory=list)
-    unsynthesised: list[str] = field(default_factory=list)
-    answer: str = ""  # It names the last round's inputs.
-    became: dict[str, str] = field(default_factory=dict)  # The finding that each of those is in.
-
-
 def check_analysis(audit: Audit, task: CutTask, passages: Sequence[Passage]) -> None:
     output = Output(audit.folder, task.id)
-    if not (accepted := _accepted(audit, output, task.digests)):
+    if not (accepted := accepted_record(audit, output, task.digests)):
         return
-    text, by_label = _text(audit, output, accepted), {p.label: p for p in passages}
+    text, by_label = accepted_text(audit, output, accepted), {p.label: p for p in passages}
     evidence = [item for finding in accepted["findings"] for item in finding["evidence"]]
     audit.quotes += len(evidence)
     recorded = {(item["label"], item["quote"], item["context"]) for item in evidence}
     labels, is_complete = Counter(item["label"] for item in evidence), True
-    for line, label, quote, context in _citations(text):
+    has_marks = accepted.get("revision", 1) > 1
+    kinds = {
+        (item["label"], item["quote"], quote_kind(item, finding["kind"]))
+        for finding in accepted["findings"]
+        for item in finding["evidence"]
+    }
+    stated = _stated_kinds(text)
+    for line, label, quote, context, mark in _citations(text, has_marks=has_marks):
         found = quotes.locate(quote, by_label[label].text) if label in by_label else None
         audit.expect(bool(found), f"{output.published}:{line}: The quote is not in {label}.")
         # With marks of its own inside, a quote may have been taken to end sooner.
         is_plain = found and not {'"', "”"} & set(quote)
         is_complete &= (label, found, context) in recorded if is_plain else label in labels
-    _expect_same(
+        if is_plain and mark:
+            is_complete &= (label, found, mark) in kinds
+    if has_marks:
+        is_complete &= all(_is_stated(kind, stated) for *_, kind in kinds if kind not in _MARKS)
+    expect_same(
         audit,
         output,
         is_complete
         and labels <= Counter(_LABEL.findall(text))
         and all(_is_in_cut(item, task.id, by_label.get(item["label"])) for item in evidence)
-        and _are_claims_in(text, accepted["findings"], task.id),
+        and _are_claims_in(text, accepted["findings"], task.id, has_marks=has_marks),
     )
 
 
-def _are_claims_in(text: str, findings: Sequence[StoredFinding], task_id: str) -> bool:
-    kinds = " ".join(line for line in text.lower().split("\n") if "kind" in line)
+def _are_claims_in(
+    text: str, findings: Sequence[StoredFinding], task_id: str, *, has_marks: bool
+) -> bool:
+    stated = _stated_kinds(text)
+
+    def has_its_kind(finding: StoredFinding) -> bool:
+        kind = finding["kind"]
+        if not has_marks:
+            return _is_stated(kind, stated)
+        quoted = [quote_kind(item, kind) for item in finding["evidence"] if not item["context"]]
+        # With one quote of its own kind, a finding's kind is a mark that stands in the text.
+        is_marked = kind in _MARKS and set(quoted) == {kind} and _is_stated(kind, text.lower())
+        is_mixed = kind == "repeated-instruction" and len(quoted) > 1 and bool(_MARKS & set(quoted))
+        is_stated = kind not in _MARKS and (_is_stated(kind, stated) or "skill" in finding)
+        return is_marked or is_mixed or is_stated
+
     return all(
         finding["id"] == f"{task_id}/F{number}"
         and (finding["title"] or _BLANK_HEADING.search(text))
-        and all(word in kinds for word in _WORD.findall(finding["kind"]))
+        and has_its_kind(finding)
+        and (not finding.get("listed") or "seen once" in text.lower())
         for number, finding in enumerate(findings, 1)
-    ) and _has_words(text, (f[name] for f in findings for name in ("title", "prose", "proposal")))
+    ) and has_claims(
+        text,
+        findings,
+        " ".join(e["quote"] for f in findings if f.get("listed") for e in f["evidence"]),
+    )
 
 
-def _citations(text: str) -> Iterator[tuple[int, str, str, bool]]:
+def _stated_kinds(text: str) -> str:
+    """A Kind line states one, and so do brackets after a quote. A skill makes a chore."""
+    lines = [line for line in text.lower().split("\n") if "kind" in line]
+    bracketed = re.findall(r"\(([a-z -]{3,31})\)", text.lower())
+    return " ".join([*lines, *bracketed, "chore" * ("skill" in text.lower())])
+
+
+def _is_stated(kind: str, stated: str) -> bool:
+    return all(word in stated for word in _WORD.findall(kind))
+
+
+def has_claims(text: str, claims: Sequence[StoredClaim], given: str = "") -> bool:
+    """`given` is what the claims may have taken over from elsewhere."""
+    text = f"{text} {given}"
+    skills = [claim["skill"] for claim in claims if "skill" in claim]
+    said = [each for c in claims for each in (c["title"], c["prose"], c["proposal"])]
+    steps = (step for skill in skills for step in skill["steps"])
+    names = (word for skill in skills for word in skill["name"].split("-"))
+    return has_words(text, [*said, *steps]) and all(word in text.lower() for word in names)
+
+
+def _citations(text: str, *, has_marks: bool) -> Iterator[tuple[int, str, str, bool, str]]:
     lines = [line.strip() for line in text.split("\n")]
     start = next((at for at, line in enumerate(lines) if line in _ENDS_OF_DRAFT), 0)
     for number, line in enumerate(lines[start:], start + 1):
-        if citation := _CITATION.fullmatch(line):
-            yield number, citation[1], citation[2], bool(citation[3])
+        if has_marks and "(context)" not in line and (marked := _MARKED.fullmatch(line)):
+            yield number, marked[1], marked[2], False, marked[3].replace(" ", "-")
+        elif citation := _CITATION.fullmatch(line):
+            yield number, citation[1], citation[2], bool(citation[3]), ""
 
 
 def _is_in_cut(item: StoredEvidence, task_id: str, passage: Passage | None) -> bool:
@@ -109,111 +148,13 @@ def _is_in_cut(item: StoredEvidence, task_id: str, passage: Passage | None) -> b
     return knows_before and pick(item, in_ledger) == in_ledger
 
 
-def _has_words(text: str, recorded: Iterable[str | None]) -> bool:
+def has_words(text: str, recorded: Iterable[str | None]) -> bool:
     """However the Markdown was read, a record can hold no word that it lacks, but for the mark."""
     words = _WORD.findall(" ".join(filter(None, recorded)))
     return set(words) <= {"unverified", *_WORD.findall(text)}
 
 
-def check_rounds(audit: Audit, cut: Cut) -> RecordedOutcome | None:
-    """None unless every round that was planned is finished and sound."""
-    rounds = list(stored_rounds(audit.folder))
-    is_final = bool(rounds and rounds[-1]["final"])
-    audit.expect(is_final or not audit.completed, "The last round is missing.")
-    outcome = _after_rounds(audit, cut.tasks, rounds) if rounds else None
-    if outcome and (planned := stored_failures_round(audit.folder)):
-        if (failures := _after_rounds(audit, cut.wide_tasks, [planned])) is None:
-            return None
-        outcome.findings |= failures.findings
-        outcome.dropped += failures.dropped
-    return outcome
-
-
-def _after_rounds(
-    audit: Audit, tasks: Sequence[CutTask], rounds: Sequence[StoredRound]
-) -> RecordedOutcome | None:
-    outcome = RecordedOutcome({})
-    for output in (Output(audit.folder, task.id) for task in tasks):
-        if (accepted := ACCEPTED.read(output.folder / RECORD)) is None:
-            raise output.missing_record()
-        outcome.findings.update((finding["id"], finding) for finding in accepted["findings"])
-    for planned in rounds:
-        given = [id for ids in planned["tasks"].values() for id in ids] + planned["unsynthesised"]
-        if sorted(given) != sorted(outcome.findings):
-            raise RunDamaged(f"Round {planned['number']} was not given each finding once.")
-        syntheses = {}
-        for task_id in planned["tasks"]:
-            with audit.noting():
-                if synthesis := _check_synthesis(audit, planned, task_id, outcome):
-                    syntheses[task_id] = synthesis
-        if audit.problems or len(syntheses) < len(planned["tasks"]):
-            return None
-        outcome = _after_round(outcome, planned, syntheses)
-    return outcome
-
-
-def _check_synthesis(
-    audit: Audit, planned: StoredRound, task_id: str, before: RecordedOutcome
-) -> StoredSynthesis | None:
-    output, ids, rules = Output(audit.folder, task_id), planned["tasks"][task_id], planned["rules"]
-    inputs = [before.findings[id] for id in ids]
-    if not (accepted := _accepted(audit, output, input_digests(inputs, rules))):
-        return None
-    text, synthesis = _text(audit, output, accepted), accepted["synthesis"]
-    if synthesis is None:
-        _expect_same(audit, output, False)
-        return None
-    merges = synthesis["merges"]
-    used = [id for merge in merges for id in merge["merges"]]
-    used += (id for id, _ in synthesis["dropped"])
-    said = [synthesis["answer"], *(reason for _, reason in synthesis["dropped"])]
-    said += (merge[name] or "" for merge in merges for name in ("title", "prose", "proposal"))
-    # A merge that has no prose or no proposal takes those of its inputs.
-    defaults = " ".join(f"{finding['prose']} {finding['proposal'] or ''}" for finding in inputs)
-    _expect_same(
-        audit, output, sorted(used) == sorted(ids) and _has_words(f"{text} {defaults}", said)
-    )
-    return synthesis
-
-
-def _after_round(
-    before: RecordedOutcome, planned: StoredRound, syntheses: dict[str, StoredSynthesis]
-) -> RecordedOutcome:
-    left = planned["unsynthesised"]
-    after = RecordedOutcome({id: before.findings[id] for id in left}, list(before.dropped), left)
-    rules = planned["rules"]["lines"] if planned["rules"] else {}
-    for task_id, synthesis in syntheses.items():
-        after.answer = synthesis["answer"]
-        after.dropped += ((before.findings[id], reason) for id, reason in synthesis["dropped"])
-        for number, merge in enumerate(synthesis["merges"], 1):
-            id = f"{task_id}/F{number}"
-            after.became.update(dict.fromkeys(merge["merges"], id))
-            after.findings[id] = {
-                "title": merge["title"],
-                "kind": merge["kind"],
-                "prose": merge["prose"],
-                "proposal": merge["proposal"],
-                "key": merge["key"],
-                "id": id,
-                "evidence": _merged_evidence(merge, before.findings),
-                "status": merge["status"],
-                "rule": rules.get(merge["rule"] or ""),
-            }
-    return after
-
-
-def _merged_evidence(merge: StoredMerge, inputs: dict[str, StoredFinding]) -> list[StoredEvidence]:
-    """As the run format defines it: each quote once, in order of time. In a correction, only the
-    human's words count."""
-    unique: dict[tuple[object, ...], StoredEvidence] = {}
-    for item in (item for id in merge["merges"] for item in inputs[id]["evidence"]):
-        if merge["kind"] == "correction" and item["speaker"] != "human":
-            item = item | {"context": True}
-        unique.setdefault(tuple(pick(item, EVIDENCE_FIELDS).values()), item)
-    return sorted(unique.values(), key=lambda item: item["time"])
-
-
-def _accepted(audit: Audit, output: Output, inputs: dict[str, str]) -> StoredAccepted | None:
+def accepted_record(audit: Audit, output: Output, inputs: dict[str, str]) -> StoredAccepted | None:
     accepted = ACCEPTED.read(output.folder / RECORD)
     if accepted:
         audit.expect(accepted["inputs"] == inputs, f"{output.task_id} was given other inputs.")
@@ -224,12 +165,12 @@ def _accepted(audit: Audit, output: Output, inputs: dict[str, str]) -> StoredAcc
     return accepted
 
 
-def _text(audit: Audit, output: Output, accepted: StoredAccepted) -> str:
+def accepted_text(audit: Audit, output: Output, accepted: StoredAccepted) -> str:
     # Between the commit and the rename, the accepted text is still the attempt's file.
     committed = output.attempt_path(accepted["attempt"])
     waiting = committed.exists() and not output.published.exists()
     return audit.read(committed if waiting else output.published, accepted["output"]).decode()
 
 
-def _expect_same(audit: Audit, output: Output, same: bool) -> None:
+def expect_same(audit: Audit, output: Output, same: bool) -> None:
     audit.expect(same, f"{output.folder / RECORD} is not what {output.published.name} gives.")
