@@ -27,7 +27,7 @@ def test_a_recurring_correction_is_printed_summarised_and_traced_to_its_lines(ho
         assert item["speaker"] == "human"
         assert item["quote"] in Path(item["source"]).read_text().split("\n")[item["line"] - 1]
     summary = (folder / "summary.md").read_text()
-    for part in ("rule-based", "Non-binding", "Review before sharing", "After: `$ git tag v1.2`"):
+    for part in ("rule-based", "Non-binding", "Review before sharing", "After: `said: Tagged v1.2"):
         assert part in summary
     assert f"{home.source}/shop/week-2.jsonl:6" in summary
     assert before == {path: path.read_bytes() for path in home.source.rglob("*.jsonl")}

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from minerd.cut.passage import Passage, SessionRef
 from minerd.findings.checks import Snippet, check_analysis
+from minerd.findings.finding import Skill
+from minerd.findings.instruction_files import Rule, Rules
 from minerd.findings.merge_checks import check_synthesis
 from minerd_protocol.errors import OutputRefused
 
@@ -183,3 +185,65 @@ def test_a_long_degenerate_answer_is_read_to_its_end(filler, inputs):
     text = "## A\nKind: x\n## Dropped\n- E2 " + filler * (200_000 // len(filler)) + "x"
     assert faults(check_analysis, text, SNIPPET)
     assert faults(check_synthesis, text, inputs)
+
+
+@pytest.mark.parametrize(
+    ("citation", "kind"),
+    [
+        ('- [E2] "You forgot the" (request)', "request"),
+        ('- [E2] "You forgot the" **(Standing order)**', "standing-order"),
+        ('- [E2] correction: "You forgot the"', "correction"),
+        ('- [E2] (request) "You forgot the"', "request"),
+        ('- [E2] "You forgot the" — correction', "correction"),
+        ('- [E2] "You forgot the" (correction, repeated)', "correction"),
+        ('- [E2] "You forgot the" (request) on the "docs" (in this context)', "request"),
+        ('- [E2] "You forgot the" (after a request)', "habit"),
+    ],
+)
+def test_a_quote_has_the_kind_of_its_mark_in_any_style(citation, kind):
+    (item,) = check_analysis(analysis(citation, kind="habit"), SNIPPET)[0].counted
+    assert (item.quote, item.kind) == ("You forgot the", kind)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('## A\n- [E1] "Tagged v2.1.0" (standing order)', "only the human's words"),
+        ('## A\n- [E2] "No." (request)\n- [E2] "You forgot the"', "End each quote with"),
+        ('## A\n- [E2] "No." (request)\nSkill: release', "the steps as a numbered list"),
+        ('## Seen once\n- [E2] "No."', "End each quote with"),
+        ('## Seen once\n- [E2] "No." (correction)\nProposal: Ask.', "has no proposals"),
+    ],
+)
+def test_what_would_be_lost_or_overstated_is_refused(text, message):
+    assert [message in said for _, said in faults(check_analysis, text, SNIPPET)] == [True]
+
+
+@pytest.mark.parametrize(
+    "steps", ["1. Bump\n2. Tag", "Steps:\n\n- Bump\n- Tag", "**Steps:** Bump; Tag", "* Bump\n* Tag"]
+)
+def test_a_skill_has_a_name_that_is_no_path_and_its_steps(steps):
+    text = f'## Releasing\nSkill: `../Cut a Release`\n{steps}\n\n- [E2] "No." (request)'
+    (finding,) = check_analysis(text, SNIPPET)
+    assert (finding.kind, finding.skill) == ("chore", Skill("cut-a-release", ["Bump", "Tag"]))
+
+
+def test_a_line_that_was_seen_once_is_merged_or_else_kept():
+    lines = ['- [E2] "No." (correction) Too early', '- [E2] "You forgot the" (correction)']
+    lines.append('- [E3] "请先更新变更日志。" (request) Changelog first')
+    listed = {f.id: f for f in check_analysis("\n".join(["## Seen once", *lines]), SNIPPET)}
+    text = "See (T0007/E2).\n## Changelog\nKind: correction\nMerges: T0007/F2, F3\nSo (T0007/F2)."
+    synthesis = check_synthesis(text, listed)
+    assert synthesis.answer == "See (T0007/F1)."
+    assert [(each.title, each.kind, each.prose, each.merges) for each in synthesis.merges] == [
+        ("Changelog", "repeated-instruction", "So.", ["T0007/F2", "T0007/F3"]),
+        ("Too early", "correction", "", ["T0007/F1"]),
+    ]
+
+
+@pytest.mark.parametrize(("since", "status"), [(1500, "ignored"), (2500, None)])
+def test_code_tells_whether_a_rule_that_exists_was_ignored(inputs, since, status):
+    rules = Rules({"L1": Rule("/shop/AGENTS.md", 1, "Update it.", since)})
+    text = "## A\nMerges: T0007/F1, T0007/F2\nLead: T0007/E9\nStatus: exists L1"
+    (merge,) = check_synthesis(text, inputs, rules).merges
+    assert (merge.status, merge.rule, merge.lead) == (status, "L1", None)

@@ -63,10 +63,17 @@ def read_analysis(text: str) -> tuple[list[Draft], list[Fault]]:
             else:
                 faults.append(Fault(number, 'Write it as: - [E1] "exact words", with one label.'))
         _fill(draft, section, prose, faults)
+        names_skill = not _NO_PROPOSAL.match(section.fields.get("skill", ""))
+        if names_skill and not draft.skill and draft.kind in ("", CHORE):
+            message = "Write `Skill: a-name-like-this`, and below it the steps as a numbered list."
+            faults.append(Fault(section.line, message))
         if section is sections[0]:
             message = "This citation stands above the first `## Title`. Move it into a finding."
             faults += (Fault(citation.line, message) for citation in draft.citations)
-        elif _SEEN_ONCE.match(section.title) and not draft.proposal:
+        elif _SEEN_ONCE.match(section.title):
+            if draft.proposal:
+                message = "This list has no proposals. Give that line a `## Title` of its own."
+                faults.append(Fault(section.line, message))
             drafts += _listed(draft, remarks)
         # A heading with neither fields nor citations is a title, an introduction or a farewell.
         elif section.fields or draft.citations or len(faults) > faults_before:
@@ -127,8 +134,8 @@ def _citation(
         return None
     lead, rest = line[:start], line[end + 1 :]
     mark = _MARK.search(lead) or _MARK.search(rest)
-    context = not marked and bool(_CONTEXT.search(f"{lead} {rest}"))
-    context = context or bool(_CONTEXT.search(lead)) or "(context)" in rest
+    # The few words after a mark may well speak of some context.
+    context = "(context)" in lead + rest if marked else bool(_CONTEXT.search(f"{lead} {rest}"))
     kind = _kind(mark[1]) if mark and not context else ""
     return Citation(labels[0], line[start + 1 : end], context, number, kind), rest
 
@@ -193,9 +200,6 @@ def _fill(claim: Claim, section: Section, prose: list[str], faults: list[Fault])
     claim.proposal = None if _NO_PROPOSAL.match(proposal) else proposal
     if skill := _skill(section):
         claim.kind, claim.skill, claim.proposal = CHORE, skill, claim.proposal or claim.title
-    elif claim.kind == CHORE and not _NO_PROPOSAL.match(section.fields.get("skill", "")):
-        message = "Write `Skill: a-name-like-this`, and below it the steps as a numbered list."
-        faults.append(Fault(section.line, message))
 
 
 def _kind(stated: str) -> str:

@@ -16,7 +16,6 @@ _FIELD = re.compile(
     re.I,
 )
 _STEP = re.compile(rf"{BULLET} +(?![*_`]*\[E\d)")
-_FIRST_STEP = re.compile(r"1[.)] +(?![*_`]*\[E\d)")
 _INLINE_STATUS = re.compile(r"(?<=[.!)] )[*_(]{0,3}Status:", re.I)
 
 
@@ -50,7 +49,7 @@ def split_sections(text: str) -> list[Section]:
             running = named[1].lower()
             _set(section, running, named[2], number)
             continue
-        elif "skill" in section.fields and running != "steps" and _FIRST_STEP.match(line):
+        elif "skill" in section.fields and running != "steps" and _STEP.match(line):
             running = "steps"
             _set(section, running, line, number)
             continue

@@ -35,11 +35,14 @@ def references(published: Published) -> dict[str, str]:
 def proposed_rules(
     recurring: Sequence[PublishedFinding], answer: str
 ) -> tuple[list[RuleGroup], int]:
-    """The foremost, and how many more there are. Where there is an answer, its author has ordered
-    the findings."""
+    """The foremost, and how many more there are. Those of the findings that the answer names are
+    sure of a place. Where there is an answer, its author has also ordered the findings."""
     open_ = [f for f in recurring if _is_open(f) and not f.skill]
     rules = list(dict.fromkeys(finding.proposal for finding in open_))
-    chosen = set(rules[:_RULES] if answer else _best_supported(open_))
+    named = set(FINDING_ID.findall(answer))
+    foremost = [finding.proposal for finding in open_ if finding.id in named]
+    foremost += rules if answer else _best_supported(open_)
+    chosen = set(list(dict.fromkeys(foremost))[:_RULES])
     groups: dict[tuple[str, ...], RuleGroup] = {}
     for finding in (finding for finding in open_ if finding.proposal in chosen):
         is_users_own = len(finding.projects) > 1 or finding.projects == [""]
