@@ -69,6 +69,12 @@ def test_the_ledger_says_where_a_passage_came_from_and_how_it_ended(cut):
     assert correction.before == "said: Fixed."
 
 
+def test_what_provoked_the_human_is_a_call_only_if_the_agent_was_cut_short(cut):
+    session = Session().human("Tidy up.").assistant("Looking.").bash("rm -r docs").aborted()
+
+    assert cut(session.human("Not the docs!")).passages[-1].before == "$ rm -r docs"
+
+
 @pytest.mark.parametrize("detail", DETAILS)
 def test_human_text_is_never_shortened(cut, detail):
     text = "".join(f"  rule {number}: keep every word\n" for number in range(2000)).rstrip()

@@ -14,7 +14,7 @@ from minerd.findings.ranking import best_quotes
 from minerd.publish import advice
 from minerd.publish.answer import with_references
 from minerd.publish.published import Published, PublishedFinding
-from minerd.publish.run_facts import RunFacts, coverage_values
+from minerd.publish.run_facts import RunFacts, coverage_values, is_rule_based
 from minerd.tasks.rounds import Author
 from minerd_protocol._dicts import as_dict
 from minerd_protocol._wording import comparison_text
@@ -63,7 +63,7 @@ def _summary(facts: RunFacts, published: Published, authors: Mapping[str, Author
         listed=_LISTED,
         several_projects=len({project for f in findings for project in f.projects}) > 1,
         quotes=_quotes,
-        provocation=_provocation,
+        provocation=partial(_provocation, authors=authors),
         day=partial(day, where=facts.zone),
     )
     return text.rstrip() + "\n"
@@ -86,8 +86,10 @@ def _quotes(finding: PublishedFinding) -> list[tuple[Evidence, Evidence | None]]
     return [(item, next_words(item)) for item in best_quotes(finding.evidence, _QUOTES)]
 
 
-def _provocation(finding: PublishedFinding, item: Evidence) -> str | None:
-    """What the analyst cited from just before the human's words, or else what the agent did last.
+def _provocation(
+    finding: PublishedFinding, item: Evidence, authors: Mapping[str, Author]
+) -> str | None:
+    """What a model cited from just before the human's words, or else what the agent did last.
     Nothing provokes a plain request."""
     cited = [
         other.quote
@@ -98,7 +100,7 @@ def _provocation(finding: PublishedFinding, item: Evidence) -> str | None:
         and other.line < item.line
         and other.cycle >= item.cycle - 1
     ]
-    if cited:
+    if cited and not is_rule_based(authors[item.task]):
         return cited[-1]
     is_unprovoked = item.kind in (REQUEST, STANDING_ORDER, CHORE)
     return None if is_unprovoked or item.quote in (item.before or "") else item.before
