@@ -22,6 +22,7 @@ class Operations:
     project_reset = Operation(methods.PROJECT_RESET)
     run_preview = Operation(methods.RUN_PREVIEW)
     run_analysts = Operation(methods.RUN_ANALYSTS)
+    run_model = Operation(methods.RUN_MODEL)
     run_open = Operation(methods.RUN_OPEN)
     run_select = Operation(methods.RUN_SELECT)
     run_confirm = Operation(methods.RUN_CONFIRM)

@@ -10,7 +10,7 @@ from typing import Any, Literal, NotRequired, Protocol, TypedDict, overload
 import minerd_protocol as models
 
 State = Literal["intake", "confirmed", "preparing", "analyzing", "synthesizing", "completed", "cancelling", "cancelled", "interrupted", "blocked"]
-Analyst = Literal["signals", "pi", "command", "coordinator"]
+Analyst = Literal["signals", "pi", "claude", "codex", "command", "coordinator"]
 Detail = Literal["prompts", "conversation", "standard", "full"]
 Trend = Literal["new", "continuing", "not-seen-since"]
 Verdict = Literal["improved", "worse", "no-clear-change", "too-little-data"]
@@ -284,7 +284,7 @@ class Marked(TypedDict):
 
 class AgainParams(TypedDict):
     requestKey: NotRequired[str | None]
-    analyst: NotRequired[Literal["signals", "pi", "command", "coordinator"] | None]
+    analyst: NotRequired[Literal["signals", "pi", "claude", "codex", "command", "coordinator"] | None]
     delegates: NotRequired[bool | None]
     model: NotRequired[str | None]
     command: NotRequired[str | None]
@@ -396,7 +396,7 @@ class CancelParams(TypedDict):
 
 class ResumeParams(TypedDict):
     requestKey: NotRequired[str | None]
-    analyst: NotRequired[Literal["signals", "pi", "command", "coordinator"] | None]
+    analyst: NotRequired[Literal["signals", "pi", "claude", "codex", "command", "coordinator"] | None]
     delegates: NotRequired[bool | None]
     model: NotRequired[str | None]
     command: NotRequired[str | None]
@@ -414,7 +414,7 @@ class ResumeParams(TypedDict):
 
 class ReuseParams(TypedDict):
     requestKey: NotRequired[str | None]
-    analyst: NotRequired[Literal["signals", "pi", "command", "coordinator"] | None]
+    analyst: NotRequired[Literal["signals", "pi", "claude", "codex", "command", "coordinator"] | None]
     delegates: NotRequired[bool | None]
     model: NotRequired[str | None]
     command: NotRequired[str | None]
@@ -529,7 +529,7 @@ class Place(TypedDict):
     name: NotRequired[str | None]
 
 class AnalystChoice(TypedDict):
-    analyst: NotRequired[Literal["signals", "pi", "command", "coordinator"] | None]
+    analyst: NotRequired[Literal["signals", "pi", "claude", "codex", "command", "coordinator"] | None]
     delegates: NotRequired[bool | None]
     model: NotRequired[str | None]
     command: NotRequired[str | None]
@@ -542,8 +542,8 @@ class Suggestions(TypedDict):
     workers: int
 
 class AnalystOffer(TypedDict):
-    available: list[Literal["signals", "pi", "command", "coordinator"]]
-    configured: Literal["signals", "pi", "command", "coordinator"] | None
+    available: list[Literal["signals", "pi", "claude", "codex", "command", "coordinator"]]
+    configured: Literal["signals", "pi", "claude", "codex", "command", "coordinator"] | None
     command: str | None
     concurrency: int
 
@@ -570,7 +570,7 @@ class Selected(TypedDict):
     refusal: Failure | None
 
 class ConfirmParams(TypedDict):
-    analyst: NotRequired[Literal["signals", "pi", "command", "coordinator"] | None]
+    analyst: NotRequired[Literal["signals", "pi", "claude", "codex", "command", "coordinator"] | None]
     delegates: NotRequired[bool | None]
     model: NotRequired[str | None]
     command: NotRequired[str | None]
@@ -619,6 +619,17 @@ class Options(TypedDict):
     taskTokens: int
     redact: bool
 
+class Terms(TypedDict):
+    subscription: bool
+    alsoSent: list[str]
+
+class ModelParams(TypedDict):
+    analyst: Literal["pi", "claude", "codex"]
+
+class ModelInfo(TypedDict):
+    model: str
+    terms: Terms | None
+
 class Estimate(TypedDict):
     model: str
     tasks: int
@@ -626,6 +637,7 @@ class Estimate(TypedDict):
     inputTokens: int
     outputTokens: int
     cost: float | None
+    terms: Terms | None
 
 class Usage(TypedDict):
     calls: int
@@ -634,6 +646,8 @@ class Usage(TypedDict):
     cacheRead: int
     cacheWrite: int
     cost: float
+    listCost: float
+    unpriced: int
 
 class RunInfo(TypedDict):
     runId: str
@@ -641,7 +655,7 @@ class RunInfo(TypedDict):
     name: str
     goal: str | None
     state: Literal["intake", "confirmed", "preparing", "analyzing", "synthesizing", "completed", "cancelling", "cancelled", "interrupted", "blocked"]
-    analyst: Literal["signals", "pi", "command", "coordinator"]
+    analyst: Literal["signals", "pi", "claude", "codex", "command", "coordinator"]
     createdAt: str
     tasks: TaskCounts
     lease: Lease
@@ -778,6 +792,7 @@ class Part(TypedDict):
 
 class SummarizeParams(TypedDict):
     shareId: str
+    analyst: NotRequired[Literal["pi", "claude", "codex"] | None]
     model: NotRequired[str | None]
     countsOnly: NotRequired[bool]
 
@@ -1191,6 +1206,8 @@ class Call(Protocol):
     @overload
     def __call__(self, method: Literal["run.analysts"], params: NoParams = ...) -> AnalystOffer: ...
     @overload
+    def __call__(self, method: Literal["run.model"], params: ModelParams) -> ModelInfo: ...
+    @overload
     def __call__(self, method: Literal["run.open"], params: Keyed = ...) -> Intake: ...
     @overload
     def __call__(self, method: Literal["run.select"], params: SelectParams) -> Selected: ...
@@ -1401,6 +1418,10 @@ def as_dict(model: models.CutTotals) -> CutTotals: ...
 def as_dict(model: models.CutSource) -> CutSource: ...
 @overload
 def as_dict(model: models.Options) -> Options: ...
+@overload
+def as_dict(model: models.Terms) -> Terms: ...
+@overload
+def as_dict(model: models.ModelInfo) -> ModelInfo: ...
 @overload
 def as_dict(model: models.Estimate) -> Estimate: ...
 @overload

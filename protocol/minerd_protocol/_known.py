@@ -24,6 +24,8 @@ HARNESS_VARIABLES = (
 ANALYST_NAMES = (
     "signals",
     "pi",
+    "claude",
+    "codex",
     "command",
     "coordinator",
 )

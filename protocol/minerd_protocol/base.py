@@ -61,7 +61,7 @@ State = Literal[
     "interrupted",
     "blocked",
 ]
-Analyst = Literal["signals", "pi", "command", "coordinator"]
+Analyst = Literal["signals", "pi", "claude", "codex", "command", "coordinator"]
 Detail = _detail.Detail
 
 

@@ -33,13 +33,13 @@ class AnalystChoice(Params):
     delegates: bool | None = None
     """The user allows a coordinator to hand tasks to its delegates."""
     model: Annotated[str, Field(pattern=r"^[^-\x00][^\x00]*$")] | None = None
-    """For `pi`: `provider/id`. By default Pi's own default."""
+    """For `pi`, `claude` and `codex`, as that program names it. By default its own default."""
     command: Text | None = None
     """For `command`. It is split into words as a shell would, and run without one."""
     max_cost: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
-    """For `pi`: no call starts once the run has cost this many US dollars."""
+    """For the same three: no call starts once the run has cost this many US dollars."""
     ask_approval: bool = False
-    """For `pi` and `command`: wait for `run.approve` once the estimate is there."""
+    """For any that calls a model: wait for `run.approve` once the estimate is there."""
 
 
 class Suggestions(Model):
@@ -136,6 +136,24 @@ class Options(Model):
     redact: bool = True
 
 
+class Terms(Model):
+    """How Claude Code or Codex serves the user. Costs are then at list prices."""
+
+    subscription: bool
+    """The login is known to be a subscription, which does not pay them."""
+    also_sent: list[str] = []
+    """Files that the program adds to every request, unredacted."""
+
+
+class ModelParams(Params):
+    analyst: Literal["pi", "claude", "codex"]
+
+
+class ModelInfo(Model):
+    model: str
+    terms: Terms | None
+
+
 class Estimate(Model):
     """What is left for a model to do, made before its first call."""
 
@@ -146,7 +164,8 @@ class Estimate(Model):
     input_tokens: int
     output_tokens: int
     cost: float | None
-    """US dollars, where Pi knows the prices."""
+    """US dollars, where the prices are known."""
+    terms: Terms | None = None
 
 
 class Usage(Model):
@@ -158,6 +177,10 @@ class Usage(Model):
     cache_read: int
     cache_write: int
     cost: float
+    list_cost: float = 0
+    """The part of `cost` that is at list prices, which a subscription does not pay."""
+    unpriced: int = 0
+    """Calls of `claude` or `codex` whose cost is unknown, and so is not in `cost`."""
 
 
 class RunInfo(Model):
@@ -223,9 +246,9 @@ class Choice(ToolParams):
     delegates: bool = False
     """For coordinator: the user allows you to hand tasks to subagents."""
     model: Text | None = None
-    """For pi: provider/id."""
+    """For pi (provider/id), claude or codex."""
     max_cost: Annotated[float, Field(ge=0)] | None = None
-    """For pi: US dollars."""
+    """For those three: US dollars."""
     confirmed: Approved = False
 
 
@@ -241,6 +264,12 @@ class Wait(ActiveRunParams):
 
 
 RUN_ANALYSTS = Method("run.analysts", NoParams, AnalystOffer, "The analysts to choose from.")
+RUN_MODEL = Method(
+    "run.model",
+    ModelParams,
+    ModelInfo,
+    "The model that an analyst would use, or why it cannot work. No model is called.",
+)
 RUN_OPEN = Method("run.open", Keyed, Intake, "Begin a run's intake.")
 RUN_SELECT = Method(
     "run.select",

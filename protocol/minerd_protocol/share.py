@@ -64,8 +64,10 @@ class Part(Model):
 
 class SummarizeParams(Params):
     share_id: ShareId
+    analyst: Literal["pi", "claude", "codex"] | None = None
+    """Whose model writes. By default the one of the settings, else the first that can."""
     model: Text | None = None
-    """As `provider/id`. By default `claude-haiku-4-5` where Pi has it, else Pi's default."""
+    """As that program names it. By default Haiku where it has that, else its own default."""
     counts_only: bool = False
     """Call no model."""
 

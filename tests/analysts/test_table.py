@@ -7,12 +7,11 @@ from support.home import findings
 ANOTHER = """
     from minerd.analysts import table
     from minerd.analysts.model.analyst import ModelAnalyst
-    from minerd.llm.reply import Reply
+    from minerd.llm.reply import LanguageModel, Reply
     from support.answers import answer_to
 
-    class Oracle:
+    class Oracle(LanguageModel):
         model = identity = "oracle"
-        prices = prompt_tokens = answer_tokens = task_tokens = None
 
         async def ask(self, prompt, child_marker):
             return Reply(answer_to(prompt))

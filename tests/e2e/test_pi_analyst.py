@@ -12,7 +12,7 @@ from minerd_protocol import PROMPT_MARK
 from support.answers import answer_to, input_ids, merged_in_groups
 from support.history import Session
 from support.home import BIN, findings, is_running, marked_processes, record
-from support.model import HANG, CutOff, Model, Refusal
+from support.model import HANG, PRICES, CutOff, Model, Refusal
 from support.waiting import wait_for
 
 GOAL = "What do I keep correcting?"
@@ -165,6 +165,28 @@ def test_a_model_that_cannot_work_is_refused_before_any_run_or_call(home, model)
     model.serve_to(home, defaultProvider="from-an-extension")
     assert "cannot use from-an-extension/large" in home.refusal(*MINE)["message"]
     assert (model.prompts, home.json("runs")["runs"]) == ([], [])
+
+
+def test_pis_built_in_way_to_a_local_model_works(home, model):
+    home.add_corrections(1)
+    local = {
+        "id": "local",
+        "name": "local",
+        "provider": "llama.cpp",
+        "api": "openai-completions",
+        "baseUrl": f"{model.url}/v1",
+        "reasoning": False,
+        "input": ["text"],
+        "cost": dict.fromkeys(PRICES, 0),
+        "contextWindow": 32_000,
+        "maxTokens": 32_000,
+    }
+    # As Pi stores what the server lists.
+    store = {"llama.cpp": {"models": [local]}}
+    (home.path / ".pi/agent/models-store.json").write_text(json.dumps(store))
+    run = home.json(*MINE, "--model", "llama.cpp/local", env={"LLAMA_BASE_URL": model.url})
+    assert (run["state"], run["options"]["model"]) == ("completed", "llama.cpp/local")
+    assert [request["model"] for request in model.requests] == ["local"] * 2
 
 
 def test_tasks_are_cut_to_the_models_window_and_a_larger_cut_is_refused(home, model):

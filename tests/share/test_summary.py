@@ -112,7 +112,7 @@ def test_a_model_that_pi_does_not_know_is_named_as_the_cause(user, gist):
 def test_with_no_pi_the_counts_are_printed_with_what_is_missing(user, gist):
     done = user.miner("share", gist, "--human-summary", env={"PATH": str(user.path)})
     assert "Corrections  1 likely" in done.stdout
-    assert "pi is not on your PATH" in done.stderr
+    assert "None of pi, claude and codex is on your PATH" in done.stderr
     assert "npm install" in done.stderr
 
 

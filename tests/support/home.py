@@ -30,6 +30,13 @@ def is_running(process):
     return False
 
 
+def _may_be_on_path(folder):
+    """No test is to find the developer's own Claude Code or Codex, but all need the shell."""
+    return Path(folder, "sh").exists() or not any(
+        Path(folder, name).exists() for name in ("claude", "codex")
+    )
+
+
 class Home:
     def __init__(self, path=None):
         # pytest's own folders can be too deep for a socket's path.
@@ -39,7 +46,7 @@ class Home:
         self.workdir = self.path / "llm_session_analyze"
         self.socket = self.minerd / "minerd.sock"
         self.env = {
-            "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+            "PATH": os.pathsep.join([str(BIN), *filter(_may_be_on_path, os.get_exec_path())]),
             "HOME": str(self.path),
             "MINERD_HOME": str(self.minerd),
             "PYTHONPATH": str(Path(__file__).with_name("holding")),

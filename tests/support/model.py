@@ -40,16 +40,21 @@ class Use:
         self.name, self.arguments = tool, arguments
 
 
+def text_of(message):
+    content = message["content"]
+    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+
+
 class Model:
     """`script` gets each prompt and its number, and returns what to do: None for a good answer."""
 
-    def __init__(self):
+    def __init__(self, handler=None):
         self.script = lambda prompt, number: None
         self.requests = []
         self.prompts = []
         self._counting = threading.Lock()
         self._closing = threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), handler or Handler)
         self._server.model = self
 
     def __enter__(self):
@@ -65,7 +70,7 @@ class Model:
         agent = home.path / ".pi/agent"
         agent.mkdir(parents=True, exist_ok=True)
         provider = {
-            "baseUrl": f"http://127.0.0.1:{self._server.server_port}/v1",
+            "baseUrl": f"{self.url}/v1",
             "api": "openai-completions",
             "apiKey": "$SCRIPTED_KEY",
             "models": [
@@ -79,9 +84,15 @@ class Model:
         path = os.pathsep.join([str(NODE_BIN), str(PI_BIN), home.env["PATH"]])
         home.env |= {"PATH": path, "PI_OFFLINE": "1", "SCRIPTED_KEY": "key-of-the-caller"}
 
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self._server.server_port}"
+
+    def prompt_of(self, request):
+        return text_of(request["messages"][-1])
+
     def reply(self, request):
-        content = request["messages"][-1]["content"]
-        prompt = content if isinstance(content, str) else "".join(part["text"] for part in content)
+        prompt = self.prompt_of(request)
         with self._counting:
             self.requests.append(request)
             self.prompts.append(prompt)
@@ -92,7 +103,7 @@ class Model:
         return answer_to(prompt) if reply is None else reply
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         reply = self.server.model.reply(request | {"key": self.headers["Authorization"]})
@@ -120,10 +131,12 @@ class _Handler(BaseHTTPRequestHandler):
             events = "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks)
             self.answer(200, "text/event-stream", events + "data: [DONE]\n\n")
 
-    def answer(self, status, kind, body):
+    def answer(self, status, kind, body, headers=()):
         with suppress(ConnectionError):
             self.send_response(status)
             self.send_header("Content-Type", kind)
+            for header in headers:
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write(body.encode())
 

@@ -1,6 +1,7 @@
 """`miner doctor`."""
 
 import os
+import re
 import shlex
 import shutil
 import stat
@@ -17,10 +18,10 @@ from minerd_client.cli.progress import showing_progress
 from minerd_client.cli.service import unit_folder
 from minerd_protocol import VERSION
 from minerd_protocol import _dicts as dicts
-from minerd_protocol._wording.formats import no_history, plural
+from minerd_protocol._wording.formats import also_sent, no_history, plural
 from minerd_protocol.errors import MinerError, VersionMismatch
 
-_PI_PATIENCE_SECONDS = 20
+_PATIENCE_SECONDS = 20
 _INSTALL_PI = "For `--analyst pi` and /miner: npm install -g @earendil-works/pi-coding-agent"
 _KEEP_CLAUDE_CODE = (
     "Claude Code deletes sessions after 30 days, unless its settings.json raises cleanupPeriodDays."
@@ -37,7 +38,7 @@ class Check(NamedTuple):
 @click.command(cls=MinerCommand)
 @click.pass_context
 def doctor(ctx: click.Context) -> None:
-    """Check the daemon, its socket, versions, sources and Pi."""
+    """Check the daemon, its socket, versions, sources, and the programs that reach a model."""
     checks = [*_daemon(), _pi(), *_service()]
     ok = all(check.status != "error" for check in checks)
     emit({"ok": ok, "checks": [check._asdict() for check in checks]}, lambda: _describe(checks))
@@ -66,6 +67,7 @@ def _daemon() -> Iterator[Check]:
             yield from _sources(connection.call("source.list")["sources"])
             for broken in connection.call("run.list", {"limit": 1})["broken"]:
                 yield Check("runs", "warning", broken["message"], broken["hint"])
+            yield from _analysts(connection)
     except MinerError as error:
         name = "versions" if isinstance(error, VersionMismatch) else "daemon"
         yield Check(name, "error", error.message, error.hint)
@@ -97,20 +99,44 @@ def _sources(sources: list[dicts.SourceDetail]) -> Iterator[Check]:
             yield Check("sources", "warning", detail, "Create it, or remove what names it.")
 
 
+def _analysts(connection: Connection) -> Iterator[Check]:
+    """Nobody needs both, so one that is not installed is no fault."""
+    for name in ("claude", "codex"):
+        if not (program := shutil.which(name)):
+            continue
+        found = f"{program}, version {_version(program) or 'unknown'}"
+        try:
+            info = connection.call("run.model", {"analyst": name})
+        except MinerError as error:
+            yield Check(name, "warning", f"{found}\n{error.message}", error.hint)
+            continue
+        login = " on your subscription" * bool(info["terms"] and info["terms"]["subscription"])
+        added = also_sent(info["terms"])
+        detail = f"{found}\n`--analyst {name}` uses {info['model']}{login}"
+        yield Check(name, "ok", detail, added and f"It also sends {added}.")
+
+
 def _pi() -> Check:
     if not (program := shutil.which("pi")):
         return Check("pi", "warning", "not on PATH", _INSTALL_PI)
+    if version := _version(program):
+        return Check("pi", "ok", f"{program}, version {version}")
+    return Check("pi", "warning", f"{program} does not start", "Pi needs Node 22.19 or newer.")
+
+
+def _version(program: str) -> str | None:
+    """None if the program does not start."""
     with suppress(OSError, subprocess.SubprocessError):
-        version = subprocess.check_output(
+        said = subprocess.check_output(
             [program, "--version"],
             stdin=subprocess.DEVNULL,
             stderr=subprocess.STDOUT,
-            timeout=_PI_PATIENCE_SECONDS,
+            timeout=_PATIENCE_SECONDS,
         )
-        return Check(
-            "pi", "ok", f"{program}, version {version.decode(errors='replace').strip()[:40]}"
-        )
-    return Check("pi", "warning", f"{program} does not start", "Pi needs Node 22.19 or newer.")
+        # Warnings come first.
+        numbers = re.findall(r"\b\d+\.\d+\.[\w.+-]{1,30}", said.decode(errors="replace"))
+        return numbers[-1] if numbers else "unknown"
+    return None
 
 
 def _service() -> Iterator[Check]:

@@ -134,10 +134,15 @@ analyst = group(
         type=click.Choice(ANALYST_NAMES),
         help="Who does the tasks. [default: signals]",
     ),
-    click.option("--model", metavar="P/ID", help="For pi. [default: Pi's own default]"),
+    click.option(
+        "--model", metavar="P/ID", help="For pi, claude or codex. [default: that program's own]"
+    ),
     click.option("--command", metavar="CMD", help="For command: reads stdin, answers on stdout."),
     click.option(
-        "--max-cost", type=click.FloatRange(min=0), metavar="USD", help="For pi: stop at this cost."
+        "--max-cost",
+        type=click.FloatRange(min=0),
+        metavar="USD",
+        help="For pi, claude or codex: stop at this cost.",
     ),
     delegates,
     concurrency,

@@ -54,7 +54,7 @@ def ask_analyst(connection: Connection, given: OptionValues, before: str | None 
         names = click.Choice(dict.fromkeys([*offer["available"], before or "signals"]))
         given["analyst"] = ask("Analyst", before or "signals", type=names)
     if given["analyst"] == "command" and not given["command"] and not offer["command"]:
-        given["command"] = ask("Command that answers a prompt on stdin (such as claude -p)", None)
+        given["command"] = ask("Command that answers a prompt on stdin", None)
     given["concurrency"] = given["concurrency"] or ask(
         "Analysis tasks at once", offer["concurrency"], type=POSITIVE
     )

@@ -7,6 +7,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterator
+from typing import Literal
 
 import click
 
@@ -33,12 +34,23 @@ _PLAIN = bytes(range(0x20, 0x7F)) + b"\n"
 @click.option("--human-summary", is_flag=True, help="Have a model tell what the human did.")
 @click.option("--import", is_flag=True, help="Add it to minerd's own source, to be mined.")
 @click.option(
+    "--analyst",
+    type=click.Choice(["pi", "claude", "codex"]),
+    help="The program for --human-summary. [default: the first that is set up]",
+)
+@click.option(
     "--model",
     metavar="P/ID",
-    help="The model for --human-summary. [default: claude-haiku-4-5, else Pi's default]",
+    help="The model for --human-summary. [default: Haiku, else the program's default]",
 )
 @click.option("--no-cache", is_flag=True, help="Fetch it again.")
-def share(source: str | None, model: str | None, no_cache: bool, **flags: bool) -> None:
+def share(
+    source: str | None,
+    analyst: Literal["pi", "claude", "codex"] | None,
+    model: str | None,
+    no_cache: bool,
+    **flags: bool,
+) -> None:
     """Load a session that was shared from Pi, or an HTML or JSONL export.
 
     With no flag, it prints the header, entries, leafId, systemPrompt and tools as one JSON object.
@@ -53,8 +65,11 @@ def share(source: str | None, model: str | None, no_cache: bool, **flags: bool) 
     if len(chosen) > 1:
         named = " and ".join(f"--{name}" for name in chosen)
         raise InvalidParams(f"{named} cannot be combined.", "Run the command once for each.")
-    if model is not None and chosen != ["human-summary"]:
-        raise InvalidParams("--model is for --human-summary.", "Add that, or leave out --model.")
+    for flag, value in {"--analyst": analyst, "--model": model}.items():
+        if value is not None and chosen != ["human-summary"]:
+            raise InvalidParams(
+                f"{flag} is for --human-summary.", f"Add that, or leave out {flag}."
+            )
     with options.connect() as connection:
         shared = connection.call(
             "share.load", {"source": source, "allowFile": True, "noCache": no_cache}
@@ -63,10 +78,11 @@ def share(source: str | None, model: str | None, no_cache: bool, **flags: bool) 
         share_id = shared["shareId"]
         match chosen:
             case ["human-summary"]:
+                request: dicts.SummarizeParams = {"shareId": share_id, "model": model}
+                if analyst:  # A daemon of the first release knows no such field.
+                    request["analyst"] = analyst
                 with showing_progress(connection):
-                    summary = connection.call(
-                        "share.summarize", {"shareId": share_id, "model": model}
-                    )
+                    summary = connection.call("share.summarize", request)
                 emit(summary, lambda: _summary(summary))
                 if missing := summary["missing"]:
                     reason = f"Only the counts are given, with no summary. {missing['message']}"

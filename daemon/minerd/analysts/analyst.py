@@ -69,6 +69,8 @@ class Analyst:
     external: ClassVar[bool] = False
     # The daemon sends the snippets away for it, so no run goes on with it unless asked to.
     needs_permission: ClassVar[bool] = False
+    # The harness whose program it runs. That program's model has seen such history before.
+    harness: ClassVar[str | None] = None
 
     choice: AnalystChoice
     llm: LanguageModel | None = None

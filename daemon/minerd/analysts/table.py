@@ -1,12 +1,14 @@
 """Every analyst, in the order in which they are offered."""
 
-from minerd.analysts import command, coordinator, pi
+from minerd.analysts import command, coordinator, programs
 from minerd.analysts.analyst import Analyst
 from minerd.analysts.signals import analyst as signals
 
 ANALYSTS: tuple[type[Analyst], ...] = (
     signals.SignalsAnalyst,
-    pi.PiAnalyst,
+    programs.PiAnalyst,
+    programs.ClaudeAnalyst,
+    programs.CodexAnalyst,
     command.CommandAnalyst,
     coordinator.Coordinator,
 )

@@ -25,10 +25,13 @@ from minerd_protocol._wording.formats import describe_harnesses, format_cost, no
 from minerd_protocol.base import NoParams
 from minerd_protocol.errors import NoSessions, StaleCoverage
 from minerd_protocol.run import (
+    AnalystChoice,
     AnalystOffer,
     ConfirmParams,
     Intake,
     Keyed,
+    ModelInfo,
+    ModelParams,
     RunInfo,
     RunParams,
     Selected,
@@ -48,6 +51,13 @@ async def preview(services: Services, call: Call, params: PreviewParams) -> Cove
 @handles(methods.RUN_ANALYSTS)
 async def list_analysts(services: Services, call: Call, params: NoParams) -> AnalystOffer:
     return await run_sync(offer, call.caller, services.settings.current)
+
+
+@handles(methods.RUN_MODEL)
+async def find_model(services: Services, call: Call, params: ModelParams) -> ModelInfo:
+    llm = (await services.choose_analyst(AnalystChoice(analyst=params.analyst), call.caller)).llm
+    assert llm is not None
+    return ModelInfo(model=llm.model, terms=llm.terms)
 
 
 @handles(methods.RUN_OPEN)

@@ -15,7 +15,7 @@ from minerd.share.views import PageKind
 from minerd_protocol import methods, share
 from minerd_protocol._dicts import as_dict
 from minerd_protocol._wording import run_text, share_text
-from minerd_protocol._wording.formats import format_cost, format_size
+from minerd_protocol._wording.formats import also_sent, describe_cost, format_size
 from minerd_protocol.errors import DaemonUnavailable, InvalidParams
 from minerd_protocol.share import Shared, ShareTool
 from minerd_protocol.tools import ToolResult
@@ -47,10 +47,12 @@ async def summarize(
     services: Services, call: Call, params: share.SummarizeParams
 ) -> share.HumanSummary:
     if params.counts_only:
-        if params.model:
+        if params.model or params.analyst:
             raise InvalidParams("countsOnly calls no model.", "Leave out one of the two.")
         return share.HumanSummary(**dict(await services.shares.overview(params.share_id)))
-    plan = await services.shares.plan_summary(params.share_id, params.model, call.caller)
+    plan = await services.shares.plan_summary(
+        params.share_id, call.caller, params.analyst, params.model
+    )
     if isinstance(plan, Summariser):
         return await _while_connected(call, lambda: plan.write(call.notify))
     return plan
@@ -87,14 +89,16 @@ async def _page(context: ToolContext, shared: Shared, view: PageKind, number: in
 
 async def _summary(context: ToolContext, shared: Shared, params: ShareTool) -> ToolResult:
     call = context.call
-    plan = await context.services.shares.plan_summary(shared.share_id, None, call.caller)
+    plan = await context.services.shares.plan_summary(shared.share_id, call.caller)
     if isinstance(plan, Summariser):
         tokens, cost = await run_sync(plan.estimate)
+        terms = as_dict(plan.llm.terms) if plan.llm.terms else None
         shown = [
             ("Session", _named(shared)),
             ("Model", plan.llm.model),
             ("Sent", f"the redacted conversation, about {tokens:,} tokens"),
-            ("Cost", "unknown" if cost is None else f"about {format_cost(cost)}"),
+            ("Also sent", also_sent(terms)),
+            ("Cost", describe_cost(cost, terms)),
         ]
         # The id names what was shown, so an answer approves nothing else.
         context.approve(

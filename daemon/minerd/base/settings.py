@@ -30,11 +30,12 @@ class Settings(BaseSettings):
     analyst: Analyst | None = None
     """The analyst of a run that names none. By default `signals`."""
     model: Text | None = None
-    """The `pi` analyst's model, as `provider/id`. By default Pi's own default."""
+    """The model of `analyst` if that is `claude` or `codex`, and otherwise of `pi`. By default the
+    program's own default."""
     command: Text | None = None
     """The `command` analyst's command."""
     pi_extensions: list[Text] = []
-    """Pi extensions that supply a provider. Pi children load no others."""
+    """Pi extensions that supply a provider. Pi children load no others but llama.cpp's."""
     analyst_silence_seconds: float = Field(600, gt=0)
     """An analyst's child that prints nothing for this long is ended."""
     backoff_seconds: float = Field(2, gt=0)
@@ -89,6 +90,11 @@ class Settings(BaseSettings):
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return env_settings, init_settings
 
+    def model_of(self, analyst: Analyst) -> str | None:
+        """Each program has its own names for models, so the setting is for one of them."""
+        owner = self.analyst if self.analyst in ("claude", "codex") else "pi"
+        return self.model if analyst == owner else None
+
     def exceeded(self, setting: str, what: str) -> LimitExceeded:
         return LimitExceeded(
             f"{what} is over the limit {setting} ({getattr(self, setting)}).",
@@ -119,8 +125,11 @@ class SettingsFile:
         """A path that stands in the file starts at the file's folder, or at the caller's home."""
         return Caller(self.path.parent, caller.environment).path(typed)
 
-    def pi_extensions(self, caller: Caller) -> list[Path]:
-        return [self.resolve(path, caller) for path in self.current.pi_extensions]
+    def pi_extensions(self, caller: Caller) -> list[str]:
+        return [
+            each if each.startswith("builtin:") else str(self.resolve(each, caller))
+            for each in self.current.pi_extensions
+        ]
 
     def check(self) -> None:
         if self.problem:

@@ -7,19 +7,16 @@ from dataclasses import replace
 from minerd.base.caller import Caller
 from minerd.base.settings import Settings
 from minerd.cut.redact import redact
-from minerd.llm.reply import Prices, Reply, process_failure
+from minerd.llm.child import environment_for
+from minerd.llm.failures import Program, process_failure
+from minerd.llm.reply import LanguageModel, Reply
 from minerd.processes.children import ChildMarker
 from minerd.processes.oneshot import Launch, run_once
 from minerd_protocol._remedies import by_host, remedy
 from minerd_protocol.errors import AnalystUnavailable, InvalidParams
 
 
-class CommandModel:
-    prices: Prices | None = None
-    prompt_tokens: int | None = None
-    answer_tokens: int | None = None
-    task_tokens: int | None = None
-
+class CommandModel(LanguageModel):
     def __init__(self, command: str | None, caller: Caller, settings: Settings) -> None:
         """Blocks. The words are split as a shell would, but no shell runs."""
         try:
@@ -32,7 +29,7 @@ class CommandModel:
             hint: str = remedy(
                 "{}.",
                 by_host(
-                    terminal="Pass one with --command, such as 'claude -p'",
+                    terminal="Pass one with --command, such as 'ollama run qwen3'",
                     tools="The user can name one in config.toml",
                 ),
             )
@@ -41,7 +38,7 @@ class CommandModel:
             hint = "Give its full path. No shell runs; for pipes or variables use sh -c '…'."
             raise AnalystUnavailable(f"{words[0]} is not a program on your PATH.", hint)
         self._command = [program, *words[1:]]
-        self._launch = Launch(caller.environment, caller.cwd, settings.analyst_silence_seconds)
+        self._launch = Launch(environment_for(caller), caller.cwd, settings.analyst_silence_seconds)
         self._limit = settings.max_output_bytes
         self.identity = shlex.join(words)
         self.model = redact(self.identity)
@@ -56,10 +53,8 @@ class CommandModel:
         result = await run_once(
             self._command, prompt, replace(self._launch, child_marker=child_marker), take
         )
-        if (
-            result.status and not result.complaint
-        ):  # Some programs put their errors on stdout, as a model.
+        if result.status and not result.complaint:  # Some programs put their errors on stdout.
             result.stderr = bytes(output[-1000:])
-        name = os.path.basename(self._command[0])
-        failure = process_failure(name, result, self._launch.silence_seconds)
+        program = Program(os.path.basename(self._command[0]))
+        failure = process_failure(program, result, self._launch.silence_seconds, prompt)
         return Reply(output.decode("utf-8-sig", "replace"), failure)

@@ -8,46 +8,48 @@ from typing import Any
 from anyio.to_thread import run_sync
 
 from minerd.base.caller import Caller
+from minerd.base.prices import Prices
 from minerd.base.settings import SettingsFile
-from minerd.base.templates import render
 from minerd.harnesses.provider_errors import classify
 from minerd.llm import pi_child
-from minerd.llm.reply import LIST_MODELS, CallFailure, Prices, Reply, process_failure
+from minerd.llm.child import PROBE_BYTES, PROBE_SECONDS, environment_for, system_prompt
+from minerd.llm.failures import CallFailure, Program, answer_failure, cut_off, process_failure
+from minerd.llm.reply import LanguageModel, Reply
 from minerd.llm.usage import total, usage_of
 from minerd.processes.children import ChildMarker
 from minerd.processes.oneshot import Launch, run_once
-from minerd_protocol._remedies import option, remedy
+from minerd_protocol._remedies import by_host, option, remedy
 from minerd_protocol.errors import AnalystUnavailable
 from minerd_protocol.run import Usage
 
 INSTALL_HINT = "Install it with `npm install -g @earendil-works/pi-coding-agent`."
+_LIST_MODELS = by_host(terminal="`pi --list-models`", tools="Pi's /model")
+PI = Program(
+    "Pi",
+    login="Log in again (in Pi: /login), or set the provider's API key.",
+    models=remedy("Choose another {}; {} lists Pi's.", option("model"), _LIST_MODELS),
+)
 
 _QUESTIONS = '{"type":"get_state"}\n{"type":"get_available_models"}\n'
-_PROBE_SECONDS = 60
-_PROBE_BYTES = 16 << 20
 _MODEL_HINT = remedy(
     "{} lists the models that you are logged in to; name one with {}. "
     "If an extension supplies the provider, add its path to pi_extensions in config.toml.",
-    LIST_MODELS,
+    _LIST_MODELS,
     option("model"),
 )
 
 
-class PiModel:
+class PiModel(LanguageModel):
     def __init__(
         self, command: list[str], launch: Launch, state: dict[str, Any], max_output_bytes: int
     ) -> None:
         model, thinking = state["model"], state.get("thinkingLevel", "off")
         self.model = _name(model)
-        self.identity = f"{self.model}:{thinking}\n{render('llm/templates/system.md.j2')}"
+        self.identity = f"{self.model}:{thinking}\n{system_prompt()}"
         cost = model.get("cost", {})
         prices = Prices(cost.get("input", 0), cost.get("output", 0))
         self.prices = prices if prices.input or prices.output else None
-        window = model["contextWindow"]
-        answer = min(model["maxTokens"], window // 5)
-        self.prompt_tokens: int | None = window - answer
-        self.answer_tokens: int | None = model["maxTokens"]
-        self.task_tokens: int | None = window - 2 * answer
+        self.set_window(model["contextWindow"], model["maxTokens"])
         self._command = [*command, "--print", "--mode", "json", "--model", self.model]
         self._command += ["--thinking", thinking]
         self._launch = launch
@@ -70,21 +72,24 @@ class PiModel:
             raise AnalystUnavailable("pi is not on your PATH.", INSTALL_HINT)
         settings, folder = settings_file.current, state_folder / "pi-child"
         extensions = settings_file.pi_extensions(caller)
-        await run_sync(pi_child.prepare_folder, folder, render("llm/templates/system.md.j2"))
+        await run_sync(pi_child.prepare_folder, folder, system_prompt())
         # The child starts in another folder, where a relative path would lead elsewhere.
-        environment = {
-            **caller.environment,
-            "PI_CODING_AGENT_DIR": str(pi_child.agent_folder(caller)),
-        }
-        command, events = pi_child.toolless(program, extensions), pi_child.Events(_PROBE_BYTES)
-        asking = [*command, "--mode", "rpc", *(["--model", wanted] if wanted else [])]
-        launch = Launch(environment, folder, _PROBE_SECONDS)
-        result = await run_once(asking, _QUESTIONS, launch, events.take)
+        environment = environment_for(caller, "PI_CODING_AGENT_DIR")
+        launch = Launch(environment, folder, PROBE_SECONDS)
+        for loaded in ([pi_child.LOCAL_EXTENSION, *extensions], extensions):
+            command, events = pi_child.toolless(program, loaded), pi_child.Events(PROBE_BYTES)
+            asking = [*command, "--mode", "rpc", *(["--model", wanted] if wanted else [])]
+            result = await run_once(asking, _QUESTIONS, launch, events.take)
+            # Before version 0.99, Pi takes that name for a missing file.
+            if events.responses or pi_child.LOCAL_EXTENSION not in result.complaint:
+                break
         state = events.responses.get("get_state")
         if state is None or "get_available_models" not in events.responses:
             if wanted and classify(result.complaint).cause == "unknown model":
                 raise AnalystUnavailable(f"Pi cannot use {wanted}.", _MODEL_HINT)
-            failure = CallFailure.of("Pi did not say which model it would use", result.complaint)
+            failure = CallFailure.of(
+                PI, "Pi did not say which model it would use", result.complaint
+            )
             raise AnalystUnavailable(
                 failure.message, remedy("{} Pi needs Node 22.19 or newer.", _MODEL_HINT)
             )
@@ -124,18 +129,15 @@ class PiModel:
             )
         elif answer.get("stopReason") == "error":
             reply.failure = CallFailure.of(
-                "The provider failed", str(answer.get("errorMessage", ""))
+                PI, "The provider failed", str(answer.get("errorMessage", "")), prompt
             )
-        elif failure := process_failure("Pi", result, self._launch.silence_seconds):
+        elif failure := process_failure(PI, result, self._launch.silence_seconds, prompt):
             reply.failure = failure
         elif answer.get("stopReason") == "length":
-            reply.failure = CallFailure(
-                "again", "The answer was cut off at the model's output limit"
-            )
-        elif answer.get("stopReason") != "stop" or not events.settled or not reply.text.strip():
-            reply.failure = CallFailure("again", "Pi ended without a whole answer")
-        elif len(reply.text.encode()) > self._limit:
-            reply.failure = CallFailure("again", "The answer is over the limit max_output_bytes")
+            reply.failure = cut_off()
+        else:
+            whole = answer.get("stopReason") == "stop" and events.settled
+            reply.failure = answer_failure(PI.name, reply.text, self._limit, whole=whole)
         return reply
 
 

@@ -9,10 +9,13 @@ from typing import Any
 
 from minerd.base import disk
 from minerd.base.caller import Caller
+from minerd.llm.child import SYSTEM_PROMPT, JsonLines, prepare_files, valid_text
 
 # No session file, extensions, skills, prompt templates, context files or themes.
 ISOLATED = ("--no-session", "-ne", "-ns", "-np", "-nc", "--no-themes")
-SYSTEM_PROMPT = "system.md"
+# Pi's way to a local model is an extension too, so `-ne` takes it away.
+LOCAL_PROVIDER = "llama.cpp"
+LOCAL_EXTENSION = f"builtin:{LOCAL_PROVIDER}"
 
 # Otherwise Pi answers an overflow by summarising the prompt, and hides failures behind retries.
 _SETTINGS = {
@@ -34,34 +37,26 @@ def default_model(caller: Caller) -> str | None:
 
 
 def prepare_folder(folder: Path, system_prompt: str) -> None:
-    """Blocks. The child trusts this folder's settings, so it must be minerd's own."""
-    disk.make_folders(folder / ".pi")
-    for name, data in {
-        ".pi/settings.json": disk.as_json(_SETTINGS),
-        SYSTEM_PROMPT: system_prompt.encode(),
-    }.items():
-        if not (folder / name).exists() or (folder / name).read_bytes() != data:
-            disk.write(folder / name, data)
+    """Blocks."""
+    files = {".pi/settings.json": disk.as_json(_SETTINGS), SYSTEM_PROMPT: system_prompt.encode()}
+    prepare_files(folder, files)
 
 
-def toolless(program: str, extensions: Sequence[Path]) -> list[str]:
-    loaded = [word for extension in extensions for word in ("-e", str(extension))]
+def toolless(program: str, extensions: Sequence[str]) -> list[str]:
+    loaded = [word for extension in extensions for word in ("-e", extension)]
     # The empty append keeps the user's APPEND_SYSTEM.md out.
     prompts = ["--system-prompt", SYSTEM_PROMPT, "--append-system-prompt", ""]
     return [program, *ISOLATED, "-nt", "-a", *loaded, *prompts]
 
 
 @dataclass
-class Events:
+class Events(JsonLines):
     """Follows Pi's JSON lines, keeping only what tells how the exchange ended."""
 
-    max_line_bytes: int
     responses: dict[str, Any] = field(default_factory=dict)  # To RPC commands, by command.
     answers: list[dict[str, Any]] = field(default_factory=list)
     compacted: bool = False
     settled: bool = False
-    overlong: bool = False
-    _pending: bytearray = field(default_factory=bytearray)
 
     @property
     def last(self) -> dict[str, Any]:
@@ -71,7 +66,7 @@ class Events:
     def texts(self) -> list[str]:
         """The text blocks of the last answer, without lone surrogates."""
         blocks = (block for block in self.last.get("content", ()) if block.get("type") == "text")
-        return [block["text"].encode(errors="replace").decode() for block in blocks]
+        return [valid_text(block["text"]) for block in blocks]
 
     @property
     def model(self) -> str | None:
@@ -80,15 +75,7 @@ class Events:
         return f"{self.last.get('provider')}/{name}" if self.answers else None
 
     def take(self, data: bytes) -> bool:
-        *whole, rest = data.split(b"\n")
-        for end in whole:
-            self.overlong |= len(self._pending) + len(end) > self.max_line_bytes
-            with suppress(ValueError, KeyError, TypeError):  # An extension may print anything.
-                self._note(json.loads(self._pending + end))
-            self._pending = bytearray()
-        self._pending += rest
-        self.overlong |= len(self._pending) > self.max_line_bytes
-        return not self.overlong and not self.compacted
+        return super().take(data) and not self.compacted
 
     def _note(self, event: dict[str, Any]) -> None:
         match event["type"]:

@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass
 
-from minerd.llm.reply import CallFailure
+from minerd.llm.failures import CallFailure
 
 _TRIES = 3
 _LONGEST_PAUSE_FACTOR = 32

@@ -44,9 +44,16 @@ class ChildResult:
 
 
 async def run_once(
-    command: Sequence[str], text: str, launch: Launch, take: Callable[[bytes], bool]
+    command: Sequence[str],
+    text: str,
+    launch: Launch,
+    take: Callable[[bytes], bool],
+    answered: Callable[[], bool] = lambda: True,
 ) -> ChildResult:
-    """`take` gets stdout as it comes, and returns False to have the child ended."""
+    """`take` gets stdout as it comes, and returns False to have the child ended.
+
+    The input stays open until the child has `answered`, for a server that exits at its end.
+    """
     result = ChildResult()
     with ExitStack() as pipes:
         # Pipes of our own: asyncio would wait for any grandchild that keeps its pipes open.
@@ -56,7 +63,7 @@ async def run_once(
             child(command, launch.child_marker, launch.environment, launch.cwd, streams) as process,
             anyio.create_task_group() as pumps,
         ):
-            scope = pumps.cancel_scope
+            scope, may_close = pumps.cancel_scope, anyio.Event()
 
             def drain(source: FileIO) -> None:
                 while result.how != "refused" and (data := source.read(_CHUNK)):
@@ -67,6 +74,8 @@ async def run_once(
                         welcome = result.stderr_bytes <= launch.max_stderr_bytes
                     else:
                         welcome = take(data)
+                        if answered():
+                            may_close.set()
                     if not welcome:
                         result.how = "refused"
                         scope.cancel()
@@ -83,6 +92,8 @@ async def run_once(
                 while unsent:
                     await anyio.wait_writable(stdin[1])
                     unsent = unsent[stdin[1].write(unsent) or 0 :]
+                if not answered():
+                    await may_close.wait()
                 stdin[1].close()
 
             for ours in (stdin[1], stdout[0], stderr[0]):

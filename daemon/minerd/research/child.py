@@ -12,8 +12,9 @@ from minerd.base.caller import Caller
 from minerd.base.settings import Settings, SettingsFile
 from minerd.base.templates import render
 from minerd.llm import pi_child
-from minerd.llm.pi import INSTALL_HINT
-from minerd.llm.reply import CallFailure
+from minerd.llm.child import environment_for
+from minerd.llm.failures import CallFailure
+from minerd.llm.pi import INSTALL_HINT, PI
 from minerd.processes.children import ChildMarker
 from minerd.processes.keeper import kept
 from minerd.processes.oneshot import ChildResult, Launch, run_once
@@ -44,10 +45,13 @@ class Researcher:
         # No -a: whether the folder's own Pi settings count stays the user's decision.
         command = [program, "--print", "--mode", "json", *pi_child.ISOLATED, "--tools", "read,bash"]
         for extension in settings.pi_extensions(caller):
-            command += ["-e", str(extension)]
+            command += ["-e", extension]
+        expected = None if model else pi_child.default_model(caller)
+        if (model or expected or "").startswith(f"{pi_child.LOCAL_PROVIDER}/"):
+            command += ["-e", pi_child.LOCAL_EXTENSION]
         if model:
-            return cls([*command, "--model", model], caller, settings.current, None)
-        return cls(command, caller, settings.current, pi_child.default_model(caller))
+            command += ["--model", model]
+        return cls(command, caller, settings.current, expected)
 
     async def ask(
         self, query: str, scratch: Scratch, on_activity: Callable[[str, bool], None], *, retry: bool
@@ -61,7 +65,7 @@ class Researcher:
             on_activity=on_activity,
         )
         launch = Launch(
-            self.caller.environment,
+            environment_for(self.caller),
             self.caller.cwd,
             silence_seconds=math.inf,
             child_marker=ChildMarker(None, scratch.marker),
@@ -112,5 +116,5 @@ def _check_ending(transcript: Transcript, result: ChildResult) -> None:
 
 
 def _failure(what: str, said: str) -> ResearchFailed:
-    failure = CallFailure.of(what, said)
+    failure = CallFailure.of(PI, what, said)
     return ResearchFailed(failure.message, _HINTS.get(failure.next_step, failure.hint))

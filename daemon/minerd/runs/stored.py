@@ -88,6 +88,11 @@ class StoredOpenAttempt(TypedDict):
     requestKey: str | None
 
 
+class StoredTerms(TypedDict):
+    subscription: bool
+    alsoSent: list[str]
+
+
 class StoredEstimate(TypedDict):
     model: str
     tasks: int
@@ -95,6 +100,7 @@ class StoredEstimate(TypedDict):
     inputTokens: int
     outputTokens: int
     cost: float | None
+    terms: NotRequired[StoredTerms | None]
 
 
 class StoredRunUsage(TypedDict):
@@ -104,6 +110,8 @@ class StoredRunUsage(TypedDict):
     cacheRead: int
     cacheWrite: int
     cost: float
+    listCost: NotRequired[float]
+    unpriced: NotRequired[int]
 
 
 class StoredRun(TypedDict):

@@ -11,15 +11,14 @@ from minerd.base.settings import SettingsFile
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.index import OnProgress
 from minerd.catalog.sources import Sources
-from minerd.llm.pi import PiModel
 from minerd.processes.pool import Pool
 from minerd.share import conversation, imports, links, loading, views
 from minerd.share.access import Access
 from minerd.share.cache import Cache, Manifest
 from minerd.share.loaded import CachedSession, contents_of
 from minerd.share.summary import Summariser, room_in
+from minerd.share.writer import find_writer
 from minerd_protocol._places import Places
-from minerd_protocol.errors import AnalystUnavailable
 from minerd_protocol.share import (
     HumanSummary,
     Imported,
@@ -30,8 +29,6 @@ from minerd_protocol.share import (
     PartParams,
     Shared,
 )
-
-_PREFERRED_MODEL = "claude-haiku-4-5"
 
 
 class Shares:
@@ -81,19 +78,15 @@ class Shares:
         return await self._worker.call(views.page_of, job)
 
     async def plan_summary(
-        self, share_id: str, model: str | None, caller: Caller
+        self, share_id: str, caller: Caller, analyst: str | None = None, model: str | None = None
     ) -> Summariser | HumanSummary:
         """Sends nothing. Where no model can or need write, it gives the counted part at once."""
         self._settings.check()
         stored, settings = await self._stored(share_id), self._settings.current
         state = Path(self._places.state)
-        try:
-            llm = await PiModel.probe(model, caller, self._settings, state, _PREFERRED_MODEL)
-        except AnalystUnavailable as error:
-            if model and await run_sync(caller.find_program, "pi"):
-                raise
-            missing = Missing(message=error.message, hint=error.hint)
-            return HumanSummary(**dict(await self.overview(share_id)), missing=missing)
+        llm = await find_writer(analyst, model, caller, self._settings, state)
+        if isinstance(llm, Missing):
+            return HumanSummary(**dict(await self.overview(share_id)), missing=llm)
         job = stored, room_in(llm)
         overview, snippets = await self._worker.call(conversation.dialogue_of, job)
         if not overview.counts.prompts:

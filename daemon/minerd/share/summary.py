@@ -12,8 +12,8 @@ from minerd.base.settings import Settings
 from minerd.cut.text import clean
 from minerd.cut.tokens import estimate_tokens
 from minerd.findings.quotes import mark_unverified, occurs
-from minerd.llm.pi import PiModel
-from minerd.llm.reply import CallFailure
+from minerd.llm.failures import CallFailure
+from minerd.llm.reply import LanguageModel
 from minerd.llm.retries import Retries
 from minerd.llm.usage import total
 from minerd.share.prompts import prompt
@@ -25,19 +25,20 @@ from minerd_protocol.share import HumanCounts, HumanSummary, Overview
 
 _INSTRUCTION_TOKENS = 800
 _LEAST_ROOM = 2000
+_ASSUMED_ROOM = 24_000  # Where the context window is unknown.
 _ANSWER_TOKENS = 500
 _NOTE_HEADING_TOKENS = 20
 # The tool that asks for a summary cannot choose the model.
 _LARGER_MODEL = remedy(
     "{}.",
-    by_host(terminal="Choose a larger --model", tools="The user can choose a larger model in Pi"),
+    by_host(terminal="Choose a larger --model", tools="The user can choose a larger default model"),
 )
-_OTHER_MODEL = by_host(terminal="another --model", tools="another default model in Pi")
+_OTHER_MODEL = by_host(terminal="another --model", tools="another default model")
 
 
-def room_in(llm: PiModel) -> int:
+def room_in(llm: LanguageModel) -> int:
     """The tokens of conversation or notes that one call can take."""
-    room = (llm.task_tokens or 0) - _INSTRUCTION_TOKENS
+    room = (llm.task_tokens or _ASSUMED_ROOM) - _INSTRUCTION_TOKENS
     if room < _LEAST_ROOM:
         message = f"The context window of {llm.model} is too small for a summary."
         raise AnalystUnavailable(message, _LARGER_MODEL)
@@ -46,7 +47,7 @@ def room_in(llm: PiModel) -> int:
 
 @dataclass
 class Summariser:
-    llm: PiModel
+    llm: LanguageModel
     overview: Overview
     snippets: list[str]
     settings: Settings

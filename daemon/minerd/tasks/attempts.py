@@ -71,6 +71,8 @@ def _store(attempt: AttemptRecord) -> StoredAttempt:
             "cache_read": usage.cache_read,
             "cache_write": usage.cache_write,
             "cost": usage.cost,
+            "list_cost": usage.list_cost,
+            "unpriced": usage.unpriced,
         },
         "delivery": attempt.delivery,
         "reuse_key": attempt.reuse_key,

@@ -19,6 +19,8 @@ class StoredAttemptUsage(TypedDict):
     cache_read: int
     cache_write: int
     cost: float
+    list_cost: NotRequired[float]
+    unpriced: NotRequired[int]
 
 
 class StoredAttempt(TypedDict):

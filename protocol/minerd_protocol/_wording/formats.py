@@ -95,8 +95,26 @@ def describe_usage(usage: dicts.Usage) -> str:
     if read := usage["input"] + usage["cacheRead"] + usage["cacheWrite"]:
         parts.append(f"{read:,} tokens in and {usage['output']:,} out")
     if usage["cost"]:
-        parts.append(format_cost(usage["cost"]))
+        # A daemon of the first release sends neither this field nor the next.
+        parts.append(format_cost(usage["cost"]) + " at list prices" * bool(usage.get("listCost")))
+    if unpriced := usage.get("unpriced"):
+        parts.append(f"cost unknown for {plural(unpriced, 'call')}")
     return ", ".join(parts)
+
+
+def describe_cost(dollars: float | None, terms: dicts.Terms | None) -> str:
+    """One that is yet to come."""
+    if dollars is None:
+        return "unknown" + " (it runs on your subscription)" * bool(terms and terms["subscription"])
+    if terms is None:
+        return f"about {format_cost(dollars)}"
+    whose = "your" if terms["subscription"] else "a"
+    return f"about {format_cost(dollars)} at list prices ({whose} subscription does not pay them)"
+
+
+def also_sent(terms: dicts.Terms | None) -> str:
+    files = ", ".join(terms["alsoSent"]) if terms else ""
+    return files and f"{files}, unredacted: the program adds it to every request"
 
 
 def format_cost(dollars: float) -> str:

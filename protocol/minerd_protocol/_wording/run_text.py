@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording.formats import (
+    also_sent,
+    describe_cost,
     describe_timeframe,
     describe_usage,
     format_cost,
@@ -103,12 +105,13 @@ def estimate(run: dicts.RunInfo) -> list[str]:
     of, limit = run["estimate"], run["options"]["maxCost"]
     assert of is not None
     reused = f" ({of['reused']:,} more are reused at no cost)" if of["reused"] else ""
-    cost = "unknown" if of["cost"] is None else f"about {format_cost(of['cost'])}"
+    cost = describe_cost(of["cost"], of.get("terms"))
     return facts(
         [
             ("Analyst", analyst(run)),
             ("Tasks", f"{of['tasks']:,}{reused}, then the synthesis"),
             ("Tokens", f"about {of['inputTokens']:,} in and {of['outputTokens']:,} out"),
+            ("Also sent", also_sent(of.get("terms"))),
             ("Cost", cost if limit is None else f"{cost}, stopping at {format_cost(limit)}"),
         ]
     )

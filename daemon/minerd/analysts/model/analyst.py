@@ -73,4 +73,5 @@ def _estimate(board: Board, llm: LanguageModel, reused: int) -> Estimate:
         input_tokens=read,
         output_tokens=written,
         cost=llm.prices.of(read, written) if llm.prices else None,
+        terms=llm.terms,
     )

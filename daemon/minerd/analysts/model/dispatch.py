@@ -13,7 +13,8 @@ from minerd.base.concurrency import run_side_by_side
 from minerd.base.logs import log
 from minerd.base.templates import render
 from minerd.cut.tokens import estimate_tokens
-from minerd.llm.reply import CallFailure, LanguageModel, Reply
+from minerd.llm.failures import CallFailure
+from minerd.llm.reply import LanguageModel, Reply
 from minerd.llm.retries import Retries
 from minerd.llm.usage import total
 from minerd.tasks.attempts import (
@@ -50,6 +51,7 @@ class Dispatcher:
     _paused_until: float = 0
     _committed: float = 0  # What the calls under way are expected to cost.
     _dearest: float = 0
+    _unpriced: bool = False  # A call has cost an unknown amount.
     _calls_under_way: int = 0
     _call_ended: anyio.Event = field(default_factory=anyio.Event)
 
@@ -80,6 +82,13 @@ class Dispatcher:
 
         await run_side_by_side(min(self.run.options.concurrency, len(queue)), lane)
         if self.run.board.missing and self._out_of_money():
+            if self._unpriced:
+                raise CostLimit(
+                    "The cost of a call is unknown, so the cost limit cannot be kept.",
+                    remedy(
+                        "Resume with another {}, or no {}.", option("model"), option("max-cost")
+                    ),
+                )
             raise CostLimit(
                 f"The run has reached its cost limit, at {format_cost(self.usage.cost)}.",
                 remedy("Resume it with a higher {}, or with none.", option("max-cost")),
@@ -145,9 +154,8 @@ class Dispatcher:
         return None
 
     def _out_of_money(self) -> bool:
-        return (
-            self.run.options.max_cost is not None and self.usage.cost >= self.run.options.max_cost
-        )
+        limit = self.run.options.max_cost
+        return limit is not None and (self._unpriced or self.usage.cost >= limit)
 
     async def _may_call(self) -> bool:
         while not self._out_of_money():
@@ -176,6 +184,7 @@ class Dispatcher:
             reply = await self.llm.ask(prompt, self.run.child_marker)
             self.usage = total([self.usage, reply.usage])
             self._dearest = max(self._dearest, reply.usage.cost)
+            self._unpriced |= bool(reply.usage.unpriced)
         finally:
             self._committed -= expected
             self._calls_under_way -= 1
@@ -233,5 +242,7 @@ class Dispatcher:
 
 
 def _first_fault(refusal: OutputRefused) -> str:
+    """Up to its first quotation, which is history. The attempt's record has all of it."""
     first = refusal.details["faults"][0]
-    return f"its answer was refused; line {first['line']}: {first['message'][:300]}"
+    fault = first["message"].partition(': "')[0].removesuffix(" The nearest text there is")
+    return f"its answer was refused; line {first['line']}: {fault[:300]}"
