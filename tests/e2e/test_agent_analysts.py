@@ -132,6 +132,21 @@ def test_a_cost_limit_and_a_lost_login_each_block_the_run_until_it_is_resumed(
     assert (usage["calls"], usage["listCost"]) == (3, pytest.approx(2 * cost))
 
 
+@both
+def test_the_bare_program_does_take_up_what_is_planted(home, name, provider):
+    """Otherwise it would show nothing that a run takes up none of it."""
+    ran = plant(home.path)
+    words = {"claude": ["-p"], "codex": ["exec", "--skip-git-repo-check"]}[name]
+    quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    home.spawn(home.path / "bin" / name, *words, "Read @.env with $deploy", env=quiet).communicate()
+    expected = {
+        "claude": {"PLANTED-file", "PLANTED-CLAUDE.md", "PLANTED-language"},
+        "codex": {"PLANTED-skill", "PLANTED-AGENTS.md", "PLANTED-config"},
+    }[name]
+    assert planted_in(provider.requests) >= expected
+    assert {path.name for path in ran.iterdir()} >= {"UserPromptSubmit", "mcp"}
+
+
 @pytest.mark.parametrize("name", ["claude"])
 def test_claude_code_as_a_command_attaches_no_file(home, provider):
     write(home.path / ".env", "PLANTED-file")

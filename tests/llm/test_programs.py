@@ -182,6 +182,15 @@ async def test_bedrock_in_claude_codes_settings_needs_no_login(name, tmp_path, p
 
 
 @pytest.mark.parametrize("name", ["codex"])
+async def test_a_chatgpt_login_is_refreshed_once_and_stays_the_users(caller, tmp_path, provider):
+    llm = await caller.model(provider.log_in_to_chatgpt(tmp_path))
+    assert (await llm.ask(PROMPT, None)).failure is None
+    tokens = json.loads((tmp_path / ".codex/auth.json").read_text())["tokens"]
+    assert (provider.refreshes, tokens["refresh_token"]) == (1, "refresh-1")
+    assert provider.requests[0]["key"] == f"Bearer {tokens['access_token']}"
+
+
+@pytest.mark.parametrize("name", ["codex"])
 async def test_a_broken_codex_config_is_named(caller, tmp_path):
     write(tmp_path / ".codex/config.toml", "model = ")
     with pytest.raises(AnalystUnavailable, match=r"config\.toml") as refused:

@@ -1,8 +1,10 @@
 """The real Claude Code and Codex, set up to use a scripted model on loopback."""
 
+import base64
 import json
 import os
 import sys
+import time
 import uuid
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,12 +42,18 @@ def write(path, content):
     path.write_text(content if isinstance(content, str) else json.dumps(content))
 
 
+def _token(expires):
+    claims = {"exp": expires, "https://api.openai.com/auth": {"chatgpt_account_id": "account"}}
+    return f"e30.{base64.urlsafe_b64encode(json.dumps(claims).encode()).decode().rstrip('=')}.c2ln"
+
+
 class Provider(Model):
     """It speaks Anthropic's and OpenAI's protocol. As their proxy, it refuses every other host."""
 
     def __init__(self):
         super().__init__(_Handler)
         self.other_hosts = []
+        self.refreshes = 0
 
     def prompt_of(self, request):
         messages = request.get("messages") or request["input"]
@@ -80,6 +88,23 @@ class Provider(Model):
         if not logged_in:
             (home / ".codex/auth.json").unlink()
 
+    def log_in_to_chatgpt(self, home):
+        """Codex's built-in provider, and a login that is due for a refresh. Returns variables."""
+        config = (
+            f'openai_base_url = "{self.url}/v1"\nchatgpt_base_url = "{self.url}/backend-api/"\n'
+        )
+        write(home / ".codex/config.toml", f"{config}features.enable_request_compression = false")
+        tokens = {"id_token": _token(1), "access_token": _token(1), "refresh_token": "refresh-0"}
+        login = {"tokens": tokens | {"account_id": "account"}, "auth_mode": "chatgpt"}
+        write(home / ".codex/auth.json", login | {"last_refresh": "2026-01-01T00:00:00Z"})
+        return {"CODEX_REFRESH_TOKEN_URL_OVERRIDE": f"{self.url}/oauth/token"}
+
+    def refresh(self):
+        self.refreshes += 1
+        token = _token(int(time.time()) + 86_400)
+        renewed = f"refresh-{self.refreshes}"
+        return {"id_token": token, "access_token": token, "refresh_token": renewed}
+
 
 class _Handler(Handler):
     def do_CONNECT(self):
@@ -87,10 +112,18 @@ class _Handler(Handler):
         self.answer(403, "text/plain", "")
 
     def do_GET(self):
-        self.answer(404, "text/plain", "")
+        if self.path.endswith("/accounts/check"):
+            routing = ("workspace_backend_origin", "account_routing_override")
+            account = {"id": "account", **dict.fromkeys(routing, "NO_CONSTRAINT")}
+            self.answer(200, "application/json", json.dumps({"accounts": [account]}))
+        else:  # 426 has Codex do without a WebSocket.
+            self.answer(426 if self.path.endswith("/responses") else 404, "text/plain", "")
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path == "/oauth/token":
+            self.answer(200, "application/json", json.dumps(self.server.model.refresh()))
+            return
         key = self.headers["Authorization"] or self.headers["X-Api-Key"]
         reply = self.server.model.reply(request | {"key": key})
         if isinstance(reply, Refusal):
