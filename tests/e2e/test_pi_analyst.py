@@ -101,10 +101,10 @@ def test_a_rate_limit_is_waited_out_and_garbage_is_sent_back_with_its_faults(hom
     [
         (Refusal(400, "This model's maximum context length is 10 tokens."), 1, "context overflow"),
         (CutOff("No findings."), 3, "cut off"),
-        ("Some garbage", 3, "was refused"),
+        ('## A\nKind: correction\n\n- [E4] "you forgot to water it"\n', 3, r"is not in E4\.$"),
         (Refusal(500, "Internal server error"), 3, "The provider failed"),
     ],
-    ids=["overflow", "length", "garbage", "500"],
+    ids=["overflow", "length", "invented", "500"],
 )
 def test_one_stubborn_task_blocks_the_run_but_no_other_task(home, model, reply, calls, reason):
     home.add_corrections(2)

@@ -7,7 +7,7 @@ import psutil
 
 from minerd_protocol import PROMPT_MARK
 from support.home import is_running
-from support.model import Model, Use, _Handler
+from support.model import Handler, Model, Use
 from support.waiting import wait_for
 
 # A plain job, one in a session of its own, and one that has no environment either.
@@ -65,7 +65,7 @@ class ParallelModel(Model):
         self._server.RequestHandlerClass = _Fanning
 
 
-class _Fanning(_Handler):
+class _Fanning(Handler):
     def answer(self, status, kind, body):
         first, gap, rest = body.partition("\n\n")
         if '{\\"each\\"' in first:
