@@ -192,6 +192,8 @@ def test_pasted_words_are_no_correction_and_are_marked_in_other_findings(cut):
         check_analysis(analysis.format("correction"), snippet)
     [finding] = check_analysis(analysis.format("chore"), snippet)
     assert [item.pasted for item in finding.evidence] == [True, False]
+    [finding] = check_analysis('## A\n- [E1] "You forgot the address" (correction)', snippet)
+    assert (finding.kind, finding.evidence[0].kind) == ("request", "request")
 
 
 PIECES = ["\n", "\n\n", " ", "word", "```", "    x", "$ ls", "?", "<ide_a>", "</ide_a>", OPENING]

@@ -10,7 +10,7 @@ import pytest
 from minerd.operations.verify import verify
 from minerd_protocol._wording.goals import STANDING_GOAL
 from minerd_protocol.errors import InvalidParams
-from support.coordinator import do_the_rest, prepared
+from support.coordinator import do_the_rest, prepared, report
 from support.history import Session
 from support.home import findings, record
 from support.warm_workers import warm_workers
@@ -95,3 +95,19 @@ def test_again_pays_only_for_the_new_sessions(home):
 
     assert (record(second)["tasks"]["total"], record(second)["estimate"]["reused"]) == (2, 1)
     assert verify(second).problems == []
+
+
+def test_a_paste_that_a_model_takes_for_a_correction_is_a_request_and_verifies(home):
+    home.add(Session(start="2026-03-01T12:00:00Z").turn("See:\n```\nFAIL the total is off\n```"))
+    with home.client() as client:
+        run = prepared(client, detail="prompts")
+        task = client.task_next(run=run.run_id)
+        Path(task.output_path).write_text(
+            '## Seen once\n- [E1] "the total is off" (correction) Sums'
+        )
+        report(client, run.run_id, task)
+        do_the_rest(client, run.run_id)
+
+    [finding] = findings(Path(run.path))
+    assert (finding["kind"], finding["evidence"][0]["pasted"]) == ("request", True)
+    assert verify(Path(run.path)).problems == []

@@ -45,7 +45,9 @@ class Snippet:
                 "words. Add (context) after this quote, or change the Kind."
             )
         pasted = bool(passage.pasted) and not quotes.locate(quote, passage.typed)
-        if needs_human and pasted:
+        if needs_human and pasted and citation.kind:
+            kind = kinds.REQUEST  # The human passed it on. A refusal would cost a whole new call.
+        elif needs_human and pasted:
             return (
                 f"These words were pasted into {label}, and a {named} counts only the human's "
                 "own. Quote what the human typed, add (context), or change the Kind."

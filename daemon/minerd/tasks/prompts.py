@@ -42,7 +42,7 @@ def _instructions(
 
 def answer_tokens(input_tokens: int) -> int:
     """A guess at the length of an analysis, for estimates of cost."""
-    return 100 + input_tokens // 20
+    return 100 + input_tokens // 6
 
 
 def instruction_tokens(goal: str | None, task_tokens: int) -> int:

@@ -41,7 +41,7 @@ def names(job):
 
 
 def test_a_rule_that_misquotes_loses_only_that_citation(job, monkeypatch):
-    def detect(_):
+    def detect(_, **_how):
         real, invented = Citation("E1", SAID), Citation("E1", "words that nobody said")
         return [
             Draft("Half true", "correction", citations=[invented, real]),
@@ -83,9 +83,9 @@ def test_a_job_that_cannot_flush_accepts_nothing_and_reuses_no_attempt(job, monk
         patch.setattr(disk, "flush", full)
         with pytest.raises(OSError, match="No space"):
             jobs.analyse(job)
-    assert sorted(path.name for path in job.run.rglob("*.*")) == ["attempt-1.md"]
+    assert sorted(path.name for path in job.run.rglob("*.*")) == ["attempt-1.md"] * 3
     jobs.analyse(job)
-    assert [Output(job.run, task.id).required().attempt for task in job.tasks] == [2, 1, 1]
+    assert [Output(job.run, task.id).required().attempt for task in job.tasks] == [2, 2, 2]
 
 
 def test_what_is_accepted_is_what_the_markdown_beside_it_says(home):

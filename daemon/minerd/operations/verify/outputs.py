@@ -53,7 +53,9 @@ def check_analysis(audit: Audit, task: CutTask, passages: Sequence[Passage]) -> 
         is_plain = found and not {'"', "”"} & set(quote)
         is_complete &= (label, found, context) in recorded if is_plain else label in labels
         if is_plain and mark:
-            is_complete &= (label, found, mark) in kinds
+            cited = by_label[label]
+            is_pasted = cited.pasted and not quotes.locate(quote, cited.typed)
+            is_complete &= (label, found, "request" if is_pasted else mark) in kinds
     if has_marks:
         is_complete &= all(_is_stated(kind, stated) for *_, kind in kinds if kind not in _MARKS)
     expect_same(
@@ -76,8 +78,10 @@ def _are_claims_in(
         if not has_marks:
             return _is_stated(kind, stated)
         quoted = [quote_kind(item, kind) for item in finding["evidence"] if not item["context"]]
-        # With one quote of its own kind, a finding's kind is a mark that stands in the text.
-        is_marked = kind in _MARKS and set(quoted) == {kind} and _is_stated(kind, text.lower())
+        pasted = kind == "request" and any(item.get("pasted") for item in finding["evidence"])
+        is_marked = (
+            kind in _MARKS and set(quoted) == {kind} and (pasted or _is_stated(kind, text.lower()))
+        )
         is_mixed = kind == "repeated-instruction" and len(quoted) > 1 and bool(_MARKS & set(quoted))
         is_stated = kind not in _MARKS and (_is_stated(kind, stated) or "skill" in finding)
         return is_marked or is_mixed or is_stated
