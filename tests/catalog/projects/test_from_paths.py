@@ -201,6 +201,11 @@ def test_a_subfolder_stands_for_itself_in_every_worktree(world):
         f"{SHOP}-hotfix/api",
         "/home/ann/shop",
         "/Users/ann/worktrees/fix/api",
+        "/Users/ann/worktrees/fix/shop",
+        "/Users/ann/worktrees/shop-fix/cart",
+        "/Users/ann/worktrees/example.invalid/acme/shop/fix",
+        "/Users/ann/.paseo/worktrees/1k7zq0xw/calm",
+        "/Users/ann/.tool/worktrees/3f9a2c1e/calm",
         "/srv/mirror git@work-alias:acme/shop",
         "/Users/ann/.local/share/opencode/worktree/6f72e1/calm",
         "/Users/ann/.claude-squad/worktrees/ann/fix_18c8af42232fea3a",
@@ -215,6 +220,13 @@ def test_in_doubt_a_session_is_offered_and_not_selected_but_is_excluded(world, d
     assert world.selects(SHOP, offered)[0] == [0, 1]
     assert world.left_without(SHOP) == [2, 3]
     assert world.choose(excluded=[SHOP]).excluded_in_doubt == {offered: 1}
+
+
+def test_a_worktree_of_another_repository_is_not_in_doubt(world):
+    shelf = "/Users/ann/worktrees"
+    world.ran(SHOP, "/Users/ann/src/blog", f"{shelf}/blog/shop-link", f"{shelf}/shopping/fix")
+
+    assert world.left_without(SHOP) == [1, 2, 3]
 
 
 def test_a_folder_without_sessions_still_excludes_worktrees_of_its_name(world):

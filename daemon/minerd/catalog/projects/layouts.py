@@ -52,6 +52,8 @@ _INSIDE = _pattern(
 _SHELVED = _pattern(r".*/_*(?:(?:git|agents?|claude|codex)[_-])?worktrees", "[^/]+")
 _BESIDE = _pattern(r"(?P<main>.*/[^/]*[^/._-])[._-]+(?:worktrees?|wt)", "[^/]+")
 _BARE = _pattern(r"(?P<main>.*/[^/]+\.git)", "[^/]+")
+# Some tools shelve by a hash of the repository's path: in hexadecimal or, as Paseo, in base 36.
+_HASH = re.compile(r"(?=.*\d)[0-9a-f-]{8,}|[0-3][0-9a-z]{7}")
 
 
 def layout_of(key: str, holds_many: Callable[[str], bool]) -> Layout | None:
@@ -86,4 +88,5 @@ def _shelved(key: str, first: str) -> Layout:
     second = key[len(first) + 1 :].partition("/")[0]
     if not second or second in PART_NAMES:
         return Layout(first, parent_of(first))
-    return Layout(f"{first}/{second}", parent_of(first), "", last_name(first), first)
+    name = "" if _HASH.fullmatch(last_name(first)) else last_name(first)
+    return Layout(f"{first}/{second}", parent_of(first), "", name, first)

@@ -74,7 +74,7 @@ class Match:
         project, folder = location.project, location.folders[-1]
         if any(is_within(each, typed) for each in location.folders for typed in self._folders):
             return True  # A link once led there.
-        if project in self._doubted or self._was_ours(location):
+        if project in self._doubted or self._was_ours(location) or self._is_named(location):
             return True
         if not self._inside or f"/{self._inside}/" not in f"{folder}/":
             return False
@@ -93,12 +93,26 @@ class Match:
             self.project in earlier and is_within(location.inside, self._inside)
         )
 
+    def _is_named(self, location: Location) -> bool:
+        """Only a path tells whose worktree it is, and the name may stand anywhere in that, as in
+        `worktrees/fix/shop` and `worktrees/shop-fix/cart`."""
+        project, layout = location.project, location.tree.layout
+        if not layout or project.addresses or project.is_apart:
+            return False
+        if any(tree.seen or not tree.is_worktree for tree in project.trees):
+            return False
+        return any(map(self._kin.is_called, below(location.folders[-1], layout.holder).split("/")))
+
     @cached_property
-    def _doubted(self) -> set[Project]:
+    def _kin(self) -> "_Kin":
         kin = _Kin(self._atlas, self._whole)
         if not self.project and not is_shelf(self._real, self._atlas.forest.home):
             kin.add_unknown(self._real)
-        doubted = kin.among(self._atlas.projects)
+        return kin
+
+    @cached_property
+    def _doubted(self) -> set[Project]:
+        doubted = self._kin.among(self._atlas.projects)
         for project in self._atlas.projects:
             # Another clone lies in the folder, or the repository once did and has no other.
             tops = [tree.top for tree in project.trees if not tree.is_worktree]
@@ -140,6 +154,12 @@ class _Kin:
         self._traits.setdefault(last_name(folder).lower(), set()).add(
             (False, folder in self._present)
         )
+
+    def is_called(self, folder_name: str) -> bool:
+        """Whether it is one of the names, alone or with a branch's after it."""
+        name = folder_name.lower()
+        starts = (name[: found.start()] for found in _SEPARATOR.finditer(name))
+        return not self._traits.keys().isdisjoint([name, *starts])
 
     def _traits_of(self, project: Project) -> tuple[bool, bool]:
         """Whether it has an address, and whether it is on disk."""
