@@ -19,6 +19,8 @@ CERTAIN = [
     'dbPasswordStaging = "@@"',
     "spring.datasource.password.prod=@@\n",
     "**Password:** `@@`",
+    "password: “@@”",
+    "DB_PASSWORD=‘@@’ make",
     "password: |\n  @@\nport: 1",
     'const password =\n    "@@";',
     'const password: string = "@@";',
@@ -116,6 +118,9 @@ LIKELY = [
     "密码：@@，谢谢",
 ]
 OF_KEYS = [
+    "**API key (live)**\n`@@`",
+    "API key:\N{NO-BREAK SPACE}@@",
+    "the API key is “@@”, so use it",
     "API key: @@",
     "- **API Key:** `@@`",
     "Client secret = @@",

@@ -180,17 +180,18 @@ _OR = r"[ \t]*(?:\|\||\?\?|\?:| or )"
 _SETTING = r"""\\*["']?[\w./:@-]*?"""
 
 FORMS: list[tuple[str, Judge]] = [
-    # NAME=value, "name": "value", **API key (prod):** value, also with the value on the next line
+    # NAME=value, "name": "value", **API key (prod):** value, also with the value on the next line.
+    # Text copied from a page may have a no-break space before the value.
     (
         _form(
             rf"{_CLOSE}{_REMARK}{_CLOSE}{_TYPE}[ \t]*(?::=|=>|\?=|[:=]|：)(?:\*\*? |\*\*|</\w+>)?"
-            rf"[ \t]*(?:{_TO_NEXT_LINE})?(?:\*\*)?",
+            rf"(?:[ \t]|\xc2\xa0)*(?:{_TO_NEXT_LINE})?(?:\*\*)?",
             _ANY,
         ),
         _assigned,
     ),
     # A heading or a label, with the value alone on the next line
-    (_form(rf"{_CLOSE}{_REMARK}[ \t]*{_TO_NEXT_LINE}", _ODD), _assigned),
+    (_form(rf"{_CLOSE}{_REMARK}{_CLOSE}[ \t]*{_TO_NEXT_LINE}", _ODD), _assigned),
     # --password value
     (_form(r" +(?:\\\n *)?", r"""["'][^\s"']|[^\s"'`=<\[-]\S{3}""", r"(?:^|\s)-[\w-]*?"), _flag),
     # ENV NAME value, aws configure set name value, gh secret set NAME --body value

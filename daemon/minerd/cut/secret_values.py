@@ -17,6 +17,8 @@ _QUOTED = re.compile(
     rb"""(?:\\++["']([^"'\n\\]*+)|"((?:[^"\n\\]|\\.)*+)|'([^'\n]*+)|`([^`\n]*+))""",
 )
 _WRAPPED = re.compile(rb"Secret|String::|Some\(|\[\]byte|Buffer\.|.?\\*[\"'`]")
+# Phones, chat programs and word processors curl the quotation marks that a person types.
+_CURLED = re.compile("(?:“|„|‘)([^\\n]{1,240}?)(?:”|“|’)".encode())
 _SHELL_WORD = re.compile(rb"""[^\s"'`\\\0]*+""")
 # A password can have marks in it at which code would end a word, if they are not all that follows.
 _CODE_WORD = re.compile(rb"""(?:[^\s"'`\\,;&<>(){}\[\]\0]|&(?![\w.-]{1,40}=|amp;|quot;)(?=\w))*+""")
@@ -99,6 +101,8 @@ def value_at(data: bytes, start: int, *, in_shell: bool = False) -> Value:
         # In `input("password: ").strip()` the quotation mark closes a string.
         closes = data.startswith((b")", b",", b";", b".", b" "), start)
         return Value(data[start:end], start, end, quoted=True, is_code=closes)
+    if curled := _CURLED.match(data, start):
+        return Value(curled[1], *curled.span(1), quoted=True)
     pattern = _SHELL_WORD if in_shell else _CODE_WORD
     word = pattern.match(data, start, start + 2 * LONGEST_JUDGED)
     text = word[0] if word else b""
