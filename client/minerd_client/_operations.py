@@ -25,6 +25,7 @@ class Operations:
     run_model = Operation(methods.RUN_MODEL)
     run_open = Operation(methods.RUN_OPEN)
     run_select = Operation(methods.RUN_SELECT)
+    run_plan = Operation(methods.RUN_PLAN)
     run_confirm = Operation(methods.RUN_CONFIRM)
     run_prepare = Operation(methods.RUN_PREPARE)
     run_approve = Operation(methods.RUN_APPROVE)

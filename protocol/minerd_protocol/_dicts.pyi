@@ -541,11 +541,20 @@ class Suggestions(TypedDict):
     name: str
     workers: int
 
+class AnalystInfo(TypedDict):
+    name: Literal["signals", "pi", "claude", "codex", "command", "coordinator"]
+    description: str
+    callsModel: bool
+    options: list[str]
+
 class AnalystOffer(TypedDict):
     available: list[Literal["signals", "pi", "claude", "codex", "command", "coordinator"]]
     configured: Literal["signals", "pi", "claude", "codex", "command", "coordinator"] | None
     command: str | None
     concurrency: int
+    installed: list[AnalystInfo]
+    missing: list[AnalystInfo]
+    suggested: Literal["signals", "pi", "claude", "codex", "command", "coordinator"] | None
 
 class Intake(TypedDict):
     runId: str
@@ -569,6 +578,22 @@ class Selected(TypedDict):
     coverage: Coverage
     refusal: Failure | None
 
+class PlanParams(TypedDict):
+    analyst: NotRequired[Literal["signals", "pi", "claude", "codex", "command", "coordinator"] | None]
+    delegates: NotRequired[bool | None]
+    model: NotRequired[str | None]
+    command: NotRequired[str | None]
+    maxCost: NotRequired[float | None]
+    askApproval: NotRequired[bool]
+    workdir: NotRequired[str | None]
+    name: NotRequired[str | None]
+    run: str
+    coverageId: str
+    goal: NotRequired[str | None]
+    detail: NotRequired[Literal["prompts", "conversation", "standard", "full"] | None]
+    taskTokens: NotRequired[int | None]
+    redact: NotRequired[bool | None]
+
 class ConfirmParams(TypedDict):
     analyst: NotRequired[Literal["signals", "pi", "claude", "codex", "command", "coordinator"] | None]
     delegates: NotRequired[bool | None]
@@ -584,6 +609,7 @@ class ConfirmParams(TypedDict):
     detail: NotRequired[Literal["prompts", "conversation", "standard", "full"] | None]
     taskTokens: NotRequired[int | None]
     redact: NotRequired[bool | None]
+    planId: NotRequired[str | None]
 
 class WatchParams(TypedDict):
     run: str
@@ -638,6 +664,24 @@ class Estimate(TypedDict):
     outputTokens: int
     cost: float | None
     terms: Terms | None
+
+class CutSize(TypedDict):
+    detail: Literal["prompts", "conversation", "standard", "full"]
+    tasks: int
+    tokens: int
+    estimate: Estimate | None
+
+class Plan(TypedDict):
+    planId: str
+    goal: str | None
+    coverage: Coverage
+    analyst: AnalystInfo
+    alternatives: list[AnalystInfo]
+    options: Options
+    path: str
+    size: CutSize | None
+    sizes: list[CutSize]
+    warnings: list[str]
 
 class Usage(TypedDict):
     calls: int
@@ -1212,6 +1256,8 @@ class Call(Protocol):
     @overload
     def __call__(self, method: Literal["run.select"], params: SelectParams) -> Selected: ...
     @overload
+    def __call__(self, method: Literal["run.plan"], params: PlanParams) -> Plan: ...
+    @overload
     def __call__(self, method: Literal["run.confirm"], params: ConfirmParams) -> RunInfo: ...
     @overload
     def __call__(self, method: Literal["run.prepare"], params: RunParams) -> RunInfo: ...
@@ -1403,6 +1449,8 @@ def as_dict(model: models.Cancelled) -> Cancelled: ...
 @overload
 def as_dict(model: models.Suggestions) -> Suggestions: ...
 @overload
+def as_dict(model: models.AnalystInfo) -> AnalystInfo: ...
+@overload
 def as_dict(model: models.AnalystOffer) -> AnalystOffer: ...
 @overload
 def as_dict(model: models.Intake) -> Intake: ...
@@ -1424,6 +1472,10 @@ def as_dict(model: models.Terms) -> Terms: ...
 def as_dict(model: models.ModelInfo) -> ModelInfo: ...
 @overload
 def as_dict(model: models.Estimate) -> Estimate: ...
+@overload
+def as_dict(model: models.CutSize) -> CutSize: ...
+@overload
+def as_dict(model: models.Plan) -> Plan: ...
 @overload
 def as_dict(model: models.Usage) -> Usage: ...
 @overload

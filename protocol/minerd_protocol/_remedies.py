@@ -4,6 +4,7 @@ A remedy is a list of parts: text, commands and options. A terminal shows a comm
 `miner cancel RUN`, and an agent's tool names the tool that does the same.
 """
 
+import shlex
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -11,6 +12,8 @@ from typing import Any
 RemedyPart = dict[str, Any]
 # Among a command's arguments, this stands for the run that the request named.
 THE_RUN = None
+# These commands are refused, or take the run from its owner, unless they name that agent.
+_OWNERS_COMMANDS = ("task", "finish", "resume")
 
 
 class Remedy(str):
@@ -51,10 +54,12 @@ def from_parts(parts: Sequence[RemedyPart], hint: str | None = None) -> Remedy:
     return made
 
 
-def for_terminal(parts: Iterable[RemedyPart], run: str = "RUN") -> str:
+def for_terminal(parts: Iterable[RemedyPart], run: str = "RUN", agent: str | None = None) -> str:
     def words(part: RemedyPart) -> str:
         if "command" in part:
-            arguments = (run if each is THE_RUN else each for each in part["arguments"])
+            arguments = [shlex.quote(run) if a is THE_RUN else a for a in part["arguments"]]
+            if agent and arguments and part["command"].startswith(_OWNERS_COMMANDS):
+                arguments += ["--agent", shlex.quote(agent)]
             return f"`{' '.join(['miner', part['command'], *arguments])}`"
         if "option" in part:
             return f"--{part['option']} {part.get('value', '')}".rstrip()

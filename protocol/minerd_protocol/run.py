@@ -48,6 +48,16 @@ class Suggestions(Model):
     workers: int
 
 
+class AnalystInfo(Model):
+    name: Analyst
+    description: str
+    """It says where the text goes."""
+    calls_model: bool
+    """The daemon sends the snippets away for it."""
+    options: list[str]
+    """Those of `model`, `maxCost`, `command` and `delegates` that apply to it."""
+
+
 class AnalystOffer(Model):
     available: list[Analyst]
     """Those that the daemon can run by itself for this caller."""
@@ -55,6 +65,12 @@ class AnalystOffer(Model):
     command: str | None
     """From the settings, like `configured`."""
     concurrency: int
+    installed: list[AnalystInfo] = []
+    """The available ones, the models first."""
+    missing: list[AnalystInfo] = []
+    """Those whose program is not installed."""
+    suggested: Analyst | None = None
+    """The one to propose to a user who will see the cost first."""
 
 
 class Intake(Model):
@@ -82,14 +98,20 @@ class Selected(Model):
     """Why this coverage cannot be confirmed."""
 
 
-class ConfirmParams(RunParams, Place, AnalystChoice):
+class PlanParams(RunParams, Place, AnalystChoice):
     coverage_id: str
-    """From the `run.select` whose coverage the user accepted."""
+    """From the `run.select` whose coverage the user sees."""
     goal: Text | None = None
     detail: Detail | None = None
     task_tokens: Annotated[int, Field(ge=MIN_TASK_TOKENS)] | None = None
     redact: bool | None = None
     """On unless this is false."""
+
+
+class ConfirmParams(PlanParams):
+    plan_id: str | None = None
+    """From the latest `run.plan`. It stands for every other choice but `askApproval`, and approves
+    the plan's estimate. Should the run's own come out higher, it waits for `run.approve`."""
 
 
 class WatchParams(RunParams):
@@ -166,6 +188,31 @@ class Estimate(Model):
     cost: float | None
     """US dollars, where the prices are known."""
     terms: Terms | None = None
+
+
+class CutSize(Model):
+    detail: Detail
+    tasks: int
+    tokens: int
+    estimate: Estimate | None
+    """None where the daemon calls no model."""
+
+
+class Plan(Model):
+    """What a confirmation would start."""
+
+    plan_id: str
+    goal: str | None
+    coverage: Coverage
+    analyst: AnalystInfo
+    alternatives: list[AnalystInfo]
+    options: Options
+    path: str
+    size: CutSize | None
+    """That of a trial cut at `options.detail`. None for an analyst that costs nothing."""
+    sizes: list[CutSize]
+    """Where the goal leaves the detail open, those to let the user choose from. Otherwise empty."""
+    warnings: list[str]
 
 
 class Usage(Model):
@@ -255,7 +302,7 @@ class Choice(ToolParams):
 class Confirm(Place, Choice):
     coverage_id: str
     goal: Text | None = None
-    """In the user's own words."""
+    """In the user's own words. Leave it out for the standing one."""
     detail: Detail | None = None
 
 
@@ -276,6 +323,12 @@ RUN_SELECT = Method(
     SelectParams,
     Selected,
     "Set the selection, withdrawing any confirmation. Earlier exclusions stay.",
+)
+RUN_PLAN = Method(
+    "run.plan",
+    PlanParams,
+    Plan,
+    "Fill in the defaults for a user to confirm, and price them. It sends and keeps nothing.",
 )
 RUN_CONFIRM = Method(
     "run.confirm",
@@ -308,7 +361,7 @@ MINER_START = Tool(
     always=True,
 )
 MINER_CONFIRM = Tool(
-    "miner_confirm", Confirm, "Have the user confirm the coverage, and start the run."
+    "miner_confirm", Confirm, "Have the user confirm the plan and its cost, and start the run."
 )
 MINER_WAIT = Tool(
     "miner_wait", Wait, "Wait a while for the run, or pass on approval of its estimate."

@@ -99,4 +99,5 @@ def test_a_stopped_run_keeps_its_remedy_for_both(home):
         client.run_watch(run=run)
         home.miner("daemon", "restart")
         assert "as it is now: miner_resume_run." in client.agent_call(tool="miner_status").text
-    assert f"as it is now: `miner resume {run}`." in home.miner("watch", run, status=1).stderr
+    watched = home.miner("watch", run, status=1).stderr
+    assert f"as it is now: `miner resume {run} --agent host`." in watched

@@ -1,6 +1,7 @@
 """The extension in real Pi."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -71,16 +72,23 @@ def test_the_command_opens_the_same_entry_and_only_the_user_can_confirm(home, mo
     window.user = lambda dialog: False
     assert "Declined" in window.say("/miner")
     assert home.json("runs")["runs"] == []
+    assert home.json("status")["runs"] == []
+    window.user = lambda dialog: dialog.get("options", [False])[0]
+    assert "wants to change the plan" in window.say("/miner")
     assert "already has run" in window.say("start miner")
     assert "already has run" in window.command("/miner")
     assert "is cancelled" in window.command("/miner cancel")
 
 
-def test_the_pi_analyst_gets_a_second_dialog_with_the_cost(home, model):
-    model.script = assistant(analyst="pi")
+def test_the_installed_model_is_proposed_and_one_dialog_has_the_cost(home, model):
+    model.script = assistant(goal="Why so slow?")
     window = Window(home)
+    window.user = lambda dialog: dialog.get("options", [True])[0]
     assert "The changelog, above all" in window.say("start miner")
-    assert "about $" in window.shown("confirm")[1]["message"]
+    (sizes,), (dialog,) = window.shown("select"), window.shown("confirm")
+    assert [option.split()[0] for option in sizes["options"]] == ["prompts", "standard"]
+    assert re.search(r"Analyst +pi \(scripted/large\).*Cost +about \$", dialog["message"], re.S)
+    assert only_run(home)["options"]["detail"] == "prompts"
 
 
 def test_two_windows_share_the_daemon_and_leave_out_each_others_sessions(home, model):

@@ -7,7 +7,6 @@ import signal
 import subprocess
 from pathlib import Path
 
-import pexpect
 import pytest
 
 from support.history import Session
@@ -177,45 +176,6 @@ def test_bad_usage_names_the_remedy_and_leaves_nothing_behind(shared_home, argum
     assert named in shared_home.miner("mine", "--all-projects", *arguments, status=2).stderr
     assert not shared_home.workdir.exists()
     assert shared_home.json("status")["runs"] == []
-
-
-def test_a_bare_mine_on_a_terminal_asks_one_question_at_a_time_and_confirms_once(home):
-    home.add_corrections()
-    home.add_corrections(cwd="/home/dev/blog")
-    terminal = home.terminal("mine")
-    for question, answer in [
-        (f"Folder for runs [{home.workdir}]: ", "~/elsewhere"),
-        ("Name of this run [", "a/b"),
-        ("Name of this run [", "spring"),
-        ("Analyst (signals, ", ""),
-        ("Analysis tasks at once [4]: ", ""),
-        ("Worker processes [", "1"),
-        ("Project (a number, a folder or all) [all]: ", "/mistyped"),
-        ("Project (a number, a folder or all) [all]: ", "2"),
-        ("Timeframe (", "03/04/2026"),
-        ("Timeframe (", "2026-03-09 to 2026-03-16"),
-        ("What do you want to find out?", ""),
-        ("Go ahead? [Y/n]: ", ""),
-    ]:
-        terminal.expect_exact(question)
-        terminal.sendline(answer)
-    assert re.search(r"/home/dev/shop\s.*Sessions +2 .*at most 1", terminal.before, re.S)
-    terminal.expect(pexpect.EOF)
-    assert "2 times in 2 sessions" in terminal.before
-    assert terminal.wait() == 0
-    assert [path.name[:7] for path in (home.path / "elsewhere").iterdir()] == ["spring_"]
-
-
-def test_declining_on_a_terminal_leaves_no_run(home):
-    home.add_corrections()
-    given = "--all-projects --since 2026 --workdir w --name n --workers 1 --concurrency 1"
-    terminal = home.terminal("mine", "Goal", "--analyst", "signals", "--agent", "a", *given.split())
-    terminal.expect_exact("Go ahead?")
-    terminal.sendline("n")
-    terminal.expect(pexpect.EOF)
-    assert terminal.wait() == 1
-    assert home.json("status")["runs"] == []
-    assert not (home.path / "w").exists()
 
 
 def test_the_demo_touches_none_of_the_users_state_and_leaves_a_readable_run(home):

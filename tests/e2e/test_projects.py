@@ -76,7 +76,12 @@ def test_doubt_is_shown_with_the_way_to_settle_it(home):
 
     given = "--workdir", home.workdir, "--name", "n", "--workers", 1, "--concurrency", 1
     terminal = home.terminal("mine", "Why?", *given, "--analyst", "signals", "--since", "2026")
-    for question, answer in [("a folder or all", "1"), ("Add /home/dev/shop.fix?", "y")]:
+    for question, answer in [
+        ("Go ahead?", "change"),
+        ("a folder or all", "1"),
+        ("Add /home/dev/shop.fix?", "y"),
+        ("Detail [", ""),
+    ]:
         terminal.expect_exact(question)
         terminal.sendline(answer)
     terminal.expect(r"Sessions +3 ")

@@ -142,3 +142,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def without_agent_programs(home):
+    """Whatever the machine has installed must not be proposed, let alone run."""
+    home.env["PATH"] = str(Path(sys.executable).parent)

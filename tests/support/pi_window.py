@@ -23,7 +23,7 @@ def assistant(stop_at=None, **confirmation):
         if "Guide the user through the entry" in prompt:
             return Use("miner_select", allProjects=True)
         if found := re.search(r"coverageId (\w+)", prompt):
-            return Use("miner_confirm", coverageId=found[1], goal="What recurs?", **confirmation)
+            return Use("miner_confirm", coverageId=found[1], **confirmation)
         if found := re.search(r"(\S+) \(\w+\), attempt (\d+)", prompt):
             task.update(task=found[1], attempt=int(found[2]))
             return Use("miner_read_task", **task)

@@ -1,4 +1,4 @@
-"""Findings as lines for a terminal, and the command that resumes their run."""
+"""Findings as lines for a terminal."""
 
 import os
 import shlex
@@ -20,20 +20,6 @@ _TURN_INDENT = 13
 def folder(run: dicts.RunInfo) -> str:
     assert run["path"] is not None, "Only a run in intake has no folder."
     return run["path"]
-
-
-def resume_command(run: dicts.RunInfo) -> str:
-    words = ["miner", "resume", run["runId"]]
-    if run["analyst"] != "signals":
-        words += ["--analyst", run["analyst"]]
-    kept = run["options"]
-    values = {"--model": kept["model"], "--command": kept["command"], "--max-cost": kept["maxCost"]}
-    for flag, value in values.items():
-        if value is not None:
-            words += [flag, str(value)]
-    if run["lease"]["agent"]:
-        words += ["--agent", run["lease"]["agent"]["id"]]
-    return shlex.join(words + ["--delegates"] * kept["delegates"])
 
 
 def wrapped(text: str, indent: int) -> Iterator[str]:

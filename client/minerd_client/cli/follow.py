@@ -1,13 +1,12 @@
 """Follows a run to its end and shows how it came out."""
 
-import shlex
 from collections.abc import Iterator
 from typing import Literal
 
 import click
 
 from minerd_client._connection import Connection
-from minerd_client.cli import finding_text, options
+from minerd_client.cli import finding_text, next_steps, options
 from minerd_client.cli.output import FAILED, complain, emit, tell, wants_json, warn
 from minerd_client.cli.progress import showing_progress
 from minerd_client.cli.questions import approve
@@ -26,14 +25,23 @@ def follow(
         return connection.call("run.watch", {"run": reference, "until": until})
 
 
-def see_to_the_end(connection: Connection, run: dicts.RunInfo, given: options.OptionValues) -> None:
-    """Sees a run that this command set going as far as the daemon takes it. Ctrl-C cancels it."""
-    if run["goal"] and run["analyst"] == "signals" and run["state"] != "completed":
+def see_to_the_end(
+    connection: Connection,
+    run: dicts.RunInfo,
+    given: options.OptionValues,
+    *,
+    planned: bool = False,
+) -> None:
+    """Sees a run that this command set going as far as the daemon takes it. Ctrl-C cancels it.
+
+    With `planned`, the user has just confirmed its plan, which is not told again.
+    """
+    if run["goal"] and run["analyst"] == "signals" and run["state"] != "completed" and not planned:
         warn(["the signals analyst follows fixed rules and will not interpret your goal."])
     try:
         calls_a_model = run["analyst"] not in ("signals", "coordinator")
         if calls_a_model and (run["awaitsApproval"] or not given["detach"]):
-            run = _approve_cost(connection, run["runId"])
+            run = _approve_cost(connection, run["runId"], planned)
         if not given["detach"]:
             is_handed_over = run["analyst"] == "coordinator"
             run = follow(connection, run["runId"], "prepared" if is_handed_over else "ended")
@@ -44,13 +52,16 @@ def see_to_the_end(connection: Connection, run: dicts.RunInfo, given: options.Op
     if run["analyst"] == "coordinator" and run["cut"] and run["state"] != "completed":
         if not run["options"]["delegates"]:
             warn([run_text.one_context_warning(run)])
-        tell([f"Next: miner task next {run['runId']}"])
+        tell([f"Next: {next_steps.as_owner(run, 'task next')}"])
 
 
-def _approve_cost(connection: Connection, run_id: str) -> dicts.RunInfo:
+def _approve_cost(connection: Connection, run_id: str, planned: bool) -> dicts.RunInfo:
     run = follow(connection, run_id, "prepared")
     if run["estimate"] and run["state"] in ("analyzing", "synthesizing"):
-        tell([*run_text.estimate(run), ""])
+        if planned and run["awaitsApproval"]:
+            warn(["the run has come out larger than its plan, and nothing was sent yet."])
+        if run["awaitsApproval"] or not planned:
+            tell([*run_text.estimate(run), ""])
         if run["awaitsApproval"]:
             approve("Send the snippets to this analyst?", default=True)
             return connection.call("run.approve", {"run": run_id})
@@ -59,13 +70,15 @@ def _approve_cost(connection: Connection, run_id: str) -> dicts.RunInfo:
 
 def show_run(connection: Connection, run: dicts.RunInfo, *, brief: bool = False) -> None:
     """`brief` leaves out what the user has just been shown."""
-    page = None
+    page, advice = None, []
     if run["state"] == "completed" and not wants_json():
         folder = finding_text.folder(run)
         page = connection.call(
             "run.findings", {"run": folder, "recurring": True, "limit": _TOP_FINDINGS, "quotes": 1}
         )
-    emit(run, lambda: _describe(run, page, brief))
+        if run["goal"] and run["analyst"] == "signals":
+            advice = next_steps.reuse_with_a_model(run, connection.call("run.analysts"))
+    emit(run, lambda: [*_describe(run, page, brief), *advice])
 
 
 def _describe(run: dicts.RunInfo, page: dicts.FindingPage | None, brief: bool) -> Iterator[str]:
@@ -80,9 +93,6 @@ def _describe(run: dicts.RunInfo, page: dicts.FindingPage | None, brief: bool) -
         yield f"Used: {describe_usage(run['usage'])}."
     if brief and run["cut"] and run["cut"]["secrets"]:
         yield f"Redacted: {plural(run['cut']['secrets'], 'secret')}."
-    if run["goal"] and run["analyst"] == "signals":
-        yield "To have a model answer your goal from the same cut:"
-        yield f"  miner reuse {run['runId']} {shlex.quote(run['goal'])} --analyst pi"
 
 
 def exit_if_stopped(run: dicts.RunInfo) -> None:
@@ -91,7 +101,8 @@ def exit_if_stopped(run: dicts.RunInfo) -> None:
         if failure := run["failure"]:
             message = failure["message"]
             # A daemon of the first release sends no remedy.
-            hint = for_terminal(failure.get("remedy", []), run["runId"]) or failure["hint"]
+            parts = failure.get("remedy", [])
+            hint = for_terminal(parts, run["runId"], next_steps.owner(run)) or failure["hint"]
         complain(f"Run {run['runId']} is {run['state']}. {message}".strip(), hint)
-        tell([f"To go on: {finding_text.resume_command(run)}"])
+        tell([f"To go on: {next_steps.resume(run)}"])
         click.get_current_context().exit(FAILED)

@@ -4,13 +4,14 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Unpack
+from typing import Unpack, cast
 
 import click
 
 from minerd_client._connection import Connection
 from minerd_client.cli import options, questions
 from minerd_client.cli.follow import see_to_the_end
+from minerd_client.cli.guided import agree_on_plan
 from minerd_client.cli.output import MinerCommand, on_terminal, tell, warn
 from minerd_client.cli.progress import showing_progress
 from minerd_protocol import _dicts as dicts
@@ -28,7 +29,7 @@ from minerd_protocol.errors import InvalidParams, MinerError
 def mine(**given: Unpack[options.OptionValues]) -> None:
     """Do the whole job: select, cut, analyse and summarise.
 
-    On a terminal it asks for what you leave out.
+    On a terminal it asks for the goal, and shows a plan with its cost to confirm or change.
     """
     with options.connect(given["agent"]) as connection:
         run_job(connection, given)
@@ -54,21 +55,17 @@ def run_job(connection: Connection, given: options.OptionValues) -> None:
     intake = connection.call("run.open")
     warn(intake["warnings"])
     with cancelled_on_failure(connection, intake["runId"]):
-        if not given["yes"] and on_terminal():
-            questions.ask_missing(connection, given, intake["suggestions"])
-        selection: dicts.SelectParams = {"run": intake["runId"], **options.selection_params(given)}
-        confirmation = approve_coverage(connection, selection, given["yes"])
-        options.add_analyst(confirmation, given)
-        confirmation |= {
-            "goal": given["goal"],
-            "workdir": given["workdir"],
-            "name": given["name"],
-            "detail": given["detail"],
-            "taskTokens": given["task_tokens"],
-            "redact": not given["no_redact"],
-        }
+        if planned := on_terminal() and not given["yes"]:
+            confirmation = agree_on_plan(connection, intake, given)
+        else:
+            run_id = intake["runId"]
+            selection: dicts.SelectParams = {"run": run_id, **options.selection_params(given)}
+            approved = approve_coverage(connection, selection, given["yes"])
+            confirmation = cast(
+                dicts.ConfirmParams, options.run_params(run_id, approved["coverageId"], given)
+            )
         run = start_cut(connection, confirmation)
-    see_to_the_end(connection, run, given)
+    see_to_the_end(connection, run, given, planned=planned)
 
 
 @contextmanager

@@ -170,6 +170,21 @@ def add_analyst(request: dicts.AnalystChoice, given: OptionValues) -> None:
     }
 
 
+def run_params(run_id: str, coverage_id: str, given: OptionValues) -> dicts.PlanParams:
+    request: dicts.PlanParams = {
+        "run": run_id,
+        "coverageId": coverage_id,
+        "goal": given["goal"],
+        "workdir": given["workdir"],
+        "name": given["name"],
+        "detail": given["detail"],
+        "taskTokens": given["task_tokens"],
+        "redact": not given["no_redact"],
+    }
+    add_analyst(request, given)
+    return request
+
+
 def selection_params(given: OptionValues) -> dicts.PreviewParams:
     return {
         "selection": {

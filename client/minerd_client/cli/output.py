@@ -49,7 +49,8 @@ class MinerCommand(click.Command):
                 return super().invoke(ctx)
         except MinerError as error:
             if (run := ctx.params.get("reference")) and isinstance(error.hint, Remedy):
-                error.hint = from_parts(error.remedy, for_terminal(error.remedy, run))
+                hint = for_terminal(error.remedy, run, ctx.params.get("agent"))
+                error.hint = from_parts(error.remedy, hint)
             if wants_json():
                 _print_error(error)
             complain(error.message, error.hint)

@@ -7,12 +7,12 @@ import click
 from minerd_client._connection import Connection
 from minerd_client.cli.options import POSITIVE, OptionValues
 from minerd_client.cli.output import complain, tell
-from minerd_client.cli.progress import showing_progress
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._names import check_name
-from minerd_protocol._wording import project_text
-from minerd_protocol._wording.formats import no_history, plural, printable
-from minerd_protocol.errors import InvalidParams, NoSessions
+from minerd_protocol._wording import plan_text, project_text
+from minerd_protocol._wording.formats import plural, printable
+from minerd_protocol._wording.goals import STANDING_GOAL
+from minerd_protocol.errors import InvalidParams
 
 _PROJECTS_OFFERED = 9
 _DOUBTS_ASKED = 5
@@ -23,45 +23,64 @@ def ask(question: str, default: Any, **how: Any) -> Any:
     return click.prompt(question, default=shown, err=True, **how)
 
 
-def ask_missing(
-    connection: Connection, given: OptionValues, suggestions: dicts.Suggestions
-) -> None:
-    """Writes each answer into `given`."""
-    # There is no point in any question if there is nothing to mine.
-    with showing_progress(connection):
-        found = connection.call("project.list", {"workers": given["workers"]})
-    if not found["projects"]:
-        raise NoSessions(*no_history(found["sources"]))
-    given["workdir"] = given["workdir"] or ask("Folder for runs", suggestions["workdir"])
-    given["name"] = given["name"] or ask("Name of this run", suggestions["name"], value_proc=_name)
-    ask_analyst(connection, given)
-    given["workers"] = given["workers"] or ask(
-        "Worker processes", suggestions["workers"], type=POSITIVE
-    )
-    if not given["projects"] and not given["all_projects"]:
-        _ask_project(connection, given, found["projects"])
-    if not given["since"] and not given["until"]:
-        _ask_timeframe(connection, given)
-    if not given["goal"]:
-        question = "What do you want to find out? (Enter for recurring problems)"
-        given["goal"] = ask(question, "", show_default=False)
+def ask_goal() -> str | None:
+    tell(["What do you want to find out? Enter takes the standing goal:", f"  {STANDING_GOAL}"])
+    return str(ask("Goal", "", show_default=False)).strip() or None
 
 
 def ask_analyst(connection: Connection, given: OptionValues, before: str | None = None) -> None:
+    """For a run that has its cut or its selection already. `before` is the analyst that it had."""
     offer = connection.call("run.analysts")
     given["analyst"] = given["analyst"] or offer["configured"]
     if not given["analyst"]:
-        names = click.Choice(dict.fromkeys([*offer["available"], before or "signals"]))
-        given["analyst"] = ask("Analyst", before or "signals", type=names)
-    if given["analyst"] == "command" and not given["command"] and not offer["command"]:
-        given["command"] = ask("Command that answers a prompt on stdin", None)
+        given["analyst"] = choose_analyst(offer, before or offer["suggested"])
+    ask_command(offer, given)
     given["concurrency"] = given["concurrency"] or ask(
         "Analysis tasks at once", offer["concurrency"], type=POSITIVE
     )
 
 
+def choose_analyst(offer: dicts.AnalystOffer, default: str | None) -> dicts.Analyst:
+    tell(plan_text.analysts(offer["installed"]))
+    names = dict.fromkeys(filter(None, [*(each["name"] for each in offer["installed"]), default]))
+    chosen: dicts.Analyst = ask(
+        "Analyst", default, type=click.Choice(names, case_sensitive=False), show_choices=False
+    )
+    return chosen
+
+
+def ask_command(offer: dicts.AnalystOffer, given: OptionValues) -> None:
+    needs_one = "command" in takes(offer, given["analyst"])
+    if needs_one and not given["command"] and not offer["command"]:
+        given["command"] = ask("Command that answers a prompt on stdin", None)
+
+
+def takes(offer: dicts.AnalystOffer, analyst: str | None) -> list[str]:
+    return next((each["options"] for each in offer["installed"] if each["name"] == analyst), [])
+
+
+def choose_size(sizes: list[dicts.CutSize], default: dicts.Detail) -> dicts.Detail:
+    tell(["", plan_text.DETAIL_QUESTION])
+    tell(f"  {number}  {plan_text.size(each)}" for number, each in enumerate(sizes, 1))
+    details = [each["detail"] for each in sizes]
+    answers = {str(n): d for n, d in enumerate(details, 1)} | {d: d for d in details}
+    choices = click.Choice(answers, case_sensitive=False)
+    return answers[ask("Detail", default, type=choices, show_choices=False)]
+
+
+def choose_detail(default: dicts.Detail) -> dicts.Detail:
+    tell(f"  {name:<13}{what}" for name, what in plan_text.DETAILS.items())
+    choices = click.Choice(plan_text.DETAILS, case_sensitive=False)
+    chosen: dicts.Detail = ask("Detail", default, type=choices, show_choices=False)
+    return chosen
+
+
 def approve(question: str, *, default: bool) -> None:
     click.confirm(printable(question), default=default, abort=True, err=True)
+
+
+def ask_name(default: str) -> str:
+    return str(ask("Name of this run", default, value_proc=_name))
 
 
 def _name(typed: str) -> str:
@@ -71,32 +90,38 @@ def _name(typed: str) -> str:
         raise click.BadParameter(f"{error.message} {error.hint}") from None
 
 
-def _ask_project(
-    connection: Connection, given: OptionValues, projects: list[dicts.Project]
-) -> None:
+def ask_project(connection: Connection, given: OptionValues, projects: list[dicts.Project]) -> None:
+    """Enter keeps those that `given` has."""
     largest = sorted(projects, key=lambda project: -project["bytes"])[:_PROJECTS_OFFERED]
     offered = {str(number): project for number, project in enumerate(largest, 1)}
     tell(f"  {n}  {p['path']} ({plural(p['sessions'], 'session')})" for n, p in offered.items())
-    here = connection.call("run.preview", {"workers": given["workers"]})["sessions"]
+    kept = list(given["projects"]) or ["."]
+    default = "all" if given["all_projects"] else printable(", ".join(kept))
     while True:
-        answer = ask("Project (a number, a folder or all)", "." if here else "all").strip()
-        if answer.lower() == "all":
-            given["all_projects"] = True
+        answer = ask("Project (a number, a folder or all)", default).strip()
+        given["all_projects"] = answer.lower() == "all"
+        if given["all_projects"]:
+            given["projects"] = []
             return
-        given["projects"] = [offered[answer]["path"] if answer in offered else answer]
+        named = [offered[answer]["path"] if answer in offered else answer]
+        given["projects"] = kept if answer == default else named
         wanted: dicts.PreviewParams = {
             "selection": {"projects": given["projects"]},
             "workers": given["workers"],
         }
-        coverage = connection.call("run.preview", wanted)
-        added = _ask_doubted(coverage)
+        try:
+            coverage = connection.call("run.preview", wanted)
+        except InvalidParams as error:
+            complain(error.message, error.hint)
+            continue
+        added = ask_doubted(coverage)
         given["projects"] = [*given["projects"], *added]
         if coverage["sessions"] or added:
             return
         tell([f"{answer} has no sessions."])
 
 
-def _ask_doubted(coverage: dicts.Coverage) -> list[str]:
+def ask_doubted(coverage: dicts.Coverage) -> list[str]:
     """Where there are too many to ask about, the confirmation says how to add them."""
     if len(coverage["mayBelong"]) > _DOUBTS_ASKED:
         return []
@@ -105,9 +130,12 @@ def _ask_doubted(coverage: dicts.Coverage) -> list[str]:
     return [path for path in paths if click.confirm(printable(f"Add {path}?"), err=True)]
 
 
-def _ask_timeframe(connection: Connection, given: OptionValues) -> None:
+def ask_timeframe(connection: Connection, given: OptionValues) -> None:
+    default = " to ".join(filter(None, [given["since"] or "all", given["until"]]))
     while True:
-        answer = ask("Timeframe (such as 30d, or 2026-10 to 2026-11)", "all")
+        answer = ask("Timeframe (such as 30d, or 2026-10 to 2026-11)", default)
+        if answer == default:
+            return
         since, _, until = answer.replace("..", " to ").partition(" to ")
         given["since"], given["until"] = since.removeprefix("since "), until or None
         selection: dicts.Selection = {"since": given["since"], "until": given["until"]}

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import click
 
-from minerd_client.cli import options
+from minerd_client.cli import next_steps, options
 from minerd_client.cli.completion import run_argument
 from minerd_client.cli.follow import exit_if_stopped, show_run
+from minerd_client.cli.next_steps import as_owner
 from minerd_client.cli.output import MinerCommand, MinerGroup, emit
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording import run_text
@@ -34,23 +35,25 @@ def next_task(reference: str, delegate: str | None, agent: str | None) -> None:
     """Open an attempt at the next task."""
     with options.connect(agent) as connection:
         assigned = connection.call("task.next", {"run": reference, "delegate": delegate})
-    emit(assigned, lambda: _describe(assigned, reference))
+        run = connection.call("run.show", {"run": reference})
+    emit(assigned, lambda: _describe(assigned, run))
 
 
-def _describe(assigned: dicts.Assignment, reference: str) -> Iterator[str]:
+def _describe(assigned: dicts.Assignment, run: dicts.RunInfo) -> Iterator[str]:
     if assigned["taskId"] is None:
         yield assigned["nextStep"]
         if assigned["canFinish"]:
-            yield f"  miner finish {reference} --coverage-verified --workers-finished"
+            yield f"  {as_owner(run, 'finish', '--coverage-verified', '--workers-finished')}"
         return
-    which = f"{reference} {assigned['taskId']} --attempt {assigned['attempt']}"
+    which = assigned["taskId"], "--attempt", assigned["attempt"]
+    title = f"{assigned['taskId']} ({assigned['kind']}), attempt {assigned['attempt']}"
     yield from run_text.facts(
         [
-            ("Task", f"{assigned['taskId']} ({assigned['kind']}), attempt {assigned['attempt']}"),
-            ("Read", f"miner task read {which} --page 1   ({plural(assigned['pages'], 'page')})"),
+            ("Task", f"{title}, {plural(assigned['pages'], 'page')}"),
+            ("Read", as_owner(run, "task read", *which, "--page", 1)),
             ("  or", ", ".join([assigned["instructionsPath"] or "", *assigned["inputPaths"]])),
             ("Write", assigned["outputPath"]),
-            ("Then", f"miner task report {which}"),
+            ("Then", as_owner(run, "task report", *which)),
         ]
     )
 
@@ -81,8 +84,11 @@ def report(reference: str, task_id: str, attempt: int, agent: str | None, stdin:
         receipt = connection.call(
             "task.report", {"run": reference, "task": task_id, "attempt": attempt, "text": text}
         )
+        run = connection.call("run.show", {"run": reference})
     found = f"{plural(receipt['findings'], 'finding')}, delivery {receipt['delivery']}"
-    emit(receipt, lambda: [f"Accepted {task_id}: {found}. {run_text.tasks(receipt)} analysed."])
+    accepted = f"Accepted {task_id}: {found}. {run_text.tasks(receipt)} analysed."
+    step = [] if run["state"] == "blocked" else [f"Next: {as_owner(run, 'task next')}"]
+    emit(receipt, lambda: [accepted, *step])
 
 
 @task.command()
@@ -94,7 +100,7 @@ def fail(reference: str, task_id: str, attempt: int, agent: str | None, reason: 
         run = connection.call(
             "task.fail", {"run": reference, "task": task_id, "attempt": attempt, "reason": reason}
         )
-    emit(run, lambda: run_text.run_facts(run))
+    emit(run, lambda: [*run_text.run_facts(run), f"To go on: {next_steps.resume(run)}"])
 
 
 @click.command(cls=MinerCommand)

@@ -71,6 +71,8 @@ class Analyst:
     needs_permission: ClassVar[bool] = False
     # The harness whose program it runs. That program's model has seen such history before.
     harness: ClassVar[str | None] = None
+    # Even with no plan, it defaults to the standing goal, and for that to the detail `prompts`.
+    takes_standing_goal: ClassVar[bool] = False
 
     choice: AnalystChoice
     llm: LanguageModel | None = None

@@ -14,7 +14,7 @@ from minerd_protocol.run import AnalystChoice
 
 class CommandAnalyst(ModelAnalyst):
     name = "command"
-    description = "snippets go to the command in your config.toml"
+    description = "snippets go to a command that you name"
     takes = frozenset({"command"})
 
     @classmethod

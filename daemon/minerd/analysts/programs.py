@@ -18,6 +18,7 @@ class ProgramAnalyst(ModelAnalyst):
     """Its name is also that of its program."""
 
     takes = frozenset({"model", "max_cost"})
+    takes_standing_goal = True
     model_type: ClassVar[type[PiModel | ClaudeModel | CodexModel]]
     for_prices: ClassVar[str] = remedy("choose another {}", option("model"))
 
@@ -39,21 +40,22 @@ class ProgramAnalyst(ModelAnalyst):
 
 class PiAnalyst(ProgramAnalyst):
     name = "pi"
-    description = "snippets go to your Pi model; you see the cost first"
+    description = "snippets go to your Pi model"
     harness = "pi"
+    takes_standing_goal = False  # Scripts rely on its defaults from the first release.
     model_type = PiModel
     for_prices = "add the prices to Pi's models.json"
 
 
 class ClaudeAnalyst(ProgramAnalyst):
     name = "claude"
-    description = "snippets go to your Claude Code model; you see the cost first"
+    description = "snippets go to your Claude Code model"
     harness = "claude-code"
     model_type = ClaudeModel
 
 
 class CodexAnalyst(ProgramAnalyst):
     name = "codex"
-    description = "snippets go to your Codex model; you see the cost first"
+    description = "snippets go to your Codex model"
     harness = "codex"
     model_type = CodexModel

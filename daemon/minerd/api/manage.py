@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from minerd.api import choosing
-from minerd.api.intake import analysts, approve_coverage, choice_facts, choice_params
+from minerd.api.entry import analysts, approve_coverage, choice_facts, choice_params
 from minerd.api.routes import handles, handles_run
 from minerd.api.tool_context import Declined, ToolContext, tool, tool_result
 from minerd.api.watch import follow, run_status

@@ -1,7 +1,7 @@
 """Small patterns of structured concurrency that several stages need."""
 
-from collections.abc import AsyncIterator, Callable, Coroutine, Hashable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Hashable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -20,14 +20,21 @@ async def run_side_by_side(count: int, loop: Callable[[], Coroutine[Any, Any, No
         raise as_error(group) from None
 
 
-@asynccontextmanager
-async def cancel_on_disconnect(
+def cancel_on_disconnect(
     disconnected: anyio.Event, cancel: Callable[[], None] | None = None
-) -> AsyncIterator[None]:
+) -> AbstractAsyncContextManager[None]:
     """Leaves the block early if the client hangs up, or else has `cancel` end the block's work."""
+    return unless(disconnected.wait, cancel)
+
+
+@asynccontextmanager
+async def unless(
+    happened: Callable[[], Awaitable[object]], cancel: Callable[[], None] | None = None
+) -> AsyncIterator[None]:
+    """Leaves the block early if `happened` returns, or else has `cancel` end the block's work."""
 
     async def watch() -> None:
-        await disconnected.wait()
+        await happened()
         (cancel or tasks.cancel_scope.cancel)()
 
     try:

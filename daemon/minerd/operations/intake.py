@@ -2,6 +2,7 @@
 
 import secrets
 from datetime import UTC, datetime
+from typing import TypeVar
 
 from anyio.to_thread import run_sync
 
@@ -18,12 +19,13 @@ from minerd.runs import folder, states
 from minerd.runs.folder import Pinned
 from minerd.runs.record import RunRecord
 from minerd.runs.registry import as_failure
-from minerd.runs.run import CoverageOffer, Run
+from minerd.runs.run import CoverageOffer, PlanOffer, Run
 from minerd.tasks.prompts import check_goal
 from minerd_protocol._dicts import as_dict
 from minerd_protocol._names import check_name
 from minerd_protocol._remedies import option, remedy
 from minerd_protocol._wording.formats import no_match, plural
+from minerd_protocol._wording.goals import STANDING_GOAL
 from minerd_protocol.errors import (
     InvalidParams,
     MinerError,
@@ -36,12 +38,15 @@ from minerd_protocol.run import (
     ConfirmParams,
     Intake,
     Options,
+    PlanParams,
     RunInfo,
     Selected,
     SelectParams,
     Suggestions,
 )
 from minerd_protocol.selection import Coverage
+
+R = TypeVar("R", bound=PlanParams)
 
 
 def new_record(services: Services, caller: Caller) -> RunRecord:
@@ -126,20 +131,22 @@ async def select(
 
 async def confirm(services: Services, run: Run, caller: Caller, request: ConfirmParams) -> RunInfo:
     async with run.mutex:
-        run.check_owner(caller)
-        offer, coverage = run.offer, run.record.coverage
-        if offer is None or coverage is None or offer.id != request.coverage_id:
-            raise StaleCoverage("The selection is not the one whose coverage was shown.")
+        offer = shown_offer(run, caller, request.coverage_id)
         if run.record.state in ("confirmed", "preparing"):
             return run.info()
-        _check(services, run, caller, "confirm")
-        if objection := _objection(coverage, run.record.selection.skip_unsupported):
-            raise objection
-        # A resumed or repeated run has its analyst already.
-        analyst = run.analyst
-        if analyst is None or request.analyst:
+        check_confirmable(services, run, caller)
+        approved = None
+        if request.plan_id:
+            plan = _confirmed_plan(offer, request)
+            approved = None if request.ask_approval else plan.estimate
+            analyst, request = plan.analyst, ConfirmParams(**dict(plan.request))
+        elif run.analyst and not request.analyst:
+            analyst = run.analyst  # A resumed or repeated run has its analyst already.
+        else:
             analyst = await services.choose_analyst(request, caller)
-        record = _confirmed(run, request, analyst)
+            if analyst.takes_standing_goal and not run.has_settings:
+                request = with_standing_goal(services, request)
+        record = confirmed_record(run, request, analyst)
         await run_sync(check_goal, record.goal, record.options.task_tokens)
         files = {folder.SELECTION: offer.pinned, **run.inherited}
         typed = request.workdir and caller.path(request.workdir)
@@ -158,13 +165,46 @@ async def confirm(services: Services, run: Run, caller: Caller, request: Confirm
             # First, so that no crash leaves a run where recovery does not look.
             warnings = await run_sync(services.registry.workdirs.remember, workdir)
             run.folder, run.lock = await run_sync(folder.create, workdir, record, files)
-        run.analyst, run.inherited = analyst, {}
+        run.analyst, run.inherited, offer.approved = analyst, {}, approved
         run.adopt(record)
         if request.task_tokens and request.task_tokens > record.options.task_tokens:
             warnings.append(
                 f"Tasks are cut to {record.options.task_tokens:,} tokens, to fit the model."
             )
         return run.info().model_copy(update={"warnings": warnings})
+
+
+def shown_offer(run: Run, caller: Caller, coverage_id: str) -> CoverageOffer:
+    run.check_owner(caller)
+    if run.offer is None or run.offer.id != coverage_id:
+        raise StaleCoverage("The selection is not the one whose coverage was shown.")
+    return run.offer
+
+
+def check_confirmable(services: Services, run: Run, caller: Caller) -> None:
+    _check(services, run, caller, "confirm")
+    assert run.record.coverage is not None
+    if objection := _objection(run.record.coverage, run.record.selection.skip_unsupported):
+        raise objection
+
+
+def with_standing_goal(services: Services, request: R) -> R:
+    """The detail stays open if the goal is another, and neither request nor settings name one."""
+    settings, goal = services.settings.current, (request.goal or "").strip() or STANDING_GOAL
+    detail = request.detail or (settings.detail if "detail" in settings.model_fields_set else None)
+    if detail is None and goal == STANDING_GOAL:
+        detail = "prompts"
+    return request.model_copy(update={"goal": goal, "detail": detail})
+
+
+def _confirmed_plan(offer: CoverageOffer, request: ConfirmParams) -> PlanOffer:
+    if offer.plan is None or offer.plan.id != request.plan_id:
+        raise StaleCoverage("That is not the latest plan.", "Show the user a new one.")
+    besides = {"run", "coverage_id", "plan_id", "ask_approval"}
+    if others := request.model_dump(exclude=besides, exclude_defaults=True):
+        message = f"A plan is confirmed as it was shown, so without {', '.join(others)}."
+        raise InvalidParams(message, "To change it, make a new one with run.plan.")
+    return offer.plan
 
 
 def _check(services: Services, run: Run, caller: Caller, event: states.Event) -> None:
@@ -174,7 +214,7 @@ def _check(services: Services, run: Run, caller: Caller, event: states.Event) ->
     run.client = caller
 
 
-def _confirmed(run: Run, request: ConfirmParams, analyst: Analyst) -> RunRecord:
+def confirmed_record(run: Run, request: PlanParams, analyst: Analyst) -> RunRecord:
     """What the request leaves out stays as it was."""
     record, options = run.record, run.record.options
     cutting = {

@@ -9,6 +9,7 @@ from typing import Any
 
 from anyio.to_thread import run_sync
 
+from minerd.analysts.analyst import Analyst
 from minerd.analysts.earlier_answers import inherit_analyses
 from minerd.analysts.signals.beside import find_failures
 from minerd.base.caller import Caller
@@ -27,6 +28,9 @@ from minerd.tasks.board import Board
 from minerd.tasks.task import Brief
 from minerd_protocol.errors import SourceChanged, WrongState
 from minerd_protocol.run import Estimate, Usage
+
+# How far a run's estimate may exceed that of its confirmed plan before the user is asked again.
+_LEEWAY = 1.1
 
 
 def with_limits(
@@ -59,7 +63,7 @@ async def prepare(services: Services, run: Run, caller: Caller) -> None:
             services.catalog.distrust(error.details["path"])
             raise
         if not run.record.has_external_analyst:
-            await _analyse(services, run, caller)
+            await _analyse(services, run, caller, run.offer.approved if run.offer else None)
 
     async with run.mutex:
         run.check_owner(caller)
@@ -79,15 +83,18 @@ async def cut_home(services: Services, run: Run, caller: Caller) -> Path:
     return await run_sync(cuts.cut_home, run.path, run.record, await services.workdirs(caller))
 
 
+def brief(record: RunRecord, analyst: Analyst | None, caller: Caller) -> Brief:
+    tokens = record.options.task_tokens
+    fitting = analyst.fit(tokens) if analyst else tokens
+    answer = analyst.llm.answer_tokens if analyst and analyst.llm else None
+    return Brief(record.goal, tokens, fitting, answer, caller.environment)
+
+
 async def board(services: Services, run: Run, caller: Caller, *, reload: bool = False) -> Board:
     if run.board is None or reload:
-        record, analyst = run.record, run.analyst
+        record = run.record
         cut = await run_sync(cuts.load_cut, await cut_home(services, run, caller), record)
-        tokens = record.options.task_tokens
-        fitting = analyst.fit(tokens) if analyst else tokens
-        answer = analyst.llm.answer_tokens if analyst and analyst.llm else None
-        brief = Brief(record.goal, tokens, fitting, answer, caller.environment)
-        loaded = await run_sync(Board, run.path, cut, brief)
+        loaded = await run_sync(Board, run.path, cut, brief(record, run.analyst, caller))
         if record.again_of and record.has_external_analyst and not reload:
             earlier = cuts.earlier_cuts(record, await services.workdirs(caller))
             await run_sync(inherit_analyses, loaded, earlier)
@@ -119,17 +126,27 @@ def _pool(services: Services, run: Run) -> Pool:
     return replace(pool, child_marker=run.child_marker)
 
 
-async def _analyse(services: Services, run: Run, caller: Caller) -> None:
+async def _analyse(
+    services: Services, run: Run, caller: Caller, approved: Estimate | None = None
+) -> None:
     assert run.analyst is not None
     tasks, workdirs = await board(services, run, caller), await services.workdirs(caller)
-    await run.analyst.work(_RunAtWork(services, run, tasks, workdirs))
+    await run.analyst.work(_RunAtWork(services, run, tasks, workdirs, approved))
 
 
 class _RunAtWork:
     """The side of a run that `analysts.analyst.RunAtWork` describes."""
 
-    def __init__(self, services: Services, run: Run, board: Board, workdirs: list[Path]) -> None:
+    def __init__(
+        self,
+        services: Services,
+        run: Run,
+        board: Board,
+        workdirs: list[Path],
+        approved: Estimate | None,
+    ) -> None:
         self._services, self._run, self._workdirs = services, run, workdirs
+        self._approved = approved
         self.id = run.id
         self.board = board
         self.pool = _pool(services, run)
@@ -153,7 +170,10 @@ class _RunAtWork:
         return cuts.cuts_with_same_goal(self._run.record, self._workdirs)
 
     async def await_approval(self, estimate: Estimate, usage: Usage) -> None:
-        await self._run.save(estimate=estimate, usage=usage)
+        shown = self._approved
+        covered = shown and estimate.input_tokens <= shown.input_tokens * _LEEWAY
+        awaits = self._run.record.awaits_approval and not covered
+        await self._run.save(estimate=estimate, usage=usage, awaits_approval=awaits)
         await self._run.wait_until(lambda: not self._run.record.awaits_approval)
 
     async def end_analysis(self) -> None:

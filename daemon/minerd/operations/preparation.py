@@ -1,6 +1,7 @@
 """Makes a run's cut from its pinned selection."""
 
 import shutil
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,31 +21,14 @@ from minerd.runs.run import Run
 from minerd.tasks.prompts import analysis_instructions, snippet_tokens
 from minerd_protocol.run import CutTotals, TaskCounts
 
+# It takes a phase, and how much of its total is done.
+Report = Callable[[str, int, int], None]
+
 
 async def make_cut(run: Run, pool: Pool, max_line_bytes: int) -> None:
     stage, plan = run.path / f".{PLAN}{disk.TEMPORARY_SUFFIX}", run.path / PLAN
-    wide = stage / "wide" if run.record.options.detail == "prompts" else stage
-    parts: dict[int, CutPart] = {}
-    done = 0
-
-    async def keep(job: CutJob, part: CutPart) -> None:
-        nonlocal done
-        parts[job.number] = part
-        done += job.size
-        run.report("cut", done, total)
-
     try:
-        jobs = await run_sync(_stage, run.record, stage, wide, plan, max_line_bytes)
-        total = sum(job.size for job in jobs)
-        run.report("cut", 0, total)
-        await pool.each(cut_sessions, sorted(jobs, key=lambda job: -job.size), keep)
-        digest = await run_sync(cuts.write_index, wide, [parts[job.number] for job in jobs])
-        if wide != stage:
-            cut = await run_sync(cuts.Cut.load, wide, digest)
-            groups = await run_sync(_earlier_groups, run.path, run.record)
-            options = await run_sync(cut_options, run.record, max_line_bytes)
-            digest = await narrowed(pool, NarrowJob(cut, options, stage, groups))
-            await run_sync(shutil.rmtree, wide)
+        digest = await stage_cut(run.record, stage, pool, max_line_bytes, run.report)
         await run_sync(cuts.publish, stage, plan)
     finally:
         with anyio.CancelScope(shield=True):
@@ -52,6 +36,34 @@ async def make_cut(run: Run, pool: Pool, max_line_bytes: int) -> None:
     totals = CutTotals.model_validate((await run_sync(cuts.Cut.load, plan, digest)).totals)
     digests = {**run.record.digests, CUT_INDEX: digest}
     await run.save("cut", cut=totals, tasks=TaskCounts(total=totals.tasks), digests=digests)
+
+
+async def stage_cut(
+    record: RunRecord, stage: Path, pool: Pool, max_line_bytes: int, report: Report
+) -> str:
+    """The pinned selection lies beside the stage. Returns the digest of the cut's index."""
+    wide = stage / "wide" if record.options.detail == "prompts" else stage
+    parts: dict[int, CutPart] = {}
+    done = 0
+
+    async def keep(job: CutJob, part: CutPart) -> None:
+        nonlocal done
+        parts[job.number] = part
+        done += job.size
+        report("cut", done, total)
+
+    jobs = await run_sync(_stage, record, stage, wide, stage.with_name(PLAN), max_line_bytes)
+    total = sum(job.size for job in jobs)
+    report("cut", 0, total)
+    await pool.each(cut_sessions, sorted(jobs, key=lambda job: -job.size), keep)
+    digest = await run_sync(cuts.write_index, wide, [parts[job.number] for job in jobs])
+    if wide != stage:
+        cut = await run_sync(cuts.Cut.load, wide, digest)
+        groups = await run_sync(_earlier_groups, stage.parent, record)
+        options = await run_sync(cut_options, record, max_line_bytes)
+        digest = await narrowed(pool, NarrowJob(cut, options, stage, groups))
+        await run_sync(shutil.rmtree, wide)
+    return digest
 
 
 async def narrowed(pool: Pool, job: NarrowJob) -> str:

@@ -45,7 +45,8 @@ class Recovery:
 
     async def at_start(self, caller: Caller) -> None:
         await self.settle_all(await self._registry.stored(caller))
-        await run_sync(lambda: sweep_stages(self._registry.known_workdirs(caller)))
+        workdirs = await run_sync(self._registry.known_workdirs, caller)
+        await run_sync(sweep_stages, [*workdirs, self._registry.trial_cuts])
 
     async def settle_all(self, stored: list[FoundRun]) -> list[FoundRun]:
         """Side by side, since each may have to wait for orphans to die."""

@@ -43,6 +43,7 @@ class RunRegistry:
         self.identity = identity
         self.settings = settings
         self.workdirs = Workdirs(state)
+        self.trial_cuts = state / "trial-cuts"  # Each lasts only until it is measured.
         self.held: dict[str, Run] = {}
         # Stopped, but still taking up an agent's slot. Only for showing; the folders decide.
         self._stopped: dict[str, Run] = {}

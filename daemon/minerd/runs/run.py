@@ -1,8 +1,8 @@
 """A run in memory: one that this daemon holds, or a view of one that it does not."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,17 @@ from minerd.runs.record import RunRecord
 from minerd.tasks.board import Board
 from minerd_protocol.base import Progress
 from minerd_protocol.errors import LeaseLost, NotOwner
-from minerd_protocol.run import RunInfo, TaskCounts
+from minerd_protocol.run import CutSize, Estimate, PlanParams, RunInfo, TaskCounts
+
+
+@dataclass
+class PlanOffer:
+    """The plan that was last made, with the confirmation and the analyst that it stands for."""
+
+    id: str
+    request: PlanParams
+    analyst: Analyst
+    estimate: Estimate | None
 
 
 @dataclass
@@ -27,6 +37,12 @@ class CoverageOffer:
 
     id: str
     pinned: bytes
+    plan: PlanOffer | None = None
+    # What trial cuts of these files came to, by all that bears on that.
+    sizes: dict[Hashable, CutSize] = field(default_factory=dict)
+    # What a host without dialogs was given to show its user.
+    relayed: list[Estimate] = field(default_factory=list)
+    approved: Estimate | None = None
 
 
 class Run:
@@ -74,6 +90,11 @@ class Run:
     @property
     def awaits_client(self) -> bool:
         return self.record.state in ("intake", "confirmed")
+
+    @property
+    def has_settings(self) -> bool:
+        """It was confirmed before, or repeats a run that was."""
+        return bool(self.folder or self.record.again_of)
 
     def info(self) -> RunInfo:
         info = self.record.info(self.folder)

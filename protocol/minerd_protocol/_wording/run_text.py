@@ -31,33 +31,39 @@ def amount(totals: dicts.Totals) -> str:
 
 
 def coverage(of: dicts.Coverage) -> list[str]:
+    return facts(coverage_facts(of)) + doubts(of, how_to_add(of))
+
+
+def coverage_facts(of: dicts.Coverage) -> list[tuple[str, object]]:
     unsupported, damaged = of["unsupported"], of["damaged"]
-    lines = facts(
-        [
-            ("Projects", ", ".join(of["projects"]) or "all"),
-            ("Timeframe", describe_timeframe(of["timeframe"])),
-            ("Dates", dates(of)),
-            ("Sessions", f"{of['sessions']:,} ({format_size(of['bytes'])})"),
-            *((harness_name(each["harness"]), amount(each)) for each in of["harnesses"]),
-            ("Excluded", of["excluded"] and plural(of["excluded"], "session")),
-            (
-                "Warning",
-                of["unmatched"]
-                and f"no session fits the exclusion of {', '.join(of['unmatched'])}",
-            ),
-            ("Unsupported", amount(unsupported) if unsupported["sessions"] else "none"),
-            (
-                "Damaged",
-                f"{plural(damaged['files'], 'file')}, {plural(damaged['records'], 'record')} "
-                "(`miner sources` names them)"
-                if damaged["files"]
-                else "none",
-            ),
-            ("Workers", f"at most {of['workers']}"),
-            ("Concurrency", f"{plural(of['concurrency'], 'analysis task')} at once"),
-        ]
-    )
-    for note in (may_belong(of) + how_to_add(of), excluded_in_doubt(of)):
+    return [
+        ("Projects", ", ".join(of["projects"]) or "all"),
+        ("Timeframe", describe_timeframe(of["timeframe"])),
+        ("Dates", dates(of)),
+        ("Sessions", f"{of['sessions']:,} ({format_size(of['bytes'])})"),
+        *((harness_name(each["harness"]), amount(each)) for each in of["harnesses"]),
+        ("Excluded", of["excluded"] and plural(of["excluded"], "session")),
+        (
+            "Warning",
+            of["unmatched"] and f"no session fits the exclusion of {', '.join(of['unmatched'])}",
+        ),
+        ("Unsupported", amount(unsupported) if unsupported["sessions"] else "none"),
+        (
+            "Damaged",
+            f"{plural(damaged['files'], 'file')}, {plural(damaged['records'], 'record')} "
+            "(`miner sources` names them)"
+            if damaged["files"]
+            else "none",
+        ),
+        ("Workers", f"at most {of['workers']}"),
+        ("Concurrency", f"{plural(of['concurrency'], 'analysis task')} at once"),
+    ]
+
+
+def doubts(of: dicts.Coverage, advice: list[str]) -> list[str]:
+    """`advice` says how to add the sessions that may belong."""
+    lines = []
+    for note in (may_belong(of) and may_belong(of) + advice, excluded_in_doubt(of)):
         lines += ["", *note] if note else []
     return lines
 
@@ -102,19 +108,20 @@ def analyst(run: dicts.RunInfo) -> str:
 
 
 def estimate(run: dicts.RunInfo) -> list[str]:
-    of, limit = run["estimate"], run["options"]["maxCost"]
-    assert of is not None
+    assert run["estimate"] is not None
+    return facts([("Analyst", analyst(run)), *estimate_facts(run["estimate"], run["options"])])
+
+
+def estimate_facts(of: dicts.Estimate, options: dicts.Options) -> list[tuple[str, object]]:
+    limit = options["maxCost"]
     reused = f" ({of['reused']:,} more are reused at no cost)" if of["reused"] else ""
     cost = describe_cost(of["cost"], of.get("terms"))
-    return facts(
-        [
-            ("Analyst", analyst(run)),
-            ("Tasks", f"{of['tasks']:,}{reused}, then the synthesis"),
-            ("Tokens", f"about {of['inputTokens']:,} in and {of['outputTokens']:,} out"),
-            ("Also sent", also_sent(of.get("terms"))),
-            ("Cost", cost if limit is None else f"{cost}, stopping at {format_cost(limit)}"),
-        ]
-    )
+    return [
+        ("Tasks", f"{of['tasks']:,}{reused}, then the synthesis"),
+        ("Tokens", f"about {of['inputTokens']:,} in and {of['outputTokens']:,} out"),
+        ("Also sent", also_sent(of.get("terms"))),
+        ("Cost", cost if limit is None else f"{cost}, stopping at {format_cost(limit)}"),
+    ]
 
 
 def open_attempts(run: dicts.RunInfo) -> str:

@@ -40,7 +40,7 @@ async def _do_tasks(llm: LanguageModel, analyst: str, run: RunAtWork) -> None:
     run.count_done(board.analysed)
     reused = waiting - (0 if board.round else len(board.missing))
     usage = await run_sync(usage_in, board.run)
-    await run.await_approval(await run_sync(_estimate, board, llm, reused), usage)
+    await run.await_approval(await run_sync(estimate, board, llm, reused), usage)
 
     dispatcher = Dispatcher(run, llm, analyst, usage)
     try:
@@ -58,7 +58,7 @@ async def _do_tasks(llm: LanguageModel, analyst: str, run: RunAtWork) -> None:
             await run_sync(end_marked, run.child_marker.marker)
 
 
-def _estimate(board: Board, llm: LanguageModel, reused: int) -> Estimate:
+def estimate(board: Board, llm: LanguageModel, reused: int) -> Estimate:
     """For what is still to be done. How much the model will write is a guess."""
     tasks = [] if board.round else [task for task in board.cut.tasks if task.id in board.missing]
     answers = 0 if board.finished else sum(answer_tokens(task.tokens) for task in board.cut.tasks)

@@ -1,0 +1,52 @@
+"""The commands that are printed as next steps. Each must run as it stands."""
+
+import math
+import shlex
+
+from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording.goals import STANDING_GOAL
+
+
+def owner(run: dicts.RunInfo) -> str | None:
+    return run["lease"]["agent"]["id"] if run["lease"]["agent"] else None
+
+
+def as_owner(run: dicts.RunInfo, command: str, *arguments: object) -> str:
+    """It names the run by its id, since `last` may be another one by then."""
+    words = ["miner", *command.split(), run["runId"], *map(str, arguments)]
+    return shlex.join([*words, "--agent", agent] if (agent := owner(run)) else words)
+
+
+def resume(run: dicts.RunInfo) -> str:
+    kept, spent = run["options"], run["usage"]["cost"] if run["usage"] else 0
+    limit = kept["maxCost"]
+    # The same limit would stop it again at once.
+    if run["usage"] and run["usage"].get("unpriced"):
+        limit = None
+    elif limit is not None and spent >= limit:
+        limit = math.ceil(2 * spent) or 1
+    values = {
+        "--analyst": None if run["analyst"] == "signals" else run["analyst"],
+        "--model": kept["model"],
+        "--command": kept["command"],
+        "--max-cost": limit,
+    }
+    words = [word for pair in values.items() if pair[1] is not None for word in pair]
+    return as_owner(run, "resume", *words, *["--delegates"] * kept["delegates"])
+
+
+def reuse_with_a_model(run: dicts.RunInfo, offer: dicts.AnalystOffer) -> list[str]:
+    """For a run whose goal the rules did not interpret."""
+    assert run["goal"] is not None
+    ready = [
+        each["name"]
+        for each in offer["installed"]
+        if each["callsModel"] and (offer["command"] or "command" not in each["options"])
+    ]
+    names = ready or [each["name"] for each in offer["missing"]]
+    analyst = offer["suggested"] if offer["suggested"] in ready else names[0]
+    words = ["miner", "reuse", run["runId"], run["goal"], "--analyst", str(analyst)]
+    if run["goal"] == STANDING_GOAL:
+        words += ["--detail", "prompts"]
+    first = "" if ready else f", install {' or '.join(names)}, and name it here"
+    return [f"To have a model answer your goal from the same cut{first}:", f"  {shlex.join(words)}"]
