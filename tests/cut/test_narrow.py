@@ -105,12 +105,14 @@ def test_typed_words_stay_whole_and_a_paste_is_cut_and_shown_once(narrowed, wide
 
 
 def test_a_template_is_cut_to_its_ends_and_shown_once(narrowed):
-    template = " ".join(f"Mind rule number {n} at all times." for n in range(30))
+    template = " ".join(
+        f"Mind the rule {name} at all times." for name in "abcdefghijklmnopqrstuvwxyz"
+    )
     made = passages(narrowed(*(Session().turn(f"{template}\nMend {part}") for part in "abc")))
 
     [shown] = [passage.text for passage in made if passage.kind == "template"]
-    assert shown.startswith("Mind rule number 0 ")
-    assert shown.endswith("number 29 at all times.")
+    assert shown.startswith("Mind the rule a ")
+    assert shown.endswith("rule z at all times.")
     assert len(shown) < 200
     assert sum(passage.text.startswith("[template]") for passage in made) == 3
 

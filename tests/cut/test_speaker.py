@@ -54,6 +54,19 @@ def test_a_template_is_found_whatever_its_line_breaks_and_also_when_sent_alone(c
     assert [p.typed.strip() for p in said(staged)] == [*REQUESTS, ""]
 
 
+def test_a_template_is_found_though_an_id_fills_several_of_its_slots(cut):
+    template = f"{OPENING}\n{CLOSING}".replace("branch", "branch fix/{0}").replace(
+        "file", "{0} file"
+    )
+    prompts = [f"{template.format(id)}\nMind the {id} tests" for id in ("AB-1", "AB-22", "XY-3")]
+    staged = cut(
+        *sessions(f"{prompt} {request}" for prompt, request in zip(prompts, REQUESTS, strict=True))
+    )
+
+    assert [p.text for p in said(staged, "template", "harness")][1] == template.format("AB-22")
+    assert said(staged)[1].text == "[template]\nMind the AB-22 tests why?"
+
+
 def test_within_a_session_a_template_is_whole_only_the_first_time(cut):
     session, template = Session(), "\n".join(f"{n}. {CLOSING}" for n in range(9))
     for number in range(5):

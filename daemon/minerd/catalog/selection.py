@@ -74,8 +74,17 @@ def with_names_resolved(typed: Selection, selection: Selection, atlas: Atlas) ->
     named = (atlas.by_name.get(name) for name in typed.exclude_projects)
     excluded = [path_typed(atlas, *each) for each in unwanted]
     excluded += (each.path for each in named if each and each.path and each.path not in excluded)
-    projects = [path_typed(atlas, *each) for each in wanted]
+    projects = [_wanted_path(atlas, *each) for each in wanted]
     return selection.model_copy(update={"projects": projects, "exclude_projects": excluded})
+
+
+def _wanted_path(atlas: Atlas, typed: str, as_path: str) -> str:
+    path = path_typed(atlas, typed, as_path)
+    namesakes = sorted(name for name in atlas.by_name if name.endswith(f"/{typed}"))
+    if path == as_path and len(namesakes) > 1 and not os.path.isdir(path):
+        hint = f"Name one of them: {', '.join(namesakes)}."
+        raise InvalidParams(f"Several projects are called {typed}.", hint)
+    return path
 
 
 def places_of(listings: Iterable[Listing]) -> dict[Place, int]:

@@ -21,9 +21,12 @@ from minerd.harnesses.entry import Entry
 # Anything shorter may well be typed again and again, which is what minerd is there to find.
 LONG = 200
 _LONGEST_PROMPT = 200_000
+_LONGEST_REQUEST = 80
 _LEAST_PROMPTS = 3
 # Within one session, people send a prompt again with a few words changed.
 _LEAST_IN_ONE_SESSION = 5
+# A template's slots mostly take a number, an id, a path or an address. Such words compare as equal.
+_SLOT = re.compile(r"(?<!\S)[^\s\d/]*+[\d/]\S*+")
 _PIECE_END = re.compile(r"[\n\r。！？]|[.!?:](?=\s)")
 
 
@@ -35,16 +38,30 @@ class Window(NamedTuple):
 
 def windows(text: str) -> Iterator[Window]:
     """Each piece starts one window and ends one, so together they cover a template to its edges."""
-    if not LONG <= len(text) <= _LONGEST_PROMPT:
+    if not LONG <= len(text) <= _LONGEST_PROMPT or not (pieces := _pieces(text)):
         return
-    cuts = [0, *(found.end() for found in _PIECE_END.finditer(text)), len(text)]
-    pieces = [(" ".join(text[start:end].split()), start, end) for start, end in pairwise(cuts)]
-    pieces = [piece for piece in pieces if piece[0]]
-    words = [piece[0] for piece in pieces]
+    words = _SLOT.sub("#", "\n".join([piece[0] for piece in pieces])).split("\n")
     lengths = list(map(len, words))
     backwards = ((len(words) - end, len(words) - first) for first, end in _runs(lengths[::-1]))
     for first, end in sorted({*_runs(lengths), *backwards}):
         yield Window(pieces[first][1], pieces[end - 1][2], _hash(" ".join(words[first:end])))
+
+
+def _pieces(text: str) -> list[tuple[str, int, int]]:
+    """The words of each sentence or line, with its start and its end."""
+    cuts = [0, *(found.end() for found in _PIECE_END.finditer(text)), len(text)]
+    pieces = ((" ".join(text[start:end].split()), start, end) for start, end in pairwise(cuts))
+    return [piece for piece in pieces if piece[0]]
+
+
+def without_requests(text: str, start: int, end: int) -> tuple[int, int]:
+    """Narrows a stretch of windows. At its edge, a short piece with a slot is the request."""
+    fixed = [
+        (start + first, start + last)
+        for words, first, last in _pieces(text[start:end])
+        if len(words) > _LONGEST_REQUEST or not _SLOT.search(words.lstrip("0123456789.) "))
+    ]
+    return (fixed[0][0], fixed[-1][1]) if fixed else (start, start)
 
 
 def _runs(lengths: Sequence[int]) -> Iterator[tuple[int, int]]:

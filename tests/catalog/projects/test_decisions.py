@@ -1,7 +1,9 @@
 import pytest
 
 from minerd.catalog.projects.decisions import join, rename, reset, split
+from minerd.catalog.selection import with_names_resolved
 from minerd_protocol.errors import InvalidParams
+from minerd_protocol.selection import Selection
 
 CODEX = "/Users/ann/.codex/worktrees"
 
@@ -91,3 +93,13 @@ def test_a_mistake_is_refused_and_changes_nothing(world, change, folders, more, 
     with pytest.raises(InvalidParams, match=message):
         world.decide(change, *folders, **more)
     assert world.names() == ["shop", "blog"]
+
+
+def test_a_name_that_several_projects_share_is_refused_with_their_names(world):
+    atlas = world.ran("/work/api", "/oss/api").atlas("/here/api")
+    typed, absolute = Selection(projects=["api"]), Selection(projects=["/here/api"])
+
+    with pytest.raises(InvalidParams, match="Several projects") as refused:
+        with_names_resolved(typed, absolute, atlas)
+
+    assert refused.value.hint == "Name one of them: oss/api, work/api."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
-from minerd.catalog.templates import LONG, windows
+from minerd.catalog.templates import LONG, windows, without_requests
 from minerd.cut import phrases
 from minerd.cut.spans import Stretch, joined, without
 from minerd.cut.speaker.pastes import pasted_parts
@@ -47,7 +47,9 @@ def take_apart(
     # A log that was pasted twice recurs too.
     recurring = [
         part
-        for part in without(joined(recurring, text), wrappers)
+        for part in without(
+            [without_requests(text, *each) for each in joined(recurring, text)], wrappers
+        )
         if sum(end - start for start, end in without([part], pastes)) >= LONG
     ]
     pastes = without(pastes, sorted(wrappers + recurring))
