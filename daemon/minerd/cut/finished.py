@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from minerd.base import disk
 from minerd.base.run_format import stamped, upgraded
-from minerd.cut.cutter import CutPart
 from minerd.cut.ledger import read_ledger, read_passages
 from minerd.cut.passage import Passage
 from minerd.cut.stored import (
@@ -29,6 +28,10 @@ from minerd.cut.stored import (
 )
 from minerd_protocol._remedies import THE_RUN, command, remedy
 from minerd_protocol.errors import RunDamaged
+
+if TYPE_CHECKING:
+    # A worker that only reads a cut is spared the readers and the patterns of secrets.
+    from minerd.cut.cutter import CutPart
 
 
 def read_checked(path: Path, digest: str) -> bytes:
@@ -137,7 +140,7 @@ def _number(stage: Path, tasks: Sequence[IndexedTask]) -> None:
 
 
 def write_index(
-    stage: Path, parts: Sequence[CutPart], wide: list[IndexedTask] | None = None
+    stage: Path, parts: Sequence["CutPart"], wide: list[IndexedTask] | None = None
 ) -> str:
     """Numbers the staged tasks, and makes a cut of them. Returns the index's digest."""
     tasks = [task for part in parts for task in part.tasks]

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from minerd.base.git import blame
-from minerd.cut.render import scrubber
 from minerd.cut.text import shorten
 from minerd.cut.tokens import estimate_tokens
 from minerd.harnesses.places import user_instruction_folders
@@ -64,6 +63,8 @@ def instruction_files(folders: Iterable[Path]) -> Iterator[Path]:
 
 
 def _read(path: Path, environment: Mapping[str, str]) -> list[Rule]:
+    from minerd.cut.render import scrubber  # A worker that reads no rules is spared its patterns.
+
     try:
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             text, changed = file.read(_FILE_BYTES), os.fstat(file.fileno()).st_mtime
