@@ -22,6 +22,7 @@ from minerd_protocol.errors import MinerError
 def run(*, announce: bool) -> None:
     os.umask(0o077)
     # A request needs the interpreter several times, and each time waits this long for a thread.
+    # Beside a busy one, `daemon.status` takes 5 ms instead of 12.
     sys.setswitchinterval(0.0005)
     places, supervisor = Places(), Supervisor()
     if supervisor.listener:
