@@ -241,3 +241,36 @@ def test_a_forged_mark_is_noticed(run, tmp_path):
     assert "analysis.md gives" in problems_after(
         run, tmp_path, "analyze/T0001/accepted.json", change
     )
+
+
+def test_a_single_correction_that_outranks_a_standing_order_keeps_its_rule(home):
+    said = {
+        "never merge into release": "correction, standing order",
+        "always sign your commits": "standing order",
+        "no, the limit is per user": "correction",
+    }
+    session = Session("/home/dev/shop").turn("Release it")
+    for words in said:
+        session.turn(words)
+    home.add(session)
+
+    def analysed(snippet):
+        for words, marks in said.items():
+            label = re.search(rf"\[(E\d+)\] human.*\n\n    {words}", snippet)[1]
+            yield f'## {words}\n- [{label}] "{words}" ({marks})\nProposal: Mind: {words}.\n'
+
+    merged = "Mind these.\n\n" + "".join(
+        f"## {words}\nMerges: T0001/F{number}\n" for number, words in enumerate(said, 1)
+    )
+    with home.client() as client:
+        started = prepared(client)
+        while (task := client.task_next(run=started.run_id)).task_id:
+            given = Path(task.input_paths[0]).read_text()
+            text = "".join(analysed(given)) if task.kind == "analysis" else merged
+            report(client, started.run_id, task, text=text)
+        client.run_finish(run=started.run_id, coverage_verified=True, workers_finished=True)
+    front, appendix = (Path(started.path) / "summary.md").read_text().split("## Appendix")
+    assert "- Mind: never merge into release.\n- Mind: always sign your commits.\n" in front
+    assert "the limit is per user" in appendix
+    assert "the limit is per user" not in front
+    assert "is intact" in home.miner("verify", started.path).stdout

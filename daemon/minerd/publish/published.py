@@ -207,14 +207,18 @@ def _in_order(merged: MergedFindings, where: tzinfo) -> list[PublishedFinding]:
     rest = dict(merged.findings)
     findings = [PublishedFinding.of(rest.pop(id), where) for id in merged.order]
     named = set(FINDING_ID.findall(merged.answer))
-    for finding in (finding for finding in findings if finding.occurrences == 1):
+    outranks_an_order = False
+    for finding in (finding for finding in reversed(findings) if finding.occurrences == 1):
         is_order = any(
             item.kind in LASTING and not item.pasted
             for item in finding.counted
             if item.speaker == "human"
         )
+        # A quote has one kind, so an order that is given as a correction shows only by its rank.
+        is_order |= outranks_an_order and finding.kind == CORRECTION
         if finding.id in named or (finding.proposal and is_order):
             finding.featured = True
+            outranks_an_order |= is_order
     findings += (PublishedFinding.of(finding, where) for finding in ranked(rest.values()))
     return sorted(findings, key=lambda finding: finding.is_one_off)
 
