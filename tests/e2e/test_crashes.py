@@ -27,6 +27,14 @@ def write_history(home):
         home.add(session)
 
 
+def findings_of(home, folder):
+    """A rule for several projects belongs in a file under the user's own home."""
+    return [
+        {**each, "files": [file.replace(str(home.path), "~") for file in each.get("files", ())]}
+        for each in findings(folder)
+    ]
+
+
 @pytest.fixture(scope="module")
 def undisturbed(shared_home):
     """The source, the findings, and how long a run takes."""
@@ -34,7 +42,7 @@ def undisturbed(shared_home):
     shared_home.daemon()
     started = time.monotonic()
     folder = shared_home.mine(*MINE[3:])
-    return shared_home.source, findings(folder), time.monotonic() - started
+    return shared_home.source, findings_of(shared_home, folder), time.monotonic() - started
 
 
 @pytest.mark.parametrize("seed", range(MOMENTS))
@@ -58,7 +66,7 @@ def test_a_run_killed_anywhere_resumes_to_the_same_findings(undisturbed, home, s
     runs = home.json("runs")["runs"]
     run = home.json("resume", runs[0]["runId"], "--yes") if runs else home.json(*MINE)
     assert run["state"] == "completed"
-    assert findings(run["path"]) == expected
+    assert findings_of(home, run["path"]) == expected
     assert home.json("verify", run["runId"])["problems"] == []
     assert run["assertions"] == []
     wait_for(lambda: not any(map(is_running, children)))

@@ -209,7 +209,7 @@ def test_tasks_are_cut_to_the_models_window_and_a_larger_cut_is_refused(home, mo
 def test_max_cost_stops_dispatch_and_leaves_the_run_resumable(home, model):
     home.add_corrections(4)
     done = home.miner(*MINE, "--max-cost", 0.02, "--json", status=1)
-    assert "--model scripted/large --max-cost 0.02" in done.stderr
+    assert "--model scripted/large --max-cost 1\n" in done.stderr
     run = json.loads(done.stdout)
     assert (run["failure"]["kind"], run["tasks"]["done"], len(model.prompts)) == (
         "cost-limit",

@@ -26,7 +26,8 @@ def client(home):
 def test_a_coordinator_drives_a_run_from_the_command_line(home):
     home.add_corrections(1)
     warned = home.miner("prepare", "What recurs?", "--all-projects", "--yes").stderr
-    assert "tokens, and will probably run out" in warned
+    assert "one context must read" in warned
+    assert "run out" not in warned
     kinds = []
     while (task := home.json("task", "next", "last"))["taskId"]:
         assert home.json("task", "next", "last") == task

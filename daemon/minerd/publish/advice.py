@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from minerd.findings.kinds import STANDING_ORDER
 from minerd.findings.sections import FINDING_ID
 from minerd.publish.answer import reference
 from minerd.publish.published import Published, PublishedFinding
 
 _RULES = 7
+# What was ordered for good is seldom said twice, so such rules would never be among the first.
+_STANDING_ORDERS = 2
 
 
 @dataclass
@@ -41,6 +44,8 @@ def proposed_rules(
     rules = list(dict.fromkeys(finding.proposal for finding in open_))
     named = set(FINDING_ID.findall(answer))
     foremost = [finding.proposal for finding in open_ if finding.id in named]
+    orders = [f.proposal for f in open_ if answer and STANDING_ORDER in (f.kinds or ())]
+    foremost += [rule for rule in orders if rule not in foremost][:_STANDING_ORDERS]
     foremost += rules if answer else _best_supported(open_)
     chosen = set(list(dict.fromkeys(foremost))[:_RULES])
     groups: dict[tuple[str, ...], RuleGroup] = {}

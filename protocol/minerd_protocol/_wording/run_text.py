@@ -15,6 +15,8 @@ from minerd_protocol._wording.formats import (
 )
 from minerd_protocol._wording.project_text import excluded_in_doubt, how_to_add, may_belong
 
+_USUAL_CONTEXT = 150_000  # Tokens, less what an agent needs for itself.
+
 
 def facts(pairs: Iterable[tuple[str, object]]) -> list[str]:
     return [f"{name:<13}{value}" for name, value in pairs if value]
@@ -135,8 +137,9 @@ def open_attempts(run: dicts.RunInfo) -> str:
 def one_context_warning(run: dicts.RunInfo) -> str:
     assert run["cut"] is not None
     return (
-        f"without delegates, one context must read all {plural(run['cut']['tasks'], 'task')}, "
-        f"about {run['cut']['tokens']:,} tokens, and will probably run out."
+        f"without delegates, one context must read {plural(run['cut']['tasks'], 'task')}, "
+        f"about {run['cut']['tokens']:,} tokens"
+        + (", and will probably run out." if run["cut"]["tokens"] > _USUAL_CONTEXT else ".")
     )
 
 
