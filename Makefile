@@ -12,9 +12,10 @@ NPM_INSTALL = "$(NODE)/bin/node" "$(NODE)/lib/node_modules/npm/bin/npm-cli.js" i
 demo: .venv/installed
 	$(BIN)/miner demo
 
+# Many tests wait on a child, so two cores take four at a time.
 test:
 	@$(MAKE) --no-print-directory --jobs 4 lint browser agents
-	$(BIN)/pytest --numprocesses 3 --dist worksteal
+	$(BIN)/pytest --numprocesses 4 --dist worksteal
 
 quick: lint
 	$(BIN)/pytest --numprocesses 2 --dist worksteal --quiet -m 'not daemon'

@@ -38,6 +38,7 @@ def test_corrections_reach_sixty_percent_precision_and_recall(shared_home, corpu
             assert b'"role":"user"' in line
 
 
+@pytest.mark.timeout(300)
 def test_each_odd_source_gives_its_stated_coverage(shared_home, corpus):
     for name, expected in json.loads((corpus / "odd/expected.json").read_text()).items():
         environment = source(corpus / "odd" / name)

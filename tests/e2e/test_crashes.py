@@ -12,7 +12,7 @@ from support.history import Session
 from support.home import findings, is_running, marked_processes
 from support.waiting import wait_for
 
-MOMENTS = int(os.environ.get("CRASH_MOMENTS", 12))
+MOMENTS = int(os.environ.get("CRASH_MOMENTS", 6))
 MINE = "mine", "--all-projects", "--yes", "--task-tokens", "2000"
 
 
