@@ -1,6 +1,5 @@
 """Turns a session's entries into passages, at a level of detail."""
 
-import dataclasses
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
@@ -40,7 +39,7 @@ class Renderer:
         self,
         session: SessionRef,
         detail: Detail,
-        scrub: call_text.Scrub,
+        scrub: Scrub,
         templates: Iterable[int] = (),
     ) -> None:
         self._session = session
@@ -103,7 +102,7 @@ class Renderer:
     def _after_silence(self, prompt: Entry, silence: int) -> Entry:
         """A turn that died, as in a crash, leaves no mark. The agent is not at work on it."""
         if prompt.queued and silence > _LONGEST_SILENCE_AT_WORK:
-            prompt = dataclasses.replace(prompt, queued=False)
+            prompt = replace(prompt, queued=False)
         if not prompt.queued and self._follows == "work":
             self._follows = "error"
         return prompt
