@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 CORRECTION, REQUEST, STANDING_ORDER = "correction", "request", "standing-order"
 CHORE, REPEATED_INSTRUCTION = "chore", "repeated-instruction"
+# A mistake that the harness caught and the agent mended by itself. It is background, not advice.
+SELF_CORRECTED = "self-corrected"
 # What an analyst marks the human's words as.
 MARKS = (CORRECTION, STANDING_ORDER, REQUEST)
 # Such words are meant to last, so saying them once is enough for a rule.
