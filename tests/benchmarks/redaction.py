@@ -19,10 +19,10 @@ from unittest.mock import patch
 from minerd.catalog.pins import pin
 from minerd.catalog.scan import scan
 from minerd.cut import cutter
-from minerd.cut.redact import placeholders, redact
 from minerd.cut.render import scrubber
-from minerd.cut.secret_finders import find_secrets
-from minerd.cut.session_secrets import survey, text_of
+from minerd.cut.secrets.finders import find_secrets
+from minerd.cut.secrets.redact import placeholders, redact
+from minerd.cut.secrets.session import survey, text_of
 from minerd.harnesses.entry import Entry
 from minerd.harnesses.file import open_session
 

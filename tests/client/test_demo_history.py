@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from minerd.cut.redact import placeholders, redact
+from minerd.cut.secrets.redact import placeholders, redact
 from minerd_client.demo import write_history
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from minerd.cut.redact import placeholders, redact
+from minerd.cut.secrets.redact import placeholders, redact
 
 HEX = hashlib.sha256(b"not a secret").hexdigest()
 BASE64 = base64.b64encode(hashlib.shake_128(b"not a key").digest(300)).decode()

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from minerd.cut.phrases import INTERRUPTED
-from minerd.cut.redact import placeholders
+from minerd.cut.secrets.redact import placeholders
 from support.harnesses import ClaudeCode, Codex
 from support.history import Session
 

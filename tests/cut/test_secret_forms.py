@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from minerd.cut.redact import placeholders, redact
+from minerd.cut.secrets.redact import placeholders, redact
 
 PASSWORD = "tulip" + "42"
 WORD = "sword" + "fish"

@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 import pytest
 
-from minerd.cut import session_secrets
-from minerd.cut.redact import placeholders, redact
+from minerd.cut.secrets import session as session_secrets
+from minerd.cut.secrets.redact import placeholders, redact
 from minerd_protocol.errors import SourceChanged
 from support.history import Session
 

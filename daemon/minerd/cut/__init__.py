@@ -4,6 +4,6 @@
 which are redacted before they are shortened, and `pack.py` fills tasks with them. A task is stored
 as `snippet.md`, which has the text, and `ledger.json`, which has the facts about each label.
 `narrow/` makes the level `prompts` from such a cut.
-`session_secrets.py` first surveys a session with the rules that `secret_finders.py` lists.
+`secrets/` first surveys each session for what to redact.
 `stored.py` fixes the stored fields, and `finished.py` reads a cut back, checking every digest.
 """

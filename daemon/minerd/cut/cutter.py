@@ -13,9 +13,9 @@ from minerd.catalog.projects.paths import joined
 from minerd.cut.ledger import write_ledger
 from minerd.cut.pack import Emit, Packer
 from minerd.cut.passage import Passage, SessionRef
-from minerd.cut.redact import placeholders
 from minerd.cut.render import Renderer, scrubber
-from minerd.cut.session_secrets import survey
+from minerd.cut.secrets.redact import placeholders
+from minerd.cut.secrets.session import survey
 from minerd.cut.stored import (
     INSTRUCTIONS,
     LEDGER,

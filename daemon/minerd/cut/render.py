@@ -8,7 +8,7 @@ from functools import lru_cache
 from minerd.cut import call_text, phrases
 from minerd.cut.call_text import Scrub
 from minerd.cut.passage import Follows, Passage, PassageKind, SessionRef, Span, Speaker
-from minerd.cut.redact import redact
+from minerd.cut.secrets.redact import redact
 from minerd.cut.speaker.own_words import take_apart
 from minerd.cut.text import clean, gap_mark, left_out, shorten, size, spans_between
 from minerd.harnesses.entry import Entry, ToolCall

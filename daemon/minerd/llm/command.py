@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from minerd.base.caller import Caller
 from minerd.base.settings import Settings
-from minerd.cut.redact import redact
+from minerd.cut.secrets.redact import redact
 from minerd.llm.child import environment_for
 from minerd.llm.failures import Program, process_failure
 from minerd.llm.reply import LanguageModel, Reply

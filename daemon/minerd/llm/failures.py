@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from minerd.cut.redact import redact
+from minerd.cut.secrets.redact import redact
 from minerd.cut.text import clean, shorten
 from minerd.harnesses.provider_errors import classify
 from minerd.llm.echoes import without_echoed_lines, without_echoed_phrases

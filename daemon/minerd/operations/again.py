@@ -8,7 +8,7 @@ from anyio.to_thread import run_sync
 from minerd.analysts.table import analyst_named
 from minerd.base.caller import Caller
 from minerd.catalog.index import OnProgress
-from minerd.cut.redact import placeholders
+from minerd.cut.secrets.redact import placeholders
 from minerd.followup.lineage import EARLIER
 from minerd.operations import intake, pipeline, results
 from minerd.operations.services import Services

@@ -8,7 +8,7 @@ from minerd.catalog.pins import mask
 from minerd.cut.pack import Packer
 from minerd.cut.passage import Passage, SessionRef
 from minerd.cut.render import Renderer, scrubber
-from minerd.cut.session_secrets import survey
+from minerd.cut.secrets.session import survey
 from minerd.cut.text import shorten
 from minerd.harnesses.entry import Entry
 from minerd.share.loaded import CachedSession

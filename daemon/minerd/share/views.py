@@ -7,7 +7,7 @@ from typing import Any, Literal
 from minerd.base.paging import paginate
 from minerd.cut import snippet
 from minerd.cut.call_text import Scrub, call_line
-from minerd.cut.session_secrets import survey
+from minerd.cut.secrets.session import survey
 from minerd.harnesses.entry import Entry, ToolCall
 from minerd.harnesses.fields import string
 from minerd.share.cache import Cache

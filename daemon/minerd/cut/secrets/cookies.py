@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from minerd.cut.secret_forms import VALUE_FIELD
-from minerd.cut.secret_values import is_stand_in, is_wording, looks_random, value_at
+from minerd.cut.secrets.forms import VALUE_FIELD
+from minerd.cut.secrets.values import is_stand_in, is_wording, looks_random, value_at
 
 Spans = Iterator[tuple[int, int]]
 # It gets the text and the span that its RE2 pattern matched, and yields the spans of the values.

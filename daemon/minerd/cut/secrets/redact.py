@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from minerd.cut.secret_finders import GENERIC, PRIVATE_KEY, Finder, Secret, find_secrets
+from minerd.cut.secrets.finders import GENERIC, PRIVATE_KEY, Finder, Secret, find_secrets
 
 PLACEHOLDER = r"\[redacted:[a-z-]{1,20}:[0-9a-f]{8}\]"
 

@@ -7,7 +7,7 @@ anchored and free of nested repeats, or sees only a short value.
 import re
 from typing import NamedTuple
 
-from minerd.cut.secret_names import Name
+from minerd.cut.secrets.names import Name
 
 # No identifier, type or stand-in is longer.
 LONGEST_JUDGED = 120

@@ -7,8 +7,8 @@ value, and enough of the value to be worth a look. The judge reads the value and
 import re
 from collections.abc import Callable
 
-from minerd.cut.secret_names import NAME, Name
-from minerd.cut.secret_values import Value, is_secret, looks_made_up, value_at
+from minerd.cut.secrets.names import NAME, Name
+from minerd.cut.secrets.values import Value, is_secret, looks_made_up, value_at
 
 # It gets the text, the name, the link and the value's start, and returns the value if it is secret.
 Judge = Callable[[bytes, Name, bytes, int], Value | None]

@@ -16,9 +16,9 @@ import orjson
 import re2
 
 from minerd.cut.call_text import Scrub
-from minerd.cut.redact import PLACEHOLDER, key_lines, redact
-from minerd.cut.secret_finders import PRIVATE_KEY, Secret, byte_options, find_secrets
-from minerd.cut.secret_values import is_common, is_wording
+from minerd.cut.secrets.finders import PRIVATE_KEY, Secret, byte_options, find_secrets
+from minerd.cut.secrets.redact import PLACEHOLDER, key_lines, redact
+from minerd.cut.secrets.values import is_common, is_wording
 from minerd.cut.text import clean
 from minerd.harnesses.entry import Entry, ToolCall
 

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import re2
 
 from minerd.base.pattern_set import PatternSet
-from minerd.cut import secret_patterns as patterns
-from minerd.cut.secret_cookies import COOKIES, Reader
-from minerd.cut.secret_forms import FORMS, Judge
-from minerd.cut.secret_names import SIGN_OF_A_NAME, named
-from minerd.cut.secret_values import is_stand_in
+from minerd.cut.secrets import patterns
+from minerd.cut.secrets.cookies import COOKIES, Reader
+from minerd.cut.secrets.forms import FORMS, Judge
+from minerd.cut.secrets.names import SIGN_OF_A_NAME, named
+from minerd.cut.secrets.values import is_stand_in
 
 _PLACEHOLDER_OPENING = re.compile(rb"\[redacted:(?:[a-z-]*:)?\Z")
 # All that is known only by its surroundings has one kind, so that it is the same everywhere.

@@ -1,0 +1,11 @@
+"""Finds secrets, and replaces them with placeholders.
+
+`redact.py` does that for one text, with the rules that `finders.py` lists and runs:
+
+- `patterns.py` knows a secret by its shape or its place, and `cookies.py` by its being a cookie.
+- `forms.py` knows how a name and its value are written together. `names.py` weighs the name, and
+  `values.py` the value.
+
+`session.py` first surveys a whole session, so that a value which one place gives away is hidden in
+all others.
+"""
