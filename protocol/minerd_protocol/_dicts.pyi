@@ -518,15 +518,84 @@ class Cancelled(TypedDict):
     researchId: str
     cancelled: bool
 
-class RunParams(TypedDict):
-    run: str
+class BrokenFolder(TypedDict):
+    kind: str
+    message: str
+    hint: str
+    remedy: list[dict[str, Any]]
+    path: str
 
-class Keyed(TypedDict):
-    requestKey: NotRequired[str | None]
+class CutSource(TypedDict):
+    runId: str
+    path: str
 
-class Place(TypedDict):
-    workdir: NotRequired[str | None]
-    name: NotRequired[str | None]
+class CutTotals(TypedDict):
+    entries: int
+    shown: int
+    omitted: dict[str, int]
+    cycles: int
+    tasks: int
+    tokens: int
+    redactions: int
+    secrets: int
+    standardTokens: int | None
+
+class Failure(TypedDict):
+    kind: str
+    message: str
+    hint: str
+    remedy: list[dict[str, Any]]
+
+class RunInfo(TypedDict):
+    runId: str
+    path: str | None
+    name: str
+    goal: str | None
+    state: Literal["intake", "confirmed", "preparing", "analyzing", "synthesizing", "completed", "cancelling", "cancelled", "interrupted", "blocked"]
+    analyst: Literal["signals", "pi", "claude", "codex", "command", "coordinator"]
+    createdAt: str
+    tasks: TaskCounts
+    lease: Lease
+    coverage: Coverage | None
+    cut: CutTotals | None
+    failure: Failure | None
+    options: Options
+    previousRuntime: PreviousRuntime | None
+    assertions: list[Assertion]
+    openAttempts: list[OpenAttempt]
+    cutFrom: CutSource | None
+    againOf: str | None
+    estimate: Estimate | None
+    awaitsApproval: bool
+    usage: Usage | None
+    warnings: list[str]
+
+class RunList(TypedDict):
+    runs: list[RunInfo]
+    total: int
+    broken: list[BrokenFolder]
+
+class TaskCounts(TypedDict):
+    total: int
+    done: int
+
+class Usage(TypedDict):
+    calls: int
+    input: int
+    output: int
+    cacheRead: int
+    cacheWrite: int
+    cost: float
+    listCost: float
+    unpriced: int
+
+class Verification(TypedDict):
+    runId: str | None
+    path: str
+    ok: bool
+    problems: list[str]
+    files: int
+    quotes: int
 
 class AnalystChoice(TypedDict):
     analyst: NotRequired[Literal["signals", "pi", "claude", "codex", "command", "coordinator"] | None]
@@ -535,11 +604,6 @@ class AnalystChoice(TypedDict):
     command: NotRequired[str | None]
     maxCost: NotRequired[float | None]
     askApproval: NotRequired[bool]
-
-class Suggestions(TypedDict):
-    workdir: str
-    name: str
-    workers: int
 
 class AnalystInfo(TypedDict):
     name: Literal["signals", "pi", "claude", "codex", "command", "coordinator"]
@@ -556,6 +620,70 @@ class AnalystOffer(TypedDict):
     missing: list[AnalystInfo]
     suggested: Literal["signals", "pi", "claude", "codex", "command", "coordinator"] | None
 
+class CutSize(TypedDict):
+    detail: Literal["prompts", "conversation", "standard", "full"]
+    tasks: int
+    tokens: int
+    estimate: Estimate | None
+
+class Estimate(TypedDict):
+    model: str
+    tasks: int
+    reused: int
+    inputTokens: int
+    outputTokens: int
+    cost: float | None
+    terms: Terms | None
+
+class ModelInfo(TypedDict):
+    model: str
+    terms: Terms | None
+
+class ModelParams(TypedDict):
+    analyst: Literal["pi", "claude", "codex"]
+
+class Options(TypedDict):
+    workers: int
+    concurrency: int
+    delegates: bool
+    model: str | None
+    command: str | None
+    maxCost: float | None
+    detail: Literal["prompts", "conversation", "standard", "full"]
+    taskTokens: int
+    redact: bool
+
+class Plan(TypedDict):
+    planId: str
+    goal: str | None
+    coverage: Coverage
+    analyst: AnalystInfo
+    alternatives: list[AnalystInfo]
+    options: Options
+    path: str
+    size: CutSize | None
+    sizes: list[CutSize]
+    warnings: list[str]
+
+class Terms(TypedDict):
+    subscription: bool
+    alsoSent: list[str]
+
+class RunParams(TypedDict):
+    run: str
+
+class Keyed(TypedDict):
+    requestKey: NotRequired[str | None]
+
+class Place(TypedDict):
+    workdir: NotRequired[str | None]
+    name: NotRequired[str | None]
+
+class Suggestions(TypedDict):
+    workdir: str
+    name: str
+    workers: int
+
 class Intake(TypedDict):
     runId: str
     suggestions: Suggestions
@@ -566,12 +694,6 @@ class SelectParams(TypedDict):
     selection: NotRequired[Selection]
     workers: NotRequired[int | None]
     concurrency: NotRequired[int | None]
-
-class Failure(TypedDict):
-    kind: str
-    message: str
-    hint: str
-    remedy: list[dict[str, Any]]
 
 class Selected(TypedDict):
     coverageId: str
@@ -615,132 +737,10 @@ class WatchParams(TypedDict):
     run: str
     until: NotRequired[Literal["prepared", "ended"]]
 
-class TaskCounts(TypedDict):
-    total: int
-    done: int
-
-class CutTotals(TypedDict):
-    entries: int
-    shown: int
-    omitted: dict[str, int]
-    cycles: int
-    tasks: int
-    tokens: int
-    redactions: int
-    secrets: int
-    standardTokens: int | None
-
-class CutSource(TypedDict):
-    runId: str
-    path: str
-
-class Options(TypedDict):
-    workers: int
-    concurrency: int
-    delegates: bool
-    model: str | None
-    command: str | None
-    maxCost: float | None
-    detail: Literal["prompts", "conversation", "standard", "full"]
-    taskTokens: int
-    redact: bool
-
-class Terms(TypedDict):
-    subscription: bool
-    alsoSent: list[str]
-
-class ModelParams(TypedDict):
-    analyst: Literal["pi", "claude", "codex"]
-
-class ModelInfo(TypedDict):
-    model: str
-    terms: Terms | None
-
-class Estimate(TypedDict):
-    model: str
-    tasks: int
-    reused: int
-    inputTokens: int
-    outputTokens: int
-    cost: float | None
-    terms: Terms | None
-
-class CutSize(TypedDict):
-    detail: Literal["prompts", "conversation", "standard", "full"]
-    tasks: int
-    tokens: int
-    estimate: Estimate | None
-
-class Plan(TypedDict):
-    planId: str
-    goal: str | None
-    coverage: Coverage
-    analyst: AnalystInfo
-    alternatives: list[AnalystInfo]
-    options: Options
-    path: str
-    size: CutSize | None
-    sizes: list[CutSize]
-    warnings: list[str]
-
-class Usage(TypedDict):
-    calls: int
-    input: int
-    output: int
-    cacheRead: int
-    cacheWrite: int
-    cost: float
-    listCost: float
-    unpriced: int
-
-class RunInfo(TypedDict):
-    runId: str
-    path: str | None
-    name: str
-    goal: str | None
-    state: Literal["intake", "confirmed", "preparing", "analyzing", "synthesizing", "completed", "cancelling", "cancelled", "interrupted", "blocked"]
-    analyst: Literal["signals", "pi", "claude", "codex", "command", "coordinator"]
-    createdAt: str
-    tasks: TaskCounts
-    lease: Lease
-    coverage: Coverage | None
-    cut: CutTotals | None
-    failure: Failure | None
-    options: Options
-    previousRuntime: PreviousRuntime | None
-    assertions: list[Assertion]
-    openAttempts: list[OpenAttempt]
-    cutFrom: CutSource | None
-    againOf: str | None
-    estimate: Estimate | None
-    awaitsApproval: bool
-    usage: Usage | None
-    warnings: list[str]
-
 class ListParams(TypedDict):
     workdir: NotRequired[str | None]
     offset: NotRequired[int]
     limit: NotRequired[int | None]
-
-class BrokenFolder(TypedDict):
-    kind: str
-    message: str
-    hint: str
-    remedy: list[dict[str, Any]]
-    path: str
-
-class RunList(TypedDict):
-    runs: list[RunInfo]
-    total: int
-    broken: list[BrokenFolder]
-
-class Verification(TypedDict):
-    runId: str | None
-    path: str
-    ok: bool
-    problems: list[str]
-    files: int
-    quotes: int
 
 class Selection(TypedDict):
     projects: NotRequired[Sequence[str]]
@@ -1447,43 +1447,43 @@ def as_dict(model: models.Answer) -> Answer: ...
 @overload
 def as_dict(model: models.Cancelled) -> Cancelled: ...
 @overload
-def as_dict(model: models.Suggestions) -> Suggestions: ...
-@overload
-def as_dict(model: models.AnalystInfo) -> AnalystInfo: ...
-@overload
-def as_dict(model: models.AnalystOffer) -> AnalystOffer: ...
-@overload
-def as_dict(model: models.Intake) -> Intake: ...
-@overload
-def as_dict(model: models.Failure) -> Failure: ...
-@overload
-def as_dict(model: models.Selected) -> Selected: ...
-@overload
-def as_dict(model: models.TaskCounts) -> TaskCounts: ...
+def as_dict(model: models.CutSource) -> CutSource: ...
 @overload
 def as_dict(model: models.CutTotals) -> CutTotals: ...
 @overload
-def as_dict(model: models.CutSource) -> CutSource: ...
-@overload
-def as_dict(model: models.Options) -> Options: ...
-@overload
-def as_dict(model: models.Terms) -> Terms: ...
-@overload
-def as_dict(model: models.ModelInfo) -> ModelInfo: ...
-@overload
-def as_dict(model: models.Estimate) -> Estimate: ...
-@overload
-def as_dict(model: models.CutSize) -> CutSize: ...
-@overload
-def as_dict(model: models.Plan) -> Plan: ...
-@overload
-def as_dict(model: models.Usage) -> Usage: ...
+def as_dict(model: models.Failure) -> Failure: ...
 @overload
 def as_dict(model: models.RunInfo) -> RunInfo: ...
 @overload
 def as_dict(model: models.RunList) -> RunList: ...
 @overload
+def as_dict(model: models.TaskCounts) -> TaskCounts: ...
+@overload
+def as_dict(model: models.Usage) -> Usage: ...
+@overload
 def as_dict(model: models.Verification) -> Verification: ...
+@overload
+def as_dict(model: models.AnalystInfo) -> AnalystInfo: ...
+@overload
+def as_dict(model: models.AnalystOffer) -> AnalystOffer: ...
+@overload
+def as_dict(model: models.CutSize) -> CutSize: ...
+@overload
+def as_dict(model: models.Estimate) -> Estimate: ...
+@overload
+def as_dict(model: models.ModelInfo) -> ModelInfo: ...
+@overload
+def as_dict(model: models.Options) -> Options: ...
+@overload
+def as_dict(model: models.Plan) -> Plan: ...
+@overload
+def as_dict(model: models.Terms) -> Terms: ...
+@overload
+def as_dict(model: models.Suggestions) -> Suggestions: ...
+@overload
+def as_dict(model: models.Intake) -> Intake: ...
+@overload
+def as_dict(model: models.Selected) -> Selected: ...
 @overload
 def as_dict(model: models.Totals) -> Totals: ...
 @overload

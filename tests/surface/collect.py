@@ -49,7 +49,9 @@ def public_names(module):
     if hasattr(module, "__all__"):
         return sorted(module.__all__)
     nodes = ast.walk(ast.parse(inspect.getsource(module)))
-    imported = {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
+    # `import A as A` exports the name, as it does for a type checker.
+    aliases = (node for node in nodes if isinstance(node, ast.alias) and node.asname != node.name)
+    imported = {alias.asname or alias.name for alias in aliases}
     return sorted(
         name
         for name, value in vars(module).items()
