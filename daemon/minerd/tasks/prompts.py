@@ -6,9 +6,9 @@ from minerd.base.templates import render
 from minerd.cut.tokens import estimate_tokens
 from minerd.findings.finding import Pointers
 from minerd_protocol._remedies import option, remedy
+from minerd_protocol._wording.goals import STANDING_GOAL
 from minerd_protocol.errors import InvalidParams
 
-DEFAULT_GOAL = "What goes wrong again and again, and what does the human keep correcting?"
 END_OF_INPUT = "# End of the input"
 
 # For the line that ends the input, and for at least a few pointers.
@@ -35,7 +35,7 @@ def _instructions(
     name: str, goal: str | None, task_tokens: int, pointers: Pointers | None, *, final: bool = False
 ) -> str:
     """A small task, or one with a long goal, goes without the parts that are marked `roomy`."""
-    text = partial(render, f"tasks/templates/{name}.md.j2", goal=goal or DEFAULT_GOAL, final=final)
+    text = partial(render, f"tasks/templates/{name}.md.j2", goal=goal or STANDING_GOAL, final=final)
     roomy = _excess(text(roomy=True, pointers=None), task_tokens) + _SPARE_TOKENS <= 0
     return text(roomy=roomy, pointers=pointers)
 
