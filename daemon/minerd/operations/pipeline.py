@@ -1,11 +1,9 @@
 """The work that the daemon does for a run, in order: the cut, the tasks, and publishing."""
 
-import operator
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from anyio.to_thread import run_sync
 
@@ -110,15 +108,10 @@ async def publish(services: Services, run: Run, board: Board, *first: Callable[[
         board.brief.environment
     )
     handle = result_jobs.RunHandle(run.path, run.record, homes, environment)
-    results = []
-
-    async def keep(_: object, result: Any) -> None:
-        results.append(result)
-
-    failures = await find_failures(board, _pool(services, run))
-    steps: list[Any] = [*first, *failures, partial(result_jobs.publish, handle)]
-    await replace(_pool(services, run), size=1).each(operator.call, steps, keep)
-    await run.save("finish", digests=run.record.digests | results[-1], sealed=[REPORT])
+    pool = _pool(services, run)
+    before = [*first, *await find_failures(board, pool)]
+    digests = await pool.call(partial(result_jobs.publish, first=before), handle)
+    await run.save("finish", digests=run.record.digests | digests, sealed=[REPORT])
 
 
 def _pool(services: Services, run: Run) -> Pool:

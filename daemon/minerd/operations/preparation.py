@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import anyio
@@ -52,29 +51,18 @@ async def stage_cut(
         done += job.size
         report("cut", done, total)
 
-    jobs = await run_sync(_stage, record, stage, wide, stage.with_name(PLAN), max_line_bytes)
+    options = await run_sync(cut_options, record, max_line_bytes)
+    groups = await run_sync(_earlier_groups, stage.parent, record)
+    jobs = await run_sync(_stage, record, stage, wide, options, groups if wide == stage else {})
     total = sum(job.size for job in jobs)
     report("cut", 0, total)
     await pool.each(cut_sessions, sorted(jobs, key=lambda job: -job.size), keep)
     digest = await run_sync(cuts.write_index, wide, [parts[job.number] for job in jobs])
     if wide != stage:
         cut = await run_sync(cuts.Cut.load, wide, digest)
-        groups = await run_sync(_earlier_groups, stage.parent, record)
-        options = await run_sync(cut_options, record, max_line_bytes)
-        digest = await narrowed(pool, NarrowJob(cut, options, stage, groups))
+        digest = await pool.call(narrow, NarrowJob(cut, options, stage, groups))
         await run_sync(shutil.rmtree, wide)
     return digest
-
-
-async def narrowed(pool: Pool, job: NarrowJob) -> str:
-    """Returns the digest of the index that a worker wrote."""
-    digests = []
-
-    async def keep(_: NarrowJob, digest: str) -> None:
-        digests.append(digest)
-
-    await replace(pool, size=1).each(narrow, [job], keep)
-    return digests[0]
 
 
 def cut_options(record: RunRecord, max_line_bytes: int) -> CutOptions:
@@ -90,16 +78,15 @@ def cut_options(record: RunRecord, max_line_bytes: int) -> CutOptions:
 
 
 def _stage(
-    record: RunRecord, stage: Path, wide: Path, plan: Path, max_line_bytes: int
+    record: RunRecord, stage: Path, wide: Path, options: CutOptions, groups: dict[str, int]
 ) -> list[CutJob]:
     # A plan that the record does not name was never acknowledged.
-    for leftover in (stage, plan):
+    for leftover in (stage, stage.with_name(PLAN)):
         shutil.rmtree(leftover, ignore_errors=True)
     stage.mkdir(0o700)
     wide.mkdir(0o700, exist_ok=True)
-    pins = Pinned.read(plan.parent, record.digests[SELECTION]).files
-    groups = _earlier_groups(plan.parent, record) if wide == stage else {}
-    return plan_jobs(pins, cut_options(record, max_line_bytes), wide, groups)
+    pins = Pinned.read(stage.parent, record.digests[SELECTION]).files
+    return plan_jobs(pins, options, wide, groups)
 
 
 def _earlier_groups(folder: Path, record: RunRecord) -> dict[str, int]:

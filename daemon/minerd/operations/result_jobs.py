@@ -1,5 +1,6 @@
 """What a worker does with a run's results: publishes them, marks them, compares them."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -64,8 +65,10 @@ class RunHandle:
         return FindingNotFound(f"Run {self.record.run_id} has no finding {id}.")
 
 
-def publish(handle: RunHandle) -> dict[str, str]:
+def publish(handle: RunHandle, first: Iterable[Callable[[], object]] = ()) -> dict[str, str]:
     """Returns the digests for `run.json`."""
+    for step in first:
+        step()
     facts = handle.facts()
     merged = MergedFindings.after_all_rounds(facts.run, facts.cut)
     cycles = CutCycles(facts.cut)

@@ -10,9 +10,9 @@ from minerd.analysts.analyst import Analyst
 from minerd.base import disk
 from minerd.base.caller import Caller
 from minerd.cut.finished import Cut, read_checked
-from minerd.cut.narrow.job import NarrowJob
+from minerd.cut.narrow.job import NarrowJob, narrow
 from minerd.operations import intake, pipeline
-from minerd.operations.preparation import cut_options, narrowed
+from minerd.operations.preparation import cut_options
 from minerd.operations.services import Services
 from minerd.runs import folder, states
 from minerd.runs.cuts import load_cut
@@ -75,7 +75,7 @@ async def _on_narrowed_cut(
     stage, lock = await run_sync(folder.begin, workdir, record.run_id)
     try:
         await run_sync((stage / PLAN).mkdir, 0o700)
-        digest = await narrowed(services.history.pool(1), NarrowJob(wide, options, stage / PLAN))
+        digest = await services.history.pool(1).call(narrow, NarrowJob(wide, options, stage / PLAN))
         cut = await run_sync(Cut.load, stage / PLAN, digest)
         await run_sync(analyst.check_fits, cut, record.goal, record.options.task_tokens)
         await run_sync(disk.flush_tree, stage)

@@ -74,6 +74,7 @@ class Pool:
         await run_side_by_side(min(self.size, len(queue)), lane)
 
     async def call(self, function: Callable[[J], R], job: J) -> R:
+        """Runs one job in one worker."""
         results: list[R] = []
 
         async def keep(_: J, result: R) -> None:
