@@ -190,7 +190,7 @@ def test_the_demo_touches_none_of_the_users_state_and_leaves_a_readable_run(home
     assert "synthetic" in folder.name
     assert {f["kind"] for f in findings(folder)} == {
         *("correction", "interruption", "repeated-instruction"),
-        *("tool-failure", "retry-loop", "edit-churn", "provider-error"),
+        *("self-corrected", "tool-failure", "retry-loop", "edit-churn", "provider-error"),
     }
     assert not Path(f"/proc/{record(folder)['lease']['daemon']['pid']}/cwd").exists()
     assert home.json("verify", folder)["ok"]

@@ -1,6 +1,5 @@
 from minerd.analysts.signals.table import merge
 
-MISSING = "ENOENT: no such file or directory"
 TYPE_ERROR = "a.ts(1,2): error TS2304: Cannot find name 'x'."
 
 
@@ -28,16 +27,6 @@ def test_a_projects_type_errors_are_named_after_the_command_that_finds_most(new_
     ) == {
         "Type errors break `yarn ci:check` and other commands in shop": ["a/F1", "b/F1", "c/F1"],
         "Type errors break `tsc` in blog": ["d/F1"],
-    }
-
-
-def test_a_file_missed_in_several_sessions_stands_apart_from_stray_guesses(new_session):
-    assert merged(
-        new_session("a").file("read", "TODO.md", MISSING).file("read", "x.py", MISSING),
-        new_session("b").file("read", "TODO.md", MISSING).file("read", "y.py", MISSING),
-    ) == {
-        "The agent looks for `TODO.md` in shop, which is not there": ["a/F1", "b/F1"],
-        "The agent uses paths that do not exist": ["a/F2", "b/F2"],
     }
 
 

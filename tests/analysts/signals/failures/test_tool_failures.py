@@ -12,8 +12,6 @@ KIND = "tool-failure"
         ("python a.py", "ModuleNotFoundError: No module named 'yaml.x'", "The module `yaml`"),
         ("node a.js", "Error: Cannot find module '@a/b'", "The module `@a/b`"),
         ("npm run lint", 'npm error Missing script: "lint"', "a task `lint`"),
-        ("cat a", "cat: a: No such file or directory", "paths that do not exist"),
-        ("grep x a", "grep: a: No such file or directory", "paths that do not exist"),
         ("npx tsc", "a.ts(1,2): error TS2307: Cannot find module 'b'", "Type errors break `tsc`"),
         ("uv run mypy", "a.py:3: error: Bad type  [arg-type]", "Type errors break `mypy`"),
         ("cargo test", "error[E0308]: mismatched types", "Compile errors break `cargo test`"),
@@ -53,13 +51,14 @@ def test_a_command_is_filed_under_its_cause_and_the_telling_line_is_quoted(
         ("edit", "+ must be unique\nFailed to find expected lines in a.py", "edit-not-found"),
         ("edit", "Found 2 matches of the string to replace", "edit-not-unique"),
         ("write", "File has not been read yet.", "edit-unread"),
-        ("read", "EISDIR: illegal operation on a directory", "is-a-directory"),
-        ("read", 'Validation failed for tool "read":', "invalid-arguments:read"),
-        ("read", "File does not exist.", "missing-path:shop:a.py"),
+        ("read", "EISDIR: illegal operation on a directory", "missing-path"),
+        ("read", 'Validation failed for tool "read":', "invalid-arguments"),
+        ("read", "File does not exist.", "missing-path"),
     ],
 )
 def test_file_tools_of_any_harness_share_their_causes(session, action, error, key):
-    assert [d.key for d in session.file(action, "/work/shop/a.py", error).drafts(KIND)] == [key]
+    session.file(action, "/work/shop/a.py", error)
+    assert [d.key for d in session.drafts(KIND) + session.drafts("self-corrected")] == [key]
 
 
 @pytest.mark.parametrize(
@@ -120,7 +119,7 @@ def test_every_cycle_is_cited_but_not_every_call(session):
         for _ in range(5):
             session.run("cat a", "cat: a: No such file or directory")
         session.next_cycle()
-    (finding,) = session.findings(KIND)
+    (finding,) = session.findings("self-corrected")
     assert (finding.occurrences, len(finding.evidence)) == (5, 15)
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import chain
 
+from minerd.analysts.signals.failures import slips
 from minerd.analysts.signals.failures.causes import KIND as KIND
 from minerd.analysts.signals.failures.hits import Hit, drafts_of
 from minerd.analysts.signals.failures.keys import read_key
 from minerd.analysts.signals.failures.merging import merge_by_key
 from minerd.analysts.signals.failures.project_checks import DIAGNOSTIC_OF_KEY
-from minerd.analysts.signals.failures.tool_causes import MISSING_PATH
 from minerd.analysts.signals.grouping import grouped, merged_as
 from minerd.analysts.signals.session import SessionPart
 from minerd.findings.finding import Draft, Finding, Merge, Synthesis
@@ -18,13 +18,13 @@ def detect(session: SessionPart) -> list[Draft]:
     return drafts_of(
         Hit(failure.claim, call.passage, failure.quote or call.quote)
         for call, failure in chain(*session.cycles)
-        if failure
+        if failure and not slips.of(failure.claim)
     )
 
 
 def group(findings: Sequence[Finding]) -> Synthesis:
     by_diagnostic = grouped(findings, _diagnostic_and_project)
-    synthesis = merge_by_key(by_diagnostic.pop(None, []), general=[MISSING_PATH.claim()])
+    synthesis = merge_by_key(by_diagnostic.pop(None, []))
     synthesis.merges += map(_across_commands, by_diagnostic.values())
     return synthesis
 
