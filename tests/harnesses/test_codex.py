@@ -1,5 +1,6 @@
 """Codex's records as entries."""
 
+import json
 import uuid
 
 import pytest
@@ -280,3 +281,49 @@ def test_the_header_names_the_repository(tmp_path, enveloped, git, address):
         session.records = [session.records[0]["payload"], {"record_type": "state"}]
     with open_session(str(session.write(tmp_path / "s.jsonl")), 1 << 20) as opened:
         assert opened.header.repository == address
+
+
+@pytest.mark.parametrize(
+    ("typed", "outcome"),
+    [(["\x03"], "ok"), (["\x03", ""], "ok"), (["y\n"], "error"), ([""], "error")],
+)
+@pytest.mark.parametrize("in_script", [False, True])
+def test_a_command_that_the_agent_ends_with_ctrl_c_has_not_failed(read, typed, outcome, in_script):
+    session = Codex().human("Go")
+    for position, chars in enumerate(typed, 1):
+        asked, ended = {"session_id": 7, "chars": chars}, position == len(typed)
+        if in_script:
+            state = {"exit_code": 130} if ended else {"session_id": 7}
+            source = f"text(await tools.write_stdin({json.dumps(asked)}))"
+            session.script(source, {"chunk_id": "a", **state, "output": "^C"})
+        else:
+            state = "exited with code 130" if ended else "running with session ID 7"
+            session.call("write_stdin", f"Chunk ID: a\nProcess {state}\nOutput:\n^C", asked)
+    results = [e.outcome for e in read(session.bash("make", exit_code=130)) if e.kind == "result"]
+    assert results[-2:] == [outcome, "error"]
+
+
+def test_nor_does_the_event_at_its_end_make_that_a_failure(read):
+    ended = {"type": "CommandExecution", "command": ["serve"], "process_id": "7", "exit_code": 130}
+    source = 'await tools.write_stdin({session_id: 7, chars: "\\u0003"})'
+    session = Codex().human("Go").script(source, ends=[ended | {"status": "failed"}])
+    assert {entry.outcome for entry in read(session) if entry.kind == "result"} == {"ok"}
+
+
+PUSHED = '::git-commit{cwd="/shop"}\n::git-push{cwd="/shop" branch="fix"}\n'
+CITED = "<oai-mem-citation>\n<citation_entries>\na\n</citation_entries>\n</oai-mem-citation>"
+
+
+@pytest.mark.parametrize(
+    ("answer", "shown"),
+    [
+        (f"Pushed.\n\n{PUSHED}", "Pushed."),
+        (f"Pushed.\n\n{PUSHED}\n{CITED}", "Pushed."),
+        (f"Write this:\n```\n{PUSHED}```", None),
+        ('One fault.\n::code-comment{body="Off by one."}', None),
+        (PUSHED, None),
+    ],
+)
+def test_the_apps_directives_are_not_the_agents_last_words(read, answer, shown):
+    entries = read(Codex().turn("Go", answer))
+    assert [entry.text for entry in entries if entry.kind == "assistant"] == [shown or answer]

@@ -70,6 +70,8 @@ class Entry:
     running_as: str = ""
     exit_code: int | None = None
     queued: bool = False  # A prompt typed while the agent was still at work.
+    # A queued prompt that is a copy. Its original may have begun a cycle.
+    may_begin_cycle: bool = False
     in_dialog: bool = False  # A prompt given in a tool's dialog, such as a rejection's reason.
     stops_one_call: bool = False  # An abort after which the response's other calls may still end.
     skill: str = ""  # The skill that a prompt, or the note that expands it, invokes by name.

@@ -11,6 +11,7 @@ from minerd.harnesses.codex.header import (
     time_in,
 )
 from minerd.harnesses.codex.imports import TURN_PREFIX, ImportedCalls
+from minerd.harnesses.codex.interrupts import Interrupts
 from minerd.harnesses.codex.items import text_of, to_entries
 from minerd.harnesses.codex.outputs import tells_of_failure, to_results
 from minerd.harnesses.codex.questions import Questions
@@ -27,6 +28,8 @@ from minerd.harnesses.records import Parsed, Record
 _UUID_LENGTH = 36
 # Copied history is written all at once.
 _PAUSE_MILLISECONDS = 1000
+# A queued prompt is stored along with the result that it waited for.
+_DEAD_TURN_MILLISECONDS = 60_000
 _CALL_ENDS = ("item_completed", "exec_command_end", "patch_apply_end", "mcp_tool_call_end")
 _TURN_ENDS = ("task_complete", "turn_complete", "turn_aborted", "error")
 _MACHINE_TRIGGERS = ("automation", "app_tool_")
@@ -54,6 +57,7 @@ class CodexReader:
     meter: TokenMeter = field(default_factory=TokenMeter)
     scripts: Scripts = field(default_factory=Scripts)
     questions: Questions = field(default_factory=Questions)
+    interrupts: Interrupts = field(default_factory=Interrupts)
     imported: ImportedCalls | None = None  # The turn is another harness's.
     written: int = 0  # The time that the last record bears, even if it is a copy.
     addressed: bool = False  # The thread has had a prompt of its own.
@@ -72,6 +76,7 @@ class CodexReader:
             meter=self.meter.copy(),
             scripts=self.scripts.copy(),
             questions=self.questions.for_resuming(),
+            interrupts=replace(self.interrupts),
             imported=self.imported and replace(self.imported),
         )
 
@@ -83,6 +88,8 @@ class CodexReader:
             for entry in self._read(record):
                 if entry.kind == "human" or entry.kind == "prompt":
                     self._prompt(entry)
+                elif entry.exit_code:
+                    self.interrupts.excuse(entry)
                 self.flow.place(entry, line)
                 if (entry.kind == "assistant" or entry.usage) and not self.imported:
                     entry.model, entry.thinking_level = self.model, self.thinking_level
@@ -169,6 +176,8 @@ class CodexReader:
         if calls := entries[0].calls:
             self.questions.ask(calls[0])
             entries[0].calls = [*calls, *self.scripts.begin(calls[0])]
+            for call in entries[0].calls:
+                self.interrupts.ask(call)
         if item["type"] != "message" or not _is_speech(entries[0]):
             return entries
         self.itemised |= {entries[0].kind}
@@ -198,7 +207,11 @@ class CodexReader:
     def _end_call(self, ended: Record) -> list[Entry]:
         if not self.flow.tool_of(id := string(ended.get("call_id") or ended.get("id"))):
             # What ends after the turn was stopped with it, or left running.
-            return [] if self.turn.last == "end" else self.scripts.ended(ended, self.flow.tool_of)
+            if self.turn.last == "end":
+                return []
+            if str(ended.get("process_id")) in self.interrupts.processes:
+                ended = ended | {"exit_code": 0, "status": "completed"}
+            return self.scripts.ended(ended, self.flow.tool_of)
         if tells_of_failure(ended):
             code = ended.get("exit_code")
             self.turn.failed[id] = code if isinstance(code, int) and code else None
@@ -289,6 +302,10 @@ class CodexReader:
             entry.queued = turn.last == "result" and not self.flow.stopped
             if not entry.queued:
                 self.turn = CodexTurn(key_of(turn.key, entry.text))
+            elif turn.silence(self.flow.time) > _DEAD_TURN_MILLISECONDS:
+                entry.queued = False  # The turn's key stays, since a copy does not show the pause.
+            else:
+                entry.may_begin_cycle = self.thread.forked
         if entry.queued and not entry.in_dialog:
             self.flow.mark()  # A rollback counts it as a turn.
 

@@ -40,6 +40,10 @@ class CodexTurn:
     def lacks_usage(self) -> bool:
         return self._lacks_usage
 
+    def silence(self, now: int) -> int:
+        """Since the model last got something to answer."""
+        return now - self._asked
+
     def measure(self, entry: Entry) -> None:
         """Versions without turn ids stored a response only once its tools had run, and its usage
         now before it and now after it. There, usage belongs to no call and time is unknown."""
