@@ -1,6 +1,7 @@
 """Odd and damaged files: a fault costs only the record that has it."""
 
 import codecs
+import json
 import os
 import tracemalloc
 
@@ -12,6 +13,7 @@ from minerd.harnesses.file import open_session
 from minerd.harnesses.pi.reader import is_record
 from minerd.harnesses.records import salvage
 from minerd.harnesses.session import NotASession, Unusable
+from support.harnesses import ClaudeCode, Codex
 from support.history import Session
 
 SESSION = Session().turn("one", "uno").turn("two", "dos")
@@ -171,3 +173,16 @@ def test_opening_a_fifo_does_not_wait_for_a_writer(tmp_path):
 
     with pytest.raises(NotASession), open_session(str(tmp_path / "s.jsonl"), 1024):
         pass
+
+
+@pytest.mark.parametrize("harness", [Session, ClaudeCode, Codex])
+@pytest.mark.parametrize(("name", "indent"), [("s.json", 2), ("s.json", None), ("s.jsonl", None)])
+def test_a_session_saved_as_one_array_is_refused_with_the_cause(read, harness, name, indent):
+    array = json.dumps(harness().turn("Go").records, indent=indent).encode()
+    with pytest.raises(Unusable, match="one JSON array"):
+        read(array, name=name)
+
+
+def test_an_array_of_other_things_is_no_session(read):
+    with pytest.raises(NotASession):
+        read(b'[{"content": "Fix it", "status": "pending"}, 3]', name="todo.json")

@@ -1,7 +1,10 @@
 """A session that is a file of JSON lines: telling its format, reading it, and reading on later."""
 
+import json
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -20,6 +23,8 @@ _PRELUDE_RECORDS = 2000
 _OPENING_LINE_BYTES = 4 * 1024 * 1024
 # A harness may rewrite a title at the top of a file in place.
 _TOP_BYTES = 4096
+_ARRAY = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")
+_ARRAY_RECORDS = 50
 
 
 @dataclass(slots=True, frozen=True)
@@ -100,6 +105,11 @@ def _top(file: BinaryIO, length: int) -> bytes:
 def identify(path: str, file: BinaryIO, max_line_bytes: int = 0) -> tuple[LineFormat, Header]:
     """Raises NotASession or Unusable."""
     formats = known_formats().lines
+    if _is_array_of_records(file):
+        raise Unusable(
+            "it is one JSON array, but a session has one record on each line;"
+            " jq -c '.[]' converts it"
+        )
     # A format's header may be its first message, which may hold pasted images.
     longest = max(_OPENING_LINE_BYTES, max_line_bytes if path.endswith(".jsonl") else 0)
     lines = Records(file, _is_any_record, longest, 4 * longest)
@@ -129,3 +139,22 @@ def identify(path: str, file: BinaryIO, max_line_bytes: int = 0) -> tuple[LineFo
 
 def _is_any_record(value: Record) -> bool:
     return any(format.is_record(value) for format in known_formats().lines)
+
+
+def _is_array_of_records(file: BinaryIO) -> bool:
+    """As `jq -s` saves a session. It leaves the file at its start."""
+    is_array = _ARRAY.match(file.read(_TOP_BYTES))
+    file.seek(0)
+    if not is_array:
+        return False
+    text = file.read(_OPENING_LINE_BYTES).decode(errors="replace")
+    file.seek(0)
+    opening: list[Record] = []
+    position = 0
+    with suppress(ValueError, RecursionError):
+        while len(opening) < _ARRAY_RECORDS:
+            record, position = json.JSONDecoder().raw_decode(text, text.index("{", position))
+            opening.append(record)
+            if any(format.find_header(opening) for format in known_formats().lines):
+                return True
+    return any(format.find_bare_header(opening) for format in known_formats().lines)
