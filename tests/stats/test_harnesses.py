@@ -1,5 +1,7 @@
 """Claude Code's and Codex's copies count once in the statistics."""
 
+from datetime import timedelta
+
 import pytest
 
 from support.harnesses import ClaudeCode, Codex
@@ -60,3 +62,13 @@ def test_a_response_with_a_short_id_counts_once_even_before_any_prompt(tmp_path)
     for record in session.records:
         record["message"]["id"] = "msg_1"
     assert totals(tmp_path, session) == (0, 1, 0, 20)
+
+
+def test_without_turn_ids_a_prompt_long_after_a_dead_turn_begins_a_cycle(tallied):
+    session = Codex(turn_ids=False).human("Go").bash("ls").queued("And the tests.").bash("make")
+    session.now += timedelta(hours=3)
+    session.turn("Where were we?").turn("Thanks.")
+    assert tallied.add(session).counts("responseCycles", "llmCalls") == (3, 4)
+    tokens = tallied.view()["tokens"]
+
+    assert tallied.add(session.fork(), "fork.jsonl").view()["tokens"] == tokens

@@ -4,8 +4,11 @@ import copy
 
 import pytest
 
+from minerd.catalog import scan
+from minerd.harnesses.file import open_content
 from minerd.stats import store
 from minerd.stats.migrations import MIGRATIONS, _recount_all, current_format
+from support.harnesses import ClaudeCode
 from support.history import Session
 from support.tallied import Tallied, usage
 
@@ -107,3 +110,40 @@ def test_what_only_a_live_report_told_is_kept(tallied, upgrade):
     upgrade(tallied)
 
     assert tallied.add(session).counts("llmCalls", "providerErrors") == (1, 1)
+
+
+def counted_as_a_session(tallied, monkeypatch, session, name):
+    """As the first release did, which told a session by its content alone."""
+    with monkeypatch.context() as patch:
+        patch.setattr(scan, "open_session", open_content)
+        tallied.add(session, name)
+    return tallied.folder / "history" / name
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_what_was_counted_from_side_files_goes(tallied, tmp_path, upgrade, monkeypatch, order):
+    session = ClaudeCode().turn("Fix it.").bash("ls").assistant("Done.").turn("And that.")
+    end = copy.deepcopy(session)
+    del end.records[:2]
+    foreign = ClaudeCode(start="2026-03-09T12:00:00Z").turn("A test's fixture.")
+    saved = {"a.txt": foreign, "b.txt": foreign, "c.txt": session, "d.txt": end, "e.txt": shop()}
+    files = [
+        counted_as_a_session(tallied, monkeypatch, content, f"-shop/tool-results/{name}")
+        for name, content in saved.items()
+    ]
+    assert tallied.add(session).counts("responseCycles") == (5,)
+    upgrade(tallied)
+
+    for file in [*files, tmp_path / "history/s.jsonl"][::order]:
+        tallied.read(file)
+
+    assert tallied.everything() == Tallied(tmp_path / "new").add(session).everything()
+
+
+def test_a_deleted_session_is_kept_though_a_side_file_holds_it(tallied, upgrade, monkeypatch):
+    session = ClaudeCode().turn("Fix it.").turn("And that.")
+    side_file = counted_as_a_session(tallied, monkeypatch, session, "model-calls/a.record")
+    before = tallied.add(session).everything()
+    upgrade(tallied)
+
+    assert tallied.read(side_file).read(side_file).everything()[0] == before[0]

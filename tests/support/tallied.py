@@ -36,7 +36,7 @@ class Tallied:
 
     def read(self, *paths):
         """As the catalog does: of a file that has grown, only the new part."""
-        sink = StatsSink("epoch", "/imports/")
+        sink = StatsSink("epoch", "/imports/", recounting=store.is_recounting(self.file))
         sinks = JobSinks({"stats": sink})
         for path in paths:
             earlier = self.listings.get(path)

@@ -8,7 +8,7 @@ Its failure costs only itself: the catalog goes on, and offers those sessions ag
 """
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from minerd.base.exceptions import as_error
 from minerd.catalog.listing import Listing
@@ -37,6 +37,13 @@ class Sink(Protocol):
 
     def commit(self) -> object:
         """Ends a job, in the worker: the place to write. What it returns goes to `receive`."""
+
+
+@runtime_checkable
+class Retracting(Protocol):
+    """A sink whose consumer may have stored a harness's side files as sessions."""
+
+    def retract(self, path: str, max_line_bytes: int) -> None: ...
 
 
 class Consumer(Protocol):
@@ -77,6 +84,14 @@ class JobSinks:
     def drop(self, name: str, exception: Exception) -> None:
         del self.working[name]
         self.failures[name] = as_error(exception).to_wire()
+
+    def retract(self, path: str, max_line_bytes: int) -> None:
+        for name, sink in list(self.working.items()):
+            try:
+                if isinstance(sink, Retracting):
+                    sink.retract(path, max_line_bytes)
+            except Exception as exception:
+                self.drop(name, exception)
 
     def commit(self) -> dict[str, object]:
         results = {}

@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import orjson
@@ -11,7 +11,7 @@ from minerd.catalog import reading
 from minerd.catalog.consumer import JobSinks, Sink
 from minerd.catalog.listing import Listing
 from minerd.catalog.walk import stamp_of, unreadable
-from minerd.harnesses.file import IsDatabase, identity_of, open_session
+from minerd.harnesses.file import IsDatabase, IsSideFile, identity_of, open_session
 from minerd.harnesses.formats import DatabaseSession
 from minerd.harnesses.known_formats import known_formats
 from minerd.harnesses.session import NotASession, Unusable
@@ -89,6 +89,9 @@ def scan(
                     return listing
         with open_session(path, max_line_bytes, key=key) as session:
             return reading.read_whole(session, path, key, unread.stamp, sinks)
+    except IsSideFile:
+        sinks.retract(path, max_line_bytes)
+        return replace(unread, epochs=orjson.dumps(sinks.epochs))
     except IsDatabase as database:
         return Listing(path, "database", unread.identity, harness=database.harness)
     except (NotASession, Unusable, OSError, MemoryError) as error:

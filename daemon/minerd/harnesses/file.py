@@ -26,6 +26,10 @@ class IsDatabase(NotASession):
         self.harness = harness
 
 
+class IsSideFile(NotASession):
+    """A harness keeps the file for one of its sessions."""
+
+
 def identity_of(info: os.stat_result) -> str:
     return f"{info.st_dev}:{info.st_ino}"
 
@@ -39,7 +43,16 @@ def open_session(
     Raises NotASession, Unusable, SessionDeleted or another OSError.
     """
     if any(format.is_side_file(path) for format in known_formats().lines):
-        raise NotASession
+        raise IsSideFile
+    with open_content(path, max_line_bytes, key=key, until=until) as session:
+        yield session
+
+
+@contextmanager
+def open_content(
+    path: str, max_line_bytes: int, *, key: str = "", until: Snapshot | None = None
+) -> Iterator[Session]:
+    """The same, but it also takes a side file for the session that it may hold."""
     databases = known_formats().databases
     with _open_regular(path) as file:
         top = os.pread(file.fileno(), _MAGIC_BYTES, 0)

@@ -53,7 +53,9 @@ class Collector:
     async def sink(self) -> StatsSink | None:
         def make() -> StatsSink:
             imports = os.path.realpath(self._imports) + os.sep
-            return StatsSink(store.epoch(self.file), imports, self.failures)
+            return StatsSink(
+                store.epoch(self.file), imports, self.failures, store.is_recounting(self.file)
+            )
 
         try:
             return await run_sync(make) if await self.is_on() else None
@@ -66,7 +68,7 @@ class Collector:
         if not self.on or result.failures != self.failures:
             return False
         try:
-            if result.batch.cycles or result.batch.whole_reads:
+            if result.batch.cycles or result.batch.whole_reads or result.batch.side_files:
                 await run_sync(store.add, self.file, result.batch)
         except Exception as exception:
             self.failed(as_error(exception))

@@ -18,15 +18,39 @@ from minerd.stats.cycle import CycleFacts, Origin
 from minerd.stats.rows import rows_of
 from minerd.stats.sink import PackedCycle, WholeRead
 from minerd.stats.stored import decode_facts, encode_facts
+from minerd.stats.tally import PossibleNames
 
 _REPORTED_LIVE = {harness.name for harness in HARNESSES if harness.sends_live_reports}
+
+
+def is_under_way(db: sqlite3.Connection) -> bool:
+    return db.execute("SELECT 1 FROM recount LIMIT 1").fetchone() is not None
+
+
+def retract(db: sqlite3.Connection, side_file: PossibleNames) -> None:
+    """Takes out the cycles that only side files showed. The first release took those for sessions.
+
+    A cycle has a name from each file that held it, so one of a deleted session keeps a name.
+    """
+    if not (given := tables.ids_by_name(db, side_file.by_place)):
+        return
+    db.executemany("DELETE FROM names WHERE name = ?", zip(given))
+    left: dict[int, set[int]] = {id: set() for id in given.values()}
+    query = "SELECT name, cycle FROM names WHERE cycle IN (SELECT value FROM json_each(?))"
+    for name, id in db.execute(query, [_as_json(left)]):
+        left[id].add(name)
+    # A single name is that of the content, even if today's reader would make another of it.
+    gone = [id for id, names in left.items() if len(names) < 2 or names <= side_file.by_content]
+    tables.delete(db, gone)
+    tables.forget_names(db, gone)
+    db.executemany("DELETE FROM recount WHERE cycle = ?", zip(gone))
 
 
 def make_way(
     db: sqlite3.Connection, cycles: list[PackedCycle], reads: list[WholeRead]
 ) -> list[PackedCycle]:
     """Takes out what these cycles replace. Returns them as they are to be merged."""
-    if not db.execute("SELECT 1 FROM recount LIMIT 1").fetchone():
+    if not is_under_way(db):
         return cycles
     ids = tables.ids_by_name(db, (name for packed in cycles for name in packed.possible_names))
     listed = db.execute(

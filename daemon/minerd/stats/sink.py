@@ -1,16 +1,19 @@
 """Tallies sessions in a worker, while the catalog reads them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from minerd.catalog.listing import Listing
 from minerd.catalog.projects.place import Place
 from minerd.harnesses.entry import Entry, Header
+from minerd.harnesses.file import open_content
+from minerd.harnesses.session import NotASession, Unusable
 from minerd.stats.cycle import Origin
 from minerd.stats.names import Folder, folder_of
 from minerd.stats.rows import Rows, rows_of
-from minerd.stats.tally import TalliedCycle, Tally
+from minerd.stats.tally import PossibleNames, TalliedCycle, Tally, possible_names
 
 # As rows, a long session's cycles take a third of the memory.
 _ENTRIES_UNPACKED = 20_000
@@ -46,6 +49,7 @@ class Batch:
 
     cycles: list[PackedCycle] = field(default_factory=list)
     whole_reads: list[WholeRead] = field(default_factory=list)
+    side_files: list[PossibleNames] = field(default_factory=list)
     folders: dict[Place, Folder] = field(default_factory=dict)
 
     def add(self, place: Place, cycles: Iterable[PackedCycle]) -> None:
@@ -59,12 +63,22 @@ class StatsSink:
     epoch: str
     imports: str  # Other people's sessions lie below it.
     failures: int = 0  # The collector had counted so many when it made the sink.
+    recounting: bool = False  # Some stored cycles are still as an earlier minerd counted them.
     batch: Batch = field(default_factory=Batch)
 
     def follow(self, source: str, header: Header, resume_state: Tally | None) -> "_Follower | None":
         if source.startswith(self.imports):
             return None
         return _Follower(self.batch, Place.of(header), resume_state or Tally(source, header))
+
+    def retract(self, path: str, max_line_bytes: int) -> None:
+        if self.recounting:
+            with (
+                suppress(NotASession, Unusable, OSError),
+                open_content(path, max_line_bytes) as file,
+            ):
+                entries = file.entries(fingerprints=True)
+                self.batch.side_files.append(possible_names(path, file.header, entries))
 
     def commit(self) -> "StatsSink":
         """The daemon writes the batch. `Collector` says why."""

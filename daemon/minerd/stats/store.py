@@ -17,6 +17,11 @@ def epoch(file: StatsFile) -> str:
         return str(db.execute("SELECT epoch FROM state").fetchone()[0])
 
 
+def is_recounting(file: StatsFile) -> bool:
+    with file.open() as db:
+        return recount.is_under_way(db)
+
+
 def cleared_at(db: sqlite3.Connection) -> int:
     return int(db.execute("SELECT cleared FROM state").fetchone()[0])
 
@@ -36,6 +41,8 @@ def add(file: StatsFile, batch: Batch) -> None:
             and cleared_names.isdisjoint(packed.names)
         ]
         _merge(db, recount.make_way(db, wanted, batch.whole_reads))
+        for names in batch.side_files:
+            recount.retract(db, names)
         used = {packed.rows.cycles.folder for packed in wanted}
         db.executemany(
             "INSERT OR IGNORE INTO folders (key, project, name, within) VALUES (?, ?, ?, ?)",

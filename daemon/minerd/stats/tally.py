@@ -1,8 +1,10 @@
 """Turns a session's entries into cycles. Nothing of their text gets past this module."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
@@ -57,16 +59,36 @@ class TalliedCycle:
         return replace(self, facts=facts, calls=calls)
 
 
+class PossibleNames(NamedTuple):
+    """The names that a file can have given to cycles, wherever its reader let them begin."""
+
+    by_place: set[int]
+    by_content: set[int]
+
+
+def possible_names(source: str, header: Header, entries: Iterable[Entry]) -> PossibleNames:
+    names, place, moments = PossibleNames(set(), set()), _place_in_file(source, header), Moments()
+    for entry in entries:
+        moment = moments.of(entry.time, entry.fingerprint or entry.index)
+        names.by_place.add(stored_key(place, moment))
+        names.by_content.add(entry.fingerprint >> 1)
+    return names
+
+
+def _place_in_file(source: str, header: Header) -> str:
+    folder, name = os.path.split(source)
+    return f"{header.session_id}\0{_real_folder(folder)}/{name}"
+
+
 class Tally:
     """The cycles of one session, by their numbers, as its entries are added."""
 
     def __init__(self, source: str, header: Header) -> None:
         self.cycles: dict[int, TalliedCycle] = {}
-        folder, name = os.path.split(source)
         # Ids are not unique, so the file tells sessions apart or, with none, the project.
         self._place = self._place_without_file = f"{header.session_id}\0\0{header.project}"
         if source:
-            self._place = f"{header.session_id}\0{_real_folder(folder)}/{name}"
+            self._place = _place_in_file(source, header)
         self.origin = Origin(
             header.time, place_key(Place.of(header)), header.harness, stored_key(header.session_id)
         )
@@ -101,7 +123,8 @@ class Tally:
             return
         self._current = entry.cycle
         tallied = self.cycles.get(entry.cycle) or self._begin(entry)
-        if kind == "summary" and entry.fingerprint:  # A fork can begin here, without the prompt.
+        # A fork can begin at a summary, and a copy can lose the pause that began a cycle.
+        if (kind == "summary" or entry.may_begin_cycle) and entry.fingerprint:
             tallied.names.append(entry.fingerprint >> 1)
         if entry.skill:
             tallied.facts.skills.add(plain_name(entry.skill))
