@@ -67,6 +67,30 @@ def test_a_template_is_found_though_an_id_fills_several_of_its_slots(cut):
     assert said(staged)[1].text == "[template]\nMind the AB-22 tests why?"
 
 
+FORM = (
+    "Write the release notes for {} and address them to {} in a friendly tone. Begin with what "
+    "changed in {} since the last release, and then list each known fault of {} with its remedy. "
+    "Close by thanking the people of {} for their patience, and keep the whole under one page."
+)
+
+
+def test_a_template_is_found_though_plain_words_fill_slots_close_together(cut):
+    slots = [["billing", "our resellers"], ["search", "the board"], ["checkout", "support staff"]]
+    staged = cut(*sessions(FORM.format(*each, *each, each[0]) for each in slots))
+
+    assert [p.typed.split() for p in said(staged)] == [
+        " ".join([*each, *each, each[0]]).split() for each in slots
+    ]
+
+
+def test_phrases_that_recur_each_in_other_prompts_are_no_template(cut):
+    habits = [f"{each}." for each in f"{OPENING} {CLOSING}".replace("\n", " ").split(". ")]
+    prompts = [" Also this. ".join(habits)]
+    prompts += [f"{h} {filler * 200}{h[:9]}" for h in habits for filler in "ab"]
+
+    assert not said(cut(*sessions(prompts)), "template", "harness")
+
+
 def test_within_a_session_a_template_is_whole_only_the_first_time(cut):
     session, template = Session(), "\n".join(f"{n}. {CLOSING}" for n in range(9))
     for number in range(5):
@@ -166,6 +190,62 @@ def test_a_paste_is_marked_and_the_words_around_it_stay_typed(cut, paste, gap):
     )
     assert passage.typed.split() == ["I", "get", "this:", "why", "is", "that", "wrong"]
     assert [passage.text[start:end] for start, end in passage.pasted] == [paste]
+
+
+COMMENT = (
+    "The roundPrice helper rounds each item before the tax is added, so the sum drifts by a cent "
+    "for every few items in a cart and no longer matches the invoice that the bank's service sends."
+)
+ANSWER = (
+    f"## Verdict\n\n**Rounding** — see `cart.py:12`. {COMMENT}\n\nThe tests pass."
+    f"\n\n**Tax** — the same holds in `tax.py:40`. {COMMENT} {COMMENT}"
+)
+
+
+@pytest.mark.parametrize(
+    "paste",
+    [
+        f"Totals drift by a cent\n\nHigh Severity\n\n{COMMENT}",
+        f"_⚠️ Potential issue_ | _🟠 Major_\n\n{COMMENT}",
+        f"{COMMENT} Consider rounding once, at the end.",
+        f"{COMMENT} However, line 12 hides that. This can cause refunds to fail.",
+        f"Findings:\n\n1. High: cart.py:12 is wrong. {COMMENT}\n\n2. Low: tax.py:4 has a typo.",
+        f"[P1] Round once, in cart.py:12\n{COMMENT}",
+        ANSWER,
+        "error: checkout: charge card: gateway timed out\nexit status 1",
+    ],
+)
+@pytest.mark.parametrize("before", ["", "can you look at this:", "I got a review."])
+@pytest.mark.parametrize(
+    "after", ["", "Mend it.", "Never round in roundPrice again.", "but I think the tax is right"]
+)
+def test_a_pasted_review_is_marked_and_the_remarks_around_it_stay_typed(before, paste, after):
+    prompt = take_apart(Entry("human", f"{before}\n\n{paste}\n\n{after}".strip()), clean, (), "")
+
+    assert [prompt.text[start:end] for start, end in prompt.pasted] == [paste]
+
+
+def test_a_review_comment_ends_within_its_line_where_the_human_speaks():
+    paste = f"{COMMENT} Consider rounding once."
+    text = f"can you check: {paste} Is that so? It looked right."
+    prompt = take_apart(Entry("human", text), clean, (), "")
+
+    assert [prompt.text[start:end] for start, end in prompt.pasted] == [paste]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        COMMENT,
+        f"{COMMENT} This makes the report wrong.",
+        "Consider using the roundPrice helper.",
+        f"You broke `cart.py:12` and `tax.py:40`. {COMMENT} {COMMENT} {COMMENT} Put them back.",
+        f"## Task\n\n**Never** round twice. {COMMENT}\n\n## Rules\n\n**Test** it. {COMMENT * 2}",
+        f"Priorities:\n- High: mend the total. {COMMENT}\n- Low: the typo in the footer",
+    ],
+)
+def test_careful_writing_is_no_paste(text):
+    assert not take_apart(Entry("human", text), clean, (), "").pasted
 
 
 def test_a_line_that_a_paste_shares_with_typed_words_stays_typed(cut):

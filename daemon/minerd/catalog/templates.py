@@ -1,14 +1,15 @@
 """Finds templates: long text that recurs word for word around different requests.
 
-A window is the fewest whole sentences or lines that are long. The catalog keeps only their hashes.
-Those that recur are pinned, and the cut finds them in the text again.
+A window is the fewest whole sentences or lines that are long. Where slots stand closer together
+than that, no window recurs, but many phrases of a few words do. The catalog keeps only the hashes
+of both. Those that recur are pinned, and the cut finds them in the text again.
 """
 
 import re
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import orjson
@@ -28,6 +29,11 @@ _LEAST_IN_ONE_SESSION = 5
 # A template's slots mostly take a number, an id, a path or an address. Such words compare as equal.
 _SLOT = re.compile(r"(?<!\S)[^\s\d/]*+[\d/]\S*+")
 _PIECE_END = re.compile(r"[\n\r。！？]|[.!?:](?=\s)")
+_WORD = re.compile(r"\S+")
+_PHRASE_WORDS = 4
+_WORDS_IN_PHRASES = 600
+_LEAST_PHRASES = 15
+_PROMPTS_COMPARED = 8
 
 
 class Window(NamedTuple):
@@ -45,6 +51,18 @@ def windows(text: str) -> Iterator[Window]:
     backwards = ((len(words) - end, len(words) - first) for first, end in _runs(lengths[::-1]))
     for first, end in sorted({*_runs(lengths), *backwards}):
         yield Window(pieces[first][1], pieces[end - 1][2], _hash(" ".join(words[first:end])))
+
+
+def phrases_in(text: str) -> Iterator[Window]:
+    spans = [word.span() for word in islice(_WORD.finditer(text), _WORDS_IN_PHRASES)]
+    for first, hash in enumerate(_phrase_hashes(text)):
+        yield Window(spans[first][0], spans[first + _PHRASE_WORDS - 1][1], hash)
+
+
+def _phrase_hashes(text: str) -> list[int]:
+    words = text.split(maxsplit=_WORDS_IN_PHRASES)[:_WORDS_IN_PHRASES]
+    shifted = (words[first:] for first in range(_PHRASE_WORDS))
+    return list(map(_hash, map(" ".join, zip(*shifted, strict=False))))
 
 
 def _pieces(text: str) -> list[tuple[str, int, int]]:
@@ -81,41 +99,82 @@ def _hash(text: str) -> int:
 
 
 def pack_prompt(prompt: Entry) -> bytes:
-    """Its position, the hash of its text, the number of its windows, and their hashes."""
-    if not (hashes := {window.hash for window in windows(prompt.text)}):
+    """Its position, the hash of its text, the numbers of its windows and phrases, their hashes."""
+    if not (long := {window.hash for window in windows(prompt.text)}):
         return b""
-    whole = _hash(" ".join(prompt.text.split()))
-    return array("Q", [prompt.index, whole, len(hashes), *sorted(hashes)]).tobytes()
+    whole, short = _hash(" ".join(prompt.text.split())), set(_phrase_hashes(prompt.text))
+    head = prompt.index, whole, len(long), len(short)
+    return array("Q", [*head, *sorted(long), *sorted(short)]).tobytes()
 
 
-def _prompts(session: Listing) -> Iterator[tuple[int, int, Sequence[int]]]:
+class _Prompt(NamedTuple):
+    session: int
+    position: int
+    whole: int
+    windows: Sequence[int]
+    phrases: Sequence[int]
+
+
+def _prompts(number: int, session: Listing) -> Iterator[_Prompt]:
     packed, at = memoryview(session.long_prompts).cast("Q"), 0
     while at < len(packed):
-        index, whole, count = packed[at : at + 3]
-        at += 3 + count
-        yield index, whole, packed[at - count : at]
+        index, whole, long, short = packed[at : at + 4]
+        middle = at + 4 + long
+        at = middle + short
+        yield _Prompt(number, index, whole, packed[middle - long : middle], packed[middle:at])
 
 
 def find_templates(sessions: Sequence[Listing]) -> list[list[int]]:
-    """For each session, the hashes of those of its windows that belong to a template."""
+    """For each session, the hashes of those of its windows and phrases that are a template's."""
     # The same prompt twice is one request, and so is a prompt that was taken back and edited.
-    distinct: dict[int, tuple[int, Sequence[int]]] = {}
+    distinct: dict[int, _Prompt] = {}
     for number, session in enumerate(sessions):
         abandoned = orjson.loads(session.abandoned) if session.long_prompts else ()
-        for index, whole, hashes in _prompts(session):
-            if not any(first <= index <= last for first, last in abandoned):
-                distinct.setdefault(whole, (number, hashes))
-    recurring = repeated([hashes for _, hashes in distinct.values()], _LEAST_PROMPTS)
-    uses = defaultdict(list)
-    for number, hashes in distinct.values():
-        for window in recurring.intersection(hashes):
-            uses[window].append(number)
-    found = {
-        window
-        for window, numbers in uses.items()
-        if numbers[0] != numbers[-1] or len(numbers) >= _LEAST_IN_ONE_SESSION
+        for prompt in _prompts(number, session):
+            if not any(first <= prompt.position <= last for first, last in abandoned):
+                distinct.setdefault(prompt.whole, prompt)
+    prompts = list(distinct.values())
+    found = set(_users(prompts, [prompt.windows for prompt in prompts]))
+    # Short phrases recur by chance too, so they count only in the prompts that share many.
+    shared = _shared_phrases(prompts)
+    pinned: list[set[int]] = [set() for _ in sessions]
+    for number, session in enumerate(sessions):
+        for prompt in _prompts(number, session):
+            own = found.intersection(prompt.windows)
+            pinned[number] |= own
+            if 2 * len(own) < len(prompt.windows):
+                pinned[number].update(shared.get(prompt.whole, ()))
+    return [sorted(hashes) for hashes in pinned]
+
+
+def _users(prompts: list[_Prompt], hashes: list[Sequence[int]]) -> dict[int, list[int]]:
+    """For each hash that recurs often enough, the positions of the first prompts that have it."""
+    recurring = repeated(hashes, _LEAST_PROMPTS)
+    users: dict[int, list[int]] = defaultdict(list)
+    for position, own in enumerate(hashes):
+        for hash in recurring.intersection(own):
+            if len(users[hash]) < _PROMPTS_COMPARED:
+                users[hash].append(position)
+    return {
+        hash: positions
+        for hash, positions in users.items()
+        if prompts[positions[0]].session != prompts[positions[-1]].session
+        or len(positions) >= _LEAST_IN_ONE_SESSION
     }
-    return [
-        sorted(found.intersection(h for _, _, hashes in _prompts(session) for h in hashes))
-        for session in sessions
-    ]
+
+
+def _shared_phrases(prompts: list[_Prompt]) -> dict[int, Sequence[int]]:
+    """By a prompt's hash, the phrases that it shares with the prompts that are most like it."""
+    users = _users(prompts, [prompt.phrases for prompt in prompts])
+    shared: dict[int, Sequence[int]] = {}
+    for position, prompt in enumerate(prompts):
+        own = [hash for hash in prompt.phrases if hash in users]
+        if len(own) < _LEAST_PHRASES:
+            continue
+        others = Counter(chain.from_iterable(users[hash] for hash in own))
+        del others[position]
+        alike = [other for other, count in others.most_common() if count >= _LEAST_PHRASES]
+        common = set(own).intersection(*(prompts[at].phrases for at in alike[:_PROMPTS_COMPARED]))
+        if len(alike) >= _LEAST_PROMPTS - 1 and len(common) >= _LEAST_PHRASES:
+            shared[prompt.whole] = array("Q", common)
+    return shared

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
-from minerd.catalog.templates import LONG, windows, without_requests
+from minerd.catalog.templates import LONG, phrases_in, windows, without_requests
 from minerd.cut import phrases
 from minerd.cut.spans import Stretch, joined, without
 from minerd.cut.speaker.pastes import pasted_parts
@@ -41,17 +41,7 @@ def take_apart(
     marked = _marked_pastes(entry, text, scrub)
     wrappers = without(wrapped_parts(text), marked)
     pastes = marked if entry.picked else joined(marked + pasted_parts(text, agent_said), text)
-    recurring = (
-        [(w.start, w.end) for w in windows(text) if w.hash in templates] if templates else []
-    )
-    # A log that was pasted twice recurs too.
-    recurring = [
-        part
-        for part in without(
-            [without_requests(text, *each) for each in joined(recurring, text)], wrappers
-        )
-        if sum(end - start for start, end in without([part], pastes)) >= LONG
-    ]
+    recurring = _template_parts(text, templates, wrappers, pastes) if templates else []
     pastes = without(pastes, sorted(wrappers + recurring))
     kinds = {"wrapper": wrappers, "template": recurring, "paste": pastes}
     parts = sorted((*part, kind) for kind, found in kinds.items() for part in found)
@@ -74,6 +64,22 @@ def take_apart(
             prompt.add(other, pasted=True)
             prompt.text += "\n" + phrases.PASTE_END
     return prompt
+
+
+def _template_parts(
+    text: str, hashes: Collection[int], wrappers: list[Stretch], pastes: list[Stretch]
+) -> list[Stretch]:
+    long = joined([(w.start, w.end) for w in windows(text) if w.hash in hashes], text)
+    long = without([without_requests(text, *each) for each in long], wrappers)
+    # A log that was pasted twice recurs too.
+    long = [part for part in long if _length(without([part], pastes)) >= LONG]
+    short = joined([(p.start, p.end) for p in phrases_in(text) if p.hash in hashes], text)
+    short = without(short, joined(wrappers + pastes + long, text))
+    return joined(long + short, text) if _length(short) >= LONG else long
+
+
+def _length(stretches: list[Stretch]) -> int:
+    return sum(end - start for start, end in stretches)
 
 
 def _marked_pastes(entry: Entry, scrubbed: str, scrub: Callable[[str], str]) -> list[Stretch]:

@@ -10,6 +10,7 @@ from itertools import groupby
 
 from minerd.base.pattern_set import PatternSet
 from minerd.cut.spans import Stretch, joined
+from minerd.cut.speaker.reviews import review_parts
 
 _PROGRAM_LINES = PatternSet(
     (pattern, True)
@@ -25,11 +26,16 @@ _PROGRAM_LINES = PatternSet(
         r"^\s*(?:(?:const|let|var) \w+ ?[=:]|(?:def|func|fn|function) \w+\(|import \S+$)",
         r"[{}]\s*$|\);\s*$| \\$| \| .* \| |\S {5,}\S|\w=\S+ \w+=\S+ \w+=",
         r"^\s*['\"]?(?:[~.]*/|\w+://)(?:\S*|.*\.\w+['\"])\s*$",
+        r"^(?:exit (?:status|code) \d+|(?:Usage|Flags):)\s*$",
+        r"^(?:Username|Password) for '|^\S+ .*[\x{e0a0}-\x{e0d4}]|^[\w-]+: [^:]+: [^:]+: \S",
     )
 )
+# One such line is enough: an agent's screen, or an error with its chain of causes.
+_SURELY_OUTPUT = re.compile(r"[⏺⎿]|(?:error|fatal|panic): [^:]+: [^:]+: ")
 # People type these too: a nested list, an attachment's mark, an address, a tag at the margin.
 _TYPED_TOO = re.compile(r"\s*(?:(?:[-*+•]|\d{1,2}[.)]) \S|\[Image\b|['\"]?(?:[~.]*/|\w+://))|</?\w")
 _SHELL_PROMPT = re.compile(r"[$%➜❯] +\S|\S+@\S+[:$#].* |PS \S+> ")
+_OPENED_BY_PROGRAM = re.compile(r"exit \w+ \d|\w+ for '|\S+ on [\ue0a0-\ue0d4]")
 _WORD = re.compile(r"[^\W\d_]+(?:['’]\w+)?[,.;!?]*")
 _LINE = re.compile(r"^.*$", re.M)
 _ADDRESS = re.compile(r"[?？]\s*$|\b(?:I|i|we|let's|pls)\b")
@@ -65,6 +71,7 @@ def pasted_parts(text: str, agent_said: str) -> list[Stretch]:
         lines = [_line(each) for each in _LINE.finditer(text, start, end)]
         found += ((line.start, line.end) for line in lines if said and _is_echo(line.text, said))
         found += _output(lines)
+        found += ((start + a, start + b) for a, b in review_parts(text[start:end]))
     return joined(found, text)
 
 
@@ -91,7 +98,7 @@ def _plain(text: str) -> str:
 
 
 def _is_echo(line: str, said: str) -> bool:
-    words = _plain(line).lstrip(">-•●⏺ ")
+    words = _plain(line).lstrip(">-•●⏺0123456789. ")
     return len(words) >= _SHORTEST_ECHO and words in said
 
 
@@ -101,7 +108,8 @@ def _output(lines: list[_Line]) -> Iterator[Stretch]:
     for paragraph in paragraphs:
         marked = [at for at, line in enumerate(paragraph) if line.by_program]
         commands = any(_SHELL_PROMPT.match(paragraph[at].text) for at in marked)
-        enough = len(marked) > 1 or (commands and len(paragraph) > 1)
+        sure = any(_SURELY_OUTPUT.match(paragraph[at].text) for at in marked)
+        enough = sure or len(marked) > 1 or (commands and len(paragraph) > 1)
         if not enough and not (follows_output and not any(map(_is_prose, paragraph))):
             follows_output = False
             continue
@@ -140,6 +148,8 @@ def _is_addressed(line: _Line) -> bool:
 
 
 def _opens_with_words(line: str) -> bool:
+    if _OPENED_BY_PROGRAM.match(line):
+        return False
     words = line.split(maxsplit=2)[:2]
     return line[0].isalpha() and not line[1:2].isupper() and all(map(_is_word, words))
 
