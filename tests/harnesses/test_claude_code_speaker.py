@@ -122,6 +122,9 @@ def waiting(session):
         ("sdk-ts", lambda s: s.turn("No, undo it."), ["Go", "No, undo it."]),
         ("sdk-py", lambda s: waiting(s).turn("No, undo it."), ["Go", "No, undo it."]),
         ("sdk-py", lambda s: s.turn("Next ticket."), []),
+        ("sdk-ts", lambda s: s.turn("Go 2"), []),
+        ("sdk-ts", lambda s: s.human("[Request interrupted by user]"), ["Go"]),
+        ("sdk-cli", lambda s: s.human("[Request interrupted by user]"), []),
         ("sdk-cli", lambda s: waiting(s).turn("Go"), []),
         ("sdk-py", lambda s: s.human("More.", **HUMAN), ["Go", "More."]),
         ("sdk-ts", lambda s: s.human("Why?", entrypoint="cli"), ["Why?"]),
@@ -134,6 +137,22 @@ def waiting(session):
 )
 def test_prompts_through_the_sdk_are_a_persons_once_one_shows(read, entrypoint, go_on, expected):
     assert said(read(go_on(ClaudeCode(entrypoint=entrypoint).turn("Go")))) == expected
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_a_persons"),
+    [
+        ("can you mend the total", True),
+        ("where is the tax added?", True),
+        ("The total is off, i think it rounds twice", True),
+        ("mend the lint errors", False),
+        ("Is this mail spam?", False),
+        ("Sort this mail: hi, i think my order is lost", False),
+        ("Sort this mail.\n\nhi, i think my order is lost", False),
+    ],
+)
+def test_a_lone_prompt_is_a_persons_if_it_is_typed_like_chat(read, prompt, is_a_persons):
+    assert said(read(ClaudeCode(entrypoint="sdk-cli").turn(prompt))) == [prompt] * is_a_persons
 
 
 def test_a_front_ends_wrapper_shows_a_person(read):

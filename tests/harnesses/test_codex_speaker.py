@@ -1,6 +1,7 @@
 """Which words in a Codex rollout are the human's."""
 
 import json
+from datetime import timedelta
 
 import pytest
 
@@ -119,6 +120,7 @@ def test_each_part_of_a_message_has_its_own_source(read):
         ({"originator": "codex_exec", "source": "exec"}, ["exec", "exec", "user"], "c"),
         ({"originator": "codex_exec", "source": "exec"}, [None, None], "b"),
         ({"originator": "codex_sdk_ts", "source": "exec"}, ["exec", None], "ab"),
+        ({"originator": "codex_sdk_ts", "source": "exec"}, ["exec"], ""),
         ({"originator": "codex_cli_rs", "source": "mcp"}, [None], ""),
         ({"originator": "an editor", "source": "mcp"}, [None], "a"),
         ({"originator": "Claude Code", "source": "vscode"}, [None, None], ""),
@@ -137,6 +139,29 @@ def test_an_older_script_that_resumes_its_thread_still_asks_for_no_approval(read
     session = Codex(originator="codex_exec").turn("a").begin()
     session.add("turn_context", approval_policy="never").queued("b")
     assert [(e.kind, e.cycle) for e in read(session)[::2]] == [("prompt", 1), ("prompt", 2)]
+
+
+@pytest.mark.parametrize(
+    ("prompts", "are_a_persons"),
+    [
+        (["Add a cart.", "No, undo it."], True),
+        (["why is the total wrong?"], True),
+        (["<system_instruction>Stay here.</system_instruction>\nAdd a cart."], True),
+        (["Sort mail 1.", "Sort mail 2."], False),
+        (["Add a cart."], False),
+    ],
+)
+@pytest.mark.parametrize("originator", ["codex_exec", "codex_sdk_ts"])
+def test_prompts_without_a_screen_are_a_persons_once_one_shows(
+    read, originator, prompts, are_a_persons
+):
+    session = Codex(originator=originator)
+    for text in prompts:
+        session.now += timedelta(minutes=1)
+        session.begin(turn_attribution={"turn_trigger": "exec"}).queued(text).assistant("Done.")
+    heard = [(e.kind, e.text, e.cycle) for e in read(session) if e.kind != "assistant"]
+    kind = "human" if are_a_persons else "prompt"
+    assert heard == [(kind, text, cycle) for cycle, text in enumerate(prompts, 1)]
 
 
 def test_the_human_can_steer_a_scheduled_turn(read):

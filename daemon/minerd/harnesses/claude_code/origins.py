@@ -1,10 +1,10 @@
 """Who wrote a prompt: a person, the harness, another agent, a schedule or a program."""
 
 import re
-from dataclasses import dataclass, field
 
-from minerd.harnesses.entry import Entry, Kind
+from minerd.harnesses.entry import Kind
 from minerd.harnesses.fields import string
+from minerd.harnesses.presence import Way
 from minerd.harnesses.records import Record
 
 _TYPED = ("typed", "queued")
@@ -21,9 +21,7 @@ _PLAN_OPENING = "Implement the following plan:\n"
 _PLAN_CLOSING = "If you need specific details from before exiting plan mode"
 
 _PROGRAM_ENTRYPOINT = re.compile(r"sdk-\w+|mcp|claude-code-github-action|remote\w*_trigger")
-_FRONT_END_SDK = "sdk-ts"  # Most front ends are built on it.
-_FRONT_END_WRAPPER = re.compile(r"\s*<system[_-]instruction")
-_TIME_TO_REPLY = 5000
+_WAYS: dict[str, Way] = {"sdk-ts": "front end", "sdk-cli": "shell"}
 
 
 def sender_of(record: Record) -> object:
@@ -72,42 +70,11 @@ def has_no_terminal(record: Record) -> bool:
     return _PROGRAM_ENTRYPOINT.fullmatch(string(record.get("entrypoint"))) is not None
 
 
-@dataclass(slots=True)
-class Presence:
-    """Tells a script's prompts from those that a person gave through a front end.
+def way_of(record: Record) -> Way | None:
+    if not has_no_terminal(record):
+        return None
+    return _WAYS.get(record["entrypoint"], "library")
 
-    Both have the same marks, so they are a script's unless the session shows that someone is there.
-    That can come later. Until then they are in doubt, and their cycles are the same either way.
-    """
 
-    shown: bool = False
-    prompted: bool = False
-    doubted: list[Entry] = field(default_factory=list)
-
-    def hear(self, prompt: Entry, record: Record, pause: int) -> None:
-        """`pause` is the time since the last response."""
-        if not has_no_terminal(record):
-            self.give_up()
-            return
-        is_reply = pause >= _TIME_TO_REPLY or record["entrypoint"] == _FRONT_END_SDK
-        is_loop = bool(self.doubted) and self.doubted[-1].text == prompt.text
-        self.shown = (
-            self.shown
-            or (self.prompted and is_reply and not is_loop)
-            or prompt.in_dialog
-            or bool(prompt.about or prompt.pasted)
-            or sender_of(record) in ("human", "channel")
-            or is_marked_typed(record)
-            or _FRONT_END_WRAPPER.match(prompt.text) is not None
-        )
-        self.prompted = True
-        self.doubted = [] if self.shown else [*self.doubted, prompt]
-
-    def presume_script(self) -> None:
-        for prompt in self.doubted:
-            prompt.kind = "prompt"
-
-    def give_up(self) -> None:
-        """Wait for no sign any longer."""
-        self.presume_script()
-        self.doubted = []
+def names_a_person(record: Record) -> bool:
+    return sender_of(record) in ("human", "channel") or is_marked_typed(record)

@@ -9,7 +9,7 @@ from minerd.harnesses.branches import BranchedEarlier
 from minerd.harnesses.claude_code.answers import spent_aside, to_answer, to_retry
 from minerd.harnesses.claude_code.copies import Fingerprints, is_version_1
 from minerd.harnesses.claude_code.inputs import mark_pastes, prompt_entries
-from minerd.harnesses.claude_code.origins import Presence, is_marked_typed
+from minerd.harnesses.claude_code.origins import is_marked_typed, names_a_person, way_of
 from minerd.harnesses.claude_code.questions import TOOL, Question, questions_in
 from minerd.harnesses.claude_code.responses import Responses
 from minerd.harnesses.claude_code.results import to_entries
@@ -17,6 +17,7 @@ from minerd.harnesses.entry import Entry
 from minerd.harnesses.fields import MISSHAPEN, MISSHAPEN_REASON, milliseconds, string
 from minerd.harnesses.flow import Flow, elapsed
 from minerd.harnesses.keys import key_of
+from minerd.harnesses.presence import Presence
 from minerd.harnesses.records import Parsed, Record
 
 # These versions store a few kinds of attachment, but not a queued prompt's.
@@ -117,6 +118,8 @@ class ClaudeCodeReader:
                     self.copies.give(entry, record)
                 if entry.kind == "human":
                     self._hear(entry, record)
+                elif entry.outcome == "aborted" and entry is entries[0] and not entry.call_id:
+                    self.presence.interrupted()  # A program's callback can reject a call too.
         if fingerprints and len(entries) > 1 and entries[0].generation:
             for position, aside in enumerate(entries[1:]):  # Each record of a response has them.
                 aside.fingerprint = key_of(entries[0].generation, position)
@@ -198,7 +201,8 @@ class ClaudeCodeReader:
             self.questions = {}
         mark_pastes(prompt)
         marks = record | record["attachment"] if record["type"] == "attachment" else record
-        self.presence.hear(prompt, marks, prompt.time - self.answered if self.answered else 0)
+        pause = prompt.time - self.answered if self.answered else 0
+        self.presence.hear(prompt, way_of(marks), pause, marked=names_a_person(marks))
 
     def _twin(self, link: int, entry: Entry) -> int | None:
         """The leg of a record that is written a second time, as it is after a compaction."""

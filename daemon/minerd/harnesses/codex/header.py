@@ -7,10 +7,16 @@ from typing import NamedTuple
 from minerd.harnesses.codex.items import to_entries
 from minerd.harnesses.entry import Header
 from minerd.harnesses.fields import MISSHAPEN, count, milliseconds, string
+from minerd.harnesses.presence import Way
 from minerd.harnesses.records import Record
 
 _TIMED_UUID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")
 _DELEGATED = ("subagent", "guardian_review", "memory_consolidation")
+_WAYS: dict[str, Way] = {
+    "codex_sdk_ts": "front end",
+    "codex_python_sdk": "library",
+    "codex_exec": "shell",
+}
 _FOLDER = re.compile(r"<cwd>([^<\n]+)</cwd>|^Current working directory: (.+)$", re.M)
 
 
@@ -73,7 +79,8 @@ class Thread(NamedTuple):
     forked: bool = False
     first_own_ordinal: int = 0
     time: int = 0
-    scripted: bool = False  # A script or another agent began it.
+    way: Way | None = None  # It was begun without Codex's own screen.
+    served: bool = False  # Another agent began it, through the MCP server.
     scheduled: bool = False
     paginated: bool = False  # Each command's end is stored.
 
@@ -90,8 +97,8 @@ def thread_of(meta: Record) -> Thread:
     id, source, purpose = string(meta.get("id")), meta.get("source"), meta.get("thread_source")
     internal = isinstance(source, dict) and ("subagent" in source or "internal" in source)
     program = meta.get("originator")
-    # The SDK runs `codex exec` too, but under a name of its own, and people work through it.
     unnamed = program in (None, "codex_cli_rs")
+    way = _WAYS.get("codex_exec" if unnamed and source == "exec" else string(program))
     return Thread(
         id,
         string(meta.get("model_provider")) or "openai",
@@ -99,7 +106,8 @@ def thread_of(meta: Record) -> Thread:
         bool(meta.get("forked_from_id") or meta.get("history_base")),
         count(meta.get("subagent_history_start_ordinal")),
         time_in(id) or milliseconds(meta.get("timestamp")),
-        program == "codex_exec" or (unnamed and source in ("exec", "mcp")),
+        way,
+        unnamed and source == "mcp",
         purpose == "automation",
         meta.get("history_mode") == "paginated",
     )

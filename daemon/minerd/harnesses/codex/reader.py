@@ -23,6 +23,7 @@ from minerd.harnesses.fields import MISSHAPEN, MISSHAPEN_REASON, count, millisec
 from minerd.harnesses.flow import Flow, stop
 from minerd.harnesses.imported import Imported
 from minerd.harnesses.keys import key_of
+from minerd.harnesses.presence import Presence, Way, disown
 from minerd.harnesses.records import Parsed, Record
 
 _UUID_LENGTH = 36
@@ -30,6 +31,7 @@ _UUID_LENGTH = 36
 _PAUSE_MILLISECONDS = 1000
 # A queued prompt is stored along with the result that it waited for.
 _DEAD_TURN_MILLISECONDS = 60_000
+_MOST_HELD = 2000
 _CALL_ENDS = ("item_completed", "exec_command_end", "patch_apply_end", "mcp_tool_call_end")
 _TURN_ENDS = ("task_complete", "turn_complete", "turn_aborted", "error")
 _MACHINE_TRIGGERS = ("automation", "app_tool_")
@@ -58,6 +60,8 @@ class CodexReader:
     scripts: Scripts = field(default_factory=Scripts)
     questions: Questions = field(default_factory=Questions)
     interrupts: Interrupts = field(default_factory=Interrupts)
+    presence: Presence = field(default_factory=Presence)
+    answered: int = 0
     imported: ImportedCalls | None = None  # The turn is another harness's.
     written: int = 0  # The time that the last record bears, even if it is a copy.
     addressed: bool = False  # The thread has had a prompt of its own.
@@ -68,7 +72,9 @@ class CodexReader:
     itemised: frozenset[str] = frozenset()  # The speakers of whom an item has been read.
     stood_in: str = ""  # Who spoke last, if that was read from an event. Its item may follow.
 
-    def for_resuming(self) -> "CodexReader":
+    def for_resuming(self) -> "CodexReader | None":
+        if self.presence.doubted:
+            return None
         return replace(
             self,
             flow=self.flow.for_resuming(),
@@ -77,6 +83,7 @@ class CodexReader:
             scripts=self.scripts.copy(),
             questions=self.questions.for_resuming(),
             interrupts=replace(self.interrupts),
+            presence=replace(self.presence, doubted=[]),
             imported=self.imported and replace(self.imported),
         )
 
@@ -84,12 +91,17 @@ class CodexReader:
         return self.flow.abandoned()
 
     def entries(self, records: Iterable[tuple[int, Parsed]], fingerprints: bool) -> Iterator[Entry]:
+        held: list[Entry] = []  # Who wrote a prompt among them is still in doubt.
         for line, record in records:
             for entry in self._read(record):
                 if entry.kind == "human" or entry.kind == "prompt":
                     self._prompt(entry)
                 elif entry.exit_code:
                     self.interrupts.excuse(entry)
+                elif entry.kind == "assistant" or entry.settles:
+                    self.answered = self.flow.time
+                    if entry.outcome == "aborted":
+                        self.presence.interrupted()
                 self.flow.place(entry, line)
                 if (entry.kind == "assistant" or entry.usage) and not self.imported:
                     entry.model, entry.thinking_level = self.model, self.thinking_level
@@ -97,7 +109,14 @@ class CodexReader:
                     self.turn.measure(entry)
                     if fingerprints:
                         entry.fingerprint = self.turn.fingerprint(entry)
-                yield entry
+                held.append(entry)
+            if len(held) > _MOST_HELD:
+                self.presence.give_up()
+            if not self.presence.doubted:
+                yield from held
+                held.clear()
+        self.presence.presume_script()
+        yield from held
 
     def _read(self, record: Parsed) -> list[Entry]:
         if isinstance(record, str):
@@ -286,12 +305,12 @@ class CodexReader:
     def _prompt(self, entry: Entry) -> None:
         turn = self.turn
         if self._is_scripted(entry):
-            entry.kind = "prompt"
-            if entry.injected and (entry.picked or entry.slash_command):  # Nobody pressed a key.
-                entry.text, entry.injected = entry.injected, ""
-            entry.picked, entry.slash_command = False, ""
+            disown(entry)
         elif entry.about and not entry.in_dialog and self.questions.was_offered(entry.text):
             entry.picked = True
+        if entry.kind == "human" and not turn.copied_from:
+            pause = self.flow.time - self.answered if self.answered else 0
+            self.presence.hear(entry, self._way(), pause)
         turn.addressed = True
         self.addressed |= not turn.copied_from
         if entry.kind == "prompt" and self.flow.led_by_human:
@@ -317,13 +336,20 @@ class CodexReader:
         if entry.in_dialog or self.imported or (turn.id and turn.addressed):
             return False
         if turn.trigger:
-            by_script = turn.trigger == "exec" and thread.scripted
-            return by_script or turn.trigger.startswith(_MACHINE_TRIGGERS)
+            return turn.trigger.startswith(_MACHINE_TRIGGERS)
         if turn.copied_from:
             return False
         if self.addressed:
-            return thread.scripted and turn.unattended
-        return thread.scripted or thread.scheduled
+            return thread.served and turn.unattended
+        return thread.served or thread.scheduled
+
+    def _way(self) -> Way | None:
+        """A thread that `codex exec` began may go on at Codex's own screen."""
+        way, turn = self.thread.way, self.turn
+        if way != "shell":
+            return way
+        is_exec = turn.trigger == "exec" if turn.trigger else turn.unattended or not self.addressed
+        return way if is_exec else None
 
 
 def _is_speech(entry: Entry) -> bool:
