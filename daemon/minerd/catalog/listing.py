@@ -31,6 +31,8 @@ class Listing:
     project: str = ""  # This and the next two are its `Place`.
     address: str = ""
     main: str = ""
+    branch: str = ""
+    added: bytes = b""  # The worktrees that it made, as `projects/strays.py` packs them.
     header_time: int = 0
     length: int = 0
     damaged: int = 0

@@ -12,6 +12,7 @@ from minerd.catalog.consumer import Follower, JobSinks
 from minerd.catalog.imports import pack_imported
 from minerd.catalog.listing import Listing
 from minerd.catalog.projects.place import address_of
+from minerd.catalog.projects.strays import pack_added
 from minerd.catalog.templates import pack_prompt
 from minerd.harnesses.digest import BLOCK_BYTES
 from minerd.harnesses.imported import Imported
@@ -73,6 +74,7 @@ def _begin(session: Session, path: str, key: str, stamp: str) -> Listing:
         project=header.project,
         address=address_of(header.repository),
         main=header.main_worktree,
+        branch=header.branch,
         header_time=header.time,
         parent=header.parent,
         stamp=stamp,
@@ -110,6 +112,8 @@ def _read(session: Session, listing: Listing, following: "_Following") -> _Resum
             imported += pack_imported(entry)
         if entry.kind == "human":
             long_prompts += pack_prompt(entry)
+        elif entry.calls:
+            listing.added += pack_added(entry.calls)
         if entry.cycle == 1 and entry.kind in _PROMPTS and entry.text.startswith(PROMPT_MARK):
             listing.status = "own"
     snapshot = session.snapshot()

@@ -17,6 +17,7 @@ from minerd.catalog.projects.atlas import Atlas, path_typed
 from minerd.catalog.projects.atlas import Project as KnownProject
 from minerd.catalog.projects.matching import Certainty, Match
 from minerd.catalog.projects.place import Place
+from minerd.catalog.projects.strays import Traces
 from minerd.harnesses.table import HARNESSES
 from minerd_protocol.errors import InvalidParams
 from minerd_protocol.selection import Damaged, Doubted, HarnessTotals, Selection, Timeframe, Totals
@@ -67,15 +68,25 @@ def absolute(selection: Selection, caller: Caller) -> Selection:
 
 
 def with_names_resolved(typed: Selection, selection: Selection, atlas: Atlas) -> Selection:
-    """`selection` is the absolute form of `typed`. An exclusion that is both a folder and a
-    project's name excludes both."""
+    """`selection` is the absolute form of `typed`."""
     wanted = zip(typed.projects or selection.projects, selection.projects, strict=True)
     unwanted = zip(typed.exclude_projects, selection.exclude_projects, strict=True)
-    named = (atlas.by_name.get(name) for name in typed.exclude_projects)
-    excluded = [path_typed(atlas, *each) for each in unwanted]
-    excluded += (each.path for each in named if each and each.path and each.path not in excluded)
+    excluded = [path for each in unwanted for path in _unwanted_paths(atlas, *each)]
     projects = [_wanted_path(atlas, *each) for each in wanted]
-    return selection.model_copy(update={"projects": projects, "exclude_projects": excluded})
+    return selection.model_copy(
+        update={"projects": projects, "exclude_projects": list(dict.fromkeys(excluded))}
+    )
+
+
+def _unwanted_paths(atlas: Atlas, typed: str, as_path: str) -> list[str]:
+    """A word excludes the folder of that name, and each project that is or was called so."""
+    word = typed.rstrip("/").lower()
+    named = [
+        project.path
+        for name, project in sorted(atlas.by_name.items())
+        if project.path and word in (name.lower(), *project.called)
+    ]
+    return named if named and not atlas.is_folder(as_path) else [as_path, *named]
 
 
 def _wanted_path(atlas: Atlas, typed: str, as_path: str) -> str:
@@ -121,10 +132,10 @@ class _Verdict(NamedTuple):
 
 
 class _Judge:
-    def __init__(self, selection: Selection, atlas: Atlas) -> None:
+    def __init__(self, selection: Selection, atlas: Atlas, traces: Traces) -> None:
         self._atlas, self._all = atlas, selection.all_projects
-        self._wanted = [Match(atlas, path) for path in selection.projects]
-        self._unwanted = {path: Match(atlas, path) for path in selection.exclude_projects}
+        self._wanted = [Match(atlas, path, traces) for path in selection.projects]
+        self._unwanted = {path: Match(atlas, path, traces) for path in selection.exclude_projects}
         self.unmatched = dict.fromkeys(self._unwanted)
 
     def verdict(self, *place: str) -> _Verdict:
@@ -135,6 +146,8 @@ class _Judge:
             if certainty := match.of(location):
                 self.unmatched.pop(path, None)
                 unwanted = max(unwanted, certainty)
+            elif match.may_hide(location):
+                unwanted = max(unwanted, Certainty.PERHAPS)
         # To ask for a project by itself is to say that it is not the excluded one.
         if unwanted is Certainty.PERHAPS and any(m.is_only(location) for m in self._wanted):
             unwanted = Certainty.NO
@@ -148,7 +161,8 @@ def choose(
     live: Collection[LiveSession],
     atlas: Atlas,
 ) -> SelectedSessions:
-    chosen, judge = SelectedSessions(window_of(timeframe)), _Judge(selection, atlas)
+    chosen = SelectedSessions(window_of(timeframe))
+    judge = _Judge(selection, atlas, Traces(atlas, listings))
     verdict_on = cache(judge.verdict)
     files = {os.path.realpath(file) for _, file in live if file}
     names = tuple(f"/{os.path.basename(file)}" for file in files)

@@ -106,3 +106,4 @@ class Header:
     unsupported: str | None = None  # The format's name, if this version cannot read it.
     repository: str = ""  # The address of its git remote, as recorded. It may hold a password.
     main_worktree: str = ""  # The repository's own folder, if the session names it.
+    branch: str = ""  # The one that was checked out when it began.

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -21,7 +22,7 @@ class World:
     def known(self):
         return KnownProjects(Places({"MINERD_HOME": str(self.folder / "minerd")}))
 
-    def ran(self, *places):
+    def ran(self, *places, **recorded):
         """Each is a folder, perhaps followed by a remote. They come in order of time."""
         for place in places:
             folder, _, remote = str(place).partition(" ")
@@ -30,7 +31,7 @@ class World:
             number = len(self.listings)
             listing = Listing(f"/history/{number}", "session", harness="pi", header_time=number)
             listing.project, listing.address = folder, address_of(remote)
-            self.listings.append(listing)
+            self.listings.append(replace(listing, **recorded))
         return self
 
     def repository(self, name, remote=None, worktrees=()):

@@ -74,6 +74,9 @@ class Atlas:
         node = self._groups.named(key)
         return self.by_key.get(key) or self._projects.get(node)
 
+    def is_folder(self, path: str) -> bool:
+        return key_of(path) in self.forest.present or key_of(path) in self.forest.trees
+
     def of_address(self, address: str) -> Project | None:
         return self._projects.get(self._groups.of(address))
 
@@ -169,6 +172,5 @@ class Atlas:
 
 def path_typed(atlas: Atlas, typed: str, as_path: str) -> str:
     """A project may be given by its name, where no folder is meant."""
-    named, key = atlas.by_name.get(typed), key_of(as_path)
-    is_folder = key in atlas.forest.present or key in atlas.forest.trees
-    return named.path if named and named.path and not is_folder else as_path
+    named = atlas.by_name.get(typed)
+    return named.path if named and named.path and not atlas.is_folder(as_path) else as_path

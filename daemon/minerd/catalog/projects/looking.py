@@ -110,6 +110,17 @@ class Look:
         return found
 
 
+def branches_of(top: str) -> set[str]:
+    """The local branches of the repository that has its own git folder there."""
+    heads = f"{top}/.git/refs/heads"
+    found: set[str] = set()
+    for folder, _, names in os.walk(heads):
+        found.update(f"{folder}/{name}"[len(heads) + 1 :] for name in names)
+    with suppress(OSError, ValueError):
+        found.update(re.findall(r" refs/heads/(\S+)", _text(f"{top}/.git/packed-refs")))
+    return found
+
+
 def _text(path: str) -> str:
     """A pipe in the file's place must not hold the daemon up."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)

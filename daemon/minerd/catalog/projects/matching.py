@@ -8,6 +8,7 @@ from functools import cached_property
 from minerd.catalog.projects.atlas import Atlas, Location, Project
 from minerd.catalog.projects.paths import below, is_shelf, is_within, last_name, parent_of, upwards
 from minerd.catalog.projects.place import without_host
+from minerd.catalog.projects.strays import Traces, bears_name, is_stray
 
 _SEPARATOR = re.compile(r"(?<=[^/])[._-](?=[^/]+$)")
 
@@ -22,8 +23,8 @@ class Match:
     """A folder with its subfolders, in every working tree of its project, and with all projects
     that lie in it."""
 
-    def __init__(self, atlas: Atlas, folder: str) -> None:
-        self._atlas = atlas
+    def __init__(self, atlas: Atlas, folder: str, traces: Traces | None = None) -> None:
+        self._atlas, self._traces = atlas, traces or Traces(atlas, ())
         forest = atlas.forest
         self._folders = forest.spellings(folder)
         self._real = real = self._folders[-1]
@@ -76,11 +77,26 @@ class Match:
             return True  # A link once led there.
         if project in self._doubted or self._was_ours(location) or self._is_named(location):
             return True
+        if not self._inside and is_stray(location, self._atlas) and self._may_own(location):
+            return True
         if not self._inside or f"/{self._inside}/" not in f"{folder}/":
             return False
         if project is self.project:  # A branch with a slash in its name hides where the top is.
             return bool(location.tree.layout and not location.tree.seen)
         return project in self._doubted_in_part
+
+    def may_hide(self, location: Location) -> bool:
+        """It seems to be a worktree, and nothing says of which repository."""
+        is_whole = bool(self._whole) and not self._inside
+        return (
+            is_whole and is_stray(location, self._atlas) and self._traces.show_a_worktree(location)
+        )
+
+    def _may_own(self, stray: Location) -> bool:
+        kin, home = self._kin, self._atlas.forest.home
+        if not stray.tree.layout and bears_name(stray, kin.names, kin.tops, home):
+            return True
+        return any(self._traces.lead_to(each, stray) for each in self._whole if not each.is_apart)
 
     def _was_ours(self, location: Location) -> bool:
         """The folder has held several repositories, and the session does not say which."""
@@ -135,25 +151,29 @@ class _Kin:
     def __init__(self, atlas: Atlas, projects: Iterable[Project]) -> None:
         self._present = atlas.forest.present
         self._traits: dict[str, set[tuple[bool, bool]]] = {}  # By name.
-        self._tops: set[str] = set()
+        self.tops: set[str] = set()
         self._addresses: set[str] = set()
         self._forks: set[str] = set()
         for project in projects:
             trees = [tree for tree in project.trees if not tree.is_shelf]
-            self._tops.update(tree.top for tree in trees)
+            self.tops.update(tree.top for tree in trees)
             if (trees or project.addresses) and not project.is_apart:
                 self._addresses |= project.addresses
                 self._forks |= _forks(project)
                 for name in project.called:
                     self._traits.setdefault(name, set()).add(self._traits_of(project))
-        self._is_real = bool(self._tops or self._addresses)
+        self._is_real = bool(self.tops or self._addresses)
         self._hostless = set(map(without_host, self._addresses))
 
     def add_unknown(self, folder: str) -> None:
-        self._tops.add(folder)
+        self.tops.add(folder)
         self._traits.setdefault(last_name(folder).lower(), set()).add(
             (False, folder in self._present)
         )
+
+    @property
+    def names(self) -> Iterable[str]:
+        return self._traits.keys()
 
     def is_called(self, folder_name: str) -> bool:
         """Whether it is one of the names, alone or with a branch's after it."""
@@ -193,7 +213,7 @@ class _Kin:
         """As in `shop.fix` and `shop-fix`, which may as well be repositories of their own."""
         start = len(parent_of(folder)) + 1
         return folder not in self._present and any(
-            folder[: found.start()] in self._tops for found in _SEPARATOR.finditer(folder, start)
+            folder[: found.start()] in self.tops for found in _SEPARATOR.finditer(folder, start)
         )
 
 

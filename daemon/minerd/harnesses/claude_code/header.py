@@ -34,6 +34,7 @@ def find_header(opening: Sequence[Record]) -> Header | None:
         time=next(filter(None, (milliseconds(each.get("timestamp")) for each in opening)), 0),
         parent=f"{parent or session_id}.jsonl",
         main_worktree=_main_worktree(opening, string(record.get("cwd"))),
+        branch=string(record.get("gitBranch")),
     )
 
 

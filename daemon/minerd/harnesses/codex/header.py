@@ -27,7 +27,14 @@ def find_header(opening: Sequence[Record]) -> Header | None:
         return None
     time = milliseconds(meta.get("timestamp")) or milliseconds(record.get("timestamp"))
     id, folder = string(meta.get("id")), string(meta.get("cwd"))
-    return Header("codex", id, folder, time, repository=_repository(meta))
+    return Header(
+        "codex",
+        id,
+        folder,
+        time,
+        repository=_git(meta, "repository_url"),
+        branch=_git(meta, "branch"),
+    )
 
 
 def find_bare_header(opening: Sequence[Record]) -> Header | None:
@@ -46,12 +53,19 @@ def find_bare_header(opening: Sequence[Record]) -> Header | None:
             project = project or found[1] or found[2]
     meta = opening[0]
     time = milliseconds(meta["timestamp"])
-    return Header("codex", meta["id"], project, time, repository=_repository(meta))
+    return Header(
+        "codex",
+        meta["id"],
+        project,
+        time,
+        repository=_git(meta, "repository_url"),
+        branch=_git(meta, "branch"),
+    )
 
 
-def _repository(meta: Record) -> str:
+def _git(meta: Record, fact: str) -> str:
     git = meta.get("git")
-    return string(git.get("repository_url")) if isinstance(git, dict) else ""
+    return string(git.get(fact)) if isinstance(git, dict) else ""
 
 
 def is_bare_header(record: Record) -> bool:
