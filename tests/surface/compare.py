@@ -26,7 +26,8 @@ class Comparison:
         self.old_schemas, self.new_schemas = old.get("schemas", {}), new.get("schemas", {})
         self.followed = set()
 
-    def facts(self, old, new, where):
+    def facts(self, old, new, where, is_data=False):
+        """In data, such as a model's fields or a default, `takes` is a name like any other."""
         if isinstance(old, list):
             yield from (f"{where}: {item} is gone" for item in old if item not in new)
         elif not isinstance(old, dict):
@@ -36,12 +37,13 @@ class Comparison:
             for key in old:
                 if key not in new:
                     yield f"{where}: {key} is gone"
-                elif key in ("takes", "gives"):
+                elif key in ("takes", "gives") and not is_data:
                     yield from self.schema(old[key], new[key], where, is_result=key == "gives")
                 elif old[key] is self.old_schemas:  # Each is compared where it is used.
                     yield from self.facts(list(old[key]), list(new[key]), f"{where} > {key}")
                 else:
-                    yield from self.facts(old[key], new[key], f"{where} > {key}")
+                    holds_data = is_data or key == "fields"
+                    yield from self.facts(old[key], new[key], f"{where} > {key}", holds_data)
 
     def schema(self, old, new, where, is_result):
         """Nothing may be tighter. In a result, nothing may be looser either, since its readers
@@ -64,7 +66,7 @@ class Comparison:
         if key not in new:
             yield f"{where}: has lost its {key}"
         elif isinstance(old[key], dict) and isinstance(new[key], dict):  # A model may gain fields.
-            yield from self.facts(old[key], new[key], f"{where} > {key}")
+            yield from self.facts(old[key], new[key], f"{where} > {key}", is_data=True)
         elif old[key] != new[key]:
             yield f"{where}: its {key} was {old[key]}, and is now {new[key]}"
 

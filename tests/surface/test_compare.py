@@ -73,6 +73,19 @@ def test_a_removed_field_whatever_its_name(name):
         assert f"{name} is gone" in model_losses(direction, {name: (str, "")}, {})
 
 
+@pytest.mark.parametrize("name", ["takes", "gives"])
+def test_a_field_named_like_the_key_of_a_schema(name):
+    def part(alias, default):
+        model = {"fields": {name: alias}, "takes": {"default": {"inner": {name: default}}}}
+        return {"python": {"models": {"M": model}}}
+
+    assert losses(part("a", 1), part("a", 1)) == []
+    assert losses(part("a", 1), part("b", 2)) == [
+        f"python > models > M > fields > {name}: was a, and is now b",
+        f"python > models > M > default > inner > {name}: was 1, and is now 2",
+    ]
+
+
 def test_an_added_field_is_a_loss_only_if_a_caller_must_send_it():
     assert model_losses("gives", {}, {"x": int}) == ""
     assert model_losses("takes", {}, {"x": (int, 0)}) == ""
