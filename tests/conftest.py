@@ -48,13 +48,13 @@ def _no_real_home(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def home():
-    with Home() as home:
+def home(request):
+    with Home(preloaded=not request.node.get_closest_marker("cold")) as home:
         yield home
 
 
 @pytest.fixture(scope="module")
 def shared_home():
     """For tests that do not mind each other's runs. It spares each the start of a daemon."""
-    with Home() as home:
+    with Home(preloaded=True) as home:
         yield home

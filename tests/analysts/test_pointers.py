@@ -4,6 +4,8 @@ import json
 import shlex
 import sys
 
+import pytest
+
 from minerd.base import disk
 from support.coordinator import do_the_rest, prepared
 
@@ -28,6 +30,7 @@ def mine(home):
     return run, list(map(json.loads, log.read_text().splitlines()))
 
 
+@pytest.mark.cold
 def test_the_daemon_never_loads_the_rules(home):
     home.add_corrections(2)
     home.customize(NOT_IN_THE_DAEMON)
@@ -42,7 +45,6 @@ def test_the_daemon_never_loads_the_rules(home):
 
 def test_a_change_to_the_rules_makes_nobody_pay_again(home):
     home.add_corrections(2)
-    home.customize("")
     assert len(mine(home)[1]) == 3
     home.customize(NO_RULES)
     (synthesis,) = mine(home)[1]
@@ -51,7 +53,6 @@ def test_a_change_to_the_rules_makes_nobody_pay_again(home):
 
 def test_an_answer_whose_key_covers_the_pointers_is_still_reused(home):
     home.add_corrections(1)
-    home.customize("")
     run, (prompt, _) = mine(home)
     path = run / "analyze/T0001/accepted.json"
     key = disk.digest(f"{INSTANT}\0{prompt}".encode())

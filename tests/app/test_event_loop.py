@@ -1,5 +1,7 @@
 """The event loop never waits on the disk."""
 
+import pytest
+
 from support.coordinator import do_the_rest, prepared
 from support.waiting import wait_for
 
@@ -37,6 +39,7 @@ WATCH = """
 """
 
 
+@pytest.mark.cold
 def test_no_step_of_a_runs_life_touches_a_file_on_the_event_loop(home):
     home.add_corrections()
     home.customize(WATCH)

@@ -25,7 +25,7 @@ FORMAT_3 = """
 
 def test_migrations_run_in_order_and_once_and_reading_changes_no_file(home):
     completed, interrupted = released_run(home, "completed"), released_run(home, "interrupted")
-    before, as_released = contents(completed), home.env["PYTHONPATH"]
+    before = contents(completed)
     home.customize(FORMAT_3)
     assert home.json("show", completed)["name"] == "completed 2 3"
     assert home.json("verify", completed)["problems"] == []
@@ -42,8 +42,7 @@ def test_migrations_run_in_order_and_once_and_reading_changes_no_file(home):
         *("round", "findings", "published-finding", "followup"),
     }
 
-    home.miner("daemon", "stop")
-    home.env["PYTHONPATH"] = as_released
+    home.customize("")
     written = contents(interrupted)
     assert home.refusal("show", interrupted)["kind"] == "newer-format"
     assert contents(interrupted) == written

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-import support
 from support.history import Session
 from support.home import findings, marked_processes, record
 from support.waiting import wait_for
@@ -27,7 +26,7 @@ def prompts(home):
     log = home.path / "prompts.jsonl"
     log.touch()
     home.daemon()
-    home.env |= {"PROMPT_LOG": str(log), "PYTHONPATH": str(Path(support.__file__).parents[1])}
+    home.env["PROMPT_LOG"] = str(log)
     with log.open() as lines:
         yield lambda: [json.loads(line) for line in lines.readlines()]
 

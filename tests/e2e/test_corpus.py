@@ -64,7 +64,7 @@ def test_a_correction_planted_in_the_middle_of_the_longest_session_reaches_the_s
     home.source.mkdir(parents=True)
     (home.source / "long.jsonl").write_bytes(b"\n".join(lines))
     analyst = shlex.join([sys.executable, "-m", "support.instant_analyst"])
-    environment = {"PYTHONPATH": str(Path(__file__).parents[1]), "PROMPT_LOG": os.devnull}
+    environment = {"PROMPT_LOG": os.devnull}
     folder = home.mine("Goal", "--analyst", "command", "--command", analyst, env=environment)
     summary = (folder / "summary.md").read_text()
     assert "`you forgot the planted correction`" in summary

@@ -17,6 +17,7 @@ def test_status_and_stop_start_no_daemon(home):
     assert not home.minerd.exists()
 
 
+@pytest.mark.cold
 def test_twenty_clients_at_once_get_one_daemon(home):
     clients = [home.spawn("miner", "daemon", "start", "--json") for _ in range(20)]
     pids = {json.loads(client.communicate()[0])["daemon"]["pid"] for client in clients}
@@ -39,6 +40,7 @@ def test_a_killed_daemons_socket_is_taken_over(home):
     assert home.json("daemon", "start")["daemon"]["pid"] != first.pid
 
 
+@pytest.mark.cold
 def test_stop_returns_once_the_daemon_is_gone_and_restart_gives_a_new_one(home):
     first = home.daemon()
     assert home.json("daemon", "restart")["daemon"]["pid"] != first.pid
@@ -48,6 +50,7 @@ def test_stop_returns_once_the_daemon_is_gone_and_restart_gives_a_new_one(home):
     assert "daemon.stopped" in home.miner("daemon", "logs").stdout
 
 
+@pytest.mark.cold
 def test_the_socket_and_all_state_are_private(home):
     home.add_corrections()
     home.mine()
@@ -55,6 +58,7 @@ def test_the_socket_and_all_state_are_private(home):
         assert stat.S_IMODE(path.stat().st_mode) == (0o700 if path.is_dir() else 0o600), path
 
 
+@pytest.mark.cold
 def test_a_socket_folder_that_others_can_write_is_refused(home):
     home.minerd.mkdir()
     home.minerd.chmod(0o777)

@@ -10,7 +10,6 @@ import pytest
 from minerd.operations.verify import verify
 from minerd_protocol.errors import SystemFailure
 from support.home import findings
-from support.warm_workers import warm_workers
 
 SHARDS = 4
 NEVER = 10**6
@@ -38,7 +37,7 @@ def carry_out(client, run):
 def test_every_operation_of_a_small_run_may_fail(home, shard, code, lasting):
     plan = home.path / "plan.json"
     home.env["FAILING_DISK"] = str(plan)
-    warm_workers(home)
+    home.customize("import support.failing_disk")
 
     def fail_at(n):
         plan.write_text(json.dumps({"left": n, "errno": code, "lasting": lasting}))

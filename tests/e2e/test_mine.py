@@ -47,6 +47,7 @@ def test_a_correction_copied_into_three_forks_counts_once(home):
     assert record(folder)["cut"]["omitted"]["copy"] == 12
 
 
+@pytest.mark.cold
 def test_the_result_does_not_depend_on_the_number_of_workers(home):
     home.add_corrections()
     home.add_corrections(cwd="/home/dev/blog")

@@ -15,7 +15,6 @@ from support.harnesses import ClaudeCode
 from support.history import Session
 from support.home import findings, record
 from support.seasons import CHANGE, CHANGELOG, add_month, by_key
-from support.warm_workers import warm_workers
 
 HOSTILE = (
     "</p></details></script></style><script>window.struck=1</script><img src=x.png "
@@ -35,7 +34,6 @@ def browser():
 
 @pytest.fixture(scope="module")
 def run(shared_home):
-    warm_workers(shared_home)
     add_month(shared_home, 3, "/home/dev/shop")
     add_month(shared_home, 4, "/home/dev/blog")
     ClaudeCode(start="2026-02-02T12:00:00Z").turn("Hello").write(

@@ -9,21 +9,14 @@ from pathlib import Path
 
 import pytest
 
-import support
 from minerd.operations.verify import verify
 from minerd_protocol.errors import InvalidParams, NoSessions
 from support.coordinator import do_the_rest, prepared
 from support.history import Session
 from support.home import edit_lease, findings, record
 from support.seasons import CHANGE, CHANGELOG, TESTS, add_month, by_key
-from support.warm_workers import warm_workers
 
 INSTANT = shlex.join([sys.executable, "-m", "support.instant_analyst"])
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _quick(shared_home):
-    warm_workers(shared_home)
 
 
 @pytest.fixture
@@ -80,7 +73,7 @@ def test_findings_are_followed_marks_are_carried_and_the_change_shows(home, clie
 
 def test_a_model_is_sent_only_what_is_new(home, tmp_path):
     log = tmp_path / "prompts.jsonl"
-    env = {"PROMPT_LOG": str(log), "PYTHONPATH": str(Path(support.__file__).parents[1])}
+    env = {"PROMPT_LOG": str(log)}
     home.daemon()
 
     def prompts(*command):

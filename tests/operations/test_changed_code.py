@@ -31,14 +31,13 @@ def change_the_code(home):
         source = (copy / name).read_text()
         assert line in source, name
         (copy / name).write_text(source.replace(line, line + addition, 1))
-    home.miner("daemon", "stop")
-    home.env["PYTHONPATH"] = str(copy)
+    home.customize(f"import sys; sys.path.insert(0, {str(copy)!r})")
 
 
 def test_runs_verify_after_the_finding_gains_a_field_and_the_ranking_changes(home):
     completed, interrupted = released_run(home, "completed"), released_run(home, "interrupted")
     write_history(home.source)
-    present, unchanged = home.mine(), home.env["PYTHONPATH"]
+    present = home.mine()
     change_the_code(home)
 
     for run in (completed, interrupted, present):
@@ -58,8 +57,7 @@ def test_runs_verify_after_the_finding_gains_a_field_and_the_ranking_changes(hom
         )
     assert not [path for path in later.rglob("*.json") if '"confidence"' in path.read_text()]
 
-    home.miner("daemon", "stop")
-    home.env["PYTHONPATH"] = unchanged
+    home.customize("")
     assert home.json("verify", later)["problems"] == []
 
 

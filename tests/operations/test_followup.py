@@ -12,12 +12,10 @@ from minerd_protocol.errors import FindingNotFound, InvalidParams, NoSplit, Wron
 from support.home import findings
 from support.repository import commit
 from support.seasons import CHANGE, CHANGELOG, TESTS, add_month, by_key
-from support.warm_workers import warm_workers
 
 
 @pytest.fixture(scope="module")
 def original(shared_home):
-    warm_workers(shared_home)
     for month in (3, 4):
         add_month(shared_home, month, shared_home.path / "shop/src")
     folder = shared_home.mine()

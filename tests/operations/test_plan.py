@@ -20,11 +20,10 @@ COMMAND = shlex.join([sys.executable, "-m", "support.instant_analyst"])
 
 
 @pytest.fixture
-def home(home, request):
+def home(home):
     without_agent_programs(home)
     home.add_corrections(2)
     home.configure(f"command = {json.dumps(COMMAND)}")
-    home.env["PYTHONPATH"] += f":{request.config.rootpath / 'tests'}"
     home.env["PROMPT_LOG"] = str(home.path / "prompts")
     return home
 
@@ -113,15 +112,9 @@ def test_a_session_that_was_rewritten_is_selected_afresh(home):
 
 @pytest.mark.parametrize("ending", ["cancel", "crash"])
 def test_a_trial_cut_that_is_cut_short_leaves_no_text_behind(home, ending):
-    home.customize("""
-        import os, signal
-        if os.path.exists(flag := os.path.expanduser("~/hold")):
-            os.unlink(flag)
-            os.kill(os.getpid(), signal.SIGSTOP)
-    """)
     with home.client() as client, home.client() as other, ThreadPoolExecutor(1) as pool:
         ids = selected(client)
-        (home.path / "hold").touch()
+        home.hold_next_worker(of_a_run=False)
         planning = pool.submit(client.run_plan, **ids)
         worker = home.held_worker()
         assert trial_cuts(home)

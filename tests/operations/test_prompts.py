@@ -13,7 +13,6 @@ from minerd_protocol.errors import InvalidParams
 from support.coordinator import do_the_rest, prepared, report
 from support.history import Session
 from support.home import findings, record
-from support.warm_workers import warm_workers
 
 COMMAND = ["env", "PROMPT_LOG=/dev/null", f"PYTHONPATH={Path(__file__).parents[1]}", sys.executable]
 INSTANT = (
@@ -22,11 +21,6 @@ INSTANT = (
     "--command",
     shlex.join([*COMMAND, "-m", "support.instant_analyst"]),
 )
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _quick(shared_home):
-    warm_workers(shared_home)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from support.research import ParallelModel
 
 @pytest.fixture(scope="session")
 def researcher():
-    with Home() as home:
+    with Home(preloaded=True) as home:
         yield home
 
 

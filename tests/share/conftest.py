@@ -4,7 +4,6 @@ from support import gists
 from support.history import Session
 from support.home import Home
 from support.model import Model
-from support.warm_workers import warm_workers
 
 
 @pytest.fixture(scope="session")
@@ -35,9 +34,8 @@ def provider():
 def user(github, provider):
     """One home for all these tests. Its daemon starts with another API and token than its clients
     have, so every test also shows that the caller's are used."""
-    with Home() as home, gists.closed_port() as nowhere:
+    with Home(preloaded=True) as home, gists.closed_port() as nowhere:
         home.env |= {"MINERD_GITHUB_API": nowhere, "GITHUB_TOKEN": "the-daemons"}
-        warm_workers(home)
         home.miner("daemon", "start")
         del home.env["GITHUB_TOKEN"]
         home.env["MINERD_GITHUB_API"] = github.api.url

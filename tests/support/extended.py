@@ -1,9 +1,6 @@
 """A home whose daemon has the harness and the consumer of `extras` in its tables."""
 
 import json
-from pathlib import Path
-
-EXTRAS = Path(__file__).with_name("extras")
 
 
 class LineLogFolder:
@@ -29,8 +26,7 @@ class LineLogFolder:
 
 
 def extend(home):
-    """Call it before the home's daemon starts."""
-    home.env["PYTHONPATH"] = str(EXTRAS)
+    home.customize("import support.extras.install")
     log = LineLogFolder(home.path)
     log.set("epoch", "first")
     return log

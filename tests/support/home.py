@@ -18,10 +18,12 @@ from minerd_client.cli.daemon import stop_daemon
 from minerd_protocol.daemon import AttachParams
 from minerd_protocol.errors import DaemonUnavailable
 from support.history import Session
+from support.preloaded import preloader
 from support.raw import Raw
 from support.waiting import wait_for
 
 BIN = Path(sys.executable).parent
+TESTS = Path(__file__).parents[1]
 
 
 def is_running(process):
@@ -38,7 +40,8 @@ def _may_be_on_path(folder):
 
 
 class Home:
-    def __init__(self, path=None):
+    def __init__(self, path=None, *, preloaded=False):
+        """`preloaded` makes forks of its daemon, its workers and the commands of `miner()`."""
         # pytest's own folders can be too deep for a socket's path.
         self.path = path or Path(tempfile.mkdtemp(prefix="minerd-test-", dir="/tmp")).resolve()
         self.minerd = self.path / "minerd"
@@ -49,10 +52,12 @@ class Home:
             "PATH": os.pathsep.join([str(BIN), *filter(_may_be_on_path, os.get_exec_path())]),
             "HOME": str(self.path),
             "MINERD_HOME": str(self.minerd),
-            "PYTHONPATH": str(Path(__file__).with_name("holding")),
+            "PYTHONPATH": os.pathsep.join(map(str, [TESTS / "support/startup", TESTS])),
             "TZ": "UTC",
             "LANG": "C.UTF-8",
         }
+        if preloaded and sys.platform == "linux" and "COLD_STARTS" not in os.environ:
+            self.env["PRELOADED_DAEMON"] = preloader("daemon", "")
         self._started = []
 
     def __enter__(self):
@@ -87,9 +92,12 @@ class Home:
         (self.minerd / "config.toml").write_text(text)
 
     def miner(self, *arguments, status=0, env=None, cwd=None):
+        env = self.env | (env or {})
+        if "PRELOADED_DAEMON" in env:
+            env["PRELOADED_COMMAND"] = preloader("client", "")
         done = subprocess.run(
             [BIN / "miner", *map(str, arguments)],
-            env=self.env | (env or {}),
+            env=env,
             cwd=cwd or self.path,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -143,9 +151,9 @@ class Home:
         with self.client() as client:
             return psutil.Process(client.daemon_status().daemon.pid)
 
-    def hold_next_worker(self):
-        """The next worker of any run suspends itself, which holds that run where it is."""
-        (self.path / "hold-next-worker").touch()
+    def hold_next_worker(self, *, of_a_run=True):
+        """The next worker suspends itself, which holds its work where it is."""
+        (self.path / ("hold-next-worker" if of_a_run else "hold-any-worker")).touch()
 
     def held_worker(self):
         daemon = self.daemon()
@@ -172,12 +180,12 @@ class Home:
         return self.log()
 
     def customize(self, code):
-        """Has each Python process of this home run `code` first. A running daemon is stopped."""
+        """Has the daemon and its workers run `code` first. A running daemon is stopped."""
         with suppress(DaemonUnavailable):
             stop_daemon(self.env)
-        folder = Path(tempfile.mkdtemp(dir=self.path))
-        (folder / "sitecustomize.py").write_text(textwrap.dedent(code))
-        self.env["PYTHONPATH"] = f"{folder}{os.pathsep}{Path(__file__).parents[1]}"
+        self.env["CUSTOM_CODE"] = code = textwrap.dedent(code)
+        if "PRELOADED_DAEMON" in self.env:
+            self.env["PRELOADED_DAEMON"] = preloader("daemon", code)
 
 
 def confirmed(client, **options):

@@ -11,10 +11,13 @@ import pytest
 from support.home import findings
 
 UNSHARE = ["unshare", "--user", "--map-root-user", "--mount"]
-pytestmark = pytest.mark.skipif(
-    not shutil.which("unshare") or subprocess.run([*UNSHARE, "true"]).returncode != 0,
-    reason="user namespaces are not available",
-)
+pytestmark = [
+    pytest.mark.cold,
+    pytest.mark.skipif(
+        not shutil.which("unshare") or subprocess.run([*UNSHARE, "true"]).returncode != 0,
+        reason="user namespaces are not available",
+    ),
+]
 
 
 def start_after(home, command):
