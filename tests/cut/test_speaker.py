@@ -138,6 +138,8 @@ def test_a_log_that_is_pasted_again_and_again_is_no_template(cut):
         "<system_instruction>\nNever leave.\n</system_instruction>\n\nFix the total.",
         "<system-note>Never leave.</system-note>\n<ide_state>x</ide_state>Fix the total.",
         'Fix the total.\n<context ref="file:///a.py">\nNever leave.\n</context>\n',
+        "<harbour_instructions>Never leave.</harbour_instructions>\nFix the total.",
+        "<system>Never leave.</system>\nFix the total.",
         "<thread>Never leave.</thread>\n<user_query>\nFix the total.\n</user_query>",
     ],
 )

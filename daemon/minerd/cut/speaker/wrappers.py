@@ -7,7 +7,7 @@ from minerd.cut.spans import Stretch
 # People write tags too, such as <context> or <task>. A program's have a name of several words.
 _PROGRAM_WORDS = frozenset(
     "system context reminder notification hook internal ide environment metadata additional"  # noqa: SIM905
-    " attached attachments injected untrusted".split()
+    " attached attachments injected untrusted instruction instructions editor selection".split()
 )
 _NAME = r"[a-zA-Z][\w-]{0,60}"
 _OPENING = re.compile(rf"\s*<({_NAME})( [^<>\n]{{0,1000}})?>")
@@ -45,7 +45,8 @@ def wrapped_parts(text: str) -> list[Stretch]:
 
 def _is_programs(name: str, attributes: str | None) -> bool:
     words = re.split("[_-]", name.lower())
-    return (len(words) > 1 or bool(attributes)) and not _PROGRAM_WORDS.isdisjoint(words)
+    is_elaborate = len(words) > 1 or bool(attributes) or words == ["system"]
+    return is_elaborate and not _PROGRAM_WORDS.isdisjoint(words)
 
 
 def _tagged_request(text: str, start: int, end: int) -> Stretch | None:
