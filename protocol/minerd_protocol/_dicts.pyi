@@ -915,6 +915,7 @@ class SourceDetail(TypedDict):
     sessionsByHarness: dict[str, int]
     optional: bool
     otherFiles: int
+    emptyFiles: list[str]
     problems: list[Problem]
 
 class SourceList(TypedDict):

@@ -38,6 +38,8 @@ class SourceDetail(Source):
     optional: bool = False
     """A harness's default folder, which is missing if that harness is not used."""
     other_files: int
+    empty_files: list[str] = []
+    """Those of the other files that are named like a session, but have nothing in them."""
     problems: list[Problem]
     """Files and records that cannot be used: at most 100 for each file."""
 

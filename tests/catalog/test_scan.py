@@ -93,3 +93,11 @@ def test_all_damage_is_counted_and_the_first_hundred_are_listed(tmp_path):
 def test_only_a_session_that_starts_with_minerds_mark_is_its_own(listed):
     assert listed(Session().turn(f"{PROMPT_MARK}\nAnalyse this.")).status == "own"
     assert listed(Session().turn("hello").turn(PROMPT_MARK)).status == "session"
+
+
+def test_an_empty_file_is_noted_until_it_holds_a_session(tmp_path):
+    (file := tmp_path / "s.jsonl").touch()
+    empty = scan(str(file), None, LIMIT)
+    Session().turn("Go").write(file)
+
+    assert (empty.status, scan(str(file), empty, LIMIT).status) == ("empty", "session")

@@ -72,6 +72,8 @@ def _describe(found: list[dicts.SourceDetail]) -> Iterator[str]:
         if source["otherFiles"]:
             holds += f"; {plural(source['otherFiles'], 'other file')} passed over"
         yield f"  {holds if source['exists'] else 'does not exist'}"
+        if empty := source["emptyFiles"]:
+            yield f"  {plural(len(empty), 'empty file')}: {empty[0]}{', …' if empty[1:] else ''}"
         for problem in source["problems"][:_PROBLEMS_SHOWN]:
             line = f":{problem['line']}" if problem["line"] else ""
             yield f"  {problem['path']}{line}: {problem['reason']}"

@@ -82,6 +82,8 @@ def scan(
         else:
             info = os.stat(path)
             unread.identity, unread.stamp = identity_of(info), stamp_of(info)
+            if not info.st_size and path.endswith(".jsonl"):
+                unread.status = "empty"
         if earlier and (earlier.resume_state or earlier.stamp == unread.stamp):
             # Whatever goes wrong with what was cached, a read from the start is still right.
             with suppress(Exception), open_session(path, max_line_bytes, key=key) as session:

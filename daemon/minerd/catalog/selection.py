@@ -24,6 +24,7 @@ from minerd_protocol.selection import Damaged, Doubted, HarnessTotals, Selection
 from minerd_protocol.source import Problem, Project
 
 _NAMES = [harness.name for harness in HARNESSES]
+PASSED_OVER = ("other", "empty")
 _PLACED = ("session", "unsupported", "own")
 
 # The id and the file of a session that is being written. The file, where known, is exact.
@@ -170,7 +171,7 @@ def choose(
     timed = timeframe.start or timeframe.end
     for item in listings:
         if item.status not in _PLACED:
-            if item.status != "other":
+            if item.status not in PASSED_OVER:
                 chosen.unusable.append(item)
             continue
         path, wanted, unwanted = verdict_on(item.project, item.address, item.main)

@@ -154,6 +154,7 @@ def _detail(source: Source, listings: list[Listing]) -> SourceDetail:
         bytes=sum(item.length for item in sessions),
         sessions_by_harness=selecting.counts(sessions),
         optional=source.origin in DEFAULT_ORIGINS,
-        other_files=sum(1 for item in listings if item.status == "other"),
+        other_files=sum(1 for item in listings if item.status in selecting.PASSED_OVER),
+        empty_files=[item.path for item in listings if item.status == "empty"],
         problems=selecting.problems(listings),
     )
