@@ -23,6 +23,7 @@ class Operations:
     run_preview = Operation(methods.RUN_PREVIEW)
     run_analysts = Operation(methods.RUN_ANALYSTS)
     run_model = Operation(methods.RUN_MODEL)
+    run_offer = Operation(methods.RUN_OFFER)
     run_open = Operation(methods.RUN_OPEN)
     run_select = Operation(methods.RUN_SELECT)
     run_plan = Operation(methods.RUN_PLAN)

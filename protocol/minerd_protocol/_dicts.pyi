@@ -155,6 +155,7 @@ class FindingFacts(TypedDict):
     otherProposals: list[str]
     featured: bool
     partOf: str | None
+    number: int | None
 
 class Finding(TypedDict):
     id: str
@@ -179,6 +180,7 @@ class Finding(TypedDict):
     otherProposals: list[str]
     featured: bool
     partOf: str | None
+    number: int | None
     evidence: list[Evidence]
 
 class LapsedFinding(TypedDict):
@@ -193,6 +195,12 @@ class EarlierRun(TypedDict):
     runId: str
     lastDate: str | None
     lapsed: list[LapsedFinding]
+    nothingNew: bool
+
+class RuleGroup(TypedDict):
+    files: list[str]
+    isUsersOwn: bool
+    rules: list[str]
 
 class FindingsParams(TypedDict):
     run: str
@@ -211,6 +219,9 @@ class FindingPage(TypedDict):
     trends: dict[Literal["new", "continuing", "not-seen-since"], int]
     earlier: EarlierRun | None
     countedAnswer: str
+    rules: list[RuleGroup]
+    moreRules: int
+    background: dict[str, int]
 
 class ReportFile(TypedDict):
     runId: str
@@ -262,6 +273,7 @@ class FindingContext(TypedDict):
     otherProposals: list[str]
     featured: bool
     partOf: str | None
+    number: int | None
     evidence: list[Evidence]
     mergedInto: str | None
     dropped: str | None
@@ -638,6 +650,16 @@ class Estimate(TypedDict):
 class ModelInfo(TypedDict):
     model: str
     terms: Terms | None
+
+class ModelOffer(TypedDict):
+    goal: str
+    detail: Literal["prompts"] | None
+    analyst: Literal["signals", "pi", "claude", "codex", "command", "coordinator"]
+    missing: list[Literal["signals", "pi", "claude", "codex", "command", "coordinator"]]
+    inputTokens: int
+    outputTokens: int
+    cost: float | None
+    pricedAs: str | None
 
 class ModelParams(TypedDict):
     analyst: Literal["pi", "claude", "codex"]
@@ -1253,6 +1275,8 @@ class Call(Protocol):
     @overload
     def __call__(self, method: Literal["run.model"], params: ModelParams) -> ModelInfo: ...
     @overload
+    def __call__(self, method: Literal["run.offer"], params: RunParams) -> ModelOffer: ...
+    @overload
     def __call__(self, method: Literal["run.open"], params: Keyed = ...) -> Intake: ...
     @overload
     def __call__(self, method: Literal["run.select"], params: SelectParams) -> Selected: ...
@@ -1396,6 +1420,8 @@ def as_dict(model: models.LapsedFinding) -> LapsedFinding: ...
 @overload
 def as_dict(model: models.EarlierRun) -> EarlierRun: ...
 @overload
+def as_dict(model: models.RuleGroup) -> RuleGroup: ...
+@overload
 def as_dict(model: models.FindingPage) -> FindingPage: ...
 @overload
 def as_dict(model: models.ReportFile) -> ReportFile: ...
@@ -1473,6 +1499,8 @@ def as_dict(model: models.CutSize) -> CutSize: ...
 def as_dict(model: models.Estimate) -> Estimate: ...
 @overload
 def as_dict(model: models.ModelInfo) -> ModelInfo: ...
+@overload
+def as_dict(model: models.ModelOffer) -> ModelOffer: ...
 @overload
 def as_dict(model: models.Options) -> Options: ...
 @overload

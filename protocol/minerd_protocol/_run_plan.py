@@ -92,6 +92,22 @@ class Estimate(Model):
     terms: Terms | None = None
 
 
+class ModelOffer(Model):
+    """A `run.reuse` that would have a model read a run's cut, roughly priced."""
+
+    goal: str
+    detail: Literal["prompts"] | None
+    analyst: Analyst
+    missing: list[Analyst]
+    """Where no model is installed, the programs to choose from. `analyst` is the first."""
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+    """US dollars, at the list prices of `pricedAs`."""
+    priced_as: str | None
+    """The model in the settings, or else the one that this history used most."""
+
+
 class CutSize(Model):
     detail: Detail
     tasks: int

@@ -3,11 +3,14 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from minerd_protocol._declare import Method
 from minerd_protocol.base import Count, Model
 from minerd_protocol.run import RunParams
+
+# A finding's id, or its number in the run's ranking.
+FindingReference = Annotated[str, BeforeValidator(lambda it: str(it) if type(it) is int else it)]
 
 
 class Evidence(Model):
@@ -92,6 +95,8 @@ class FindingFacts(Model):
     """It occurred once, and yet is listed with those that recur, as a standing order is."""
     part_of: str | None = None
     """It only repeats one correction of that finding, which is not of kind `correction`."""
+    number: int | None = None
+    """Its place in the run's ranking, from 1. A finding that was merged or dropped has none."""
 
 
 class Finding(FindingFacts):
@@ -114,13 +119,24 @@ class EarlierRun(Model):
     last_date: str | None
     """The last day that it covered."""
     lapsed: list[LapsedFinding]
+    nothing_new: bool = False
+    """No history was added since. A finding that follows an earlier one then has no trend."""
+
+
+class RuleGroup(Model):
+    """The proposed rules that belong in the same files. An older run names none."""
+
+    files: list[str]
+    is_users_own: bool
+    """The files hold for every project."""
+    rules: list[str]
 
 
 class FindingsParams(RunParams):
-    finding: str | None = None
-    """The id of one finding. With none, a page of all, in rank order."""
+    finding: FindingReference | None = None
+    """The id or the number of one finding. With none, a page of all, in rank order."""
     recurring: bool = False
-    """Leave out the one-offs that are not featured."""
+    """Leave out the background, and the one-offs that are not featured."""
     dismissed: bool = False
     """Also list those that the user dismissed."""
     offset: Annotated[int, Field(ge=0)] = 0
@@ -140,6 +156,11 @@ class FindingPage(Model):
     earlier: EarlierRun | None = None
     counted_answer: str = ""
     """The answer for a person to read: a finding's number and counts stand in for its id."""
+    rules: list[RuleGroup] = []
+    """The foremost that the whole run proposes, as in its summary."""
+    more_rules: int = 0
+    background: dict[str, int] = {}
+    """The occurrences of the findings of kind `self-corrected`, by title."""
 
 
 RUN_FINDINGS = Method("run.findings", FindingsParams, FindingPage, "A completed run's findings.")

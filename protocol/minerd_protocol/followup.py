@@ -7,7 +7,7 @@ from pydantic import Field
 
 from minerd_protocol._declare import Method, Tool, ToolParams
 from minerd_protocol.base import Count, Model, Text
-from minerd_protocol.findings import Evidence, Finding, Mark
+from minerd_protocol.findings import Evidence, Finding, FindingReference, Mark
 from minerd_protocol.run import AnalystChoice, Choice, Keyed, Place, RunInfo, RunParams
 
 Verdict = Literal["improved", "worse", "no-clear-change", "too-little-data"]
@@ -21,8 +21,8 @@ class ReportFile(Model):
 
 
 class ContextParams(RunParams):
-    finding: str
-    """The id of a published finding, or of one that a task reported."""
+    finding: FindingReference
+    """The id or the number of a published finding, or the id of one that a task reported."""
     page: Count = 1
 
 
@@ -61,8 +61,8 @@ class FindingContext(Finding):
 
 
 class MarkParams(RunParams):
-    finding: str
-    """A task's finding stands for the published one that it was merged into."""
+    finding: FindingReference
+    """An id or a number. A task's finding stands for the one that it was merged into."""
     status: Literal["applied", "dismissed", "open"]
     """`open` takes a mark back."""
     at: Moment | None = None

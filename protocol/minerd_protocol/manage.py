@@ -6,6 +6,7 @@ from pydantic import Field
 
 from minerd_protocol._declare import ActiveRunParams, Approved, Method, Tool, ToolParams
 from minerd_protocol.base import Count, Detail, Model, Params, Text
+from minerd_protocol.findings import FindingReference
 from minerd_protocol.run import AnalystChoice, Choice, Keyed, Place, RunInfo, RunParams
 
 
@@ -146,8 +147,8 @@ class Browse(ToolParams):
 
 
 class Inspect(ActiveRunParams):
-    part: str | None = None
-    """`summary`, `tasks`, or the id of a task or a finding. With none, an overview."""
+    part: FindingReference | None = None
+    """`summary`, `tasks`, a task's id, or a finding's number or id. With none, an overview."""
     page: Count = 1
 
 

@@ -20,6 +20,7 @@ from minerd_protocol._run_plan import AnalystOffer as AnalystOffer
 from minerd_protocol._run_plan import CutSize as CutSize
 from minerd_protocol._run_plan import Estimate as Estimate
 from minerd_protocol._run_plan import ModelInfo as ModelInfo
+from minerd_protocol._run_plan import ModelOffer as ModelOffer
 from minerd_protocol._run_plan import ModelParams as ModelParams
 from minerd_protocol._run_plan import Options as Options
 from minerd_protocol._run_plan import Plan as Plan
@@ -124,6 +125,12 @@ RUN_MODEL = Method(
     ModelParams,
     ModelInfo,
     "The model that an analyst would use, or why it cannot work. No model is called.",
+)
+RUN_OFFER = Method(
+    "run.offer",
+    RunParams,
+    ModelOffer,
+    "What a model would take to read a run's cut. No program is started.",
 )
 RUN_OPEN = Method("run.open", Keyed, Intake, "Begin a run's intake.")
 RUN_SELECT = Method(

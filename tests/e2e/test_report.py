@@ -76,16 +76,16 @@ def test_the_keyboard_reaches_a_filter_an_exchange_and_a_copy_button(run, visit)
                 return page.keyboard.press("Enter")
         pytest.fail(f"Tab does not reach {selector}")
 
-    assert len(shown_titles(page)) == 4
+    assert len(shown_titles(page)) == len(findings(run))
     tab_to(".skip")
-    tab_to("button[data-kind=correction]")
-    assert len(shown_titles(page)) == 2
+    tab_to(f"button[data-kind={changelog['kind']}]")
+    assert len(shown_titles(page)) == [f["kind"] for f in findings(run)].count(changelog["kind"])
     card = f"#{changelog['id'].replace('/', '-')}"
     assert page.locator("mark:visible").count() == 0
     tab_to(f"{card} .quote > summary")
     opened = page.locator(".quote[open]")
     assert opened.locator("mark").inner_text() == "you forgot to update the changelog again"
-    assert opened.locator(".by").inner_text() == "Human · 2026-03-24 · shop"
+    assert opened.locator(".by").inner_text() == "You · 2026-03-24 · shop"
     assert "Released." in opened.locator(".turn.assistant").first.inner_text()
     tab_to(f"{card} .copy")
     page.get_by_role("status").filter(has_text="Copied").wait_for(state="attached")
@@ -99,7 +99,7 @@ def test_a_project_filters_findings_and_quotes_and_a_link_undoes_that(run, visit
     assert {text.rpartition(" ")[2] for text in page.locator(".by:visible").all_inner_texts()} == {
         "blog"
     }
-    page.locator("#comparison").get_by_role("link", name="leaves the changelog").click()
+    page.locator("#comparison").get_by_role("link", name="changelog").first.click()
     assert "changelog" in page.locator("article:target:visible").inner_text()
 
 
@@ -114,13 +114,9 @@ def test_the_charts_and_the_coverage_add_up(run, visit):
     assert (widths[0], sum(widths)) == (cut["shown"], cut["entries"])
     assert "Claude Code\n1 session" in page.locator("#coverage dl").inner_text()
     assert "  - Claude Code: 1 session" in (run / "summary.md").read_text()
-    assert page.locator("#comparison .tag").all_inner_texts() == [
-        "worse",
-        "improved",
-        "improved",
-        "no clear change",
-    ]
-    assert page.locator("#comparison .interval svg").count() == 4
+    verdicts = page.locator("#comparison .tag").all_inner_texts()
+    assert list(dict.fromkeys(verdicts)) == ["worse", "improved", "no clear change"]
+    assert page.locator("#comparison .interval svg").count() == len(verdicts)
 
 
 def test_the_theme_follows_the_system_and_the_switch_and_a_phone_needs_no_sideways_scroll(

@@ -150,7 +150,7 @@ def test_the_tool_starts_nothing_until_the_user_has_agreed(home, client):
     assert "signals" in question.message
     assert (client.run_list().total, client.daemon_status().runs) == (1, [])
     done = client.agent_call(**call, dialogs=True, answers={question.id: True})
-    assert "0 new, 0 continuing" in done.text
+    assert ("Nothing is new" in done.text, "not seen since" in done.text) == (True, False)
 
 
 def test_a_comparison_says_so_when_an_applied_finding_was_not_found_again(home, client):

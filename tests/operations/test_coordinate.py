@@ -155,7 +155,7 @@ def test_the_last_round_sees_the_rules_in_force_and_ignored_needs_a_later_occurr
     (finding,) = findings(run.path)
     assert (finding["status"], finding["rule"]["occurrencesSince"]) == ("ignored", 2)
     summary = Path(run.path, "summary.md").read_text()
-    assert "**Ignored:** `Update the changelog.`" in summary
+    assert "You have this rule, and had to say it 2 times since" in summary
     assert "## Proposed rules" not in summary
 
 

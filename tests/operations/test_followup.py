@@ -42,9 +42,9 @@ def client(shared_home):
 def test_a_tasks_finding_is_shown_in_its_context_without_its_source(shared_home, run, ids, client):
     shown = shared_home.miner("show", run, "t0001/f1").stdout
     assert f"Merged into {ids[CHANGELOG]}." in shown
-    assert "  human      Release 3.1\n  tool ✗     $ python app.py\n" in shown
+    assert "  you        Release 3.1\n  tool ✗     $ python app.py\n" in shown
     assert (
-        "  assistant  Released.\n> human      »you forgot to update the changelog again«" in shown
+        "  assistant  Released.\n> you        »you forgot to update the changelog again«" in shown
     )
     last = client.run_context(run=str(run), finding=ids["python"], page=3)
     assert (last.pages, len(last.exchanges), last.occurrences) == (5, 5, 24)
@@ -107,7 +107,7 @@ def test_marks_are_dated_kept_hidden_and_taken_back(shared_home, run, ids, clien
     page = client.run_findings(run=str(run))
     assert (page.hidden, ids[CHANGELOG] in [f.id for f in page.findings]) == (1, False)
     before, shelved = (run / "report.html").read_text().split('<details id="dismissed"')
-    assert ("leaves the changelog" in before, "leaves the changelog" in shelved) == (False, True)
+    assert ("changelog" in before, "changelog" in shelved) == (False, True)
     assert verify(run).problems == []
     client.run_mark(run=str(run), finding=ids[CHANGELOG], status="open")
     assert client.run_findings(run=str(run)).hidden == 0

@@ -52,7 +52,7 @@ def test_the_standing_goal_also_has_the_failures_that_the_analyst_never_saw(home
     assert (failure["kind"], failure["sessions"]) == ("tool-failure", 2)
     assert findings(folder)[-1] == failure
     assert "command not found" in shown
-    assert "python" in (folder / "summary.md").read_text()
+    assert "python" in (folder / "summary.md").read_text().partition("## Tool failures")[2]
     assert verify(folder).problems == []
     (folder / "plan" / failure["evidence"][0]["task"] / "snippet.md").write_text("Forged")
     assert "was changed" in verify(folder).problems[0]

@@ -9,6 +9,7 @@ import pytest
 
 from minerd.base import disk
 from minerd.operations.verify import verify
+from minerd_protocol.errors import FindingNotFound
 from support.coordinator import prepared, report
 from support.history import Session
 
@@ -125,7 +126,8 @@ def test_the_last_round_gives_the_order_and_the_lead_everywhere(
     assert [finding["title"] for finding in findings[:5]] == [*order, "Tabs"]
     assert re.findall(r"^### \d\. (.*)", summary, re.M) == order
     assert re.findall(r"^ \d\. (.*)", terminal, re.M) == order
-    assert re.findall(r'"rank">\d</span> (.*)</h3>', (run / "report.html").read_text()) == order
+    cards = re.findall(r'"rank">(\d)</span> (.*)</h3>', (run / "report.html").read_text())
+    assert cards == [(str(n), each["title"]) for n, each in enumerate(findings[:-1], 1)]
     # The latest quote would lead otherwise.
     assert summary.index("you forgot the changelog") < summary.index("add a changelog entry")
     assert "you forgot the changelog" in terminal
@@ -160,8 +162,34 @@ def test_rules_are_grouped_by_the_file_that_is_read(shared_home, summary):
     assert re.search(r"your own `\S+/agent/AGENTS.md`:\n\n```text\n- Update the changelog", summary)
 
 
+def test_the_terminal_ends_with_the_rules_ready_to_paste(shared_home, run):
+    *_, own, of_all = shared_home.miner("show", run).stdout.split("\n\n")
+    assert own.endswith(f"{shared_home.path}/shop/CLAUDE.md, if you agree:\n- Never force-push.")
+    assert of_all.endswith("/agent/AGENTS.md, if you agree:\n- Update the changelog.\n")
+
+
+def test_a_number_names_the_same_finding_whatever_is_dismissed(
+    shared_home, run, findings, tmp_path
+):
+    copy = str(shutil.copytree(run, tmp_path / "copy"))
+    assert shared_home.json("mark", copy, 1, "dismissed")["finding"] == findings[0]["id"]
+    assert re.findall(r"^ (\d)\. ", shared_home.miner("show", copy).stdout, re.M) == list("234")
+    with shared_home.client() as client:
+        for number in (1, 2, 5):
+            [listed] = client.run_findings(run=copy, finding=number).findings
+            shown = client.run_context(run=copy, finding=str(number))
+            assert (listed.id, listed.number) == (findings[number - 1]["id"], number)
+            assert (shown.id, shown.number) == (listed.id, number)
+        for unknown in ("0", "99", "-1", "²", "9" * 5000):
+            for method in (client.run_findings, client.run_context):
+                with pytest.raises(FindingNotFound):
+                    method(run=copy, finding=unknown)
+
+
 def test_no_proposal_is_lost(summary):
-    assert "**In force:** `Answer briefly.`" in summary
+    assert re.search(
+        r"have this rule, and had to say it 2 times before .*`Answer briefly.`", summary
+    )
     assert "Also proposed: Use tabs." in summary
     assert "- Buttons are blue. (T" in summary
 

@@ -4,7 +4,7 @@ missing, the tests start to go unrun, and another model does the work."""
 from support.history import Session
 
 CHANGE = "2026-04-01"
-CHANGELOG, TESTS = "skipped-changelog", "unrun-tests"
+CHANGELOG, TESTS = "changelog", "tests"
 
 
 def add_month(home, month, project, sessions=12):
@@ -23,8 +23,10 @@ def add_month(home, month, project, sessions=12):
 
 
 def by_key(findings):
-    """The missing `python` is known as "python"."""
+    """Each is known by a word of its quotes, however the signals word it."""
     return {
-        "python" if "python" in finding["title"] else finding["key"]: finding
-        for finding in findings
+        word: finding
+        for finding in reversed(findings)
+        for word in (CHANGELOG, TESTS, "python")
+        if any(word in item["quote"] and not item["context"] for item in finding["evidence"])
     }

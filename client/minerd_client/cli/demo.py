@@ -11,11 +11,13 @@ import click
 
 from minerd_client._connection import Connection
 from minerd_client.cli.daemon import stop_daemon
+from minerd_client.cli.finding_text import wrapped
 from minerd_client.cli.mine import mine, run_job
 from minerd_client.cli.options import OptionValues
 from minerd_client.cli.output import MinerCommand, tell
 from minerd_client.demo import write_history
 from minerd_protocol._known import HARNESS_VARIABLES
+from minerd_protocol._wording.offer_text import WHAT_A_MODEL_ADDS
 from minerd_protocol.errors import DaemonUnavailable
 
 # Variables that start like this could lead to the user's own state or history.
@@ -41,8 +43,15 @@ def demo() -> None:
         arguments = ["--all-projects", "--yes", "--workdir", str(kept), "--name", "synthetic-demo"]
         try:
             with Connection(environment, home) as connection:
-                run_job(connection, cast(OptionValues, mine.make_context("mine", arguments).params))
+                given = cast(OptionValues, mine.make_context("mine", arguments).params)
+                run_job(connection, given, offering=False)
         finally:
             with suppress(DaemonUnavailable):
                 stop_daemon(environment)
-    tell(["", "Now try your own: run `miner mine` in a project's folder."])
+    tell(
+        [
+            "",
+            *wrapped(WHAT_A_MODEL_ADDS, 0),
+            "Now try your own: run `miner mine` in a project's folder.",
+        ]
+    )

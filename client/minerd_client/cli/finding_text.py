@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from minerd_protocol import _dicts as dicts
-from minerd_protocol._wording import comparison_text
+from minerd_protocol._wording import comparison_text, run_text
 from minerd_protocol._wording.formats import Heading, plural
 from minerd_protocol._wording.run_text import dates, finding_counts, proposal_lines
 
@@ -55,21 +55,40 @@ def top_findings(run: dicts.RunInfo, page: dicts.FindingPage) -> Iterator[str]:
     if not page["findings"]:
         yield "Nothing was found more than once. The summary lists any one-offs."
         yield ""
-    for number, finding in enumerate(page["findings"], 1):
-        yield Heading(f"{number:>2}. {finding['title']}")
-        yield f"    {_byline(finding)}"
-        for item in finding["evidence"]:
-            pasted = " (pasted)" if item.get("pasted") else ""
-            yield from wrapped(f'"{clipped(item["quote"], _QUOTE_CHARACTERS)}"{pasted}', 4)
-        for line in proposal_lines(finding):
-            yield from wrapped(line, 4)
+    groups = page.get("rules", [])  # An older daemon sends neither these nor a finding's number.
+    pasteable = {rule for group in groups for rule in group["rules"]}
+    for place, finding in enumerate(page["findings"], 1):
+        yield from _listed(finding, finding.get("number") or place, pasteable)
         yield ""
     for lapsed in comparison_text.lapsed(page["earlier"])[:_LAPSED] if page["earlier"] else ():
-        yield from wrapped(f"Not seen since {lapsed['lastDate']}: {lapsed['title']}", 0)
+        yield from wrapped(f"Not found again: {lapsed['title']} (last on {lapsed['lastDate']})", 0)
+    if background := run_text.background(page.get("background", {})):
+        yield from wrapped(background, 0)
     more = page["total"] - len(page["findings"])
-    rest = f"{plural(more, 'more recurring finding')}, and all" if more else "All"
+    rest = f"{plural(more, 'more finding')}, and all" if more else "All"
     yield f"{rest} the evidence: {os.path.join(folder(run), 'summary.md')}"
     yield f"To click through it: {shlex.join(['miner', 'report', folder(run)])}"
+
+
+def _listed(finding: dicts.Finding, number: int, pasteable: set[str]) -> Iterator[str]:
+    yield Heading(f"{number:>2}. {finding['title']}")
+    yield f"    {_byline(finding)}"
+    for item in finding["evidence"]:
+        pasted = " (pasted)" if item.get("pasted") else ""
+        yield from wrapped(f'"{clipped(item["quote"], _QUOTE_CHARACTERS)}"{pasted}', 4)
+    for line in proposal_lines(finding, pasteable):
+        yield from wrapped(line, 4)
+
+
+def rules_to_paste(page: dicts.FindingPage) -> Iterator[str]:
+    """Each is one line with no margin, so that it is pasted as it is meant."""
+    for group in page.get("rules", ()):
+        files = " and ".join(group["files"] or ["AGENTS.md"])
+        scope = " for every project," if group["isUsersOwn"] else ""
+        yield from ("", Heading(f"Rules{scope} to paste into {files}, if you agree:"))
+        yield from (f"- {' '.join(rule.split())}" for rule in group["rules"])
+    if more := page.get("moreRules"):
+        yield f"The summary has {more:,} more."
 
 
 def whole_finding(finding: dicts.FindingContext) -> Iterator[str]:
@@ -102,7 +121,8 @@ def _turn(turn: dicts.Turn) -> Iterator[str]:
     if turn["skipped"]:
         yield f"  {'…':<10} {plural(turn['skipped'], 'entry', 'entries')}"
     text = "".join(f"»{s['text']}«" if s["quoted"] else s["text"] for s in turn["spans"])
-    label = f"{'>' if turn['cited'] else ' '} {turn['speaker']}{' ✗' * turn['failed']}"
+    speaker = run_text.speaker(turn["speaker"])
+    label = f"{'>' if turn['cited'] else ' '} {speaker}{' ✗' * turn['failed']}"
     first, *rest = "\n".join(wrapped(text.strip(), _TURN_INDENT)).split("\n")
     for line in [f"{label:<{_TURN_INDENT}}{first.lstrip()}", *rest]:
         yield Heading(line) if turn["cited"] else line

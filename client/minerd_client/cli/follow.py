@@ -12,10 +12,9 @@ from minerd_client.cli.progress import showing_progress
 from minerd_client.cli.questions import approve
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._remedies import for_terminal
-from minerd_protocol._wording import run_text
+from minerd_protocol._wording import offer_text, run_text
 from minerd_protocol._wording.formats import describe_usage, plural
-
-_TOP_FINDINGS = 7
+from minerd_protocol.errors import MinerError
 
 
 def follow(
@@ -31,10 +30,12 @@ def see_to_the_end(
     given: options.OptionValues,
     *,
     planned: bool = False,
+    offering: bool = True,
 ) -> None:
     """Sees a run that this command set going as far as the daemon takes it. Ctrl-C cancels it.
 
     With `planned`, the user has just confirmed its plan, which is not told again.
+    With `offering`, a run of the rules ends with the command that has a model read the same cut.
     """
     if run["goal"] and run["analyst"] == "signals" and run["state"] != "completed" and not planned:
         warn(["the signals analyst follows fixed rules and will not interpret your goal."])
@@ -47,7 +48,7 @@ def see_to_the_end(
             run = follow(connection, run["runId"], "prepared" if is_handed_over else "ended")
     except (KeyboardInterrupt, click.Abort):
         run = connection.call("run.cancel", {"run": run["runId"]})
-    show_run(connection, run, brief=True)
+    show_run(connection, run, brief=True, offering=offering)
     exit_if_stopped(run)
     if run["analyst"] == "coordinator" and run["cut"] and run["state"] != "completed":
         if not run["options"]["delegates"]:
@@ -68,17 +69,30 @@ def _approve_cost(connection: Connection, run_id: str, planned: bool) -> dicts.R
     return run
 
 
-def show_run(connection: Connection, run: dicts.RunInfo, *, brief: bool = False) -> None:
+def show_run(
+    connection: Connection, run: dicts.RunInfo, *, brief: bool = False, offering: bool = True
+) -> None:
     """`brief` leaves out what the user has just been shown."""
     page, advice = None, []
     if run["state"] == "completed" and not wants_json():
         folder = finding_text.folder(run)
         page = connection.call(
-            "run.findings", {"run": folder, "recurring": True, "limit": _TOP_FINDINGS, "quotes": 1}
+            "run.findings",
+            {"run": folder, "recurring": True, "limit": run_text.TOP_FINDINGS, "quotes": 1},
         )
-        if run["goal"] and run["analyst"] == "signals":
-            advice = next_steps.reuse_with_a_model(run, connection.call("run.analysts"))
+        if run["analyst"] == "signals" and offering:
+            # A run that this command did not make may lie where its id is not looked for.
+            advice = _offer_a_model(connection, folder, run["runId"] if brief else folder)
     emit(run, lambda: [*_describe(run, page, brief), *advice])
+
+
+def _offer_a_model(connection: Connection, folder: str, reference: str) -> list[str]:
+    try:
+        offer = connection.call("run.offer", {"run": folder})
+    except MinerError:  # The findings stand even if the cut is gone, or the daemon is older.
+        return []
+    text = finding_text.wrapped(offer_text.offer(offer), 0)
+    return ["", *text, f"  {next_steps.reuse(reference, offer)}"]
 
 
 def _describe(run: dicts.RunInfo, page: dicts.FindingPage | None, brief: bool) -> Iterator[str]:
@@ -93,6 +107,7 @@ def _describe(run: dicts.RunInfo, page: dicts.FindingPage | None, brief: bool) -
         yield f"Used: {describe_usage(run['usage'])}."
     if brief and run["cut"] and run["cut"]["secrets"]:
         yield f"Redacted: {plural(run['cut']['secrets'], 'secret')}."
+    yield from finding_text.rules_to_paste(page)
 
 
 def exit_if_stopped(run: dicts.RunInfo) -> None:

@@ -30,7 +30,7 @@ def mark(
 ) -> None:
     """Record what you did about a finding.
 
-    `open` takes a mark back.
+    FINDING is its number or its id. `open` takes a mark back.
     """
     with options.connect() as connection:
         marked = connection.call(

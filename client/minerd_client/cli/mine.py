@@ -51,7 +51,7 @@ def prepare(**given: Unpack[options.OptionValues]) -> None:
         run_job(connection, {**given, "detach": False})
 
 
-def run_job(connection: Connection, given: options.OptionValues) -> None:
+def run_job(connection: Connection, given: options.OptionValues, *, offering: bool = True) -> None:
     intake = connection.call("run.open")
     warn(intake["warnings"])
     with cancelled_on_failure(connection, intake["runId"]):
@@ -65,7 +65,7 @@ def run_job(connection: Connection, given: options.OptionValues) -> None:
                 dicts.ConfirmParams, options.run_params(run_id, approved["coverageId"], given)
             )
         run = start_cut(connection, confirmation)
-    see_to_the_end(connection, run, given, planned=planned)
+    see_to_the_end(connection, run, given, planned=planned, offering=offering)
 
 
 @contextmanager

@@ -4,7 +4,6 @@ import math
 import shlex
 
 from minerd_protocol import _dicts as dicts
-from minerd_protocol._wording.goals import STANDING_GOAL
 
 
 def owner(run: dicts.RunInfo) -> str | None:
@@ -35,18 +34,7 @@ def resume(run: dicts.RunInfo) -> str:
     return as_owner(run, "resume", *words, *["--delegates"] * kept["delegates"])
 
 
-def reuse_with_a_model(run: dicts.RunInfo, offer: dicts.AnalystOffer) -> list[str]:
-    """For a run whose goal the rules did not interpret."""
-    assert run["goal"] is not None
-    ready = [
-        each["name"]
-        for each in offer["installed"]
-        if each["callsModel"] and (offer["command"] or "command" not in each["options"])
-    ]
-    names = ready or [each["name"] for each in offer["missing"]]
-    analyst = offer["suggested"] if offer["suggested"] in ready else names[0]
-    words = ["miner", "reuse", run["runId"], run["goal"], "--analyst", str(analyst)]
-    if run["goal"] == STANDING_GOAL:
-        words += ["--detail", "prompts"]
-    first = "" if ready else f", install {' or '.join(names)}, and name it here"
-    return [f"To have a model answer your goal from the same cut{first}:", f"  {shlex.join(words)}"]
+def reuse(reference: str, offer: dicts.ModelOffer) -> str:
+    detail = ["--detail", offer["detail"]] if offer["detail"] else []
+    words = [reference, offer["goal"], *detail, "--analyst", offer["analyst"]]
+    return shlex.join(["miner", "reuse", *words])

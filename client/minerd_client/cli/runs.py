@@ -57,7 +57,7 @@ def _listing(page: dicts.RunList) -> Iterator[str]:
 def show(reference: str, part: str | None, page: int) -> None:
     """Show a run, a finding in context, a task's output, the summary or the tasks.
 
-    RUN is an id, a unique prefix of one, a folder, or `last`.
+    RUN is an id, a unique prefix of one, a folder, or `last`. FINDING is its number or its id.
     """
     with options.connect() as connection:
         if part is None:

@@ -11,6 +11,7 @@ from minerd.api.tool_context import ToolContext, tool, tool_result
 from minerd.api.watch import run_status
 from minerd.cut.text import shorten
 from minerd.operations import browse, results
+from minerd.operations.offer import offer
 from minerd.operations.services import Services
 from minerd.operations.verify import verify
 from minerd.rpc.dispatch import Call
@@ -32,6 +33,7 @@ from minerd_protocol.manage import (
 )
 from minerd_protocol.run import (
     ListParams,
+    ModelOffer,
     RunInfo,
     RunList,
     RunParams,
@@ -63,6 +65,11 @@ async def show(services: Services, run: Run, call: Call, params: RunParams) -> R
 @handles_run(methods.RUN_FINDINGS)
 async def findings(services: Services, run: Run, call: Call, params: FindingsParams) -> FindingPage:
     return await results.findings(services, run, params)
+
+
+@handles_run(methods.RUN_OFFER)
+async def offer_model(services: Services, run: Run, call: Call, params: RunParams) -> ModelOffer:
+    return await offer(services, run, call.caller)
 
 
 @handles_run(methods.RUN_TASKS)

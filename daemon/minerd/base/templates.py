@@ -12,7 +12,7 @@ from minerd.base.markdown_text import code, fenced, inline, prose
 from minerd_protocol import PROMPT_MARK
 from minerd_protocol._wording.comparison_text import words
 from minerd_protocol._wording.formats import describe_usage, format_size, harness_name, plural
-from minerd_protocol._wording.run_text import amount
+from minerd_protocol._wording.run_text import amount, speaker
 
 
 def render(template: str, **values: object) -> str:
@@ -36,6 +36,8 @@ def new_environment(**options: Any) -> jinja2.Environment:
         amount=amount,
         harness=harness_name,
         words=words,
+        speaker=speaker,
+        bulleted="- {}".format,
     )
     return environment
 

@@ -1,44 +1,45 @@
 """A page of a completed run's findings, with the marks that they have now. It blocks."""
 
-from itertools import count
 from pathlib import Path
 
 from minerd.findings.ranking import best_quotes
-from minerd.findings.sections import FINDING_ID
 from minerd.followup.marks import FollowUp
-from minerd.publish.answer import reference, with_references
-from minerd.publish.findings_file import read_findings
-from minerd_protocol.errors import FindingNotFound
-from minerd_protocol.findings import Finding, FindingPage, FindingsParams
+from minerd.publish.advice import proposed_rules
+from minerd.publish.answer import references, with_references
+from minerd.publish.findings_file import no_such_finding, number_in, read_findings
+from minerd.publish.shelves import Shelves, is_background, is_dismissed, is_one_off
+from minerd_protocol.findings import Finding, FindingFacts, FindingPage, FindingsParams
 
 
 def findings_page(folder: Path, digest: str, page: FindingsParams) -> FindingPage:
     head, findings = read_findings(folder, digest)
-    marks = FollowUp.read(folder).model_dump(mode="json")["marks"]
-    hidden = None if page.dismissed or page.finding else "dismissed"
+    marks = FollowUp.read(folder).marks
     result = FindingPage.model_validate({**head, "total": 0})
-    named, references, numbers = set(FINDING_ID.findall(result.answer)), {}, count(1)
-    for stored in findings:
-        mark = marks.get(stored["id"], stored.get("mark"))
-        is_one_off = stored["occurrences"] == 1 and not stored.get("featured")
-        number = None if is_one_off or (mark and mark["status"] == "dismissed") else next(numbers)
-        if stored["id"] in named:
-            counts = stored["occurrences"], stored["sessions"], stored.get("kinds", {})
-            references[stored["id"]] = reference(number, *counts)
-        if page.finding not in (None, stored["id"]) or (page.recurring and is_one_off):
+    wanted = page.finding and (number_in(page.finding) or page.finding.strip().upper())
+    ranking: list[FindingFacts] = []
+    for number, stored in enumerate(findings, 1):
+        facts = FindingFacts.model_validate({**stored, "number": number})
+        facts.mark = marks.get(facts.id, facts.mark)
+        ranking.append(facts)
+        if wanted and wanted not in (facts.id, number):
             continue
-        if mark and mark["status"] == hidden:
+        if page.recurring and (is_one_off(facts) or is_background(facts)):
+            continue
+        if is_dismissed(facts) and not (page.dismissed or wanted):
             result.hidden += 1
             continue
         if page.offset <= result.total < page.offset + page.limit:
-            finding = Finding.model_validate({**stored, "mark": mark})
+            finding = Finding.model_validate({**stored, "number": number, "mark": facts.mark})
             if page.quotes:
                 finding.evidence = best_quotes(finding.evidence, page.quotes)
             result.findings.append(finding)
         result.total += 1
-        if trend := stored.get("trend"):
-            result.trends[trend] = result.trends.get(trend, 0) + 1
+        if facts.trend:
+            result.trends[facts.trend] = result.trends.get(facts.trend, 0) + 1
     if page.finding and not result.total:
-        raise FindingNotFound(f"Run {head['runId']} has no finding {page.finding}.")
-    result.counted_answer = with_references(result.answer, references.__getitem__)
+        raise no_such_finding(head["runId"], page.finding)
+    shelves, counts = Shelves(ranking), references(result.answer, ranking)
+    result.counted_answer = with_references(result.answer, counts.__getitem__)
+    result.rules, result.more_rules = proposed_rules(shelves.recurring, result.answer)
+    result.background = dict(shelves.background)
     return result

@@ -95,6 +95,18 @@ def link_to_earlier(
     published.findings = [f.model_copy(update=dict(links[f.id])) for f in published.findings]
 
 
+def note_if_nothing_is_new(
+    published: Published, cycles: CutCycles, earlier: EarlierRunSnapshot
+) -> None:
+    """With no history added, "not seen since" would pass for an improvement."""
+    read = earlier.last_lines
+    is_same = all(each.last_line <= read.get(source, 0) for source, each in cycles.sessions.items())
+    if is_same and published.earlier:
+        published.earlier.nothing_new = True
+        for finding in (finding for finding in published.findings if finding.earlier_ids):
+            finding.trend = None
+
+
 def follow(
     earlier: EarlierRunSnapshot, findings: Sequence[Finding]
 ) -> tuple[dict[str, Link], EarlierRun]:

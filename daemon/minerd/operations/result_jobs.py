@@ -3,17 +3,18 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 from minerd.base import disk
 from minerd.base.timeframe import zone
 from minerd.followup.completed import CompletedRun
-from minerd.followup.lineage import link_to_earlier, snapshot
+from minerd.followup.lineage import link_to_earlier, note_if_nothing_is_new, snapshot
 from minerd.followup.marks import FollowUp
 from minerd.followup.splits import typed_split
 from minerd.publish.cut_cycles import CutCycles
 from minerd.publish.exchanges import exchanges, in_reading_order
-from minerd.publish.findings_file import FINDINGS, read_findings
+from minerd.publish.findings_file import FINDINGS, no_such_finding, number_in, read_findings
 from minerd.publish.published import Published, PublishedFinding, stored_quote
 from minerd.publish.rule_files import RuleFiles
 from minerd.publish.run_facts import RunFacts
@@ -61,8 +62,13 @@ class RunHandle:
     def split(self, typed: str, run: CompletedRun) -> Split:
         return typed_split(typed, run.repositories(self.cwd), self.environment, self.time_zone)
 
-    def not_found(self, id: str) -> FindingNotFound:
-        return FindingNotFound(f"Run {self.record.run_id} has no finding {id}.")
+    def finding_id(self, reference: str) -> str:
+        """That of the finding with this number in the ranking, or else the id as it was typed."""
+        number, digest = number_in(reference), self.record.digests.get(FINDINGS)
+        if number and digest:
+            for stored in islice(read_findings(self.folder, digest)[1], number - 1, None):
+                return stored["id"]
+        return reference.strip().upper()
 
 
 def publish(handle: RunHandle, first: Iterable[Callable[[], object]] = ()) -> dict[str, str]:
@@ -76,6 +82,7 @@ def publish(handle: RunHandle, first: Iterable[Callable[[], object]] = ()) -> di
     published = Published.of(merged, facts.zone, files)
     if earlier := earlier_snapshot(handle.folder, handle.record):
         link_to_earlier(published, merged.findings, earlier)
+        note_if_nothing_is_new(published, cycles, earlier)
     digests = {
         FINDINGS: published.write(facts),
         SUMMARY: write_summary(facts, published, merged.authors),
@@ -97,19 +104,22 @@ def earlier_file(handle: RunHandle) -> bytes:
 
 
 def context(request: ContextParams, handle: RunHandle) -> FindingContext:
-    facts, id = handle.facts(), request.finding.strip().upper()
+    facts, id = handle.facts(), handle.finding_id(request.finding)
     latest, dropped = tracing.fate(facts.run, id)
     published = None
     if digest := handle.record.digests.get(FINDINGS):
-        stored = (f for f in read_findings(facts.run, digest)[1] if f["id"] == latest)
-        published = next(map(PublishedFinding.load, stored), None)
+        for number, stored in enumerate(read_findings(facts.run, digest)[1], 1):
+            if stored["id"] == latest:
+                published = PublishedFinding.load(stored)
+                published.number = number
+                break
     if published and latest == id:
         finding = published
         FollowUp.read(facts.run).put_on([finding])
     elif found := tracing.reported(facts.run, facts.cut, id):
         finding = PublishedFinding.of(found, facts.zone)
     else:
-        raise handle.not_found(request.finding)
+        raise no_such_finding(handle.record.run_id, request.finding)
     evidence = in_reading_order(finding.evidence)
     pages = -(-len(evidence) // _EXCHANGES_A_PAGE)
     if request.page > pages:
@@ -130,14 +140,14 @@ def context(request: ContextParams, handle: RunHandle) -> FindingContext:
 
 def mark(request: MarkParams, handle: RunHandle) -> Marked:
     run = handle.completed()
-    id, dropped = tracing.fate(handle.folder, request.finding.strip().upper())
+    id, dropped = tracing.fate(handle.folder, handle.finding_id(request.finding))
     if dropped:
         message = f"{request.finding} was dropped in synthesis, so there is nothing to mark."
         raise FindingNotFound(message)
     if (finding := run.published.find(id)) is None:
         if whole := run.published.find(id.rpartition("/C")[0]):
             raise FindingNotFound(f"{id} cannot be marked by itself.", f"Mark {whole.id}.")
-        raise handle.not_found(request.finding)
+        raise no_such_finding(handle.record.run_id, request.finding)
     finding.mark = run.follow_up.marks[id] = _new_mark(request, finding.mark, handle, run)
     if request.status == "applied":
         run.follow_up.split = None  # The report is to show the comparison at this date.

@@ -1,6 +1,6 @@
 """Writes a run's results, in a worker: `findings.json`, `summary.md` and `report.html`.
 
-`published` gathers the findings that synthesis left, in rank order and with their counts. `advice`
-picks the rules to lead with. `findings_file`, `summary` and `report` each write one file, and
-`exchanges` takes what surrounds each quote from the cut.
+`published` gathers the findings that synthesis left, in rank order and with their counts. `shelves`
+tells where each is shown, and `advice` picks the rules to lead with. `findings_file`, `summary` and
+`report` each write one file, and `exchanges` takes what surrounds each quote from the cut.
 """

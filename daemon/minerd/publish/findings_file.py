@@ -4,6 +4,7 @@ thousand quotes, which parsed all at once would take five times the file's size.
 No string in JSON holds a line break, so indentation alone tells where a finding ends.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from minerd.publish.stored import (
     StoredFindingsFile,
     StoredPublishedFinding,
 )
+from minerd_protocol._remedies import THE_RUN, command, remedy
+from minerd_protocol.errors import FindingNotFound
 
 FINDINGS = "findings.json"
 
@@ -62,6 +65,16 @@ def read_findings(
         upgraded(FINDINGS_FILE.name, head | {"findings": []}, path),
         (_unstamped(upgraded(PUBLISHED_FINDING.name, each | version, path)) for each in findings),
     )
+
+
+def number_in(reference: str) -> int | None:
+    """A finding's number is its place in this file, so no mark ever changes it."""
+    return int(reference) if re.fullmatch(r"\s*[0-9]{1,9}\s*", reference) else None
+
+
+def no_such_finding(run_id: str, reference: str) -> FindingNotFound:
+    hint = remedy("Give a number or an id that {} lists.", command("show", THE_RUN))
+    return FindingNotFound(f"Run {run_id} has no finding {reference}.", hint)
 
 
 def _unstamped(finding: Any) -> Any:

@@ -15,6 +15,7 @@ from minerd.findings.finding import Evidence, Finding
 from minerd.findings.kinds import CORRECTION, LASTING
 from minerd.findings.ranking import ranked
 from minerd.findings.sections import FINDING_ID
+from minerd.publish import shelves
 from minerd.publish.cut_cycles import milliseconds
 from minerd.publish.findings_file import read_findings, write_findings
 from minerd.publish.rule_files import RuleFiles
@@ -26,6 +27,7 @@ from minerd.publish.stored import (
     StoredQuote,
 )
 from minerd.tasks.rounds import Author, MergedFindings
+from minerd_protocol._dicts import as_dict
 from minerd_protocol._wording import run_text
 from minerd_protocol.base import Model
 from minerd_protocol.findings import EarlierRun, FindingFacts
@@ -74,14 +76,13 @@ class PublishedFinding(FindingFacts):
         return [item for item in self.evidence if not item.context]
 
     @property
-    def is_one_off(self) -> bool:
-        """Such a finding is shown in the appendix."""
-        return self.occurrences == 1 and not self.featured
-
-    @property
     def spread(self) -> str:
         kinds = run_text.other_kinds(self.kind, self.kinds)
         return run_text.spread(self.occurrences, self.sessions, kinds)
+
+    @property
+    def rule_in_force(self) -> str:
+        return run_text.rule_in_force(as_dict(self)) if self.rule or self.status else ""
 
     def is_lower_bound(self, authors: Mapping[str, Author]) -> bool:
         """A rule cites all that it finds. A model may cite only some."""
@@ -94,7 +95,7 @@ class PublishedFinding(FindingFacts):
 
     @property
     def is_dismissed(self) -> bool:
-        return self.mark is not None and self.mark.status == "dismissed"
+        return shelves.is_dismissed(self)
 
 
 def stored_quote(item: Evidence) -> StoredQuote:
@@ -156,6 +157,10 @@ class Published(Model):
     unsynthesised: list[str]
     earlier: EarlierRun | None = None
 
+    def model_post_init(self, _context: object, /) -> None:
+        for number, finding in enumerate(self.findings, 1):
+            finding.number = number
+
     @classmethod
     def of(cls, merged: MergedFindings, where: tzinfo, files: RuleFiles) -> "Published":
         """This is where a run's findings are ranked, once."""
@@ -200,27 +205,27 @@ class Published(Model):
 
 
 def _in_order(merged: MergedFindings, where: tzinfo) -> list[PublishedFinding]:
-    """The last round's order, and code's for what no model ordered. The one-offs then go last, so
-    that a finding's number is the same wherever it is shown."""
-    if merged.order is None:
-        return [PublishedFinding.of(f, where) for f in ranked(merged.findings.values())]
+    """The last round's order, and code's for what it did not order. The one-offs then go last, so
+    that the findings which are listed have the first numbers."""
     rest = dict(merged.findings)
-    findings = [PublishedFinding.of(rest.pop(id), where) for id in merged.order]
+    ordered = [PublishedFinding.of(rest.pop(id), where) for id in merged.order or ()]
+    others = [PublishedFinding.of(finding, where) for finding in ranked(rest.values())]
     named = set(FINDING_ID.findall(merged.answer))
     outranks_an_order = False
-    for finding in (finding for finding in reversed(findings) if finding.occurrences == 1):
-        is_order = any(
-            item.kind in LASTING and not item.pasted
-            for item in finding.counted
-            if item.speaker == "human"
-        )
+    for finding in (finding for finding in reversed(ordered) if finding.occurrences == 1):
         # A quote has one kind, so an order that is given as a correction shows only by its rank.
-        is_order |= outranks_an_order and finding.kind == CORRECTION
+        is_order = _is_order(finding) or (outranks_an_order and finding.kind == CORRECTION)
         if finding.id in named or (finding.proposal and is_order):
             finding.featured = True
             outranks_an_order |= is_order
-    findings += (PublishedFinding.of(finding, where) for finding in ranked(rest.values()))
-    return sorted(findings, key=lambda finding: finding.is_one_off)
+    for finding in others:
+        if finding.occurrences == 1 and finding.proposal and _is_order(finding):
+            finding.featured = True
+    return sorted(ordered + sorted(others, key=shelves.is_background), key=shelves.is_one_off)
+
+
+def _is_order(finding: PublishedFinding) -> bool:
+    return any(e.kind in LASTING and e.speaker == "human" and not e.pasted for e in finding.counted)
 
 
 def _corrections_apart(

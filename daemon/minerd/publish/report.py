@@ -8,15 +8,17 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from minerd.publish import advice, charts
+from minerd.publish.answer import references
 from minerd.publish.cut_cycles import CutCycles
 from minerd.publish.exchanges import exchanges, in_reading_order
 from minerd.publish.markup import render_html
 from minerd.publish.published import Published, PublishedFinding
 from minerd.publish.run_facts import RunFacts, coverage_values
 from minerd.publish.seal import write_sealed
+from minerd.publish.shelves import Shelves
 from minerd.tasks.rounds import Author
 from minerd_protocol._dicts import as_dict
-from minerd_protocol._wording import comparison_text
+from minerd_protocol._wording import comparison_text, run_text
 from minerd_protocol.followup import Comparison, Exchange
 
 MOST_BYTES = 9_000_000
@@ -43,7 +45,7 @@ class _Room:
     """What a page holds at most. Beyond this a browser gets slow, and nobody reads on."""
 
     recurring: int = 200
-    listed: int = 200  # Each of one-offs, dismissed findings and the lists of the appendix.
+    listed: int = 200  # Each of the closed shelves and the lists of the appendix.
     quotes: int = 1200
 
     def halved(self) -> "_Room":
@@ -52,7 +54,6 @@ class _Room:
 
 @dataclass
 class _Card:
-    rank: int
     finding: PublishedFinding
     weeks: list[charts.Week]
     projects: list[int]
@@ -80,20 +81,21 @@ def _render(run: ReportContent, room: _Room) -> str:
     cited = sorted({item.project for finding in published.findings for item in finding.evidence})
     projects = {project: number for number, project in enumerate(cited)}
 
-    def card(rank: int, finding: PublishedFinding) -> _Card:
+    def card(finding: PublishedFinding) -> _Card:
         own = {projects[item.project] for item in finding.counted}
         weeks = calendar.weeks(run.cycles.occurrences(finding.evidence))
-        return _Card(rank, finding, weeks, sorted(own), finding.is_lower_bound(run.authors))
+        return _Card(finding, weeks, sorted(own), finding.is_lower_bound(run.authors))
 
     def shelf(findings: list[PublishedFinding], most: int) -> _Shelf:
-        return _Shelf([card(*each) for each in _foremost(findings, most)], len(findings))
+        return _Shelf(list(map(card, findings[:most])), len(findings))
 
-    kept = [finding for finding in published.findings if not finding.is_dismissed]
-    recurring = [finding for finding in kept if not finding.is_one_off]
+    placed = Shelves(published.findings)
+    recurring = placed.recurring
     shelves = {
-        "recurring": shelf(recurring, room.recurring),
-        "one_offs": shelf([finding for finding in kept if finding.is_one_off], room.listed),
-        "dismissed": shelf([f for f in published.findings if f.is_dismissed], room.listed),
+        "recurring": shelf(placed.main, room.recurring),
+        "failures": shelf(placed.failures, room.listed),
+        "one_offs": shelf(placed.one_offs, room.listed),
+        "dismissed": shelf(placed.dismissed, room.listed),
     }
     cards = [card for shelf in shelves.values() for card in shelf.cards]
     _share_out_quotes(run, cards, room.quotes)
@@ -110,10 +112,11 @@ def _render(run: ReportContent, room: _Room) -> str:
         **shelves,
         **_comparison_values(run),
         on_page={card.finding.id for card in cards},
-        references=advice.references(published),
+        references=references(published.answer, published.findings),
         run_id=facts.run_id,
         answer=published.answer,
-        overview=advice.overview([card.finding for card in shelves["recurring"].cards]),
+        foremost=recurring[: run_text.TOP_FINDINGS],
+        background=run_text.background(placed.background),
         rules=rules,
         more_rules=more_rules,
         skills=advice.proposed_skills([card.finding for card in shelves["recurring"].cards]),
@@ -131,16 +134,6 @@ def _render(run: ReportContent, room: _Room) -> str:
         local=local,
         ratio_position=charts.ratio_position,
     )
-
-
-def _foremost(findings: list[PublishedFinding], most: int) -> list[tuple[int, PublishedFinding]]:
-    """With their ranks. A long list of corrections must not crowd out every other kind."""
-    seen: Counter[str] = Counter()
-    turns = []
-    for rank, finding in enumerate(findings, 1):
-        seen[finding.kind] += 1
-        turns.append((seen[finding.kind] > most // 10, rank))
-    return [(rank, findings[rank - 1]) for rank in sorted(rank for _, rank in sorted(turns)[:most])]
 
 
 def _share_out_quotes(run: ReportContent, cards: list[_Card], most: int) -> None:

@@ -144,6 +144,7 @@ class StoredEarlier(TypedDict):
     runId: str
     lastDate: str | None
     lapsed: list[StoredLapsed]
+    nothingNew: NotRequired[bool]
 
 
 class StoredFindingsFile(TypedDict):

@@ -12,12 +12,13 @@ from minerd.findings.finding import Evidence
 from minerd.findings.kinds import CHORE, REQUEST, STANDING_ORDER
 from minerd.findings.ranking import best_quotes
 from minerd.publish import advice
-from minerd.publish.answer import with_references
+from minerd.publish.answer import references, with_references
 from minerd.publish.published import Published, PublishedFinding
 from minerd.publish.run_facts import RunFacts, coverage_values, is_rule_based
+from minerd.publish.shelves import Shelves
 from minerd.tasks.rounds import Author
 from minerd_protocol._dicts import as_dict
-from minerd_protocol._wording import comparison_text
+from minerd_protocol._wording import comparison_text, run_text
 
 SUMMARY = "summary.md"
 
@@ -25,6 +26,7 @@ _QUOTES = 3
 # Beyond these, a summary is no longer read. findings.json has all.
 _FINDINGS_IN_FULL = 100
 _LISTED = 200
+_FAILURES = 5
 
 
 def write_summary(facts: RunFacts, published: Published, authors: Mapping[str, Author]) -> str:
@@ -33,8 +35,12 @@ def write_summary(facts: RunFacts, published: Published, authors: Mapping[str, A
 
 
 def _summary(facts: RunFacts, published: Published, authors: Mapping[str, Author]) -> str:
-    findings = [finding for finding in published.findings if not finding.is_dismissed]
-    recurring = [finding for finding in findings if not finding.is_one_off]
+    shelves = Shelves(published.findings)
+    recurring = shelves.recurring
+    findings, counts = (
+        recurring + shelves.one_offs,
+        references(published.answer, published.findings),
+    )
     rules, more_rules = advice.proposed_rules(recurring, published.answer)
     dropped: dict[str, list[str]] = {}
     for each in published.dropped:
@@ -44,16 +50,19 @@ def _summary(facts: RunFacts, published: Published, authors: Mapping[str, Author
     text = render(
         "publish/templates/summary.md.j2",
         **coverage_values(facts, authors),
-        answer=with_references(published.answer, advice.references(published).__getitem__),
-        reviewed_rules=[f for f in findings if f.rule or f.status in ("ignored", "remove")],
-        overview=advice.overview(recurring),
+        answer=with_references(published.answer, counts.__getitem__),
+        in_force=[f for f in findings if f.rule_in_force],
+        background=run_text.background(shelves.background),
         rules=rules,
         more_rules=more_rules,
         skills=advice.proposed_skills(recurring),
-        recurring=recurring[:_FINDINGS_IN_FULL],
-        more_recurring=len(recurring[_FINDINGS_IN_FULL:]),
-        one_offs=[finding for finding in findings if finding.is_one_off],
-        dismissed=[finding for finding in published.findings if finding.is_dismissed],
+        recurring=shelves.main[:_FINDINGS_IN_FULL],
+        more_recurring=len(shelves.main[_FINDINGS_IN_FULL:]),
+        foremost=recurring[: run_text.TOP_FINDINGS],
+        failures=shelves.failures[:_FAILURES],
+        more_failures=len(shelves.failures[_FAILURES:]),
+        one_offs=shelves.one_offs,
+        dismissed=shelves.dismissed,
         since_earlier=earlier and comparison_text.since_earlier(earlier, trends),
         lapsed=comparison_text.lapsed(earlier) if earlier else [],
         follow_up=_trend_and_mark,

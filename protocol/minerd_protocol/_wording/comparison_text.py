@@ -97,6 +97,13 @@ def mark(of: dicts.Mark | None) -> str:
 def since_earlier(earlier: dicts.EarlierRun, trends: Mapping[Any, int]) -> str:
     """`trends` are those of the recurring findings."""
     counts = {"new": 0, "continuing": 0, "not-seen-since": 0, **trends}
+    if earlier.get("nothingNew"):
+        found, missed = counts["new"], len(lapsed(earlier))
+        same = f"Nothing is new: no history was added since run {earlier['runId']}."
+        differs = (
+            f" This analysis of it has {plural(found, 'other finding')}, and lacks {missed:,}."
+        )
+        return same + differs * bool(found or missed)
     counts["not-seen-since"] += len(lapsed(earlier))
     listed = ", ".join(f"{count:,} {words(trend)}" for trend, count in counts.items())
     return f"Against run {earlier['runId']}, which read up to {earlier['lastDate']}: {listed}."

@@ -1,6 +1,6 @@
 """Coverage, runs and findings in words."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording.formats import (
@@ -15,7 +15,10 @@ from minerd_protocol._wording.formats import (
 )
 from minerd_protocol._wording.project_text import excluded_in_doubt, how_to_add, may_belong
 
+TOP_FINDINGS = 7  # So many lead the terminal, the summary and the report.
 _USUAL_CONTEXT = 150_000  # Tokens, less what an agent needs for itself.
+# The kinds of quote that are the user's own words.
+_SAID = {"correction", "request", "standing-order", "repeated-instruction", "chore", "preference"}
 
 
 def facts(pairs: Iterable[tuple[str, object]]) -> list[str]:
@@ -161,13 +164,43 @@ def finding_counts(finding: dicts.FindingFacts) -> str:
     return f"{finding['kind']}, {counts} ({finding['id']})"
 
 
-def proposal_lines(finding: dicts.FindingFacts) -> Iterator[str]:
-    if skill := finding.get("skill"):
-        yield f"Proposed skill {skill['name']}: {finding['proposal']}"
+def speaker(name: str) -> str:
+    return "you" if name == "human" else name
+
+
+def background(occurrences: Mapping[str, int]) -> str:
+    listed = ", ".join(f"{title} ({count:,})" for title, count in occurrences.items())
+    return listed and f"Background, which the agent mended by itself: {listed}."
+
+
+def rule_in_force(finding: dicts.FindingFacts) -> str:
+    """Empty unless an instruction file has its rule. The rule may be older than its date, which is
+    that of its line's last commit or its file's last change, so no more is claimed than that."""
+    rule, status = finding["rule"], finding["status"]
+    if status == "remove":
+        return "You have this rule, and could remove it"
+    if not rule and status != "ignored":
+        return ""
+    is_said = _SAID.issuperset(finding.get("kinds") or [finding["kind"]])
+    opening = f"You have this rule, and {'had to say it' if is_said else 'it came up'}"
+    if rule and rule["occurrencesSince"]:
+        return f"{opening} {plural(rule['occurrencesSince'], 'time')} since {rule['since']}"
+    whole = f"{opening} {plural(finding['occurrences'], 'time')}"
+    return f"{whole} before it was last saved, on {rule['since']}" if rule else whole
+
+
+def proposal_lines(finding: dicts.FindingFacts, pasteable: Container[str] = ()) -> Iterator[str]:
+    """It leaves out a proposal that is among the rules which follow, ready to paste."""
+    rule, proposal = finding["rule"], finding["proposal"]
+    if standing := rule_in_force(finding):
+        yield f"{standing}: {rule['text'] if rule else proposal or finding['title']}"
+        if rule:
+            yield f"In: {rule['path']}:{rule['line']}"
+    elif skill := finding.get("skill"):
+        yield f"Proposed skill {skill['name']}: {proposal}"
         yield from (f"{number}. {step}" for number, step in enumerate(skill["steps"], 1))
-    elif finding["proposal"]:
-        status = finding["status"] or (finding["rule"] and "in force already")
-        yield f"Proposal{f' ({status})' if status else ''}: {finding['proposal']}"
-        if not finding["rule"] and (files := finding.get("files")):
+    elif proposal and proposal not in pasteable:
+        yield f"Proposal: {proposal}"
+        if files := finding.get("files"):
             yield f"For: {', '.join(files)}"
     yield from (f"Also proposed: {each}" for each in finding.get("otherProposals", ()))

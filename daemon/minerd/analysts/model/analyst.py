@@ -60,12 +60,10 @@ async def _do_tasks(llm: LanguageModel, analyst: str, run: RunAtWork) -> None:
 
 def estimate(board: Board, llm: LanguageModel, reused: int) -> Estimate:
     """For what is still to be done. How much the model will write is a guess."""
-    tasks = [] if board.round else [task for task in board.cut.tasks if task.id in board.missing]
-    answers = 0 if board.finished else sum(answer_tokens(task.tokens) for task in board.cut.tasks)
+    tasks = [] if board.round else [t.tokens for t in board.cut.tasks if t.id in board.missing]
+    merged = [] if board.finished else [task.tokens for task in board.cut.tasks]
     instructions = instruction_tokens(board.brief.goal, board.brief.task_tokens)
-    read = sum(task.tokens + instructions for task in tasks)
-    read += int(answers * _SYNTHESIS_INPUT)
-    written = sum(answer_tokens(task.tokens) for task in tasks) + int(answers * _SYNTHESIS_OUTPUT)
+    read, written = tokens_needed(tasks, merged, instructions)
     return Estimate(
         model=llm.model,
         tasks=len(tasks),
@@ -75,3 +73,10 @@ def estimate(board: Board, llm: LanguageModel, reused: int) -> Estimate:
         cost=llm.prices.of(read, written) if llm.prices else None,
         terms=llm.terms,
     )
+
+
+def tokens_needed(analysed: list[int], merged: list[int], instructions: int) -> tuple[int, int]:
+    """Those read and those written, given the sizes of the tasks to analyse and to merge."""
+    answers = sum(map(answer_tokens, merged))
+    read = sum(analysed) + instructions * len(analysed) + int(answers * _SYNTHESIS_INPUT)
+    return read, sum(map(answer_tokens, analysed)) + int(answers * _SYNTHESIS_OUTPUT)
