@@ -83,6 +83,14 @@ def test_a_template_is_found_though_plain_words_fill_slots_close_together(cut):
     ]
 
 
+def test_a_sentence_that_quotes_such_a_template_stays_whole(cut):
+    remark = "Leave out the known fault of each part, and keep the whole under control."
+    prompts = [FORM.format(*[word] * 5) for word in ("billing", "search", "checkout")]
+    staged = cut(*sessions([f"{remark}\n{prompts[0]}", *prompts[1:]]))
+
+    assert said(staged)[0].text.startswith(f"{remark}\n[template]")
+
+
 def test_phrases_that_recur_each_in_other_prompts_are_no_template(cut):
     habits = [f"{each}." for each in f"{OPENING} {CLOSING}".replace("\n", " ").split(". ")]
     prompts = [" Also this. ".join(habits)]

@@ -61,6 +61,8 @@ def phrases_in(text: str) -> Iterator[Window]:
 
 def _phrase_hashes(text: str) -> list[int]:
     words = text.split(maxsplit=_WORDS_IN_PHRASES)[:_WORDS_IN_PHRASES]
+    # This also keeps most secrets out of a hash that is short enough to guess at.
+    words = _SLOT.sub("#", " ".join(words)).split()
     shifted = (words[first:] for first in range(_PHRASE_WORDS))
     return list(map(_hash, map(" ".join, zip(*shifted, strict=False))))
 

@@ -1,6 +1,6 @@
 """Takes a human's prompt apart: what was typed, what was pasted, and what a program added."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from minerd.catalog.templates import LONG, phrases_in, windows, without_requests
@@ -74,8 +74,18 @@ def _template_parts(
     # A log that was pasted twice recurs too.
     long = [part for part in long if _length(without([part], pastes)) >= LONG]
     short = joined([(p.start, p.end) for p in phrases_in(text) if p.hash in hashes], text)
-    short = without(short, joined(wrappers + pastes + long, text))
+    short = without(_unless_quoted(short, text), joined(wrappers + pastes + long, text))
     return joined(long + short, text) if _length(short) >= LONG else long
+
+
+def _unless_quoted(stretches: list[Stretch], text: str) -> Iterator[Stretch]:
+    """One that stands alone in the midst of a line is within the human's own sentence."""
+    for position, (start, end) in enumerate(stretches):
+        first, last = text.rfind("\n", 0, start) + 1, f"{text}\n".index("\n", end)
+        beside = stretches[max(position - 1, 0) : position + 2]
+        is_alone = sum(a < last and first < b for a, b in beside) == 1
+        if not (is_alone and text[first:start].strip() and text[end:last].strip()):
+            yield start, end
 
 
 def _length(stretches: list[Stretch]) -> int:
