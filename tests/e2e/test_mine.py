@@ -189,10 +189,9 @@ def test_the_demo_touches_none_of_the_users_state_and_leaves_a_readable_run(home
     assert "real.jsonl" not in (folder / "selection.json").read_text()
     assert all(path.is_relative_to(scratch) for path in set(home.path.rglob("*")) - before)
     assert "synthetic" in folder.name
-    assert {f["kind"] for f in findings(folder)} == {
-        *("correction", "interruption", "repeated-instruction"),
-        *("self-corrected", "tool-failure", "retry-loop", "edit-churn", "provider-error"),
-    }
+    recurring = [finding for finding in findings(folder) if finding["sessions"] > 1]
+    assert {item["speaker"] for f in recurring for item in f["evidence"]} >= {"human", "tool"}
+    assert "## Proposed rules" in (folder / "summary.md").read_text()
     assert not Path(f"/proc/{record(folder)['lease']['daemon']['pid']}/cwd").exists()
     assert home.json("verify", folder)["ok"]
 
