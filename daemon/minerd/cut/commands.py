@@ -51,6 +51,7 @@ class ShellCommand:
     program: str  # Its folder and wrappers such as `sudo` and `npx` are left off.
     arguments: tuple[str, ...]
     piped: bool  # It reads the output of the command before it.
+    head: tuple[str, ...]  # All words before the arguments, as they were written.
 
     @property
     def subcommands(self) -> tuple[str, ...]:
@@ -64,6 +65,10 @@ class ShellCommand:
         ]
         depth = 2 if self.program == "gh" or plain[:1] in (["run"], ["exec"], ["clean"]) else 1
         return tuple(word for word in plain[:depth] if _SUBCOMMAND.fullmatch(word))
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return (*self.head, *self.arguments)
 
     @property
     def name(self) -> str:
@@ -86,6 +91,10 @@ class ShellCommand:
         """It sets the scene for another command, or trims that command's output."""
         return self.program in _SCAFFOLDING or (self.piped and self.only_looks)
 
+    def runs(self, program: str) -> bool:
+        """As itself, or to launch another: `python -m pytest` runs both."""
+        return program == self.program or program in self.head
+
     def _is_git(self, subcommands: frozenset[str]) -> bool:
         return self.program == "git" and not subcommands.isdisjoint(self.subcommands)
 
@@ -93,7 +102,12 @@ class ShellCommand:
 @lru_cache(maxsize=1024)
 def parse(line: str) -> tuple[ShellCommand, ...]:
     return tuple(
-        ShellCommand(words[0].rpartition("/")[2] or words[0], tuple(words[1:]), piped)
+        ShellCommand(
+            words[0].rpartition("/")[2] or words[0],
+            tuple(words[1:]),
+            piped,
+            tuple(wrapped[: len(wrapped) - len(words) + 1]),
+        )
         for wrapped, piped in islice(_split(line), _COMMANDS_READ)
         if (words := _unwrap(wrapped)) and not words[0].startswith("#")
     )

@@ -100,7 +100,7 @@ def synthesise(job: SignalsJob) -> None:
     output = Output(job.run, FAILURES_TASK if job.failures_only else "R1/S0001")
     planned = Round(0 if job.failures_only else 1, True, {output.task_id: list(findings)})
     planned.save(job.run)
-    synthesis = _merge(merged)
+    synthesis = _merge(merged, job.tasks)
     text = write_synthesis(synthesis)
     synthesis.merges = list(map(as_written, synthesis.merges))
     accepted = Accepted(output.next_attempt(), NAME, "proven", planned.digests(findings))
@@ -108,8 +108,9 @@ def synthesise(job: SignalsJob) -> None:
     commit(output, text, accepted)
 
 
-def _merge(merged: MergedFindings) -> Synthesis:
+def _merge(merged: MergedFindings, tasks: Sequence[CutTask]) -> Synthesis:
     from minerd.analysts.signals import table
+    from minerd.analysts.signals.failures.fixes.contradictions import withdraw_contradicted
 
     whole = Synthesis()
     own: list[Finding] = []
@@ -119,6 +120,7 @@ def _merge(merged: MergedFindings) -> Synthesis:
         else:  # Another analyst's finding has no key to be merged by.
             whole.merges.append(Merge(f.title, f.kind, f.prose, f.proposal, f.key, [f.id]))
     part = table.merge(own)
+    withdraw_contradicted(part.merges, merged.findings, tasks)
     whole.merges += part.merges
     whole.dropped += part.dropped
     return whole

@@ -26,6 +26,6 @@ class SessionPart:
         return find_corrections(self.turns)
 
     @cached_property
-    def cycles(self) -> list[list[DiagnosedCall]]:
-        """The calls of each cycle, each with why it failed."""
-        return [[(call, diagnose(call)) for call in calls] for calls in calls_in(self.passages)]
+    def calls(self) -> list[DiagnosedCall]:
+        """Each call, with why it failed."""
+        return [(call, diagnose(call)) for call in calls_in(self.passages)]

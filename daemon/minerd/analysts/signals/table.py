@@ -5,13 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from minerd.analysts.signals.failures import (
-    edit_churn,
-    providers,
-    retry_loops,
-    slips,
-    tool_failures,
-)
+from minerd.analysts.signals.failures import providers, slips, tool_failures
 from minerd.analysts.signals.grouping import alone, grouped
 from minerd.analysts.signals.human import corrections, interruptions, repetitions
 from minerd.analysts.signals.session import SessionPart
@@ -39,8 +33,6 @@ SIGNALS: tuple[Signal, ...] = (
     Signal(providers.KIND, providers.detect, providers.group, "provider"),
     Signal(tool_failures.KIND, tool_failures.detect, tool_failures.group, "tools"),
     Signal(slips.KIND, slips.detect, slips.group, "tools"),
-    Signal(retry_loops.KIND, retry_loops.detect, retry_loops.group, "tools"),
-    Signal(edit_churn.KIND, edit_churn.detect, edit_churn.group, "tools"),
 )
 
 

@@ -1,81 +1,77 @@
+from dataclasses import dataclass
+
 import pytest
 
-from minerd.analysts.signals.table import SIGNALS, detect
-from minerd.cut.passage import Passage, SessionRef
-from minerd.findings.finding import Evidence, Finding
+from cut.conftest import Cutting
+from minerd.analysts.signals import jobs
+from minerd.cut.finished import CutTask
+from minerd.findings.finding import Evidence
+from minerd.tasks.outputs import Output
+from minerd.tasks.rounds import FAILURES_TASK
+from support.history import Session
 
 
-class Session:
-    """Builds the passages of one session, and checks what is promised of every draft."""
+@dataclass
+class Found:
+    kind: str
+    key: str
+    title: str
+    prose: str
+    proposal: str | None
+    evidence: list[Evidence]
 
-    def __init__(self, name="one", project="/work/shop"):
-        self.ref = SessionRef(f"/history/{name}.jsonl", name, project, "pi")
-        self.passages = []
-        self.cycle = 1
+    @property
+    def quotes(self):
+        return [item.quote for item in self.evidence if not item.context]
 
-    def add(self, text, speaker="tool", kind="call", **fields):
-        n = len(self.passages) + 1
-        fields.setdefault("call_entry", n)
-        self.passages.append(
-            Passage(text, self.ref, speaker, kind, n, n, self.cycle, n, label=f"E{n}", **fields)
-        )
-        return self
 
-    def run(self, command, output="", code=1, **fields):
-        fields.setdefault("outcome", "ok" if code == 0 else "error")
-        fields |= {"tool": "bash", "action": "shell", "command": command, "exit_code": code}
-        return self._call(f"$ {command}", output, **fields)
+@pytest.fixture
+def mine(tmp_path):
+    """Cuts sessions, analyses and merges them, and gives the findings of one kind."""
 
-    def file(self, action, path, error=None, **fields):
-        fields |= {"tool": action, "action": action, "target": path}
-        outcome = "error" if error else "ok"
-        return self._call(f"{action} {path} (+2 lines)", error or "", outcome=outcome, **fields)
-
-    def _call(self, line, output, **fields):
-        text = f"{line}\n{output}".strip()
-        return self.add(text, spans=[(len(line) + 1, len(text))], **fields)
-
-    def next_cycle(self):
-        self.cycle += 1
-        return self
-
-    def drafts(self, kind):
-        drafts = detect(self.passages)
-        for draft in drafts:
-            assert draft.kind in {signal.kind for signal in SIGNALS}
-            assert draft.citations
-            assert "\n" not in f"{draft.title}{draft.key}{draft.prose}{draft.proposal}"
-            for citation in draft.citations:
-                text = self.passages[int(citation.label[1:]) - 1].text
-                lines = [" ".join(line.split()) for line in text.split("\n")]
-                assert citation.quote
-                assert any(citation.quote in line for line in lines)
-                assert len(citation.quote) >= 12 or citation.quote in lines
-        return [draft for draft in drafts if draft.kind == kind]
-
-    def findings(self, kind):
+    def mine(*sessions, kind="tool-failure", **options):
+        staged = Cutting(tmp_path)(*sessions, **options)
+        tasks = [
+            CutTask(f"T{n:04}", staged.stage / task["id"], task["tokens"], task["digests"])
+            for n, task in enumerate(staged.tasks, 1)
+        ]
+        job = jobs.SignalsJob(staged.stage / "run", tasks, failures_only=True)
+        assert jobs.analyse(job) == 0, "a rule misquoted"
+        jobs.synthesise(job)
+        drafts = {f.id: f for task in tasks for f in Output(job.run, task.id).required().findings}
+        assert not any(draft.proposal for draft in drafts.values())
         return [
-            Finding(
-                *(draft.title, draft.kind, draft.prose, draft.proposal, draft.key),
-                id=f"{self.ref.session_id}/F{number}",
-                evidence=[self._evidence(citation) for citation in draft.citations],
-            )
-            for number, draft in enumerate(self.drafts(kind), 1)
+            Found(m.kind, m.key, m.title, m.prose, m.proposal, _evidence(m, drafts))
+            for m in Output(job.run, FAILURES_TASK).required().synthesis.merges
+            if kind in (None, m.kind)
         ]
 
-    def _evidence(self, citation):
-        passage, ref = self.passages[int(citation.label[1:]) - 1], self.ref
-        return Evidence(
-            *(citation.quote, False, passage.speaker, passage.time, ref.session_id, ref.source),
-            *(passage.line, passage.cycle, ref.project, "T0001", citation.label),
-        )
+    return mine
+
+
+def _evidence(merge, drafts):
+    return [item for id in merge.merges for item in drafts[id].evidence]
 
 
 @pytest.fixture
-def new_session():
-    return Session
+def sessions():
+    """Makes sessions that all take the same steps, each on a later day than the one before.
 
+    A step is a command that works, a command with its output and exit code, or a function that is
+    given the session.
+    """
+    days = iter(range(1, 29))
 
-@pytest.fixture
-def session():
-    return Session()
+    def sessions(*steps, count=2, harness=Session, cwd="/home/dev/shop"):
+        made = [harness(cwd, f"2026-03-{next(days):02}T12:00:00Z") for _ in range(count)]
+        for session in made:
+            session.human("Carry on with the basket.")
+            for step in steps:
+                if callable(step):
+                    step(session)
+                else:
+                    session.bash(*([step] if isinstance(step, str) else step))
+            session.assistant("Done.")
+        return made
+
+    return sessions

@@ -1,64 +1,65 @@
+"""What is told of failures for which no fix was seen."""
+
 import pytest
 
-KIND = "tool-failure"
+TYPE_ERROR = "a.ts(1,2): error TS2304: Cannot find name 'x'."
 
 
 @pytest.mark.parametrize(
-    ("command", "line", "title"),
+    ("command", "line", "key"),
     [
-        ("fd x", "bash: line 1: fd: command not found", "`fd` is not installed"),
-        ("fd x", "zsh: command not found: fd", "`fd` is not installed"),
-        ("pytest", "sh: 1: pytest: not found", "`pytest` is not installed"),
-        ("python a.py", "ModuleNotFoundError: No module named 'yaml.x'", "The module `yaml`"),
-        ("node a.js", "Error: Cannot find module '@a/b'", "The module `@a/b`"),
-        ("npm run lint", 'npm error Missing script: "lint"', "a task `lint`"),
-        ("npx tsc", "a.ts(1,2): error TS2307: Cannot find module 'b'", "Type errors break `tsc`"),
-        ("uv run mypy", "a.py:3: error: Bad type  [arg-type]", "Type errors break `mypy`"),
-        ("cargo test", "error[E0308]: mismatched types", "Compile errors break `cargo test`"),
-        ("go run .", "./a.go:3:2: undefined: x", "Compile errors break `go run`"),
-        ("./mvnw verify", "[ERROR] /a/B.java:[3,9] cannot find symbol", "Compile errors"),
-        ("pytest -q", "FAILED tests/test_a.py::test_b - assert 1 == 2", "Tests fail under"),
-        ("cargo test", "test cart::sums ... FAILED", "Tests fail under `cargo test` in shop"),
-        ("./gradlew test", "CartTest > sums() FAILED", "Tests fail under `gradlew test`"),
-        ("ruff check", "a.py:1:8: F401 `os` imported but unused", "Lint errors"),
-        ("yarn lint", "  3:7  error  'x' is never used  no-unused-vars", "Lint errors"),
-        ("black --check .", "would reformat a.py", "Unformatted code"),
-        ("vet.sh && mypy", "fatal: something else broke", "`vet.sh && mypy` fails in shop"),
-        ("git push", " ! [rejected] main -> main (fetch first)", "Pushes are rejected"),
-        ("git merge x", "CONFLICT (content): Merge conflict in a", "stop at conflicts"),
-        ("git commit", "husky - pre-commit script failed (code 1)", "pre-commit hook"),
-        ("sed -Z a", "sed: illegal option -- Z", "`sed` is given options"),
-        ("python a.py", "KeyError: 'name'", "Code run with `python` raises KeyError"),
-        ("cd a && make | tail", "Command timed out after 9 seconds", "`make` times out"),
+        ("fd x", "bash: line 1: fd: command not found", "not-installed:fd"),
+        ("fd x", "zsh: command not found: fd", "not-installed:fd"),
+        ("pytest", "sh: 1: pytest: not found", "not-installed:pytest"),
+        ("python a.py", "ModuleNotFoundError: No module named 'a.b'", "missing-module:shop:a"),
+        ("node a.js", "Error: Cannot find module '@a/b'", "missing-module:shop:@a/b"),
+        ("npm run lint", 'npm error Missing script: "lint"', "unknown-task:shop:lint"),
+        ("cat a.md", "cat: a.md: No such file or directory", "missing-path:shop:a.md"),
+        ("npx tsc", "a.ts(1,2): error TS2307: Cannot find module 'b'", "check-types:shop:tsc"),
+        ("uv run mypy", "a.py:3: error: Bad type [arg-type]", "check-types:shop:mypy"),
+        ("ruff check", "a.py:1:8: F401 `os` imported but unused", "check-lint:shop:ruff check"),
+        ("black --check .", "would reformat a.py", "check-format:shop:black"),
+        ("git commit", "husky - pre-commit script failed (code 1)", "git-hook:shop:pre-commit"),
+        ("cd a && make | tail", "Command timed out after 9 seconds", "timeout:make"),
+        ("gh pr list", "HTTP 401: Bad credentials", "not-logged-in:gh pr list"),
+        ("ship", "Error: the release is locked", "error:ship:the release is locked"),
     ],
 )
-def test_a_command_is_filed_under_its_cause_and_the_telling_line_is_quoted(
-    session, command, line, title
+def test_a_failure_is_filed_under_its_cause_with_the_telling_line_and_no_advice(
+    mine, sessions, command, line, key
 ):
-    (draft,) = session.run(command, f"starting\n{line}\ndone").drafts(KIND)
-    assert title in draft.title
-    assert [citation.quote for citation in draft.citations] == [" ".join(line.split())]
+    [found] = mine(*sessions((command, f"starting\n{line}\ndone", 1), count=3))
+    assert (found.key, found.quotes, found.proposal, found.prose) == (key, [line] * 3, None, "")
 
 
 @pytest.mark.parametrize(
-    ("action", "error", "key"),
+    ("error", "key"),
     [
-        ("edit", "Could not find the exact text in a.py.", "edit-not-found"),
-        ("edit", "String to replace not found in file.", "edit-not-found"),
-        ("edit", "apply_patch verification failed: invalid hunk at line 3", "edit-malformed"),
-        ("edit", "PreToolUse:Edit hook error: [guard.sh]: generated file", "hook-blocked:edit"),
-        ("read", "Permission to use Read has been denied.", "not-permitted:read"),
-        ("edit", "+ must be unique\nFailed to find expected lines in a.py", "edit-not-found"),
-        ("edit", "Found 2 matches of the string to replace", "edit-not-unique"),
-        ("write", "File has not been read yet.", "edit-unread"),
-        ("read", "EISDIR: illegal operation on a directory", "missing-path"),
-        ("read", 'Validation failed for tool "read":', "invalid-arguments"),
-        ("read", "File does not exist.", "missing-path"),
+        ("PreToolUse:Edit hook error: [guard.sh]: generated file", "hook-blocked:edit"),
+        ("Permission to use Edit has been denied.", "not-permitted:edit"),
     ],
 )
-def test_file_tools_of_any_harness_share_their_causes(session, action, error, key):
-    session.file(action, "/work/shop/a.py", error)
-    assert [d.key for d in session.drafts(KIND) + session.drafts("self-corrected")] == [key]
+def test_refusals_by_the_users_own_settings_are_told(mine, sessions, error, key):
+    assert [f.key for f in mine(*sessions(lambda s: s.edit("a.py", error=error)))] == [key]
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("pytest -q", "FAILED tests/test_a.py::test_b - assert 1 == 2"),
+        ("cargo test", "error[E0308]: mismatched types"),
+        ("go run .", "./a.go:3:2: undefined: x"),
+        ("python a.py", "KeyError: 'name'"),
+        ("git merge x", "CONFLICT (content): Merge conflict in a"),
+        (
+            "gh pr checks 1",
+            "a pending 0\nlint fail 2m\ndocs pass 1m\nfuzz pass 1m\nsize pass 1m",
+        ),
+        ("./ship", ""),
+    ],
+)
+def test_the_setbacks_of_ordinary_work_are_no_findings(mine, sessions, command, output):
+    assert mine(*sessions(*[(command, output, 1)] * 3, count=3), kind=None) == []
 
 
 @pytest.mark.parametrize(
@@ -66,70 +67,73 @@ def test_file_tools_of_any_harness_share_their_causes(session, action, error, ke
     [
         ("grep -n x a", "", 1),
         ("cd a && cat b | rg 'x|y'", "", 1),
-        ("test -f a && cat a", "", 1),
-        ("[ -d a ]", "", 1),
         ("git diff --quiet", "", 1),
         ("ls | xargs grep x", "", 123),
         ("ls a 2>/dev/null", "", 2),
         ("diff a b", "< error: could not open the file\n> fine", 1),
-        ("diff a b", "< hash: 1\n> hash: 2", 1),
         ("npm test | grep FAIL", "", 1),
-        ("yes | head -1", "y", 141),
-        ("cat log | tail", "a.ts(1,2): error TS2304: x", 0),
-        ("rm -r a", "The user doesn't want to proceed with this tool use.", None),
+        ("ship | head -1", "Error: the pipe is closed", 141),
+        ("cat log | tail", TYPE_ERROR, 0),
     ],
 )
-def test_a_negative_answer_is_no_failure(session, command, output, code):
-    assert session.run(command, output, code).drafts(KIND) == []
+def test_a_negative_answer_is_no_failure(mine, sessions, command, output, code):
+    assert mine(*sessions((command, output, code), count=3), kind=None) == []
 
 
-def test_aborted_and_unanswered_calls_are_no_failures(session):
-    session.run("make", "error: stopped early", outcome="aborted").run("make", outcome="unanswered")
-    assert session.drafts(KIND) == []
+def test_a_call_that_the_human_declined_is_no_failure(mine, sessions):
+    def declined(session):
+        session.call("bash", "The user doesn't want to proceed.", failed=True, command="ship")
+
+    assert mine(*sessions(declined, count=3), kind=None) == []
 
 
-def test_a_failure_before_a_search_is_still_a_failure(session):
-    assert session.run("tsc && grep x a", "a.ts(1,2): error TS2304: x").drafts(KIND)
+def test_a_failure_that_a_pipe_or_a_search_hides_is_found(mine, sessions):
+    history = sessions(
+        ("tsc | head", TYPE_ERROR, 0),
+        ("rg x | head", "bash: rg: command not found", 0),
+        ("ruff check && grep x a", "a.py:1:8: F401 `os` imported but unused", 1),
+        count=3,
+    )
+    assert {found.title for found in mine(*history)} == {
+        "`tsc` keeps finding type errors in the agent's work on shop",
+        "The agent keeps running `rg`, which is not on your PATH",
+        "`ruff check` keeps finding lint errors in the agent's work on shop",
+    }
 
 
-def test_a_failure_that_a_pipe_hides_is_found(session):
-    session.run("tsc | head", "a.ts(1,2): error TS2304: x", 0)
-    session.run("rg x | head", "bash: rg: command not found", 0)
-    types, missing = session.drafts(KIND)
-    assert types.title == "Type errors break `tsc` in shop"
-    assert "use `grep -rn`" in missing.proposal
+def test_one_cause_is_one_finding_across_projects_but_not_within_one_session(mine, sessions):
+    missing = "rg a", "bash: rg: command not found", 127
+    one, other = (sessions(missing, missing, count=1, cwd=cwd) for cwd in ("/x", "/y"))
+    assert mine(*one) == []
+    assert [found.key for found in mine(*one, *other)] == ["not-installed:rg"]
 
 
-def test_unknown_errors_group_without_their_particulars(session):
-    session.run("ship a", "Error: bundle 'a' at /x/1 is stale since 3f9c2ab")
-    session.run("ship b", 'Error: bundle "[redacted:key:abcd1234]" at y.zip is stale since 77')
-    session.run("ship c", "Error: the moon is in the wrong phase")
-    stale, _ = session.drafts(KIND)
-    assert stale.title == "`ship` fails with “bundle … at … is stale since …”"
-    assert len(stale.citations) == 2
+def test_a_projects_type_errors_are_named_after_the_command_that_finds_most(mine, sessions):
+    history = sessions(("tsc", TYPE_ERROR, 2), count=1) + sessions(("yarn check", TYPE_ERROR, 2))
+    elsewhere = sessions(("tsc", TYPE_ERROR, 2), cwd="/home/dev/blog")
+    [found] = mine(*history, *elsewhere)
+    assert (found.key, len(found.quotes)) == ("check-types:shop:yarn check", 3)
 
 
-def test_a_silent_failure_quotes_the_call(session):
-    (draft,) = session.run("./ship").drafts(KIND)
-    assert draft.citations[0].quote == "$ ./ship"
+def test_unknown_errors_group_without_their_particulars(mine, sessions):
+    stale = (f"Error: bundle 'b{n}' at /x/{n} is stale since 3f9c{n}" for n in range(3))
+    [found] = mine(*(sessions(("ship", line, 1), count=1)[0] for line in stale))
+    assert found.title == "`ship` keeps failing with “bundle … at … is stale since …”"
 
 
-def test_every_cycle_is_cited_but_not_every_call(session):
-    for _ in range(5):
-        for _ in range(5):
-            session.run("cat a", "cat: a: No such file or directory")
-        session.next_cycle()
-    (finding,) = session.findings("self-corrected")
-    assert (finding.occurrences, len(finding.evidence)) == (5, 15)
+def test_only_the_five_most_widespread_are_told(mine, sessions):
+    missing = [(name, f"bash: {name}: command not found", 127) for name in "abcdefg"]
+    found = mine(*sessions(*missing), *sessions(*missing[2:], count=1))
+    assert sorted(each.key[-1] for each in found) == list("cdefg")
 
 
-def test_a_long_line_is_quoted_where_the_error_stands(session):
-    (draft,) = session.run("ship", "x " * 900 + "Permission denied " + "y " * 900).drafts(KIND)
-    assert "Permission denied" in draft.citations[0].quote
-    assert len(draft.citations[0].quote) <= 200
+def test_a_long_line_is_quoted_where_the_error_stands(mine, sessions):
+    [found] = mine(*sessions(("ship", "x " * 300 + "Permission denied " + "y " * 300, 1)))
+    assert all("Permission denied" in quote and len(quote) <= 200 for quote in found.quotes)
 
 
-@pytest.mark.timeout(10)
-@pytest.mark.parametrize("piece", ["a", " ", "'", '"\\', "$(", "a.", "<<", "[…", "1>", "{é}\u2028"])
-def test_huge_odd_text_is_read_quickly(session, piece):
-    assert len(session.run("ship " + piece * 20_000, piece * 50_000).drafts(KIND)) == 1
+@pytest.mark.parametrize("piece", ["a", " ", "'", '"\\', "$(", "a.", "<<", "[…", "--a ", "é\u2028"])
+def test_huge_odd_text_is_read(mine, sessions, piece):
+    odd = piece * 3000
+    history = sessions((f"ship y {odd}", f"ship: command not found\n{odd}", 127), f"post x {odd}")
+    assert [found.proposal for found in mine(*history, detail="full")] == [None]

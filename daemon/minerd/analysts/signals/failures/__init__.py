@@ -1,6 +1,5 @@
-"""What tools and providers reveal: failed calls, retry loops, edit churn and provider errors.
+"""What tools and providers reveal: failed calls, the agent's slips and provider errors.
 
-`diagnosis.py` decides whether each call failed, and looks up why in the tables of causes. A signal
-reports a hit for each place where it sees something. Hits with one key become one draft, and
-`merging.py` joins the findings of all tasks by that key.
+`diagnosis.py` decides whether each call failed, and looks up why in the tables of causes. No table
+holds advice: a proposal comes only from `fixes/`, which compares a failure with what then worked.
 """

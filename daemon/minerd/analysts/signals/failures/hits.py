@@ -1,14 +1,12 @@
 """A rule reports each place where it sees something. Here these places become findings."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from minerd.cut.passage import Passage
-from minerd.findings.finding import Citation, Claim, Draft
+from minerd.findings.finding import Citation, Claim, Draft, Finding
 
-# Occurrences are counted in cycles, so more quotes from one cycle would only add bulk.
-QUOTES_PER_CYCLE = 3
+TOO_RARE = "it did not recur often enough"
 
 
 @dataclass(slots=True, frozen=True)
@@ -19,18 +17,22 @@ class Hit:
     claim: Claim
     passage: Passage
     quote: str
+    context: tuple[Citation, ...] = ()
 
 
 def drafts_of(hits: Iterable[Hit]) -> list[Draft]:
     drafts: dict[str | None, Draft] = {}
-    quoted: Counter[tuple[str | None, int]] = Counter()
+    quoted: set[tuple[str | None, int]] = set()
     for hit in hits:
         claim, passage = hit.claim, hit.passage
         if claim.key not in drafts:
-            drafts[claim.key] = Draft(
-                claim.title, claim.kind, claim.prose, claim.proposal, claim.key
-            )
-        quoted[claim.key, passage.cycle] += 1
-        if quoted[claim.key, passage.cycle] <= QUOTES_PER_CYCLE:
-            drafts[claim.key].citations.append(Citation(passage.label, hit.quote))
+            drafts[claim.key] = Draft(claim.title, claim.kind, key=claim.key)
+        # Occurrences are counted in cycles, so more quotes from one would only add bulk.
+        if (claim.key, passage.cycle) not in quoted:
+            quoted.add((claim.key, passage.cycle))
+            drafts[claim.key].citations += (Citation(passage.label, hit.quote), *hit.context)
     return list(drafts.values())
+
+
+def sessions_of(findings: Iterable[Finding]) -> set[str]:
+    return {evidence.source for finding in findings for evidence in finding.counted}

@@ -46,7 +46,7 @@ class LinePatterns(Generic[Meaning]):
         return LineMatch(meaning, quote, next(filter(None, match.groups()), ""))
 
 
-# These go from a stated error down to any hint of one.
+# These go from a stated error down to the words that errors tend to have.
 _TELLING = LinePatterns(
     (pattern, True)
     for pattern in [
@@ -55,7 +55,6 @@ _TELLING = LinePatterns(
         r"(?i)\b(?:fatal|error|panic)\b:? +\w.{8}",
         r"(?i)\b(?:cannot|can't|could not|couldn't|unable to|failed to|not found|no such|invalid"
         r"|unknown|unrecognized|unexpected|expected|denied|refused|missing|not allowed)\b",
-        r"(?i)\b(?:error|fail(?:ed|ure)?)\b",
     ]
 )
 # Warnings come with success and failure alike, and a stack frame says where but not what.
@@ -79,7 +78,7 @@ def readable(output: str) -> str:
 
 
 def telling_line(output: str) -> str | None:
-    """A quote of the line that best says what went wrong, if any line speaks of an error."""
+    """A quote of the line that best says what went wrong, if any line does."""
     lines = [line for line in output.split("\n") if not _BESIDE_THE_POINT.match(line)]
     found = _TELLING.first("\n".join(lines))
     return found.quote if found else None
@@ -113,5 +112,5 @@ def gist(line: str) -> str:
 
 
 def name_of(text: str) -> str:
-    """A name from a session, made fit to stand in a title, a key or a rule."""
+    """A name from a session, made fit to stand in a title or a key."""
     return _UNFIT_FOR_NAMES.sub(" ", text).strip()[-_NAME_LENGTH:] or "unnamed"
