@@ -35,27 +35,27 @@ def test_a_worktree_that_came_and_went_between_two_queries_is_excluded(home):
 
 def test_findings_name_the_project_and_follow_a_join_and_a_rename(home):
     folders = ["/srv/shop/.worktrees/2", "/home/dev/.codex/worktrees/7c1e/shop", "/old/shop-v1"]
-    for day, folder in enumerate(folders, 1):
+    for day, folder in enumerate(["/srv/shop", *folders], 1):
         session = Session(folder, f"2026-03-0{day}T12:00:00Z").human("Add the cart")
         missing = f"{folder}/docs/cart.md"
         error = f"ENOENT: no such file or directory, access '{missing}'"
         home.add(session.call("read", error, failed=True, path=missing).assistant("Done."))
     first = home.json("mine", "--project", "shop", "--yes")["path"]
-    (finding,) = findings(first)
-    assert finding["title"] == "The agent looks for `docs/cart.md` in shop, which is not there"
+    (finding,) = (f for f in findings(first) if f["kind"] == "tool-failure")
+    assert "looking for `docs/cart.md` in shop," in finding["title"]
     assert {item["project"] for item in finding["evidence"]} == {"/srv/shop"}
 
     home.miner("projects", "join", "shop", "/old/shop-v1")
     assert "store" in home.miner("projects", "rename", "shop", "store").stdout
     second = home.json("again", first, "--yes")["path"]
 
-    (finding,) = findings(second)
-    assert ("in store," in finding["title"], finding["sessions"]) == (True, 3)
+    (finding,) = (f for f in findings(second) if f["kind"] == "tool-failure")
+    assert ("in store," in finding["title"], finding["sessions"]) == (True, 4)
     assert finding["trend"] == "continuing"
     assert home.json("verify", first)["ok"]
     assert home.json("verify", second)["ok"]
     (row,) = home.json("stats", "projects", "--range", "all", "--project", "store")["projects"]
-    assert (row["project"], row["responseCycles"]) == ("store", 3)
+    assert (row["project"], row["responseCycles"]) == ("store", 4)
     with home.client() as client:
         client.project_reset(project="store")
         assert {each.name for each in client.project_list().projects} == {"shop", "shop-v1"}

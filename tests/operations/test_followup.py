@@ -87,7 +87,7 @@ def test_the_split_is_the_applied_date_or_else_the_change_in_git(shared_home, ru
         shutil.rmtree(project)
     applied, rest = printed.split(f"latest change to {project}/AGENTS.md ({latest[:8]})")
     assert "Split at 2026-04-22, when it was applied" in applied
-    assert "too-little-data  `python`" in applied
+    assert "too-little-data  The agent keeps running `python`" in applied
     assert ids[CHANGELOG] in next(line for line in rest.split("\n") if " improved " in line)
     assert "cycles: fake/m, 100% → 0%; fake/newer, 0% → 100%." in " ".join(rest.split())
 
