@@ -1,8 +1,6 @@
 """`Client` and `AsyncClient` against the real daemon."""
 
 import socket
-import subprocess
-import sys
 import threading
 
 import anyio
@@ -108,18 +106,6 @@ async def test_the_refusal_of_an_abandoned_long_line_fails_no_other_call(home):
         assert (await client.run_list()).total == 0
         with pytest.raises(errors.LimitExceeded):
             await client.run_show(run="x" * 20_000)
-
-
-def test_a_type_checker_sees_each_methods_keywords_and_result(tmp_path):
-    (script := tmp_path / "use.py").write_text(
-        "from minerd_client import AsyncClient, Client\n"
-        "state: str = Client().run_show(run='last').state\n"
-        "async def count(client: AsyncClient) -> int: return (await client.run_list()).total\n"
-        "Client().run_show(rum='last')\n"
-    )
-    command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", script.name]
-    printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    assert {line.split(":")[1] for line in printed.splitlines() if ": error:" in line} == {"4"}
 
 
 @pytest.mark.parametrize("command", ["status", "stats", "--help"])

@@ -14,7 +14,7 @@ from support.coordinator import do_the_rest, prepared, report
 from support.history import Session
 from support.home import findings, record
 
-COMMAND = ["env", "PROMPT_LOG=/dev/null", f"PYTHONPATH={Path(__file__).parents[1]}", sys.executable]
+COMMAND = ["env", "PROMPT_LOG=/dev/null", sys.executable]
 INSTANT = (
     "--analyst",
     "command",

@@ -38,7 +38,7 @@ def test_the_typed_option_values_are_those_of_the_commands():
 
 
 TYPED_USE = """\
-from minerd_client import AttachParams
+from minerd_client import AsyncClient, AttachParams, Client
 from minerd_client._connection import Connection
 from minerd_protocol import Finding, RunInfo, RunNotFound, Selection
 from minerd_protocol._dicts import as_dict
@@ -56,10 +56,15 @@ def use(connection: Connection, run: RunInfo, finding: Finding, error: RunNotFou
     marked["run_id"]  # wrong
     marked["mark"]["status"]  # wrong
     return marked["runId"] + error.hint
+
+async def count(client: AsyncClient) -> int:
+    state: str = Client().run_show(run="last").state
+    Client().run_show(rum="last")  # wrong
+    return (await client.run_list()).total
 """
 
 
-def test_a_type_checker_sees_the_exports_and_checks_each_key(tmp_path):
+def test_a_type_checker_sees_the_exports_and_checks_each_key_and_keyword(tmp_path):
     (tmp_path / "use.py").write_text(TYPED_USE)
     command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", "use.py"]
     printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
