@@ -121,8 +121,9 @@ def diagnose(call: ShownCall) -> Diagnosis | None:
 def _masked_failure(call: ShownCall) -> Diagnosis | None:
     """`make | tail` succeeds whatever make does, and some harnesses lose exit codes. Then only the
     output can tell."""
-    if not (output := lines.readable(call.output)):
+    if not (output := call.output):
         return None
+    output = lines.readable(output)
     missing = _OF_MASKED_COMMANDS.first(call, output)
     if missing and any(command.runs(missing.name) for command in call.commands):
         return _with_command(missing, None)

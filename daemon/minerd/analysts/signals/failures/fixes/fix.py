@@ -50,7 +50,7 @@ _OVERRIDE = re.compile(
     r"(?:^| )(?:sudo|doas|rm|chmod|chown|kill|eval|curl|wget|-f|-k|-D|--hard|--admin|--no-verify"
     r"|--no-gpg-sign|--no-sandbox|--no-check\S*|--force\S*|--insecure|--break-\S+|--skip\S*"
     r"|--ignore\S*|--dangerously\S+|--unsafe\S*|--allow\S+|--disable\S*)(?=[ =]|$)"
-    r"|(?i:\w*(?:skip|husky|verify|hooks?path|insecure|tls|ssl|preload|token|secret|passw|key)\w*=)"
+    r"|(?i:(?:skip|husky|verify|hooks?path|insecure|tls|ssl|preload|token|secret|passw|key)\w{0,40}=)"
 )
 _BETWEEN_FIXES, _BETWEEN_FIELDS = " | ", ";"
 

@@ -44,13 +44,15 @@ _TESTS_OR_BUILDS = re.compile(r"test|build")
 
 
 def fixes(failure: Diagnosis, later: Sequence[DiagnosedCall]) -> Iterator[Seen]:
-    if not (failed := failure.command):
+    failed = failure.command
+    # A look at a path that was not there is no lesson about the command.
+    if not failed or (failed.only_looks and failure.cause not in (NOT_INSTALLED, WRONG_USAGE)):
         return
     edited = moved_on = False
     between: list[_Step] = []  # These were run since, and may have prepared the ground.
     for call, its_failure in later:
         edited |= call.changed_a_file
-        if its_failure or not worked(call):
+        if its_failure or not call.script or not worked(call):
             continue
         for command in commands_run(call):
             if command.words == failed.words:
@@ -58,10 +60,12 @@ def fixes(failure: Diagnosis, later: Sequence[DiagnosedCall]) -> Iterator[Seen]:
                     yield from _circumstances(failure, failed, call, between)
                 return
             # Once the agent is at other work, another program may share an argument by chance.
-            is_unrelated = moved_on and failed.program not in map(basename, command.words)
+            is_unrelated = moved_on and failed.program not in " ".join(command.words)
             alone = not (edited or between or is_unrelated)
             if found := list(_differences(failure, failed, command, alone=alone)):
-                yield from ((fix, call) for fix in found)
+                added = set(command.words).difference(failed.words)
+                if not any(map(overrides, added)):
+                    yield from ((fix, call) for fix in found)
                 return
             if any(command.words == each.words for each in failure.call.commands):
                 continue
@@ -109,13 +113,9 @@ def _differences(
     failure: Diagnosis, failed: ShellCommand, working: ShellCommand, *, alone: bool
 ) -> Iterator[Fix]:
     """`alone` says that nothing but the command can have made the difference."""
-    if overrides(" ".join(word for word in working.words if word not in failed.words)):
-        return
     is_missing = failure.cause is NOT_INSTALLED and failed.runs(failure.name)
     if is_missing and (new := _stand_in(failure.name, failed, working, alone=alone)):
         yield Fix(Change.PROGRAM, old=failure.name, new=new)
-    elif failed.only_looks and failure.cause is not WRONG_USAGE:
-        return
     elif failure.argument and failure.argument not in parts(working):
         if failed.program == working.program and GAP not in working.arguments:
             yield from _without_blamed(failure, failed, working)

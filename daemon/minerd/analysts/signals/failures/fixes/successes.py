@@ -18,7 +18,7 @@ def worked(call: ShownCall) -> bool:
     """A call can end well although a command in it failed, and then only its output tells."""
     if call.passage.outcome != "ok":
         return False
-    return not (call.script and error_lines(readable(call.output), 1))
+    return not (call.script and (output := call.output) and error_lines(readable(output), 1))
 
 
 def successes(calls: Iterable[DiagnosedCall]) -> Iterator[ShownCall]:
