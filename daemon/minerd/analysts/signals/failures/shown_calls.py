@@ -61,7 +61,7 @@ class ShownCall:
         """As they were written. Some harnesses have no tool for reading, and use the shell."""
         if self.passage.action == "read":
             return [self.passage.target] if self.passage.target else []
-        return [word for command in self.commands for word in _files_printed(command)]
+        return [word for command in self.commands for word in files_printed(command)]
 
     @property
     def changed_a_file(self) -> bool:
@@ -74,7 +74,7 @@ class ShownCall:
         return path_in_project(path, session.project, folder, session.inside)
 
 
-def _files_printed(command: ShellCommand) -> list[str]:
+def files_printed(command: ShellCommand) -> list[str]:
     if command.program not in _PRINTERS or command.piped or not command.only_looks:
         return []
     return [word for word in command.arguments if _FILE.fullmatch(word)]

@@ -6,18 +6,20 @@ Drafts hold only failures, so this reads the ledgers again, and only if there is
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, product
+from itertools import product
 
 from minerd.analysts.signals.failures.arguments import full_name, parts
 from minerd.analysts.signals.failures.causes import KIND
 from minerd.analysts.signals.failures.fixes.fix import Change, Fix
 from minerd.analysts.signals.failures.fixes.successes import worked
 from minerd.analysts.signals.failures.fixes.votes import VotedFix, best_fix
-from minerd.analysts.signals.failures.shown_calls import ShownCall, calls_in
-from minerd.cut.commands import ShellCommand
+from minerd.analysts.signals.failures.shown_calls import calls_in, files_printed
+from minerd.catalog.projects.files import path_in_project
+from minerd.cut.commands import ShellCommand, parse
 from minerd.cut.finished import CutTask
-from minerd.cut.passage import GAP
-from minerd.cut.stored import SessionLabels
+from minerd.cut.ledger import read_ledger
+from minerd.cut.passage import GAP, Passage
+from minerd.cut.stored import LEDGER, LabelRow, SessionLabels
 from minerd.findings.finding import Finding, Merge
 
 # The other rules say "if" or "before", and so hold however often the command works.
@@ -38,9 +40,14 @@ _WORKS = "No rule is proposed, because the same thing also worked at other times
 class _Denial:
     merge: Merge
     voted: VotedFix
+    word: str  # Every call that could disprove the rule holds this.
     last_failure: int
     worked_in: set[str] = field(default_factory=set)
-    worked_since: bool = False
+
+    def weigh(self, success: Passage) -> None:
+        self.worked_in.add(success.session.source)
+        if success.time > self.last_failure or len(self.worked_in) >= self.voted.sessions:
+            self.merge.proposal, self.merge.prose = None, _WORKS
 
 
 def withdraw_contradicted(
@@ -48,20 +55,16 @@ def withdraw_contradicted(
 ) -> None:
     """A rule goes if what it forbids has worked since it last failed, or in as many sessions as
     the fix has."""
-    if not (denials := list(_denials(merges, findings))):
-        return
+    denials = list(_denials(merges, findings))
     for task in tasks:
-        sessions = task.labels()
-        if not (open_ := [denial for denial in denials if _may_be_in(sessions, denial.voted)]):
-            continue
-        for source, passages in groupby(task.passages(), lambda passage: passage.session.source):
-            for call, denial in product(calls_in(passages), open_):
-                if _disproves(call, denial.voted):
-                    denial.worked_in.add(source)
-                    denial.worked_since |= call.passage.time > denial.last_failure
-    for denial in denials:
-        if denial.worked_since or len(denial.worked_in) >= denial.voted.sessions:
-            denial.merge.proposal, denial.merge.prose = None, _WORKS
+        if not (denials := [denial for denial in denials if denial.merge.proposal]):
+            return
+        # For most tasks the ledger settles it, which is far quicker to read than the passages.
+        if suspects := list(_suspects(denials, task.read(LEDGER))):
+            calls = {call.passage.label: call for call in calls_in(task.passages())}
+            for denial, label in suspects:
+                if label in calls and worked(calls[label]):
+                    denial.weigh(calls[label].passage)
 
 
 def _denials(merges: Sequence[Merge], findings: Mapping[str, Finding]) -> Iterator[_Denial]:
@@ -69,30 +72,34 @@ def _denials(merges: Sequence[Merge], findings: Mapping[str, Finding]) -> Iterat
         if merge.kind == KIND and merge.proposal:
             members = [findings[id] for id in merge.merges]
             if (voted := best_fix(members)) and voted.fix.change in _DENIALS:
+                word = re.split("[ /]", voted.fix.old or voted.fix.subject)[-1]
                 last = max(item.time for member in members for item in member.counted)
-                yield _Denial(merge, voted, last)
+                yield _Denial(merge, voted, word, last)
 
 
-def _may_be_in(sessions: Sequence[SessionLabels], voted: VotedFix) -> bool:
-    """A ledger is quick to read, and for most tasks it settles the matter."""
-    last_word = re.split("[ /]", voted.fix.old or voted.fix.subject)[-1]
-    word = re.compile(rf"{re.escape(last_word)}(?![\w-])")
-    return any(
-        row.get("outcome") == "ok" and word.search(row.get("command") or row.get("target") or "")
-        for session in sessions
-        if session["project"] in voted.projects
-        for row in session["labels"]
-    )
+def _suspects(denials: Sequence[_Denial], ledger: bytes) -> Iterator[tuple[_Denial, str]]:
+    """The labels of the calls that did what a rule forbids, and ended well."""
+    words = {word for word in {denial.word for denial in denials} if word.encode() in ledger}
+    for session in read_ledger(ledger)["sessions"] if words else ():
+        at_stake = [
+            d for d in denials if d.word in words and session["project"] in d.voted.projects
+        ]
+        for denial, row in product(at_stake, session["labels"]):
+            asked = row.get("command") or row.get("target") or ""
+            is_near = denial.word in asked and row.get("outcome") == "ok"
+            if is_near and _does_denied(denial.voted.fix, row, session):
+                yield denial, row["label"]
 
 
-def _disproves(call: ShownCall, voted: VotedFix) -> bool:
-    fix, passage = voted.fix, call.passage
-    if passage.session.project not in voted.projects or _HIDES_FAILURE.search(call.script):
-        return False
-    if fix.change is Change.FILE:
-        files = map(call.in_project, [*call.files_read, passage.target or ""])
-        return fix.old in files and worked(call)
-    return any(_runs_denied(fix, command) for command in call.commands) and worked(call)
+def _does_denied(fix: Fix, row: LabelRow, session: SessionLabels) -> bool:
+    script = row.get("command") or ""
+    commands = () if _HIDES_FAILURE.search(script) else parse(script)
+    if fix.change is not Change.FILE:
+        return any(_runs_denied(fix, command) for command in commands)
+    project = session["project"]
+    place = project, session.get("folder") or project, session.get("inside", "")
+    paths = [row.get("target") or "", *(file for c in commands for file in files_printed(c))]
+    return any(path_in_project(path, *place) == fix.old for path in paths)
 
 
 def _runs_denied(fix: Fix, command: ShellCommand) -> bool:
