@@ -10,6 +10,7 @@ from minerd.cut.secrets.redact import placeholders, redact
 
 PASSWORD = "tulip" + "42"
 WORD = "sword" + "fish"
+UNUSUAL = ["red-barn-door", "red_barn_door", "red.barn.door", "Türklinke", "ёлочка7!"]
 OPAQUE = base64.b64encode(hashlib.sha256(b"no").digest(), b"aZ").decode()[:32]
 
 # Here even a plain word is the password.
@@ -113,6 +114,14 @@ LIKELY = [
     "tool login password @@",
     'auth: { user: "app", pass: "@@" }',
     '[("user", "app"), ("password", "@@")]',
+    "ldap.bind.password.blue = @@",
+    "<td>Password</td>\n<td>@@</td>",
+    "the password is\n@@",
+    'firstOf(getenv("DB_PASSWORD"), "@@")',
+    "lookup('env', 'DB_PASSWORD') | default('@@')",
+    "keytar.setPassword('shop', 'app', '@@')",
+    '{"variable": "DB_PASSWORD", "val": "@@"}',
+    "lftp -u app,@@ localhost",
     "Passwort: @@",
     "user: app, pw: @@",
     "密码：@@，谢谢",
@@ -140,6 +149,52 @@ OF_KEYS = [
     '{"name": "X-Auth-Token", "value": "@@"}',
     "<ClientSecret>@@</ClientSecret>",
     "PHPSESSID=@@",
+    "API\N{NO-BREAK SPACE}key\N{THIN SPACE}: @@",
+    "Here is the API key for the shop, keep it safe: @@",
+    "User name,Secret access key\napp,@@",
+    "| Env | API key |\n|---|---|\n| dev | none |\n| live | @@ |",
+    "| `API_KEY` | Opens the shop | @@ |",
+    "API_KEY,@@",
+    "INSERT INTO clients (id, api_key) VALUES (1, '@@')",
+    '{"header": "X-Api-Key", "value": "@@"}',
+    '{"origins": [{"localStorage": [{"name": "auth_token", "value": "@@"}]}]}',
+    "vault login @@",
+    "use this key for the maps: @@",
+    "storage.account.key = @@",
+]
+# Here words that are joined in any way are the password, and so are letters outside ASCII.
+OF_WORDS = [
+    "DB_PASSWORD_PROD = @@",
+    "MAIL_PASSWORD_MARKETING=@@ make",
+    "[db]\npassword = @@  # until May\nport = 1",
+    "    12\tsmtp_password = @@\n",
+    "  db_password: @@\n",
+    "App password: @@",
+    "Test DB password = @@",
+    "helm install --set auth.rootPassword=@@",
+    "Passwort: @@",
+    "psql 'user=app password=@@ dbname=shop'",
+    "login --password @@ --force",
+    "My password is @@, try it.",
+    "| Password | @@ |",
+    "DB_PASSWORD\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}@@",
+    "\ufeffMot de passe\N{NARROW NO-BREAK SPACE}: @@\N{ZERO WIDTH SPACE}\n\N{EM SPACE}",
+    "PASSWORD\N{FULLWIDTH EQUALS SIGN}\N{IDEOGRAPHIC SPACE}@@",
+]
+COLUMNS = [
+    "| Host | User | **Password** |\n|:--|---|---|\n| mq | app | - |\n| db | app | `@@` |\nDone",
+    "     1\t| User | Password |\n     2\t|---|---|\n     3\t| app | @@ |\n",
+    " id | login | password\n----+-------+---------\n  1 | app   | @@\n(1 row)",
+    "+----+\n| password | user |\n+----+\n| @@ | app |\n+----+",
+    "┌──┬──┐\n│ user │ password │\n├──┼──┤\n│ app │ @@ │\n└──┴──┘",
+    "id|login|password\n1|app|@@",
+    'name,url,username,password,note\n"Shop, old",shop.test,app,@@,\n',
+    '"login";"password"\r\n"app";"@@"\r\n',
+    "user\tpassword\trole\napp\t@@\tadmin",
+    "USER    PASSWORD    ROLE\napp     @@    admin",
+    "INSERT INTO users (name, seen, password) VALUES ('O''Neil, A', now(), '@@');",
+    "insert into `users`(`password`,`id`)\nvalues\n  (NULL,1),\n  (md5('@@'),2);",
+    "COPY public.users (id, password) FROM stdin;\n1\t\\N\n2\t@@\n\\.",
 ]
 COOKIE = {"domain": ".shop.test", "hostOnly": False, "name": "li", "path": "/", "value": "@@"}
 COOKIES = [
@@ -161,6 +216,18 @@ COOKIES = [
     'document.cookie = "li=@@; path=/"',
     "curl localhost -b 'a=1; li=@@'",
     'Cookie: a="b"; li="@@"',
+    'Cookie: state={"seen":0}; when=Tue May 5; cart[0]=1; li=@@',
+    "cookie\nli=@@",
+    "'set-cookie': [\n  'li=@@; Path=/; HttpOnly'\n]",
+    '{"name": "Cookie", "value": "a=1; li=@@"}',
+    'headers.set("Cookie", "li=@@")',
+    'curl localhost ^\n  -b ^"a=1; li=@@^" ^\n',
+    '$jar.Cookies.Add((New-Object System.Net.Cookie("li", "@@", "/", "shop.test")))',
+    "Cookie(version=0, name='li', value='@@', port=None)",
+    'shop.test\tFALSE\t/\tTRUE\t0\tli\t"@@"',
+    "shop.test\tFALSE\t/\tTRUE\t\tli\t@@\nshop.test\tFALSE\t/\tTRUE\t\tempty\t\nshop2024.test",
+    'li\t"@@"\t.shop.test\t/\t2027-01-01T00:00:00.000Z\t36\t✓\t✓\tLax\t\t\tMedium\t',
+    "li\t@@\tshop.test\t/\t会话\t34\t✓",
 ]
 HARMLESS = [
     "PASSWORD_MIN_LENGTH=1024",
@@ -215,13 +282,56 @@ HARMLESS = [
     "Use `all_must_pass` or `any`.",
     f"a=1; base={hashlib.sha1(b'').hexdigest()}; b=2",
     "Cookie: theme=dark; zone=Europe/Amsterdam",
+    "send(\n    cookies=merged_cookies,\n    hooks=merge_hooks(a, b),\n)",
+    "def log_in():\n    password = typed_text\n",
+    "DB_PASSWORD = settings.database.password",
+    "DB_PASSWORD = read_from_vault()",
+    "PASSWORD = first if given else second",
+    "    password: SecretStr\n",
+    "    password: Password\n",
+    "    Password: typedText,",
+    "AUTH_PASSWORD_HASHER=scrypt-with-salt",
+    "SECRET_NAME=shop-database-login",
+    "secretName: shop-tls-cert",
+    "existingSecret: shop-database-login",
+    "  token: color-brand-primary",
+    "  id-token: write-only",
+    "Password: auto-generated",
+    "Passphrase: leave it empty for none",
+    "The password is end-to-end encrypted.",
+    '"password": "Contraseña"',
+    "密码：至少8位",
+    "El password está vacío.",
+    "| Field | Type |\n|---|---|\n| password | string |\n| address1 | string |",
+    "| Method | Password | Token |\n|---|---|---|\n| SSH | Prompted | ed25519 |",
+    "| Secret | Used by |\n|---|---|\n| `NPM_TOKEN` | release |",
+    "| User | Password |\n|---|---|\n| app | (see the vault) |\n| ci | $CI_PASSWORD |",
+    "model,input_tokens,output_tokens\nlarge-2,120000,4500",
+    "import { user,password,host } from 'a'\nimport { first1,second2,third3 } from 'b'",
+    "INSERT INTO users (name, password) VALUES ($1, $2), (?, ?), (:name, :password)",
+    "INSERT INTO users (name, password) VALUES ('%s', '%s')",
+    "The token was fixed in commit: " + hashlib.sha1(b"").hexdigest(),
+    "The password check moved to a new module:\n\nlogin_v2",
+    "Add password rules for these:\n\noauth2-proxy",
+    "Login: localhost:8080",
+    "secret: cluster-dashboard",
+    "auth.token.ts:12:func2Parse",
+    'connect(getenv("DB_PASSWORD"), "bookshop")',
+    "The key is to use base64url2 here",
+    'const PASSWORD_RESET = "reset-requested"',
+    "must_pass     # all of them\nmean_above_half   # or this",
+    "| Test | Pass |\n|---|---|\n| one | partial2 |",
+    "token = b64encode(pair).decode()",
+    "    password: bytes\n",
 ]
 
 
 @pytest.mark.parametrize(
     ("place", "secret"),
     [(place, WORD) for place in CERTAIN]
-    + [(place, PASSWORD) for place in CERTAIN + LIKELY]
+    + [(place, PASSWORD) for place in CERTAIN + LIKELY + COLUMNS]
+    + [(place, secret) for place in OF_WORDS for secret in UNUSUAL]
+    + [(place, "ёлочка") for place in COLUMNS]
     + [(place, OPAQUE) for place in OF_KEYS + COOKIES],
     ids=ascii,
 )
@@ -241,6 +351,14 @@ def test_what_only_looks_like_it_is_left_alone(text):
 @pytest.mark.parametrize("place", ["API_KEY=@@ make", "token: @@.", "Token:\n@@\n", 'token="@@"'])
 def test_a_long_value_is_replaced_whole(place):
     redacted = redact(place.replace("@@", OPAQUE * 100))
+
+    assert [place.replace("@@", found) for found in placeholders(redacted)] == [redacted]
+
+
+@pytest.mark.parametrize("place", ["DB_PASSWORD = @@\nPORT = 1", "Passphrase: @@"])
+@pytest.mark.parametrize("gap", [" ", "\N{NO-BREAK SPACE}"])
+def test_a_phrase_with_spaces_is_replaced_whole(place, gap):
+    redacted = redact(place.replace("@@", gap.join(["red", "barn", "door"])))
 
     assert [place.replace("@@", found) for found in placeholders(redacted)] == [redacted]
 

@@ -4,17 +4,18 @@ A cookie's name says little, so every value that is long and no mere wording cou
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
-from minerd.cut.secrets.forms import VALUE_FIELD
-from minerd.cut.secrets.values import is_stand_in, is_wording, looks_random, value_at
+from minerd.cut.secrets.judges import VALUE_FIELD
+from minerd.cut.secrets.values import Spans, is_stand_in, is_wording, looks_random, value_at
 
-Spans = Iterator[tuple[int, int]]
 # It gets the text and the span that its RE2 pattern matched, and yields the spans of the values.
 Reader = Callable[[bytes, int, int], Spans]
 
-_IN_HEADER = re.compile(rb"""(?<![\w.-])([\w.-]++)=\\?"?([^\s;"'\\]++)""")
+_IN_HEADER = re.compile(
+    rb"""(?<![\w.-])([\w.-]++)\]?=(?:[\\^]*+")?((?:[^\s;"'\\^]|\^(?![\\"]|\Z))++)"""
+)
 _COMMIT = re.compile(rb"[0-9a-f]{40}")
 _ATTRIBUTES = (b"domain", b"path", b"expires", b"max-age", b"samesite")
 _IN_MAP = re.compile(rb"""["']\s*+(?::|=>)\s*+(?=\\*+["'])""")
@@ -69,14 +70,17 @@ def _in_string(data: bytes, start: int, end: int) -> Spans:
 
 
 def _in_column(column: int, data: bytes, start: int, end: int) -> Spans:
-    cell = list(re.finditer(rb"\S+", data[start:end].replace(b"\\t", b"  ")))[column]
+    cell = list(re.finditer(rb'[^\s"]+', data[start:end].replace(b"\\t", b"  ")))[column]
     if _is_secret(cell[0]):
         yield start + cell.start(), start + cell.end()
 
 
-_PAIR = r"""[\w.-]+=(?:\\?"[^\s;"\\]*\\?"|[^\s;"'\\]*)"""
+# Sites put JSON and spaces into values, whatever the standard says. `^` is how Windows escapes.
+_NAME = r"[\w.%$:|\[\]-]+"
+_PAIR = rf"""{_NAME}=(?:[\\^]*"[^\s;"\\]*[\\^]*"|\{{[^\s;]*\}}|[^\s;"'\\]*)"""
+_MORE_PAIRS = rf"""(?:(?: [^\n;"'=]+)?; ?(?:{_PAIR}|\w+))*"""
 _TAB = r"(?:[ \t]+|\\t)"
-_CELL = r"""[^\s"\\]+"""
+_CELL = r"""(?:[^\s"\\]+|"[^\s"\\]+")"""
 _FIELD = r"""(?i:http_?only|host_?only|same_?site|expirationDate|domain|host raw)\\*["']?:"""
 
 _SECURE = rf"(?:TRUE|FALSE){_TAB}"
@@ -86,32 +90,38 @@ _EXPIRY = r"(?:Session|20\d\d-\d\d-\d\dT|[MTWFS][a-z][a-z], \d\d )"
 COOKIES: list[tuple[str, str, Reader]] = [
     (
         "(?i:cookie)|curl ",
-        r"""(?:(?i:cookies?3?)\\?["']?\]?(?:[:=,]| =)?\s*| -b )\\?\$?["'`]?"""
-        rf"\b{_PAIR}(?:; ?(?:{_PAIR}|\w+))*",
+        r"""(?:(?i:cookies?3?)\\?["']?\]?(?:(?:[:=]| =)?\s*(?:\[\s*)?"""
+        r"""|,\s*(?:\\?"value\\?": ?)?\\?["'])|\s-b )"""
+        rf"""[\\^]?\$?["'`]?\b{_PAIR}{_MORE_PAIRS}""",
         _in_header,
     ),
     # A header's value, copied without its name
     (r"; [\w.-]+=", rf"(?:{_PAIR}; ){{2,}}{_PAIR}", _in_bare_header),
     # A list of records, or a map of names to values, under a name that says what they are
     (
-        "(?i:cookie)",
+        r"""(?i:cookies?)\\*["']?(?: ?[:=] ?|\()[\[{]""",
         r"""(?i:cookies?)\\*["']?(?: ?[:=] ?|\()(?:\[\s*\{[^\]]*|\{[^{}]*)""",
         _in_collection,
     ),
-    # A call that sets one
-    ("(?i:cookie)", r"""(?i:cookies?\.set|set_?cookie)\(["'][\w.-]+["'], ?["']""", _in_string),
+    # A call that makes one, as in "Copy as PowerShell", and a jar as Python prints it
+    (
+        r"(?i:cookies?(?:\.set)?\()",
+        r"""(?:(?i:cookies?\.set|set_?cookie)|\bCookie)\((?:version=\d, )?(?:name=)?"""
+        r"""["'][\w.-]+["'], ?(?:value=)?["']""",
+        _in_string,
+    ),
     # Records, as browser extensions, Playwright, Selenium and HAR files have them
     (_FIELD, rf"[^{{}}]*{_FIELD}[^{{}}]*", _in_record),
     # cookies.txt
     (
         f"{_SECURE}/",
-        rf"{_SECURE}/[^\s\\]*{_TAB}{_SECURE}[\d.-]+{_TAB}{_CELL}{_TAB}{_CELL}",
+        rf"{_SECURE}/[^\s\\]*{_TAB}{_SECURE}(?:[\d.-]+{_TAB})?{_CELL}{_TAB}{_CELL}",
         partial(_in_column, -1),
     ),
-    # Rows copied from a browser's developer tools
+    # Rows copied from a browser's developer tools, which say "Session" in the user's language
     (
-        rf"(?:\t|  ){_EXPIRY}|/ {_EXPIRY}",
-        rf"[ \t]{_CELL}{_TAB}[\w.-]+{_TAB}/\S*{_TAB}{_EXPIRY}",
+        rf"[ \t]/[\w/]*[ \t]+{_EXPIRY}|\t/[\w/]*\t",
+        rf"[ \t]{_CELL}{_TAB}[\w.-]+(?:{_TAB}/\S*{_TAB}{_EXPIRY}|\t/\S*\t[^\t\n]+\t\d+\b)",
         partial(_in_column, 0),
     ),
 ]

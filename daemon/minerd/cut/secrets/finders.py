@@ -13,15 +13,19 @@ import re2
 
 from minerd.base.pattern_set import PatternSet
 from minerd.cut.secrets import patterns
+from minerd.cut.secrets.columns import STATEMENTS, TABLE_HEAD, ColumnReader
 from minerd.cut.secrets.cookies import COOKIES, Reader
-from minerd.cut.secrets.forms import FORMS, Judge
-from minerd.cut.secrets.names import SIGN_OF_A_NAME, named
+from minerd.cut.secrets.forms import AFTER_A_NAME, AROUND_A_NAME, FOLLOWED_NAME, end_of_name
+from minerd.cut.secrets.judges import Judge
+from minerd.cut.secrets.names import TELLING_WORD, named
+from minerd.cut.secrets.spaces import ODD_SPACE, Respaced
 from minerd.cut.secrets.values import is_stand_in
 
 _PLACEHOLDER_OPENING = re.compile(rb"\[redacted:(?:[a-z-]*:)?\Z")
 # All that is known only by its surroundings has one kind, so that it is the same everywhere.
 GENERIC = "generic"
 PRIVATE_KEY = "private-key"
+_LONGEST_FORM = 400
 
 
 class Secret(NamedTuple):
@@ -35,13 +39,24 @@ Finder = Callable[[bytes], Iterator[Secret]]
 
 def find_secrets(data: bytes) -> list[Secret]:
     """They are in the order of the rules, and may overlap."""
-    secrets = [secret for find in _FINDERS.matching(data) for secret in find(data)]
+    finders = _FINDERS.matching(data)
+    if not finders:
+        return []
+    if _find_respaced in finders:
+        return list(_find_respaced(data))
+    secrets = [secret for find in finders for secret in find(data)]
     # A placeholder has colons, and may have a telling word.
     return [
         secret
         for secret in secrets
         if not _PLACEHOLDER_OPENING.search(data, max(0, secret.start - 32), secret.start)
     ]
+
+
+def _find_respaced(data: bytes) -> Iterator[Secret]:
+    plain = Respaced(data)
+    for start, end, kind in find_secrets(plain.data):
+        yield Secret(*plain.span(start, end), kind)
 
 
 def _find_tokens(kind: str, pattern: str, data: bytes) -> Iterator[Secret]:
@@ -69,7 +84,33 @@ def _find_cookies(pattern: str, read: Reader, data: bytes) -> Iterator[Secret]:
             yield Secret(start, end, GENERIC)
 
 
-def _find_named(pattern: str, judge: Judge, data: bytes) -> Iterator[Secret]:
+def _find_in_columns(pattern: str, read: ColumnReader, data: bytes) -> Iterator[Secret]:
+    search = _compiled(pattern, groups=False).search
+    position = 0
+    while head := search(data, position):
+        spans, position = read(data, *head.span())
+        position = max(position, head.end())
+        yield from (Secret(start, end, GENERIC) for start, end in spans)
+
+
+def _find_after_names(data: bytes) -> Iterator[Secret]:
+    search = _compiled(FOLLOWED_NAME, groups=False).search
+    position = 0
+    while match := search(data, position):
+        # A harmless value may hold the next name.
+        start = match.start()
+        position = after = end_of_name(data, start)
+        if not (name := named(data, start, after)):
+            continue
+        for pattern, judge in _AFTER_A_NAME.matching(data[after : match.end() + _LONGEST_FORM]):
+            form = _compiled(pattern).match(data, after)
+            if value := judge(data, name, form[1], form.start(2)):
+                start, end = value.whole(data)
+                yield Secret(start, end, GENERIC)
+                position = max(position, end)
+
+
+def _find_around_names(pattern: str, judge: Judge, data: bytes) -> Iterator[Secret]:
     search = _compiled(pattern).search
     position = 0
     while match := search(data, position):
@@ -94,7 +135,9 @@ _RULES: list[tuple[str, Finder]] = [
     (patterns.KEY_MARKER, _find_private_keys),
     *((sign, partial(_find_in_place, place)) for sign, place in patterns.PLACES),
     *((sign, partial(_find_cookies, pattern, read)) for sign, pattern, read in COOKIES),
-    (SIGN_OF_A_NAME, _find_by_names),
+    *((sign, partial(_find_in_columns, head, read)) for sign, head, read in STATEMENTS),
+    (TELLING_WORD, _find_by_names),
+    (ODD_SPACE, _find_respaced),
 ]
 
 
@@ -107,11 +150,22 @@ def byte_options() -> Any:
 
 
 @cache
-def _compiled(pattern: str) -> Any:
-    return re2.compile(pattern.encode(), byte_options())
+def _compiled(pattern: str, *, groups: bool = True) -> Any:
+    """To find the groups of a large pattern takes RE2 many times as long as to find the match."""
+    options = byte_options()
+    options.never_capture = not groups
+    return re2.compile(pattern.encode(), options)
 
 
 _FINDERS = PatternSet(_RULES, byte_options())
-_FORMS = PatternSet(
-    [(form, partial(_find_named, form, judge)) for form, judge in FORMS], byte_options()
+_AFTER_A_NAME: PatternSet[tuple[str, Judge]] = PatternSet(
+    [(f"^{form}", (form, judge)) for form, judge in AFTER_A_NAME], byte_options()
+)
+_FORMS: PatternSet[Finder] = PatternSet(
+    [
+        (FOLLOWED_NAME, _find_after_names),
+        *((form, partial(_find_around_names, form, judge)) for form, judge in AROUND_A_NAME),
+        (TABLE_HEAD[0], partial(_find_in_columns, *TABLE_HEAD)),
+    ],
+    byte_options(),
 )

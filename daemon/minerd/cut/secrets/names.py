@@ -14,18 +14,16 @@ _FOREIGN_PASSWORDS = (
 )
 _FOREIGN_KEYS = "密钥|令牌|APIキー|トークン"
 
-SIGN_OF_A_NAME = (
-    "(?i:pass|pw|secret|token|credential|auth|key|[_-]pat|cookie|psk|sess(?:ion)?id|[.]sid)"
-    f"|{_FOREIGN_PASSWORDS}|{_FOREIGN_KEYS}"
+# Where one word begins with another, the longer comes first.
+TELLING_WORD = (
+    rf"(?:{_FOREIGN_PASSWORDS}|{_FOREIGN_KEYS}|(?i:(?:{_KEYS})[ _-]?key|pass(?:word|wd|phrase|code)"
+    r"|(?:\b|_|store|key|require|ssh)pass|pwd|(?:\b|_)pw|secret|token|credentials?|authorization"
+    r"|_key|[_-]pat|[_-]auth|cookie|\bpsk|sessid|jsessionid|\.sid|(?:api|account)\.key"
+    r"|\b(?:my|this|the|new) key)"
+    r"""|[a-z](?:Pass|Key)|\bsessionid|"auth)"""
 )
-_TELLING_WORD = (
-    r"(?:(?i:pass(?:word|wd|phrase|code)|(?:\b|_|store|key|require|ssh)pass|pwd|(?:\b|_)pw|secret"
-    rf"|token|credentials?|authorization|(?:{_KEYS})[ _-]?key|_key|[_-]pat|[_-]auth|cookie|\bpsk"
-    r"|sessid|jsessionid|\.sid)"
-    rf"""|[a-z](?:Pass|Key)|\bsessionid|"auth|{_FOREIGN_PASSWORDS}|{_FOREIGN_KEYS})"""
-)
-# This RE2 pattern matches a name from its telling word on. `named` then weighs the whole of it.
-NAME = _TELLING_WORD + r"(?:[_.-]{1,2}[[:alnum:]]+|[A-Z0-9][[:alnum:]]*)*"
+# This matches a name from its telling word on. `named` then weighs the whole of it.
+NAME = TELLING_WORD + r"(?:[_.-]{1,2}[A-Za-z0-9]+|[A-Z0-9][A-Za-z0-9]*)*"
 
 _LONGEST = 80
 _BEGINNING = re.compile(rb"[\w.-]*")
@@ -52,8 +50,11 @@ _ABOUT = re.compile(
     r"|sha|fingerprint|algorithm|alg|method|mode|header|field|column|param|env|var|prefix|suffix"
     r"|pattern|regex|re|policy|prompt|label|title|text|message|msg|error|hint|placeholder|provider"
     r"|source|store|helper|command|cmd|stdin|enabled|required|address|usage|budget|scopes?|model"
-    r"|encoder|encoding|encryption|domain|class|selector|input|chars)\b"
+    r"|encoder|encoding|encryption|domain|class|selector|input|chars|subject|template|strength"
+    r"|hashers?|backend|storage|manager|strategy|scheme|rules?|validat\w+|rotation|location|region"
+    r"|project|namespace|issuer|audience|status|state|route|page|view|table|icon|user|username)\b"
 )
+_PROPERTY = re.compile(r"(?:[a-z-]+\.){2,}(?:password|secret)\.[a-z]+")
 # Before it, these name a token or a key that opens nothing.
 _OPEN_TOKEN = re.compile(r"\b(?:public|publishable|page|next|continuation|cancellation|design) $")
 _OPEN_KEY = re.compile(
@@ -81,6 +82,17 @@ def named(data: bytes, start: int, end: int) -> Name | None:
     return Name(weight[0], text, start, weight[1]) if weight else None
 
 
+def heading(title: bytes) -> Name | None:
+    """The name that a column's whole title is."""
+    weight = _weight(title) if len(title) <= _LONGEST and title.count(b" ") < 4 else None
+    return Name(weight[0], title, 0, weight[1]) if weight else None
+
+
+def is_translation(value: bytes) -> bool:
+    """Whether this is the word for a password or a key in another language."""
+    return bool(_FOREIGN.fullmatch(value.decode(errors="replace")))
+
+
 @lru_cache(4096)
 def _weight(name: bytes) -> tuple[Literal["password", "secret", "token", "vague"], bool] | None:
     text = name.decode(errors="replace")
@@ -94,14 +106,18 @@ def _weight(name: bytes) -> tuple[Literal["password", "secret", "token", "vague"
     last = found[-1]
     before, after = words[: last.start()], words[last.end() :]
     plain = bool(_WHICH.fullmatch(after))
-    if not plain and (_ABOUT.search(after) or "." in text[-len(after) :]):
+    if not plain and _ABOUT.search(after):
+        return None
+    # After a dot comes a field or a file's type, but for the long names of properties.
+    if not plain and "." in text[-len(after) :] and not _PROPERTY.fullmatch(text):
         return None
     if last["password"]:
         # Tests pass too, and compilers make passes.
         doubtful = last[0] in ("pass", "pw") and (after or (text.isalpha() and not text.isupper()))
         return "password", plain and not doubtful
     if last["secret"]:
-        return "secret", plain
+        # Kubernetes keeps secrets as objects, and these settings name one.
+        return None if before.endswith(("existing ", "pull ")) else ("secret", plain)
     if (_OPEN_KEY if last["vague"] else _OPEN_TOKEN).search(before):
         return None
     return "token" if last["token"] else "vague", plain

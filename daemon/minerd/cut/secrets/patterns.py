@@ -116,6 +116,7 @@ _PASSWORD_FLAGS = {
     r"(?:redis|valkey|keydb)-cli": "-a ",
     r"ldap[a-z]+|security add-[a-z]+-password": "-w ",
     r"ssh-keygen": "-N ",
+    r"signtool(?:\.exe)? sign": "/p ",
     r"openssl (?:enc|aes[\w-]+)": "-k ",
     r"htpasswd -[a-zA-Z]?[a-zA-Z]?b[a-zA-Z]?[a-zA-Z]?": r"(?:[\w./-]+ )+",
     r"rabbitmqctl (?:add_user|change_password)": r"[\w.-]+ ",
@@ -123,6 +124,7 @@ _PASSWORD_FLAGS = {
 
 _SAME_LINE = r"(?:(?:[^\n]|\\\n)*? )?"
 _STORING = r"(?:secrets? (?:set|put|create)|env add) \w*(?i:key|token|secret|password)"
+_KEYRING = r"(?:keyring\.set_password|keytar\.setPassword)\("
 _LOGIN = r"auth ?= ?\(|(?:Basic(?:Digest)?Auth|(?:Network|Password)Credentials?|\.login)\("
 
 # These are known by where they stand. The last group that matched is the secret, unless it only
@@ -150,6 +152,17 @@ PLACES = [
         for names, flag in _PASSWORD_FLAGS.items()
     ),
     ("sshpass -p", rf"\bsshpass -p ?{_WORD}"),
+    ("vault login ", r"\bvault login ([\w.-]{20,})"),
+    ("net user ", rf"\bnet user [\w.-]+ {_WORD} /(?i:add)"),
+    ("AUTH ", rf"(?:\b(?:redis|valkey)-cli {_OPTIONS}|:6379> )AUTH (?:default )?{_WORD}"),
+    ("mysqladmin ", rf"\bmysqladmin {_OPTIONS}password {_WORD}"),
+    (_KEYRING, rf"\b{_KEYRING}[^\n,]+,[^\n,]+,\s*{_STRING}"),
+    ("lftp ", rf"""\blftp {_OPTIONS}-u ["']?[\w.@-]+,{_LAST_PART}"""),
+    (
+        "(?i:creds|credentials|login)(?::| is| are) ",
+        r"(?i:creds|credentials|login)(?::| is| are) +`?[\w.@-]+`?(?: / |:)`?"
+        r"([[:alpha:]][\w-]{3,}[\d!@#][\w!@#$%]*)(?:[\s`,]|\.?$)",
+    ),
     ("pass:", rf"""-pass(?:in|out|word)? ["']?pass:{_LAST_PART}"""),
     ("-SecureString", rf"ConvertTo-SecureString (?:-String |-AsPlainText |-Force )*{_STRING}"),
     ("requirepass|masterauth", rf"(?m)(?:^[ \t]*|--)(?:requirepass|masterauth) {_WORD}"),

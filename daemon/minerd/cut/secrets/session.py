@@ -75,7 +75,7 @@ def text_of(entry: Entry) -> bytes:
     parts = [entry.text, entry.thinking, entry.injected, entry.about, entry.error, entry.command]
     for call in (entry.script_call,) if entry.script_call else entry.calls:
         parts += _parts_of(call)
-    return "\n\0\n".join([clean(part) for part in parts if part]).encode()
+    return "\n\0\n".join(map(clean, filter(None, parts))).encode()
 
 
 def _parts_of(call: ToolCall) -> list[str]:
