@@ -1,6 +1,7 @@
 """Measures redaction on real histories: what it hides there, what it misses, and what it costs.
 
 python tests/benchmarks/redaction.py recall|alarms|cost FOLDER
+python tests/benchmarks/redaction.py hostile
 
 `recall` also scores Kingfisher if `kingfisher_sdk` can be imported. Its scanner uses no network.
 `alarms` prints what was hidden, for you to judge, so its output may hold secrets.
@@ -8,6 +9,8 @@ python tests/benchmarks/redaction.py recall|alarms|cost FOLDER
 
 import argparse
 import random
+import re
+import statistics
 import string
 import tempfile
 import time
@@ -15,6 +18,8 @@ from collections import Counter
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from unittest.mock import patch
+
+import secret_cases
 
 from minerd.catalog.pins import pin
 from minerd.catalog.scan import scan
@@ -29,77 +34,6 @@ from minerd.harnesses.file import open_session
 MAX_LINE_BYTES = 1 << 28
 TRIES = 5
 
-# These are apart from the cases in the tests. <P> is a password, and <K> a key.
-CASES = [
-    "REDIS_PASSWORD_EU_WEST=<P>",
-    "export SMTP_PASSWORD_OLD='<P>'",
-    "$env:SQL_PASSWORD_QA = '<P>'",
-    "MAPS_API_KEY_ANDROID=<K>",
-    "  webhookSecretV2: <K>",
-    'val apiTokenInternal = "<K>"',
-    "* __Admin password__: <P>",
-    "> **Secret key**: <K>",
-    "Personal access token - <K>",
-    "1. API Key (sandbox) → `<K>`",
-    "Wi-Fi password: <P>",
-    "login: ops@shop.test / pw: <P>",
-    "Your new API token:\n\n    <K>\n\nKeep it safe.",
-    "client_secret: >-\n    <K>\nscope: all",
-    '"apiKey":\n  "<K>",',
-    "Root password\n<P>",
-    "Enter password: <P>",
-    "user | password\n-----+---------\nops  | <P>",
-    "heroku config:set MAIL_PASSWORD=<P> -a shop",
-    "yarn config set npmAuthToken <K>",
-    "launchctl setenv SHOP_API_KEY <K>",
-    'setx SHOP_TOKEN "<K>" /M',
-    "kubectl create secret generic db --from-literal=password=<P>",
-    "vault login <K>",
-    'System.setProperty("javax.net.ssl.keyStorePassword", "<P>");',
-    'monkeypatch.setenv("SHOP_SECRET", "<K>")',
-    "localStorage.setItem('auth_token', '<K>')",
-    '[Environment]::SetEnvironmentVariable("SHOP_API_KEY", "<K>", "User")',
-    'DriverManager.getConnection(url, "ops", "<P>")',
-    'WiFi.begin("office", "<P>");',
-    "'password' => env('MAIL_PASSWORD', '<P>'),",
-    'System.getenv().getOrDefault("SHOP_TOKEN", "<K>")',
-    'System.get_env("SECRET_KEY_BASE") || "<K>"',
-    'viper.SetDefault("db.password", "<P>")',
-    ': "${ADMIN_PASSWORD:=<P>}"',
-    'db_password: str = Field(default="<P>")',
-    "password: \"{{ vault_pw | default('<P>') }}\"",
-    "CREATE ROLE reader LOGIN PASSWORD '<P>' VALID UNTIL 'infinity';",
-    "GRANT ALL ON shop.* TO ops@localhost IDENTIFIED BY '<P>';",
-    "ALTER LOGIN sa WITH PASSWORD='<P>'",
-    "INSERT INTO users (name, password) VALUES ('ops', '<P>');",
-    "db.createUser({user: 'ops', pwd: '<P>', roles: []})",
-    "wget --http-user=ops --http-password='<P>' localhost",
-    "mysqldump -h db -uops -p'<P>' shop > shop.sql",
-    "az login --service-principal -u app -p <K> --tenant shop",
-    "gpg --batch --passphrase '<P>' -d backup.gpg",
-    "java -Dspring.datasource.password=<P> -jar shop.jar",
-    "xfreerdp /u:ops /p:<P> /v:desk",
-    "nmcli dev wifi connect office password <P>",
-    '{"Name": "/shop/prod/api-key", "Type": "SecureString", "Value": "<K>"}',
-    '{"key": "client_secret", "value": "<K>", "enabled": true}',
-    "{ name: 'SMTP_PASS', value: '<P>' }",
-    "  - key: SESSION_SECRET\n    sync: false\n    value: <K>",
-    '<setting name="ApiKey" serializeAs="String">\n  <value><K></value>',
-    '<meta-data android:name="com.shop.API_KEY" android:value="<K>"/>',
-    '<string name="maps_api_key" translatable="false"><K></string>',
-    '<user username="ops" password="<P>" roles="manager"/>',
-    '[{"name":"_s","value":"<K>","domain":"shop.test","expires":-1,"httpOnly":true}]',
-    "{'domain': 'shop.test', 'expiry': 1790000000, 'name': 'u', 'secure': True, 'value': '<K>'}",
-    "shop.test\tFALSE\t/app\tFALSE\t0\tremember\t<K>",
-    "-H 'cookie: consent=yes; _shop=<K>'",
-    "< set-cookie: __Host-s=<K>; Path=/; Secure",
-    "session.cookies.set('remember_me', '<K>')",
-    "mongodb+srv://ops:<P>" + "@cluster.shop.test/shop",
-    "jdbc:sqlserver://db;user=ops;password=<P>;",
-    "ssh in as ops, password's <P>",
-    "try again with <K>",
-]
-
 
 def made_up(chance, place):
     """A case's text and its secret."""
@@ -107,6 +41,14 @@ def made_up(chance, place):
         letters = chance.choice(["0123456789abcdef", string.ascii_letters + string.digits])
         secret = "".join(chance.choices(letters, k=chance.choice([24, 32, 40, 64])))
         return place.replace("<K>", secret), secret
+    if "<W>" in place:
+        words = chance.sample(["amber", "otter", "lantern", "gravel", "plum", "meadow"], 3)
+        secret = chance.choice(["-", "-", "_", ".", ""]).join(words)
+        return place.replace("<W>", secret), secret
+    if "<U>" in place:
+        word = chance.choice(["Grünkohl", "mañanita", "Źdźbło", "черника", "smörgås"])
+        secret = word + chance.choice(["", "!", "_77", "2031", "#4"])
+        return place.replace("<U>", secret), secret
     word = chance.choice(["marmalade", "Quokka", "velvetFjord", "Nimbostratus"])
     number = chance.randrange(10, 10_000)
     noise = "".join(chance.choices(string.ascii_letters + string.digits, k=14))
@@ -141,8 +83,14 @@ def recall(pins):
         for entry in entries_of(session)
         if entry.kind == "result" and "\n" in entry.text
     ]
+    for title, cases in (("Fitted", secret_cases.FITTED), ("Held out", secret_cases.HELD_OUT)):
+        print(f"{title}: {len(cases)} cases")
+        score(cases, outputs, chance, peer)
+
+
+def score(cases, outputs, chance, peer):
     hidden, missed = Counter(), Counter()
-    for place in CASES * TRIES:
+    for place in cases * TRIES:
         case, secret = made_up(chance, place)
         lines = chance.choice(outputs).split("\n")
         lines.insert(chance.randrange(len(lines)), case)
@@ -155,7 +103,7 @@ def recall(pins):
         if peer:
             hidden["by Kingfisher"] += any(secret in found.secret for found in peer.scan(output))
     for where, count in hidden.items():
-        print(f"Found {where}: {count} of {len(CASES) * TRIES}")
+        print(f"Found {where}: {count} of {len(cases) * TRIES}")
     for place, count in (+missed).items():
         print(f"Missed {count} of {TRIES}: {place!r}")
 
@@ -182,6 +130,9 @@ def cost(pins):
     """The two ways take turns at each job, so that a busy machine slows both alike."""
     options = cutter.CutOptions(range(1 << 62), "standard", True, 28_000, MAX_LINE_BYTES, "")
     ways = {
+        "No redaction": lambda: patch.object(
+            cutter, "survey", lambda entries, _: (scrubber(False), entries)
+        ),
         "Each text on its own": lambda: patch.object(
             cutter, "survey", lambda entries, _: (scrubber(True), entries)
         ),
@@ -198,10 +149,50 @@ def cost(pins):
         print(f"{name}: {taken:.1f} s of CPU")
 
 
+def hostile_texts():
+    """Each is a start and a piece to repeat. Every case gives its own, whole and in parts."""
+    yield from secret_cases.HOSTILE
+    for place in secret_cases.FITTED:
+        before = re.split("<[KPUW]>", place)[0]
+        yield "", before
+        yield "", made_up(random.Random(1), place)[0] + " "
+        yield before, "token"
+
+
+def growth(text, size):
+    """How many times as long eight times the size takes, and the seconds per MB there."""
+    start, piece = text
+    seconds = []
+    for length in (size // 8, size, size * 8):  # The first only compiles the patterns.
+        entries = [Entry("human", start + piece * (length // len(piece.encode())))]
+        began = time.process_time()
+        scrub, _ = survey(entries, entries.copy)
+        scrub(entries[0].text)
+        seconds.append(time.process_time() - began)
+    return seconds[2] / seconds[1], seconds[2] * 1e6 / (size * 8)
+
+
+def hostile():
+    """Linear time grows 8 times, and quadratic 64. The worst texts are tried again at 400 KB."""
+    first = {text: growth(text, 2000) for text in dict.fromkeys(hostile_texts())}
+    median = statistics.median(times for times, _ in first.values())
+    print(f"{len(first)} texts, whose median grows {median:.1f} times")
+    steepest = sorted(first, key=lambda text: first[text][0])[-8:]
+    slowest = sorted(first, key=lambda text: first[text][1])[-4:]
+    for text in dict.fromkeys(steepest + slowest):
+        times, pace = growth(text, 50_000)
+        print(f"{times:.1f} times, {pace:.2f} s of CPU per MB: {text!r}", flush=True)
+
+
 if __name__ == "__main__":
     measures = {"recall": recall, "alarms": alarms, "cost": cost}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=measures)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("measure", choices=[*measures, "hostile"])
+    parser.add_argument("folder", type=Path, nargs="?")
     given = parser.parse_args()
-    measures[given.measure](pins_of(given.folder))
+    if given.measure == "hostile":
+        hostile()
+    elif given.folder:
+        measures[given.measure](pins_of(given.folder))
+    else:
+        parser.error(f"{given.measure} needs a folder of sessions")
