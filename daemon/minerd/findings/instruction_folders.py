@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from minerd.catalog.projects.paths import joined
-from minerd.cut.finished import Cut
+from minerd.cut.finished import CutTask
 from minerd.cut.stored import SessionLabels
 from minerd.findings.finding import Evidence
 
@@ -22,9 +22,9 @@ def instruction_folder(session: SessionLabels) -> str:
     return own
 
 
-def cited_folders(cut: Cut, evidence: Iterable[Evidence]) -> list[str]:
+def cited_folders(cut_tasks: Iterable[CutTask], evidence: Iterable[Evidence]) -> list[str]:
     """Blocks. The folders whose instructions bear on the evidence, the most cited first."""
-    tasks = {task.id: task for task in cut.tasks}
+    tasks = {task.id: task for task in cut_tasks}
     cited = Counter((item.project, item.source, item.task) for item in evidence)
     by_project: Counter[str] = Counter()
     by_folder: defaultdict[str, Counter[str]] = defaultdict(Counter)

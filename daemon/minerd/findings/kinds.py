@@ -9,6 +9,7 @@ CHORE, REPEATED_INSTRUCTION = "chore", "repeated-instruction"
 SELF_CORRECTED = "self-corrected"
 # What an analyst marks the human's words as.
 MARKS = (CORRECTION, STANDING_ORDER, REQUEST)
+OF_THE_HUMANS_WORDS = frozenset({*MARKS, CHORE, REPEATED_INSTRUCTION})
 # Such words are meant to last, so saying them once is enough for a rule.
 LASTING = frozenset({STANDING_ORDER, REPEATED_INSTRUCTION, "preference"})
 
@@ -19,7 +20,8 @@ def of_finding(stated: str, quoted: Sequence[str]) -> str:
         return stated
     others = Counter(kind for kind in quoted if kind != CORRECTION)
     if not others:
-        return CORRECTION
+        # An order is often given as a correction, and is meant to last all the same.
+        return stated if stated == STANDING_ORDER else CORRECTION
     commonest = others.most_common(1)[0][0]
     return REPEATED_INSTRUCTION if commonest in MARKS and len(quoted) > 1 else commonest
 

@@ -237,20 +237,27 @@ def as_written(claim: C) -> C:
 
 def write_analysis(drafts: Sequence[Draft]) -> str:
     def citations(draft: Draft) -> str:
-        return "\n".join(
-            f'- [{cited.label}] "{_line(cited.quote)}"{" (context)" * cited.context}'
-            for cited in draft.citations
-        )
+        return "\n".join(f'- [{c.label}] "{_line(c.quote)}"{_mark(c)}' for c in draft.citations)
 
     sections = [_section(draft, [], citations(draft)) for draft in drafts]
     return "\n\n".join(sections or [NO_FINDINGS]) + "\n"
+
+
+def _mark(cited: Citation) -> str:
+    mark = "context" if cited.context else cited.kind.replace("-", " ")
+    return f" ({mark})" if mark else ""
 
 
 def write_synthesis(synthesis: Synthesis) -> str:
     parts = [synthesis.answer]
     for merge in synthesis.merges:
         declined = "" if merge.proposal else "Proposal: none"
-        parts.append(_section(merge, [f"Merges: {', '.join(merge.merges)}"], declined))
+        fields = [f"Merges: {', '.join(merge.merges)}"]
+        if merge.lead:
+            fields.append(f"Lead: {merge.lead}")
+        if merge.status:
+            fields.append(f"Status: {merge.status} {merge.rule or ''}".strip())
+        parts.append(_section(merge, fields, declined))
     if synthesis.dropped:
         listed = (f"- {id}: {_line(reason)}" for id, reason in synthesis.dropped)
         parts.append("\n".join(["## Dropped", *listed]))
@@ -262,6 +269,9 @@ def _section(claim: Claim, fields: list[str], body: str) -> str:
     if claim.key:
         head.append(f"Key: {_line(claim.key)}")
     proposal = f"Proposal: {_line(claim.proposal)}" if claim.proposal else ""
+    if claim.skill:
+        steps = (f"{number}. {_line(step)}" for number, step in enumerate(claim.skill.steps, 1))
+        proposal = "\n".join([proposal, f"Skill: {claim.skill.name}", *steps])
     parts = ("\n".join(head + fields), _line(claim.prose), body, proposal)
     return "\n\n".join(filter(None, parts))
 

@@ -10,6 +10,7 @@ import orjson
 from minerd.base.run_format import stamped
 from minerd.cut.finished import read_checked
 from minerd.findings.finding import Finding
+from minerd.findings.kinds import OF_THE_HUMANS_WORDS
 from minerd.followup.stored import EARLIER_FILE
 from minerd.publish.cut_cycles import CutCycles
 from minerd.publish.published import Published
@@ -154,7 +155,9 @@ def _by_evidence(
         for index, shared in Counter(i for place in places for i in citing[place]).items():
             ancestor, size = ancestors[index], len(set(ancestors[index].places))
             same_kind = ancestor.kind == finding.kind
-            # A model may name the kind otherwise the second time; rules, which give keys, do not.
+            # A model may name the kind otherwise the second time. Rules, which give keys, do so
+            # only for the human's words, whose kind follows from how each was said.
+            same_kind |= {ancestor.kind, finding.kind} <= OF_THE_HUMANS_WORDS
             comparable = same_kind or not (ancestor.key and finding.key)
             if comparable and 2 * shared >= min(size, len(places)):
                 overlap = shared / (size + len(places) - shared)

@@ -12,7 +12,7 @@ from pydantic import Field, SkipValidation
 
 from minerd.base.timeframe import day
 from minerd.findings.finding import Evidence, Finding
-from minerd.findings.kinds import CORRECTION, LASTING
+from minerd.findings.kinds import CORRECTION, LASTING, STANDING_ORDER
 from minerd.findings.ranking import ranked
 from minerd.findings.sections import FINDING_ID
 from minerd.publish import shelves
@@ -225,7 +225,8 @@ def _in_order(merged: MergedFindings, where: tzinfo) -> list[PublishedFinding]:
 
 
 def _is_order(finding: PublishedFinding) -> bool:
-    return any(e.kind in LASTING and e.speaker == "human" and not e.pasted for e in finding.counted)
+    typed = [e for e in finding.counted if e.speaker == "human" and not e.pasted]
+    return any(e.kind in LASTING or finding.kind == STANDING_ORDER for e in typed)
 
 
 def _corrections_apart(

@@ -38,6 +38,10 @@ class Round:
     rules: Rules | None = None  # What a last round is shown of the instruction files.
     input_tokens: int = 0  # The room that each task has for its input.
 
+    @property
+    def is_for_a_model(self) -> bool:
+        return self.input_tokens > 0
+
     def digests(self, findings: Mapping[str, Finding]) -> dict[str, str]:
         return input_digests(map(store_finding, findings.values()), self._stored_rules())
 
@@ -123,7 +127,7 @@ class MergedFindings:
     dropped: list[tuple[Finding, str]] = field(default_factory=list)
     unsynthesised: list[str] = field(default_factory=list)
     answer: str = ""
-    order: list[str] | None = None  # The ids as the last round ordered them, if a model did.
+    order: list[str] | None = None  # The ids as the last round ordered them. Older runs have none.
 
     @classmethod
     def after_analysis(cls, run: Path, task_ids: Iterable[str]) -> "MergedFindings":
@@ -159,10 +163,10 @@ class MergedFindings:
             merged.dropped += ((self.findings[id], reason) for id, reason in synthesis.dropped)
             became = {}
             for number, merge in enumerate(synthesis.merges, 1):
-                finding = _merged(merge, f"{task_id}/F{number}", self.findings)
+                finding = merged_finding(merge, f"{task_id}/F{number}", self.findings)
                 finding.status = merge.status
-                # `signals` has one round, and is shown no rules.
-                if finished.rules or not finished.final:
+                # Code declines a proposal on purpose. A model may just have overlooked it.
+                if finished.is_for_a_model:
                     finding.other_proposals = _other_proposals(merge, self.findings)
                 finding.rule = (
                     finished.rules.lines.get(merge.rule or "") if finished.rules else None
@@ -185,7 +189,7 @@ def _renamed(answer: str, became: Mapping[str, str]) -> str:
     return re.sub(rf"{FINDING_ID.pattern}(?:[,;]\s*{FINDING_ID.pattern})*", rename, answer)
 
 
-def _merged(merge: Merge, id: str, inputs: Mapping[str, Finding]) -> Finding:
+def merged_finding(merge: Merge, id: str, inputs: Mapping[str, Finding]) -> Finding:
     """The result is an input of the next round, so this is part of the run format."""
     evidence = [item for member in merge.merges for item in inputs[member].evidence]
     if merge.kind == "correction":

@@ -14,6 +14,7 @@ from minerd.cut.passage import Passage, SessionRef
 from minerd.cut.stored import LEDGER, SNIPPET
 from minerd.findings.checks import Snippet, check_analysis
 from minerd.findings.finding import Citation, Draft
+from minerd.findings.instruction_files import Rules
 from minerd.findings.merge_checks import check_synthesis
 from minerd.tasks.outputs import Output
 from minerd.tasks.rounds import MergedFindings
@@ -98,7 +99,7 @@ def test_what_is_accepted_is_what_the_markdown_beside_it_says(home):
         assert output.required().findings == read_back
     inputs = MergedFindings.after_analysis(run, [task.id for task in cut.tasks]).findings
     output = Output(run, "R1/S0001")
-    read_back = check_synthesis(output.published.read_text(), inputs)
+    read_back = check_synthesis(output.published.read_text(), inputs, Rules())
     read_back.merges = [replace(merge, line=0) for merge in read_back.merges]
     assert len(read_back.merges) > 5
     assert output.required().synthesis == read_back

@@ -1,5 +1,3 @@
-from datetime import UTC
-
 import pytest
 
 from minerd.analysts.signals import table
@@ -10,8 +8,6 @@ from minerd.findings.checks import Snippet, check_analysis
 from minerd.findings.finding import Draft, Synthesis
 from minerd.findings.markdown import write_analysis, write_synthesis
 from minerd.findings.merge_checks import check_synthesis
-from minerd.publish.advice import overview
-from minerd.publish.published import PublishedFinding
 
 
 def detect_thanks(session):
@@ -45,23 +41,22 @@ def analysed(task, *texts):
     return check_analysis(write_analysis(table.detect(passages)), Snippet(task, passages))
 
 
-def test_one_line_takes_a_new_signal_from_detection_to_the_overview(with_thanks):
+def test_one_line_takes_a_new_signal_from_detection_to_its_merge(with_thanks):
     findings = [f for task in ("T0001", "T0002") for f in analysed(task, "Lovely, thank you")]
     synthesis = check_synthesis(write_synthesis(table.merge(findings)), {f.id: f for f in findings})
     [merged] = synthesis.merges
     assert (merged.kind, merged.merges) == ("thanks", ["T0001/F1", "T0002/F1"])
-    published = PublishedFinding.of(findings[0], UTC)
-    assert overview([published]) == [("What else you keep saying", [published])]
 
 
 def test_drafts_about_the_human_are_in_reading_order_whatever_their_kind(with_thanks):
     said = (
         "Lovely, thank you",
         INTERRUPTED,
-        "That is completely wrong. Never edit the vendor folder.",
+        "Start with the API",
+        "That is completely wrong.",
     )
     kinds = [finding.kind for finding in analysed("T0001", *said)]
-    assert kinds == ["thanks", "interruption", "correction", "repeated-instruction"]
+    assert kinds == ["thanks", "interruption", "correction"]
 
 
 def test_a_finding_of_a_kind_that_no_signal_has_is_kept(with_thanks, monkeypatch):

@@ -1,12 +1,15 @@
 """Adds the failures that the signals find, at no cost, to a run whose analyst saw only prompts."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from anyio.to_thread import run_sync
 
 from minerd.analysts.signals import jobs
+from minerd.base.git import git_environment
 from minerd.cut.finished import CutTask
+from minerd.harnesses.places import folder_settings
 from minerd.processes.pool import Pool
 from minerd.tasks.board import Board
 from minerd.tasks.rounds import FAILURES_TASK
@@ -29,4 +32,11 @@ async def find_failures(board: Board, pool: Pool) -> list[Callable[[], object]]:
     await pool.each(jobs.analyse, batches, ignore)
     if not await run_sync(board.unaccepted, [FAILURES_TASK]):
         return []
-    return [partial(jobs.synthesise, jobs.SignalsJob(board.run, wide, failures_only=True))]
+    return [last_round(board, jobs.SignalsJob(board.run, wide, failures_only=True))]
+
+
+def last_round(board: Board, job: jobs.SignalsJob) -> Callable[[], object]:
+    """The worker gets no more of the caller's environment than it needs to read the rules."""
+    environment = board.brief.environment
+    needed = git_environment(environment) | folder_settings(environment)
+    return partial(jobs.synthesise, replace(job, environment=needed))

@@ -3,20 +3,20 @@
 The daemon imports this to name the jobs, so the rules are imported only where they run.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import pickle
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final
 
 from minerd.cut.finished import CutTask
 from minerd.cut.passage import Passage
 from minerd.findings.checks import Snippet, check_drafts
-from minerd.findings.finding import Draft, Finding, Merge, Pointers, Synthesis
-from minerd.findings.markdown import as_written, write_analysis, write_synthesis
-from minerd.findings.merge_checks import check_merges
+from minerd.findings.finding import Draft, Finding, Pointers
+from minerd.findings.kinds import CORRECTION
+from minerd.findings.markdown import as_written, write_analysis
 from minerd.tasks.outputs import Accepted, Output, commit
-from minerd.tasks.rounds import FAILURES_TASK, MergedFindings, Round
 from minerd_protocol.errors import OutputRefused
 
 NAME: Final = "signals"
@@ -28,6 +28,9 @@ class SignalsJob:
     run: Path
     tasks: Sequence[CutTask]
     failures_only: bool = False  # The tasks are a cut's wide ones.
+    habits: Mapping[str, list[Draft]] = field(default_factory=dict)  # By task.
+    # It tells the last round where the user's own instruction files are.
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 def batches(
@@ -35,6 +38,26 @@ def batches(
 ) -> Iterator[SignalsJob]:
     for start in range(0, len(tasks), _TASKS_IN_A_JOB):
         yield SignalsJob(run, tasks[start : start + _TASKS_IN_A_JOB], failures_only)
+
+
+def gather(job: SignalsJob) -> bytes:
+    """The tasks' prompts. The daemon only passes them on, and need not load their classes."""
+    from minerd.analysts.signals import table
+
+    return pickle.dumps(
+        [each for task in job.tasks for each in table.prompts(task.id, task.passages())]
+    )
+
+
+def find_habits(gathered: Sequence[bytes]) -> dict[str, list[Draft]]:
+    from minerd.analysts.signals.human.repetitions import drafts_by_task
+
+    return drafts_by_task(prompt for part in gathered for prompt in pickle.loads(part))
+
+
+def analyse_whole_run(job: SignalsJob) -> int:
+    """A run that fits one job is spared the start of two more workers."""
+    return analyse(replace(job, habits=find_habits([gather(job)])))
 
 
 def detect(passages: Sequence[Passage], *, failures_only: bool = False) -> list[Draft]:
@@ -61,7 +84,8 @@ def analyse(job: SignalsJob) -> int:
     for task in job.tasks:
         passages = task.passages()
         snippet = Snippet(task.id, passages)
-        drafts = _with_occurrences(detect(passages, failures_only=job.failures_only))
+        detected = detect(passages, failures_only=job.failures_only)
+        drafts = _with_occurrences(_beside(job.habits.get(task.id, []), detected))
         try:
             findings = check_drafts(list(map(as_written, drafts)), snippet, [])
         except OutputRefused:
@@ -83,6 +107,13 @@ def analyse(job: SignalsJob) -> int:
     return withdrawn
 
 
+def _beside(habits: Sequence[Draft], detected: Iterable[Draft]) -> list[Draft]:
+    """A correction that shows a habit is no finding of its own."""
+    cited = {c.label for habit in habits for c in habit.citations if c.kind == CORRECTION}
+    own = (d for d in detected if d.kind != CORRECTION or d.citations[-1].label not in cited)
+    return [*habits, *own]
+
+
 def _with_occurrences(drafts: Iterable[Draft]) -> list[Draft]:
     return [draft for draft in drafts if not all(cited.context for cited in draft.citations)]
 
@@ -94,33 +125,6 @@ def _withdraw_misquotes(draft: Draft, snippet: Snippet) -> int:
 
 
 def synthesise(job: SignalsJob) -> None:
-    """One round of one task, since code has no context to run out of."""
-    merged = MergedFindings.after_analysis(job.run, (task.id for task in job.tasks))
-    findings = merged.findings
-    output = Output(job.run, FAILURES_TASK if job.failures_only else "R1/S0001")
-    planned = Round(0 if job.failures_only else 1, True, {output.task_id: list(findings)})
-    planned.save(job.run)
-    synthesis = _merge(merged, job.tasks)
-    text = write_synthesis(synthesis)
-    synthesis.merges = list(map(as_written, synthesis.merges))
-    accepted = Accepted(output.next_attempt(), NAME, "proven", planned.digests(findings))
-    accepted.synthesis = check_merges(synthesis, findings, None, [])
-    commit(output, text, accepted)
+    from minerd.analysts.signals.last_round import merge_all
 
-
-def _merge(merged: MergedFindings, tasks: Sequence[CutTask]) -> Synthesis:
-    from minerd.analysts.signals import table
-    from minerd.analysts.signals.failures.fixes.contradictions import withdraw_contradicted
-
-    whole = Synthesis()
-    own: list[Finding] = []
-    for f in merged.findings.values():
-        if merged.authors[f.id.partition("/")[0]].analyst == NAME:
-            own.append(f)
-        else:  # Another analyst's finding has no key to be merged by.
-            whole.merges.append(Merge(f.title, f.kind, f.prose, f.proposal, f.key, [f.id]))
-    part = table.merge(own)
-    withdraw_contradicted(part.merges, merged.findings, tasks)
-    whole.merges += part.merges
-    whole.dropped += part.dropped
-    return whole
+    merge_all(job.run, job.tasks, job.environment, failures_only=job.failures_only)

@@ -1,16 +1,17 @@
 """Every signal. To add one, write its module and give it a line in `SIGNALS`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
 from minerd.analysts.signals.failures import providers, slips, tool_failures
 from minerd.analysts.signals.grouping import alone, grouped
-from minerd.analysts.signals.human import corrections, interruptions, repetitions
+from minerd.analysts.signals.human import corrections, interruptions, pasted_reviews, repetitions
+from minerd.analysts.signals.human.phrases import Prompt, prompts_in
 from minerd.analysts.signals.session import SessionPart
 from minerd.cut.passage import Passage
-from minerd.findings.finding import Draft, Finding, Merge, Synthesis
+from minerd.findings.finding import Draft, Finding, Synthesis
 
 
 @dataclass(slots=True, frozen=True)
@@ -29,7 +30,7 @@ class Signal:
 SIGNALS: tuple[Signal, ...] = (
     Signal(corrections.KIND, corrections.detect, corrections.group, "human"),
     Signal(interruptions.KIND, interruptions.detect, interruptions.group, "human"),
-    Signal(repetitions.KIND, repetitions.detect, repetitions.group, "human"),
+    Signal(pasted_reviews.KIND, pasted_reviews.detect, pasted_reviews.group, "human"),
     Signal(providers.KIND, providers.detect, providers.group, "provider"),
     Signal(tool_failures.KIND, tool_failures.detect, tool_failures.group, "tools"),
     Signal(slips.KIND, slips.detect, slips.group, "tools"),
@@ -38,9 +39,19 @@ SIGNALS: tuple[Signal, ...] = (
 
 def detect(passages: Sequence[Passage], *, failures_only: bool = False) -> list[Draft]:
     """The drafts of every signal for one task's passages, session by session."""
-    sessions = groupby(passages, lambda passage: passage.session.source)
     wanted = [signal for signal in SIGNALS if signal.about != "human" or not failures_only]
-    return [draft for _, own in sessions for draft in _detect_in(SessionPart(list(own)), wanted)]
+    return [draft for session in _sessions(passages) for draft in _detect_in(session, wanted)]
+
+
+def prompts(task: str, passages: Sequence[Passage]) -> Iterator[Prompt]:
+    """What `repetitions` needs of one task."""
+    for session in _sessions(passages):
+        yield from prompts_in(task, session.turns, session.corrections)
+
+
+def _sessions(passages: Sequence[Passage]) -> Iterator[SessionPart]:
+    for _, own in groupby(passages, lambda passage: passage.session.source):
+        yield SessionPart(list(own))
 
 
 def _detect_in(session: SessionPart, signals: Sequence[Signal]) -> list[Draft]:
@@ -59,17 +70,14 @@ def _detect_in(session: SessionPart, signals: Sequence[Signal]) -> list[Draft]:
 
 
 def merge(findings: Sequence[Finding]) -> Synthesis:
-    """Groups a whole run's findings. Those about the human come first, kind by kind, and the
-    others follow in the order in which they first occur."""
-    by_kind = grouped(findings, lambda finding: finding.kind)
-    whole = Synthesis()
-    others: list[Merge] = []
+    """Groups a whole run's findings."""
+    habits = grouped(findings, repetitions.is_habit)
+    by_kind = grouped(habits.get(False, []), lambda finding: finding.kind)
+    whole = Synthesis(merges=list(repetitions.group(habits.get(True, []))))
     for signal in SIGNALS:
         part = signal.group(by_kind.pop(signal.kind, []))
-        (whole.merges if signal.about == "human" else others).extend(part.merges)
+        whole.merges += part.merges
         whole.dropped += part.dropped
     # A run that another version began can hold a kind that this table lacks.
-    others += (alone(finding) for unknown in by_kind.values() for finding in unknown)
-    positions = {finding.id: at for at, finding in enumerate(findings)}
-    whole.merges += sorted(others, key=lambda merged: positions[merged.merges[0]])
+    whole.merges += (alone(finding) for unknown in by_kind.values() for finding in unknown)
     return whole

@@ -58,9 +58,13 @@ def review_parts(text: str) -> Iterator[Stretch]:
         yield from _answer(text, paragraphs)
 
 
+def is_review_comment(text: str) -> bool:
+    return bool(_LABEL.search(text)) or _has_reviewers_habits(text)
+
+
 def _comments(text: str, paragraphs: list[Stretch]) -> Iterator[Stretch]:
     """A review comment speaks to nobody, so it ends where somebody speaks."""
-    if not (_LABEL.search(text) or _has_reviewers_habits(text)):
+    if not is_review_comment(text):
         return
     sentences = [each for paragraph in paragraphs for each in _sentences(text, *paragraph)]
     for spoken, group in groupby(sentences, lambda sentence: sentence[2]):

@@ -39,7 +39,7 @@ def test_slips_in_the_shell_join_them(mine, sessions):
         count=4,
     )
     found = mine(*history, kind=None)
-    assert [(f.kind, f.title) for f in found] == [(KIND, "guessed paths"), (KIND, "bad arguments")]
+    assert {(f.kind, f.title) for f in found} == {(KIND, "guessed paths"), (KIND, "bad arguments")}
 
 
 def test_every_cycle_is_cited_once(mine, sessions):

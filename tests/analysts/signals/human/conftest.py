@@ -1,15 +1,21 @@
+from itertools import count
+
 import pytest
 
 from minerd.analysts.signals import table
+from minerd.analysts.signals.human import repetitions
 from minerd.cut.passage import Passage, SessionRef
 from minerd.cut.phrases import INTERRUPTED
+from minerd.findings.checks import Snippet, check_drafts
 from minerd.findings.finding import Evidence, Finding
+from minerd.tasks.rounds import merged_finding
 
 
 class Chat:
     """The passages of one session. Each method appends one and returns self."""
 
-    def __init__(self, source, project):
+    def __init__(self, number, project):
+        source, self.day = f"S{number}", number * 86_400_000
         self.session = SessionRef(source, source, project, "pi")
         self.passages = []
         self.cycle = 0
@@ -17,15 +23,16 @@ class Chat:
 
     def add(self, text, speaker, kind, then, **fields):
         n = len(self.passages) + 1
+        place = n, n, self.cycle, self.day + n
         self.passages.append(
-            Passage(text, self.session, speaker, kind, n, n, self.cycle, n, label=f"E{n}", **fields)
+            Passage(text, self.session, speaker, kind, *place, label=f"E{n}", **fields)
         )
         self.follows = then
         return self
 
-    def human(self, text):
+    def human(self, text, **fields):
         self.cycle += 1
-        return self.add(text, "human", "message", "work", follows=self.follows)
+        return self.add(text, "human", "message", "work", follows=self.follows, **fields)
 
     def agent(self, text="Done."):
         return self.add(text, "assistant", "message", "answer")
@@ -61,8 +68,8 @@ class Chat:
 
 @pytest.fixture
 def chat():
-    """Starts a session that has a file of its own."""
-    sources = (f"S{n}" for n in range(10**6))
+    """Starts a session that has a file and a day of its own."""
+    sources = count()
     return lambda project="/shop": Chat(next(sources), project)
 
 
@@ -71,7 +78,7 @@ def reply(chat):
     """A session in which the human says `text` after the agent has edited and answered."""
 
     def build(text, project="/shop"):
-        return chat(project).human("Build the cart").edit().agent().human(text)
+        return chat(project).human("Begin").edit().agent().human(text)
 
     return build
 
@@ -89,3 +96,22 @@ def merged():
         return synthesis
 
     return merge
+
+
+@pytest.fixture
+def habits(chat):
+    """The findings for these sessions. A text stands for a session that it opens."""
+
+    def find(*sessions):
+        chats = [chat().human(each) if isinstance(each, str) else each for each in sessions]
+        tasks = {f"T{n:04}": each.passages for n, each in enumerate(chats, 1)}
+        prompts = [prompt for id, own in tasks.items() for prompt in table.prompts(id, own)]
+        inputs = {
+            finding.id: finding
+            for id, drafts in sorted(repetitions.drafts_by_task(prompts).items())
+            for finding in check_drafts(drafts, Snippet(id, tasks[id]), [])
+        }
+        merges = table.merge(list(inputs.values())).merges
+        return [merged_finding(merge, "R1/S0001/F1", inputs) for merge in merges]
+
+    return find

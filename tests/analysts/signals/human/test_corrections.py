@@ -89,47 +89,6 @@ def test_the_quote_is_the_correcting_sentence_with_the_agents_words_as_context(c
     ]
 
 
-def test_corrections_on_one_theme_merge_and_propose_a_rule(reply, merged):
-    sessions = reply("You forgot the changelog"), reply("you didn't update the CHANGELOG", "/blog")
-    [group] = merged(KIND, *sessions).merges
-    assert group.title == "The agent leaves the changelog out of date"
-    assert "changelog" in group.proposal
-
-
-def test_corrections_without_a_theme_merge_by_subject_within_a_project(reply, merged):
-    synthesis = merged(
-        KIND,
-        reply("No, the order form has two steps."),
-        reply("You forgot to reset orderForm."),
-        reply("No, the order form is on the left.", "/blog"),
-        reply("No, shipping is free."),
-    )
-    assert [(group.title, len(group.merges)) for group in synthesis.merges] == [
-        ("The human corrects the agent about “order form”", 2),
-        ("Correction: “No, the order form is on the left.”", 1),
-        ("Correction: “No, shipping is free.”", 1),
-    ]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "You didn't run the test suite.",
-        "Did you really run the tests?",
-        "You claimed the tests pass, but two are red.",
-    ],
-)
-def test_tests_that_were_not_run_are_one_theme(reply, text):
-    [draft] = reply(text).drafts(KIND)
-    assert draft.key == "unrun-tests"
-
-
-@pytest.mark.parametrize("text", ["uv! Never use pip.", "Wrong installer. It's uv."])
-def test_a_correction_may_give_only_the_name_of_the_tool(reply, text):
-    [draft] = reply(text).drafts(KIND)
-    assert draft.key == "use-uv"
-
-
 def test_undoing_unrelated_things_is_no_pattern(reply, merged):
     synthesis = merged(KIND, reply("Revert the banner."), reply("Undo that migration."))
     assert [len(group.merges) for group in synthesis.merges] == [1, 1]
@@ -143,14 +102,9 @@ def test_a_lead_in_is_quoted_with_what_it_leads_to(reply):
 
 
 def test_among_light_cues_the_opening_objection_is_quoted(chat):
-    opening = "Why does the cart empty itself?"
+    opening = "Why does the shopping cart empty itself?"
     session = chat().human("Build it").edit().abort()
     [draft] = session.human(
         f"{opening} After a login it is meant to stay full instead, no?"
     ).drafts(KIND)
     assert draft.citations[-1].quote == opening
-
-
-def test_a_tool_that_is_refused_is_not_proposed(reply):
-    [draft] = reply("No, don't use yarn.").drafts(KIND)
-    assert draft.key is None

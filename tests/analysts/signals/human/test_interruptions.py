@@ -14,32 +14,34 @@ def test_an_abort_after_which_the_same_work_goes_on_is_none(chat, then):
 
 def test_an_interruption_says_what_was_stopped_and_what_came_next(chat):
     [draft] = chat().human("Build it").edit().abort().human("Start with the API").drafts(KIND)
-    assert draft.title == "Interrupted while editing cart.ts to say “Start with the API”"
+    assert (
+        draft.title == "You stopped the agent while it edited cart.ts to say “Start with the API”"
+    )
     assert [cited.label for cited in draft.citations if not cited.context] == ["E3"]
 
 
 def test_an_abort_that_ends_the_session_names_the_request(chat):
     [draft] = chat().human("Build the cart").abort().drafts(KIND)
-    assert draft.title == "Interrupted after asking “Build the cart”"
+    assert draft.title == "You stopped the agent after asking “Build the cart”"
 
 
 def test_aborts_of_one_command_merge(chat, merged):
     commands = "npm run dev", "cd web && PORT=1 npm run dev -- --open"
     sessions = [chat().human("Try it").run(command, "aborted").abort() for command in commands]
     [group] = merged(KIND, *sessions).merges
-    assert group.title == "The human stops the agent while it runs `npm run dev`"
+    assert group.title == "You keep stopping the agent while it runs `npm run dev`"
+    assert group.proposal is None
 
 
-def test_a_command_is_not_blamed_when_the_human_objects_to_something_else(chat):
-    session = chat().human("Build it").run("make lint", "aborted").abort()
-    [draft] = session.human("No, shipping is free.").drafts(KIND)
+def test_a_command_is_not_blamed_when_the_human_asks_about_something_else(chat):
+    session = chat().human("Build it").run("git add -A", "aborted").abort()
+    [draft] = session.human("Is shipping free?").drafts(KIND)
     assert draft.key is None
 
 
-def test_edits_in_reply_to_a_question_merge(chat, merged):
-    sessions = [chat().human("Why is it slow?").edit(path).abort() for path in ("a.ts", "b.ts")]
-    [group] = merged(KIND, *sessions).merges
-    assert group.proposal.startswith("When asked a question, answer it.")
+def test_an_abort_that_a_correction_explains_is_no_second_finding(chat):
+    session = chat().human("Build it").edit().abort().human("No, shipping is free.")
+    assert (len(session.drafts("correction")), session.drafts(KIND)) == (1, [])
 
 
 def test_unrelated_interruptions_are_not_heaped_together(chat, merged):

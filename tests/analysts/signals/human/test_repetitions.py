@@ -1,84 +1,218 @@
 import pytest
 
-KIND = "repeated-instruction"
+
+def only(findings):
+    [finding] = findings
+    return finding
 
 
-@pytest.fixture
-def repeated(chat, merged):
-    """What is found when each prompt opens a session of its own."""
-    return lambda *prompts: merged(KIND, *(chat().human(text) for text in prompts)).merges
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        (
+            "regenerate the api client",
+            "can you regenerate the API clients?",
+            "ok regenerate api client",
+        ),
+        ("restart the preview server", "restart the preveiw server pls", "Restart preview server"),
+        ("triage ticket 4411", "triage ticket #97", "now triage ticket 5"),
+        ("summarise https://a.example/t/topic/12", "[t](https://a.example/t/topic/907) thoughts?"),
+        ("翻訳ファイルを再生成して", "翻訳の再生成をお願いします", "じゃあ翻訳も再生成しといて"),
+        ("ステージングにデプロイして", "ステージングへdeployお願い"),
+        ("请更新翻译文档", "帮我把翻译文档更新一下"),
+        ("번역 문서를 갱신해줘", "번역 문서 갱신해주세요"),
+        ("bitte die Übersetzungen aktualisieren", "Übersetzungen aktualisieren bitte"),
+    ],
+)
+def test_one_request_is_found_through_its_wordings(habits, wordings):
+    noise = "explain the billing module", "rename the invoice column"
+    assert only(habits(*wordings, *noise)).sessions == len(wordings)
 
 
-def test_a_common_instruction_is_recognised_in_any_wording(repeated):
-    [group] = repeated("Read cart.ts in full first", "Please read the whole file, then fix it")
-    assert group.title == "The human keeps asking for files to be read in full"
-
-
-def test_the_opposite_of_a_common_instruction_is_not_counted_with_it(repeated):
-    assert repeated("Read cart.ts in full first", "Don't read the whole file") == []
-
-
-def test_a_rule_of_the_humans_own_becomes_the_proposal(repeated):
-    [group] = repeated(
-        "Add coupons to the cart page. Also, never edit the vendor folder",
-        "Please don't edit anything in the vendor folders, ok?",
+def test_a_side_clause_of_different_requests_becomes_the_rule(habits):
+    found = only(
+        habits(
+            "Add coupons to the cart, and write short docstrings",
+            "speed up the importer. Please write short docstrings.",
+            "can you split the mailer module and write short docstrings?",
+        )
     )
-    assert group.proposal == "Never edit the vendor folder."
+    assert found.title == "You keep saying “write short docstrings”"
+    assert found.proposal == "Write short docstrings."
 
 
-def test_a_sentence_feeds_one_finding_in_the_humans_recurring_words(repeated):
-    text = "Commit everything as a fixup, never push."
-    [group] = repeated(text, f"OK. {text}")
-    assert (group.title, group.proposal) == (f"The human keeps saying “{text}”", text)
+def test_a_task_that_is_asked_for_when_due_has_no_rule(habits):
+    assert (
+        only(habits("restart the preview server", "ok, restart the preview server")).proposal
+        is None
+    )
 
 
-def test_a_ban_on_pushing_is_no_ban_on_committing(repeated):
-    [group] = repeated("Commit it, but never push.", "Please do not push anything.")
-    assert group.title == "The human keeps saying not to push"
-    assert group.proposal == "Do not push unless asked to."
+def test_a_rule_keeps_its_condition(habits):
+    found = only(habits("bump the schema version before you migrate", "bump the schema version"))
+    assert found.proposal == "Bump the schema version before you migrate."
 
 
-def test_words_too_bare_for_a_rule_keep_the_prepared_one(repeated):
-    [group] = repeated("Run the tests", "Run the tests")
-    assert group.proposal == "Run the tests after each change, and report the result."
+def test_a_condition_of_one_task_is_left_out(habits):
+    found = only(habits("use the sandbox account if billing is slow", "use the sandbox account"))
+    assert found.proposal == "Use the sandbox account."
 
 
-def test_dictated_text_is_no_instruction(repeated):
-    assert repeated("Always greet {{name}} by title", "Always greet {{name}} by title") == []
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("yes please", "continue", "commit", "commit the changes", "proceed with phase 2"),
+        *("run /review", "Reply with exactly: ready", "Always greet {{name}} by title"),
+        *("はい、お願いします", "コミットして"),
+    ],
+)
+def test_filler_is_no_habit(habits, text):
+    assert habits(text, text, text) == []
 
 
-def test_a_chore_is_reported_without_a_rule(repeated):
-    [group] = repeated("restart the preview server", "ok, now restart the preview server")
-    assert group.proposal is None
+def test_a_topic_is_no_habit(habits):
+    assert not habits(
+        "the payment gateway is in the services folder",
+        "I think our payment gateway predates the rewrite",
+        "when the payment gateway times out we retry twice",
+        "rename the payment gateway class to match its folder",
+    )
 
 
-def test_an_instruction_and_its_prohibition_stay_apart(repeated):
-    assert repeated("Always squash the fixups", "Never squash the fixups") == []
+def test_one_session_is_no_habit(chat, habits):
+    session = chat().human("restart the preview server").agent()
+    assert habits(session.human("restart the preview server").agent()) == []
 
 
-@pytest.mark.parametrize("text", ["yes please", "continue", "ls", "Reply with exactly: ready"])
-def test_filler_is_no_instruction(repeated, text):
-    assert repeated(text, text, text) == []
+def test_a_prompt_resent_after_an_error_counts_once(chat, habits):
+    resent = chat().human("restart the preview server").error().human("restart the preview server")
+    assert only(habits(resent, "restart the preview server")).occurrences == 2
 
 
-def test_an_instruction_seen_once_is_dropped_with_a_reason(chat, merged):
-    synthesis = merged(KIND, chat().human("Always sort the imports"))
-    assert [reason for _, reason in synthesis.dropped] == [
-        "an instruction that was not repeated often enough"
-    ]
+def test_a_task_started_over_in_a_new_session_is_no_habit(chat, habits):
+    first, second = chat(), chat()
+    second.day = first.day + 60_000
+    text = "move the invoice totals into the summary table beside the tax column"
+    assert habits(first.human(text), second.human(text)) == []
 
 
-def test_a_prompt_resent_after_an_error_counts_once(chat):
-    session = chat().human("Run the tests").error().human("Run the tests")
-    assert len(session.drafts(KIND)) == 1
+def test_pasted_text_is_no_habit(chat, habits):
+    text = "Install the optional dependencies"
+    pasted = {"spans": [[0, len(text)]], "pasted": [[0, len(text)]]}
+    assert habits(chat().human(text, **pasted), chat().human(text, **pasted)) == []
 
 
-def test_one_session_needs_an_instruction_three_times(chat, merged):
-    session = chat().human("Run the tests").agent().human("now run the tests").agent()
-    assert merged(KIND, session).merges == []
-    assert len(merged(KIND, session.human("rerun all tests")).merges) == 1
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        ("squash the fixup commits", "don't squash the fixup commits"),
+        ("add docstrings", "remove docstrings"),
+        ("ログを英語で書いて", "ログを英語で書かないで"),
+    ],
+)
+def test_opposites_stay_apart(habits, wordings):
+    assert habits(*wordings) == []
 
 
-def test_a_template_is_not_the_human_repeating_themselves(repeated):
-    template = "Always label the ticket by area.\n" + "The tracker has many fields. " * 30
-    assert repeated(f"{template}\nTicket one", f"{template}\nTicket two") == []
+@pytest.mark.parametrize("text", ["why did you remove my comments?", "why didn't you tag it?"])
+def test_a_complaint_is_never_turned_into_an_order(reply, habits, text):
+    found = only(habits(reply(text), reply(text)))
+    assert (found.kind, found.proposal) == ("correction", None)
+
+
+def test_a_request_and_the_complaint_that_it_was_skipped_are_one_finding(reply, habits):
+    found = only(
+        habits("update the glossary", reply("You forgot the glossary"), "update the glossary")
+    )
+    assert (found.kind, found.kinds) == ("repeated-instruction", {"correction": 1, "request": 2})
+
+
+def test_a_chore_proposes_a_skill_in_its_fullest_wording(habits):
+    found = only(
+        habits(
+            "export the strings and upload the catalog",
+            "fix the typo, export the strings, upload the catalog, then notify the translators",
+            "export strings, upload catalog and notify translators",
+            "ok export the strings",
+        )
+    )
+    assert (found.kind, found.sessions, found.skill.name) == ("chore", 4, "export-strings")
+    assert found.skill.steps == ["Export strings.", "Upload catalog.", "Notify translators."]
+
+
+@pytest.mark.parametrize(
+    ("wordings", "steps"),
+    [
+        (("lint and deploy", "ok, lint, then deploy"), ["Lint.", "Deploy."]),
+        (
+            ("ビルドしてデプロイして", "ビルドして、デプロイお願い"),
+            ["ビルドして。", "デプロイして。"],
+        ),
+    ],
+)
+def test_bare_steps_together_are_a_chore(habits, wordings, steps):
+    assert only(habits(*wordings)).skill.steps == steps
+
+
+def test_a_skill_has_placeholders_for_what_changes(habits):
+    found = only(habits(*(f"reproduce ticket {n} and attach the trace" for n in (41, 977))))
+    assert found.skill.steps == ["Reproduce ticket <number>.", "Attach the trace."]
+
+
+def test_the_key_stays_as_history_grows(habits):
+    earlier = "restart the preview server", "restart preview server please"
+    later = "now restart the preview server for staging", "explain the billing module"
+    assert only(habits(*earlier)).key == only(habits(*earlier, *later)).key
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("Always sort the imports", "Always sort the imports."),
+        ("ok fine. but never touch the vendor folder!!!", "Never touch the vendor folder."),
+        ("When you release, always sign the tag", "When you release, always sign the tag."),
+        ("from now on, please answer in British English", "Answer in British English."),
+        ("use tabs in makefiles going forward", "Use tabs in makefiles."),
+        ("add to AGENTS.md: prices are stored in cents", "Prices are stored in cents."),
+        ("can you note in CLAUDE.md that we deploy on fridays?", "We deploy on fridays."),
+        ('add "run the seed script first" to AGENTS.md', "Run the seed script first."),
+        ("use pnpm for installs, add that to AGENTS.md", "Use pnpm for installs."),
+        ("Sort the imports by length. Please put this in CLAUDE.md", "Sort the imports by length."),
+        ("今後はコメントを日本語で書いてください", "コメントを日本語で書いてください。"),
+        ("AGENTS.mdに「本番DBには接続しない」と追記して", "本番DBには接続しない。"),
+    ],
+)
+def test_a_dictated_rule_is_proposed_though_said_once(habits, text, rule):
+    found = only(habits(text))
+    assert (found.kind, found.proposal) == ("standing-order", rule)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "the spinner starts but never gets past ten percent",
+        "never mind, open the settings page",
+        "should we always retry the upload?",
+        "never do that again",
+        "add a table of contents to AGENTS.md",
+        "add this to AGENTS.md",
+        "we might want a dark theme in the future",
+        "なんで毎回ビルドが落ちるの",
+    ],
+)
+def test_the_same_words_may_dictate_nothing(habits, text):
+    assert habits(text) == []
+
+
+def test_a_rule_given_as_a_correction_is_both(reply, habits):
+    found = only(habits(reply("No! never edit the lockfile")))
+    assert (found.kind, found.kinds) == ("standing-order", {"correction": 1})
+
+
+def test_pasted_review_comments_are_a_finding_from_three_sessions_on(chat, merged):
+    text = "Stale cache after rename\n\nHigh Severity\n\nThe entry is kept under its old key."
+    marked = {"spans": [[0, len(text)]], "pasted": [[0, len(text)]]}
+    sessions = [chat().human(text, **marked) for _ in range(3)]
+    assert merged("pasted-review", *sessions[:2]).merges == []
+    [group] = merged("pasted-review", *sessions).merges
+    assert (group.title, group.proposal) == ("You keep pasting review comments", None)

@@ -1,78 +1,130 @@
-"""Reduces a sentence to the words that say what it is about."""
+"""Reduces a sentence to the terms that say what it is about."""
 
 import re
+import unicodedata
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
 import snowballstemmer
 
+from minerd.analysts.signals.human import vocabulary
 from minerd.analysts.signals.human.wording import plain
 
-_GRAMMAR = """
-a about above actually after again all alright already also always am an and another any anything
-are as at back be because been before being below both btw but by can cant could did didnt do does
-doesnt doing done dont each else even ever every everything first for from had has have havent
-here hm hmm how i id if ill im in instead into is isnt it its ive just let lets like maybe me more
-most much must my need needs never next no nope not nothing now of off oh ok okay on once one only
-or other our out over please pls really remember same should shouldnt so some something still such
-sure than thanks that thats the their them then there these they thing things this those though to
-too up us very wait want wanted was wasnt we well were what whats when where which while who why
-will with without wont would yeah yes yet you youre your make damn dude fuck fucking shit stuff
-wtf das dem den der die du ein eine es hast ich ist mit nein nicht noch und zu con de el en eso la
-las lo los para por que se te un una ce cest des est et je le les ne non pas tu une com da isso
-não os um você в и как на не нет ты что это я
-"""
-# These words fit nearly any complaint about code, so they join nothing.
-_VAGUE = """
-add ask bad break broke broken change code correct error fail file fix forgot get give go good
-happen incorrect issue keep know line look mean missed new old problem put remove right run said
-say see seem show stop take tell think time told try use way work wrong falsch funktioniert immer
-funciona mal sigue errado marche fonctionne toujours работает неправильно
-"""
+Terms = frozenset[str]
+
+# This is what a request needs to say anything: a verb as vague as "add", and what to add.
+ENOUGH = 1.5
+_VAGUE_WEIGHT = 0.5
+LINK = "://"
+
+_HAN, _KATAKANA, _HIRAGANA = "\u4e00-\u9fff々", "\u30a1-\u30fa\u30fc", "\u3041-\u309f"
+_THAI_AND_NEIGHBOURS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_UNSPACED = _HAN + _KATAKANA + _HIRAGANA + _THAI_AND_NEIGHBOURS
+_LETTER = rf"[^\W_{_UNSPACED}]"
+# Japanese writes its grammar in hiragana, so each run of another script is about one word.
+_WORD = re.compile(
+    rf"([{_HAN}]+|[{_THAI_AND_NEIGHBOURS}]+)|[{_KATAKANA}]+|{_LETTER}+(?:[_.-]+{_LETTER}+)*"
+)
+_KANA = re.compile(f"[{_HIRAGANA}{_KATAKANA}]")
+_CHINESE_GRAMMAR = re.compile("|".join(vocabulary.CHINESE_GRAMMAR))
+# Compounds of these are written as one word. A shorter one could be part of any other.
+_LOAN_WORDS = re.findall(f"[{_KATAKANA}]{{3,}}", " ".join(vocabulary.SYNONYMS))
+_LOAN_WORD = re.compile(f"({'|'.join(sorted(_LOAN_WORDS, key=len, reverse=True))})")
+_KOREAN_ENDING = re.compile(f"(?<=[가-힣a-z])(?:{'|'.join(vocabulary.KOREAN_ENDINGS)})$")
+_MARKDOWN_LINK = re.compile(r"\[[^\[\]]*\]\((\w+://[^()\s]*)\)")
+_ADDRESS = re.compile(r"\b\w{1,12}://([!-~]+)", re.ASCII)
+# A slash command is a skill already, so to ask for one is no lesson.
+_MARK = re.compile(r"\[(?:redacted:|image)[^\[\]]*\]|(?<!\S)/[a-z][\w:-]*(?![\w/:-]|\.\w)")
+_FOLDERS = re.compile(r"(?<![!-~])(?=[@~./]|[!-~]*\.\w|(?:[!-.0-~]*/){2})[!-~]*/(?=\w)")
+_HASH = re.compile(r"(?=.*\d)[0-9a-f-]{7,}")
+_SHORT_PLURAL = re.compile(r"[^aeiouy]{2,3}(?<!s)s")
+_DIGITS = re.compile(r"\d+")
 _STEMMER = snowballstemmer.stemmer("english")
-_UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}](?:[\w./-]*[^\W_])?|[,;:.!?]")
-_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]")
-_PLACEHOLDER = re.compile(r"\[redacted:[^\]]*\]|\w+://\S+")
-_NAME = re.compile(r"[^\W\d_].*(?:\w\.[a-z]{1,4}$|_\w)|.*[a-z][A-Z]")
-_GRAMMAR_WORDS = frozenset(_GRAMMAR.split())
 
 
 @lru_cache(maxsize=1 << 16)
 def _stem(word: str) -> str:
     """The stem is empty for a word that carries no subject."""
-    word = plain(word)
-    if word in _GRAMMAR_WORDS or len(word) < 2 or not word[0].isalpha():
+    word = _KOREAN_ENDING.sub("", word)
+    if word in vocabulary.GRAMMAR or not word[:1].isalpha() or _HASH.fullmatch(word):
         return ""
-    return str(_STEMMER.stemWord(word)) if word.isascii() and word.isalpha() else word
+    if len(word) == 1:
+        return word if _is_han(word) else ""
+    if word.isascii() and word.isalpha():
+        # The stemmer leaves the plural of an abbreviation, such as "PRs".
+        return word[:-1] if _SHORT_PLURAL.fullmatch(word) else str(_STEMMER.stemWord(word))
+    return _DIGITS.sub("0", word)
 
 
-_VAGUE_STEMS = frozenset(map(_stem, _VAGUE.split()))
+def _is_han(word: str) -> bool:
+    return "\u4e00" <= word[0] <= "\u9fff"
 
 
-def _words(sentence: str) -> list[str]:
-    text = _PLACEHOLDER.sub(",", sentence).replace("'", "").replace("’", "")
-    # One file is typed with and without its folders.
-    return [word.rpartition("/")[2] for word in _WORD.findall(text)]
+_VAGUE = frozenset(map(_stem, vocabulary.VAGUE))
+_SAME_AS = {
+    _stem(word): _stem(line.split()[0]) for line in vocabulary.SYNONYMS for word in line.split()
+}
 
 
-def stems(sentence: str) -> frozenset[str]:
-    found: set[str] = set()
-    for word in _words(sentence):
-        if _UNSPACED_RUN.match(word):
-            found.update(map("".join, pairwise(word)))
-        elif stem := _stem(word):
-            found.add(stem)
-    return frozenset(found)
+def weight(terms: Iterable[str]) -> float:
+    """How much the terms tell, where an ordinary word tells 1."""
+    return sum(map(_weight, terms))
 
 
-def subjects(sentence: str) -> dict[str, str]:
-    """The names and two-word phrases in `sentence`, as typed, by a key that ignores their form."""
-    words = _words(sentence)
-    found = {word.lower(): word for word in words if _NAME.match(word)}
-    telling = [(word, "" if (stem := _stem(word)) in _VAGUE_STEMS else stem) for word in words]
-    for (first, first_stem), (second, second_stem) in pairwise(telling):
-        if first_stem and second_stem:
-            # The key has no space, so that "order form" meets "orderForm".
-            found.setdefault(first_stem + second_stem, f"{first} {second}")
-    return found
+def _weight(term: str) -> float:
+    if term.startswith(LINK):
+        return ENOUGH  # To send a link is to ask that it be read.
+    return _VAGUE_WEIGHT if term in _VAGUE or len(term) == 1 else 1
+
+
+def telling(terms: Terms) -> Terms:
+    return frozenset(term for term in terms if _weight(term) >= 1)
+
+
+def links_in(terms: Terms) -> Terms:
+    return frozenset(term for term in terms if term.startswith(LINK))
+
+
+def terms_of(text: str) -> Terms:
+    """Numbers are left out, and an address is reduced to the kind of page that it leads to."""
+    text = _MARK.sub(" ", plain(unicodedata.normalize("NFKC", text)))
+    links: list[str] = []
+    if LINK in text:
+        text = _MARKDOWN_LINK.sub(r" \1 ", text)
+        links = [_kind_of_page(address) for address in _ADDRESS.findall(text)]
+        text = _ADDRESS.sub(" ", text)
+    text = _FOLDERS.sub(" ", text)  # One file is typed with and without them.
+    stems = filter(None, map(_stem, _words(text.replace("pull request", "pr"))))
+    return frozenset([*links, *(_SAME_AS.get(stem, stem) for stem in stems)])
+
+
+def verb_of(order: str) -> str | None:
+    """It stands first, but last in Japanese. One as plain as "do" has no term."""
+    words = list(_words(plain(order)))
+    if _KANA.search(order):
+        words = [word for word in reversed(words) if _stem(word)]
+    stem = _stem(words[0]) if words else ""
+    return _SAME_AS.get(stem, stem) or None
+
+
+def _kind_of_page(address: str) -> str:
+    """That is the host, and what the path names just before its first number."""
+    host, *path = re.split("[?#)>]", address)[0].rstrip("/.,").split("/")
+    named = next((before for before, step in pairwise(["", *path]) if _DIGITS.search(step)), None)
+    return f"{LINK}{host}/{'/'.join(path) if named is None else named}"
+
+
+def _words(text: str) -> Iterator[str]:
+    if not text.isascii() and not _KANA.search(text):
+        text = _CHINESE_GRAMMAR.sub(" ", text)
+    for found in _WORD.finditer(text):
+        run = found[1]
+        if _KANA.match(found[0]):
+            yield from filter(None, _LOAN_WORD.split(found[0]))
+        elif run is None or len(run) <= 3:
+            yield found[0]
+        elif len(run) == 4:  # Most words in these scripts have two characters.
+            yield from (run[:2], run[2:])
+        else:
+            yield from map("".join, pairwise(run))

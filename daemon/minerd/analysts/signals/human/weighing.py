@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from minerd.analysts.signals.human.correction_themes import CORRECTION_THEMES
 from minerd.analysts.signals.human.cues import ADMISSIONS, APOLOGY, CUES, Cue
-from minerd.analysts.signals.human.terms import stems
-from minerd.analysts.signals.human.themes import Theme
+from minerd.analysts.signals.human.terms import terms_of
 from minerd.analysts.signals.human.turns import PromptTurn
 from minerd.analysts.signals.human.wording import plain
 
@@ -27,7 +25,7 @@ _TERSE_CHARACTERS = 80
 # A specification is full of "never" and "instead", so in a long prompt the light cues count less.
 _LONG_PROMPT_SENTENCES = 6
 _REPLY_OPENING = 160
-_TELLING_STEMS = 3
+_TELLING_TERMS = 3
 _LEAD_IN_REACH = 4000
 # Words in quotation marks are mentioned, not said: an error message, a label to be shown.
 _MENTION = re.compile(r'"[^"]*"|“[^”]*”|`[^`]*`')
@@ -38,7 +36,6 @@ class Correction:
     """The sentence of a prompt that best shows what the agent got wrong."""
 
     sentence: str
-    theme: Theme | None
 
 
 def find_corrections(turns: Sequence[PromptTurn]) -> list[Correction | None]:
@@ -69,15 +66,7 @@ def _correction(
         return None
     if weight + admission + _weight_of_moment(previous, turn, after_correction) < _ENOUGH:
         return None
-    ranked = sorted(range(len(cues)), key=lambda index: _rank(cues[index]))
-    # The sentence that shows what went wrong is a better quote than the angriest one.
-    themed = [
-        Correction(turn.sentences[index], theme)
-        for index in ranked
-        if (theme := CORRECTION_THEMES.first_in(plain(turn.sentences[index])))
-    ]
-    specific = [found for found in themed if found.theme and found.theme.specific]
-    return (specific or themed or [Correction(_with_subject(turn, ranked[0]), None)])[0]
+    return Correction(_with_subject(turn, min(range(len(cues)), key=lambda at: _rank(cues[at]))))
 
 
 def _cues(sentence: str, previous: PromptTurn) -> set[Cue]:
@@ -121,7 +110,11 @@ def _weight_of_moment(previous: PromptTurn, turn: PromptTurn, after_correction: 
 def _with_subject(turn: PromptTurn, index: int) -> str:
     """An outburst or a lead-in says nothing by itself, so what follows is quoted with it."""
     sentence, *rest = turn.sentences[index : index + 2]
-    if turn.prompt and rest and (sentence.endswith(":") or len(stems(sentence)) < _TELLING_STEMS):
+    if (
+        turn.prompt
+        and rest
+        and (sentence.endswith(":") or len(terms_of(sentence)) < _TELLING_TERMS)
+    ):
         # Both together are one quote, so they must stand side by side in the snippet.
         text = " ".join(turn.prompt.text[:_LEAD_IN_REACH].split())
         for joint in (" ", " - ", " * ", " 1. "):

@@ -1,11 +1,11 @@
 """The plain form of a sentence, and the pieces that patterns for it share."""
 
 # These words open a sentence without changing what it says.
-_OPENERS = (
+OPENERS = (
     "ok|okay|alright|so+|and|but|also|now|then|first|next|well|hm+|u[hm]+|oh|ah|hey|dude|btw"
     "|yes|yeah|yep|great|good|thanks|please|pls|just|actually|wait|sorry|e+h+|haha|lol|man"
 )
-START = rf"(?:^|[.!?;:] |^[-*] )(?:(?:{_OPENERS})[,.!]* )*"
+START = rf"(?:^|[.!?;:] |^[-*] )(?:(?:{OPENERS})[,.!]* )*"
 # RE2's \b knows only ASCII, so words of other alphabets are bounded by these.
 BEFORE = r"(?:^|[ ,.;:!?¿¡(])"
 AFTER = r"(?:$|[ ,.;:!?)])"

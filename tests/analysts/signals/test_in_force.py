@@ -1,0 +1,36 @@
+import pytest
+
+from minerd.analysts.signals.in_force import RulesInForce
+from minerd.findings.instruction_files import Rule, Rules
+
+
+def has(line, proposal):
+    rules = Rules({"L1": Rule("/shop/AGENTS.md", 1, line, 0)})
+    return RulesInForce(rules).label_of(proposal) == "L1"
+
+
+@pytest.mark.parametrize(
+    ("line", "proposal"),
+    [
+        ("- **Never** edit files in the `vendor` folder.", "Don't edit the vendor folder."),
+        ("Prices are in cents. Always write short docstrings.", "Write short docstrings."),
+        ("- Use `pnpm` for installing packages", "Use pnpm for installs."),
+        ("- コメントは日本語で書くこと", "コメントを日本語で書いてください。"),
+    ],
+)
+def test_a_rule_is_recognised_in_other_words(line, proposal):
+    assert has(line, proposal)
+
+
+@pytest.mark.parametrize(
+    ("line", "proposal"),
+    [
+        ("- Never squash fixup commits.", "Squash fixup commits."),
+        ("## Short docstrings", "Write short docstrings."),
+        ("- Use npm for installs.", "Use pnpm for installs."),
+        ("The vendor folder holds patched forks of three parsers, which we edit yearly by script.",
+         "Edit the vendor folder."),
+    ],
+)  # fmt: skip
+def test_a_line_on_the_same_subject_is_not_that_rule(line, proposal):
+    assert not has(line, proposal)
