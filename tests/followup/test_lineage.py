@@ -44,6 +44,12 @@ def test_a_key_is_followed_without_any_shared_evidence():
     )
 
 
+def test_a_slip_takes_over_from_the_tool_failure_that_it_once_was():
+    earlier = ancestor("a", [1], "tool-failure", "edit-not-found", "dismissed")
+    descents, _ = followed([earlier], [finding("x", [1], "self-corrected", "edit-not-found")])
+    assert descents == {"x": ("not-seen-since", ["a"], "dismissed")}
+
+
 def test_a_reworded_finding_is_followed_by_its_evidence_and_a_stray_overlap_is_not():
     earlier = [ancestor("a", [1, 2, 3]), ancestor("b", [10, 11, 12, 13], mark="dismissed")]
     assert followed(earlier, [finding("x", [1, 2, 10, 101], kind="preference")]) == (

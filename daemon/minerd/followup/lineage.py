@@ -10,7 +10,7 @@ import orjson
 from minerd.base.run_format import stamped
 from minerd.cut.finished import read_checked
 from minerd.findings.finding import Finding
-from minerd.findings.kinds import OF_THE_HUMANS_WORDS
+from minerd.findings.kinds import OF_THE_HUMANS_WORDS, SELF_CORRECTED
 from minerd.followup.stored import EARLIER_FILE
 from minerd.publish.cut_cycles import CutCycles
 from minerd.publish.published import Published
@@ -129,15 +129,19 @@ def _by_key(
     ancestors: list[EarlierFinding], findings: Sequence[Finding]
 ) -> dict[str, list[EarlierFinding]]:
     """A key that several findings of one run have names none of them."""
-    before = Counter((each.kind, each.key) for each in ancestors)
-    present = Counter((each.kind, each.key) for each in findings)
-    named = {(each.kind, each.key): each for each in ancestors if each.key}
+    before = Counter(_subject(each) for each in ancestors)
+    present = Counter(_subject(each) for each in findings)
+    named = {_subject(each): each for each in ancestors if each.key}
     return {
         finding.id: [named[subject]]
         for finding in findings
-        if (subject := (finding.kind, finding.key)) in named
-        and before[subject] == present[subject] == 1
+        if (subject := _subject(finding)) in named and before[subject] == present[subject] == 1
     }
+
+
+def _subject(finding: EarlierFinding | Finding) -> tuple[str, str | None]:
+    """Older runs have the agent's slips among their tool failures, under the same keys."""
+    return "tool-failure" if finding.kind == SELF_CORRECTED else finding.kind, finding.key
 
 
 def _by_evidence(
