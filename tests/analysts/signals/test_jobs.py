@@ -1,7 +1,6 @@
 import errno
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 
@@ -100,7 +99,6 @@ def test_what_is_accepted_is_what_the_markdown_beside_it_says(home):
     inputs = MergedFindings.after_analysis(run, [task.id for task in cut.tasks]).findings
     output = Output(run, "R1/S0001")
     read_back = check_synthesis(output.published.read_text(), inputs, Rules())
-    read_back.merges = [replace(merge, line=0) for merge in read_back.merges]
     assert len(read_back.merges) > 5
     assert output.required().synthesis == read_back
 

@@ -40,7 +40,8 @@ def merge_all(
     planned = Round(0 if failures_only else 1, True, {output.task_id: list(inputs)}, rules=rules)
     planned.save(run)
     text = write_synthesis(synthesis)
-    synthesis.merges = list(map(as_written, synthesis.merges))
+    headings = (number for number, line in enumerate(text.split("\n"), 1) if line.startswith("## "))
+    synthesis.merges = [replace(as_written(each), line=next(headings)) for each in synthesis.merges]
     accepted = Accepted(output.next_attempt(), NAME, "proven", planned.digests(inputs))
     accepted.synthesis = check_merges(synthesis, inputs, rules, [])
     commit(output, text, accepted)

@@ -22,6 +22,7 @@ from minerd.tasks.stored import ACCEPTED, StoredAccepted
 _CITATION = re.compile(r'- \[(E\d+)\] "(.*)"( \(context\))?')
 _MARKED = re.compile(r'- \[(E\d+)\] "(.*?)" \((correction|request|standing order)\)(?: .*)?')
 _MARKS = {"correction", "request", "standing-order"}
+_ORDER_AS_CORRECTION = "standing-order", "correction"
 # What a reasoning model prints above such a line is its draft, which was never checked.
 _ENDS_OF_DRAFT = ("</think>", "...done thinking.")
 _LABEL = re.compile(r"\bE\d+\b")
@@ -79,9 +80,8 @@ def _are_claims_in(
             return _is_stated(kind, stated)
         quoted = [quote_kind(item, kind) for item in finding["evidence"] if not item["context"]]
         pasted = kind == "request" and any(item.get("pasted") for item in finding["evidence"])
-        is_marked = (
-            kind in _MARKS and set(quoted) == {kind} and (pasted or _is_stated(kind, text.lower()))
-        )
+        is_borne_out = set(quoted) == {kind} or (kind, *set(quoted)) == _ORDER_AS_CORRECTION
+        is_marked = kind in _MARKS and is_borne_out and (pasted or _is_stated(kind, text.lower()))
         is_mixed = kind == "repeated-instruction" and len(quoted) > 1 and bool(_MARKS & set(quoted))
         is_stated = kind not in _MARKS and (_is_stated(kind, stated) or "skill" in finding)
         return is_marked or is_mixed or is_stated

@@ -38,7 +38,7 @@ class RecordedOutcome:
     became: dict[str, str] = field(default_factory=dict)  # The finding that each of those is in.
     leads: dict[str, str] = field(default_factory=dict)  # By finding, its lead's task and label.
     other_proposals: dict[str, list[str]] = field(default_factory=dict)
-    order: list[str] | None = None  # The last round's, if a model gave one.
+    order: list[str] | None = None  # The last round's. Older runs have none.
     revision: int = 1  # That of the last synthesis.
 
 
@@ -168,7 +168,7 @@ def _after_round(
                 after.findings[id]["skill"] = merge["skill"]
             if lead := _lead(merge, before.findings):
                 after.leads[id] = lead
-            if planned["rules"] or not planned["final"]:
+            if planned["input_tokens"]:  # The round was a model's.
                 after.other_proposals[id] = _other_proposals(merge, before)
         if planned["rules"] and after.revision > 1:
             after.order = list(dict.fromkeys(after.became.values()))
