@@ -1,6 +1,7 @@
 """Merges a run's findings. It is one round of one task, since code has no context to run out of."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from minerd.analysts.signals import table
