@@ -120,6 +120,13 @@ def test_it_is_hidden_when_escaped_or_encoded(cut):
     assert said.split() == placeholders(said)
 
 
+def test_a_column_can_tell_a_password_of_words(cut):
+    session = Session().human("Try grüne-tür-links.")
+    session.bash("psql", " login | password\n-------+---------\n app   | grüne-tür-links\n")
+
+    assert "tür" not in cut(session, detail="full").everything
+
+
 def test_a_line_of_a_private_key_is_hidden_on_its_own(cut):
     lines = [base64.b64encode(hashlib.sha384(bytes([n])).digest()).decode() for n in range(3)]
     begin, end = (f"-----{edge} PRIVATE" + " KEY-----" for edge in ("BEGIN", "END"))

@@ -98,10 +98,11 @@ def _table(data: bytes, start: int, end: int) -> tuple[list[Span], int]:
     head = _Head(titles)
     if not head.names or head.width < 2:
         return [], end
-    if not _RULE.fullmatch(
+    is_ruled = _RULE.fullmatch(
         data, _after_margin(data, end + 1, has_margin), _line_end(data, end + 1)
-    ):
-        # With no rule under it, the line may be one row of many, such as of a list of fields.
+    )
+    if not is_ruled and not data[first:end].isupper():
+        # The line may be one row of many, such as of a list of fields.
         above = data[max(0, start - _LONGEST_HEAD) : max(0, start - 1)].rpartition(b"\n")[2]
         margin = _after_margin(above, 0, has_margin)
         if len(_cells(above, margin, len(above), separator)) == head.width:

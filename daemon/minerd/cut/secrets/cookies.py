@@ -91,7 +91,7 @@ COOKIES: list[tuple[str, str, Reader]] = [
     (
         "(?i:cookie)|curl ",
         r"""(?:(?i:cookies?3?)\\?["']?\]?(?:(?:[:=]| =)?\s*(?:\[\s*)?"""
-        r"""|,\s*(?:\\?"value\\?": ?)?\\?["'])|\s-b )"""
+        r"""|,\s*(?:\\?"value\\?": ?)?\\?["'])|\s-[sSLkivf]*b )"""
         rf"""[\\^]?\$?["'`]?\b{_PAIR}{_MORE_PAIRS}""",
         _in_header,
     ),

@@ -16,14 +16,18 @@ from minerd.cut.secrets.names import NAME
 _QUOTE = r"""\\*["'`]"""
 # This closes the quotes, brackets or emphasis around a name.
 _CLOSE = rf"(?:{_QUOTE}|\]|\*\*?|__|</(?:b|strong|code)>)*"
-_REMARK = r"(?: \([\w ,.-]+\)| (?:for|of|on) [\w.@-]+(?: [\w.@-]+)?(?: [\w.@-]+)?| #?\d)?"
+_FOR = "(?:for|of|on|für|pour|para|do|da|de|voor|для)"
+_REMARK = rf"(?: \([\w ,.-]+\)| {_FOR} [\w.@-]+(?: [\w.@-]+)?(?: [\w.@-]+)?| #?\d)?"
 _STRING_TYPE = r"&?(?:'static )?(?:Optional\[)?(?:Secret)?[sS]tr(?:ing)?(?:\]|\?| \| None)?"
 _TYPE = rf"(?:\??: ?{_STRING_TYPE}| string|\[\d*\])?"
 # A line break may be escaped, and a tool may have put a line's number or a diff's mark after it.
 _BREAK = r"(?:(?:\r?\n|\\n)(?:[+>]| *\d+(?:\t|→))?[ \t]*)"
 _TO_NEXT_LINE = rf"(?:[|>][+-]?|[\\(])?{_BREAK}+(?:```\w*{_BREAK})?"
 _SPACE = rf"(?:[ \t]|{_BREAK})*"
-_WRAPPER = r"(?:(?:Secret\w*(?:::\w+)?|(?:String::|Buffer\.)from|Some|\[\]byte)\(|[bru@NE])"
+_WRAPPER = (
+    r"(?:(?:Secret\w*(?:::\w+)?|(?:String::|Buffer\.)from|Some|(?i:md5|sha\d*)|\[\]byte)\("
+    r"|[bru@NE])"
+)
 _QUOTED = rf"""{_QUOTE}[^\s"'`]"""
 _ANY = rf"""{_WRAPPER}?{_QUOTED}|[^\s"'`=:>(){{}}\[\],;][^\s"'`(){{}}\[\],;]{{3}}"""
 # Prose is full of telling words, so there a plain word after one is not even looked at.
@@ -48,13 +52,18 @@ AFTER_A_NAME: list[tuple[str, Judge]] = [
     (
         _form(
             rf"{_CLOSE}{_REMARK}{_CLOSE}{_TYPE}[ \t]*(?::=|=>|\?=|[:=]|：)"
-            rf"(?:\*\*? |\*\*|__? |</\w+>)?[ \t]*(?:{_TO_NEXT_LINE})?(?:\*\*)?",
+            rf"(?:\*\*? |\*\*|__? |</\w+>)?(?:<br ?/?>)?[ \t]*(?:{_TO_NEXT_LINE})?(?:\*\*)?",
             f"{_ANY}|[a-z]{{2,3}} [a-z]+ [a-z]",
         ),
         judges.assigned,
     ),
     # A heading or a label, with the value alone on the next line
-    (_form(rf"{_CLOSE}{_REMARK}{_CLOSE}[ \t]*{_TO_NEXT_LINE}", _ODD), judges.assigned),
+    (
+        _form(rf"{_CLOSE}{_REMARK}{_CLOSE}[ \t]*(?:\n[=-]{{3,}})?{_TO_NEXT_LINE}(?:- )?", _ODD),
+        judges.assigned,
+    ),
+    # "name": {"value": "value"}
+    (_form(rf"{_CLOSE} ?[:=] ?\{{", r"""\s*\\*["']?(?:value|sensitive|type)"""), judges.paired),
     # here is the key for staging, keep it safe: value
     (_form(r"(?:,? [a-zA-Z']+){1,10}[:.](?: |\n+ *)", r"`?[\w!@#-]*\d"), judges.announced),
     # name value, the password is value, | name | value |
@@ -91,7 +100,8 @@ AFTER_A_NAME: list[tuple[str, Judge]] = [
     # name: str = Field(default="value"), name: "{{ other | default('value') }}"
     (
         _form(
-            rf"""{_CLOSE}{_TYPE} ?[:=] ?(?:[\w.]+\(default=|"?\{{\{{ ?[\w.]+ ?\| ?default\()""",
+            rf"""{_CLOSE}{_TYPE} ?[:=] ?(?:[\w.]+\(default="""
+            r"""|z\.string\(\)(?:\.\w+\(\d*\))*\.default\(|"?\{\{ ?[\w.]+ ?\| ?default\()""",
             _QUOTED,
         ),
         judges.default,
@@ -139,7 +149,7 @@ AROUND_A_NAME: list[tuple[str, Judge]] = [
         _led(
             r"(?:\bENV|\bsetenv|\bsetx|#define|\bset -[a-zA-Z]+|\bgit config"
             rf"|(?i:(?:config|configure|secrets?|env)[ :](?:set|put)))(?: +--?\w+)* +{_SETTING}",
-            rf"(?:{_QUOTE})? +(?:(?:--body|-b|--value) +)?",
+            rf"(?:{_QUOTE})? +(?:(?:--body|-b|--value) *)?",
             r"""["'][^\s"']|[^\s"'`=<\[(-]\S{3}""",
         ),
         judges.stored,

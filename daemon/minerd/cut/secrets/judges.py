@@ -38,6 +38,7 @@ _STORING_CALL = re.compile(
 _OF_OTHER_THINGS = re.compile(
     rb"(?i)commit(?! it| this)|sha|hash|\bids?\b|file|branch|version|error|test|line"
 )
+_GETTER = re.compile(rb"""\b[gG]et\w*(?:<\w+>)?\(\s*["']\Z""")
 _SETTER = re.compile(rb"(?i)(?:.*\.)?(?:(?:set|with)\w+|password|secret|api_?key|token)")
 
 
@@ -104,10 +105,12 @@ def assigned(data: bytes, name: Name, link: bytes, start: int) -> Value | None:
             return None
         if data.endswith((b"|", b",", b";"), 0, name.start) and link.isspace():
             return None  # It is the last of a table's titles.
-        is_announced = name.plain and (b":" in link or b"=" in link)
+        is_announced = name.plain and bool(re.match(rb"[^\n]*[:=]", link))
         if is_announced and _is_long_phrase(value.text) and not value.quoted:
             return _in_words(name, value)
-        return _judged(name, value, sure=value.quoted or bool(re.match(rb": [|>]", link)))
+        is_item = link.endswith(b"- ")
+        sure = (value.quoted and not is_item) or bool(re.match(rb": [|>]", link))
+        return _judged(name, value, sure=sure)
     if name.text == b"PASS" and link != b"=":
         return None
     takes_spaces = (shouted and link == b" = ") or b"phrase" in name.text.lower()
@@ -139,7 +142,7 @@ def mentioned(data: bytes, name: Name, link: bytes, start: int) -> Value | None:
         return None
     value = value_at(data, start, in_shell=True)
     if name.plain and name.kind == "password" and _CLAUSE_END.match(data, value.end):
-        is_given = link.strip(b"*`") != b" "
+        is_given = link.strip(b"*`") != b" " or b"set-" in name.text
         if is_given and (is_foreign_word(value.text) or _is_long_phrase(value.text)):
             return _in_words(name, value) if b" " not in value.text else None
     sure = value.quoted and name.kind == "password" and link == b" is " and value.text.isalpha()
@@ -168,11 +171,13 @@ def argument(data: bytes, name: Name, link: bytes, start: int) -> Value | None:
     value = value_at(data, start)
     if value.text.startswith(b"-"):
         return None
+    before = _before(data, name) if b")" not in link else b""
     sure = (
         b"default" in link
         or b"fallback" in link
         or name.text.startswith(b"--")
-        or (b")" not in link and bool(_STORING_CALL.search(_before(data, name))))
+        or (name.text.isupper() and bool(_GETTER.search(before)))
+        or bool(_STORING_CALL.search(before))
     )
     # Any other list may be one of names, such as the fields of a form.
     if not sure and name.kind == "password" and not _PAIR_END.match(data, value.end):
@@ -226,7 +231,7 @@ def _content(data: bytes, name: Name, start: int) -> Value | None:
 _RECORD_BYTES = 300
 VALUE_FIELD = re.compile(
     rb"""(?i)(?:\b|parameter)(?:val(?:ue)?|default|content raw)\\*["']?[ \t]*(?:=>|[:=])[ \t]*"""
-    rb"|<(?:\w*value|string)>|--(?:value|secret-string)[ =]"
+    rb"|<(?:[\w-]*value|string)>|--(?:value|secret-string)[ =]"
 )
 _RECORD_EDGE = re.compile(
     rb"(?i)[{}]|/>|<(?:input|add|property|key|name)\b|\n\s*?(?:\n|- )"

@@ -41,7 +41,7 @@ _WHICH = re.compile(
     r"(?: (?:\d+|[a-z]|prod|production|prd|live|dev|development|stag(?:e|ing)|stg|test|qa|uat|ci"
     r"|local|remote|sandbox|preview|old|new|current|previous|primary|secondary|backup|main|admin"
     r"|root|db|ro|rw|readonly|replica|eu|us|value|plain|plaintext|raw|hex|base|data|string|str"
-    r"|default|fallback|confirm|confirmation))*"
+    r"|legacy|default|fallback|confirm|confirmation))*"
 )
 # ...and these that the value is something about a secret.
 _ABOUT = re.compile(
@@ -54,7 +54,9 @@ _ABOUT = re.compile(
     r"|hashers?|backend|storage|manager|strategy|scheme|rules?|validat\w+|rotation|location|region"
     r"|project|namespace|issuer|audience|status|state|route|page|view|table|icon|user|username)\b"
 )
-_PROPERTY = re.compile(r"(?:[a-z-]+\.){2,}(?:password|secret)\.[a-z]+")
+_PROPERTY = re.compile(
+    r"(?:[a-z-]+\.)+password\.[a-z]{3,}|(?:[a-z-]+\.){2,}(?:password|secret)\.\w+"
+)
 # Before it, these name a token or a key that opens nothing.
 _OPEN_TOKEN = re.compile(r"\b(?:public|publishable|page|next|continuation|cancellation|design) $")
 _OPEN_KEY = re.compile(

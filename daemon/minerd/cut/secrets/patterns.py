@@ -125,7 +125,7 @@ _PASSWORD_FLAGS = {
 _SAME_LINE = r"(?:(?:[^\n]|\\\n)*? )?"
 _STORING = r"(?:secrets? (?:set|put|create)|env add) \w*(?i:key|token|secret|password)"
 _KEYRING = r"(?:keyring\.set_password|keytar\.setPassword)\("
-_LOGIN = r"auth ?= ?\(|(?:Basic(?:Digest)?Auth|(?:Network|Password)Credentials?|\.login)\("
+_LOGIN = r"auth ?= ?\(|(?:(?:Basic|Digest)Auth\w*|(?:Network|Password)Credentials?|\.login)\("
 
 # These are known by where they stand. The last group that matched is the secret, unless it only
 # stands in for one. Each comes after a sign, without which it is not worth trying.
@@ -187,7 +187,7 @@ PLACES = [
         r"(?i:identified\s)",
         r"(?i:\bidentified\s+(?:(?:with|via)\s+\w+\s+)?by\s+(?:password\s+)?)"
         rf"""(?:{_SQL_STRING}|\\?"([^\s"\\]+)\\?"\s*(?:;|[A-Z]))"""
-        r"|IDENTIFIED BY (\w*[a-z\d]\w*)",
+        r"|IDENTIFIED BY (\w*[a-z\d]\w*)|\buser \w+ identified by ([\w!#$]+);",
     ),
     ("(?i:set password for)", rf"(?i:\bset password for \S+ ?= ?){_SQL_STRING}"),
     ("gen_salt", rf"\bcrypt\({_SQL_STRING}, ?gen_salt"),

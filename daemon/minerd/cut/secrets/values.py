@@ -16,10 +16,10 @@ Spans = Iterator[tuple[int, int]]
 LONGEST_JUDGED = 120
 
 _QUOTED = re.compile(
-    rb"""(?:[\w:.\[\] ]{4,20}\(|[bru@NE])?"""
+    rb"""(?:[\w:.\[\] ]{3,20}\(|[bru@NE])?"""
     rb"""(?:\\++["']([^"'\n\\]*+)|"((?:[^"\n\\]|\\.)*+)|'([^'\n]*+)|`([^`\n]*+))""",
 )
-_WRAPPED = re.compile(rb"Secret|String::|Some\(|\[\]byte|Buffer\.|.?\\*[\"'`]")
+_WRAPPED = re.compile(rb"""Secret|String::|Some\(|\[\]byte|Buffer\.|(?i:md5|sha\d*)\(|.?\\*["'`]""")
 # Phones, chat programs and word processors curl the quotation marks that a person types.
 _CURLED = re.compile("(?:“|„|‘)([^\\n]{1,240}?)(?:”|“|’)".encode())
 _SHELL_WORD = re.compile(rb"""[^\s"'`\\\0]*+""")
