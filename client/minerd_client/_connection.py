@@ -27,9 +27,9 @@ class Connection:
         on_progress: Callable[[dicts.Progress], None] | None = None,
     ) -> None:
         self.on_progress = on_progress
-        self._environment = os.environ if environment is None else environment
+        self.environment = os.environ if environment is None else environment
         self._start = start
-        self._caller = CallerState(self._environment, cwd, agent) if handshake else None
+        self._caller = CallerState(self.environment, cwd, agent) if handshake else None
         self._last_id = 0
         # More than one request is open only while `on_progress` makes a call of its own.
         self._replies: dict[int, Json | None] = {}
@@ -71,7 +71,7 @@ class Connection:
         raise _messages.gave_up()
 
     def _open(self, *, again: bool) -> None:
-        self._socket = connect_or_start(self._environment, start=self._start, await_restart=again)
+        self._socket = connect_or_start(self.environment, start=self._start, await_restart=again)
         self._lines = self._socket.makefile("rb")
         try:
             for method, params in self._caller.greeting if self._caller else ():

@@ -75,6 +75,19 @@ def test_the_failures_beside_a_models_findings_have_a_shelf_of_their_own():
     assert [each.title for each in shelves.failures] == ["Title 2"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "kinds", "counts"),
+    [
+        ("chore", {"request": 3}, {}),
+        ("correction", {"correction": 3}, {}),
+        ("chore", {"correction": 1, "request": 2}, {"correction": 1, "request": 2}),
+        ("standing-order", {"correction": 3}, {"correction": 3}),
+    ],
+)
+def test_the_quotes_kinds_are_counted_where_they_add_something(kind, kinds, counts):
+    assert run_text.other_kinds(kind, kinds) == counts
+
+
 def test_a_skill_needs_two_sessions():
     skill = Skill("ship", ["Tag.", "Push."])
     chores = shown(finding(1, "chore", "aaa", skill=skill), finding(2, "chore", skill=skill))

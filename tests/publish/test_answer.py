@@ -136,7 +136,7 @@ def test_the_last_round_gives_the_order_and_the_lead_everywhere(
 
 def test_the_answer_has_counts_and_no_ids(shared_home, run, summary):
     counts = "finding 3, 2 times in 2 sessions: 1 correction, 1 request"
-    answer = f"(finding 1, 1 time in 1 session), and mind the changelog ({counts})."
+    answer = f"(finding 1, once), and mind the changelog ({counts})."
     assert answer in summary
     assert answer in " ".join(shared_home.miner("show", run).stdout.split())
     assert f">{counts}</a>" in (run / "report.html").read_text()
@@ -155,16 +155,14 @@ def test_findings_of_kind_correction_have_every_correction_and_nothing_else(find
     assert [summary.count(quote) for quote in cited] == [1, 1, 1]
 
 
-def test_rules_are_grouped_by_the_file_that_is_read(shared_home, summary):
-    assert (
-        f"In `{shared_home.path}/shop/CLAUDE.md`:\n\n```text\n- Never force-push.\n```" in summary
-    )
+def test_rules_are_grouped_by_the_file_that_is_read(summary):
+    assert "In `~/shop/CLAUDE.md`:\n\n```text\n- Never force-push.\n```" in summary
     assert re.search(r"your own `\S+/agent/AGENTS.md`:\n\n```text\n- Update the changelog", summary)
 
 
 def test_the_terminal_ends_with_the_rules_ready_to_paste(shared_home, run):
     *_, own, of_all = shared_home.miner("show", run).stdout.split("\n\n")
-    assert own.endswith(f"{shared_home.path}/shop/CLAUDE.md, if you agree:\n- Never force-push.")
+    assert own.endswith("~/shop/CLAUDE.md, if you agree:\n- Never force-push.")
     assert of_all.endswith("/agent/AGENTS.md, if you agree:\n- Update the changelog.\n")
 
 

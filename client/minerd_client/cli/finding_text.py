@@ -9,7 +9,7 @@ from datetime import datetime
 
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording import comparison_text, run_text
-from minerd_protocol._wording.formats import Heading, plural
+from minerd_protocol._wording.formats import Heading, from_home, plural
 from minerd_protocol._wording.run_text import dates, finding_counts, proposal_lines
 
 _QUOTE_CHARACTERS = 300
@@ -71,19 +71,22 @@ def top_findings(run: dicts.RunInfo, page: dicts.FindingPage) -> Iterator[str]:
 
 
 def _listed(finding: dicts.Finding, number: int, pasteable: set[str]) -> Iterator[str]:
-    yield Heading(f"{number:>2}. {finding['title']}")
+    first, *rest = "\n".join(wrapped(finding["title"], 4)).split("\n")
+    yield from map(Heading, [f"{number:>2}. {first.lstrip()}", *rest])
     yield f"    {_byline(finding)}"
     for item in finding["evidence"]:
+        if f"“{item['quote'].rstrip('.!?')}”".casefold() in finding["title"].casefold():
+            continue
         pasted = " (pasted)" if item.get("pasted") else ""
         yield from wrapped(f'"{clipped(item["quote"], _QUOTE_CHARACTERS)}"{pasted}', 4)
     for line in proposal_lines(finding, pasteable):
         yield from wrapped(line, 4)
 
 
-def rules_to_paste(page: dicts.FindingPage) -> Iterator[str]:
+def rules_to_paste(page: dicts.FindingPage, home: str) -> Iterator[str]:
     """Each is one line with no margin, so that it is pasted as it is meant."""
     for group in page.get("rules", ()):
-        files = " and ".join(group["files"] or ["AGENTS.md"])
+        files = " and ".join(from_home(file, home) for file in group["files"] or ["AGENTS.md"])
         scope = " for every project," if group["isUsersOwn"] else ""
         yield from ("", Heading(f"Rules{scope} to paste into {files}, if you agree:"))
         yield from (f"- {' '.join(rule.split())}" for rule in group["rules"])

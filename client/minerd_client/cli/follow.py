@@ -73,17 +73,18 @@ def show_run(
     connection: Connection, run: dicts.RunInfo, *, brief: bool = False, offering: bool = True
 ) -> None:
     """`brief` leaves out what the user has just been shown."""
-    page, advice = None, []
+    page, ending = None, []
     if run["state"] == "completed" and not wants_json():
         folder = finding_text.folder(run)
         page = connection.call(
             "run.findings",
             {"run": folder, "recurring": True, "limit": run_text.TOP_FINDINGS, "quotes": 1},
         )
+        ending = list(finding_text.rules_to_paste(page, connection.environment.get("HOME", "")))
         if run["analyst"] == "signals" and offering:
             # A run that this command did not make may lie where its id is not looked for.
-            advice = _offer_a_model(connection, folder, run["runId"] if brief else folder)
-    emit(run, lambda: [*_describe(run, page, brief), *advice])
+            ending += _offer_a_model(connection, folder, run["runId"] if brief else folder)
+    emit(run, lambda: [*_describe(run, page, brief), *ending])
 
 
 def _offer_a_model(connection: Connection, folder: str, reference: str) -> list[str]:
@@ -107,7 +108,6 @@ def _describe(run: dicts.RunInfo, page: dicts.FindingPage | None, brief: bool) -
         yield f"Used: {describe_usage(run['usage'])}."
     if brief and run["cut"] and run["cut"]["secrets"]:
         yield f"Redacted: {plural(run['cut']['secrets'], 'secret')}."
-    yield from finding_text.rules_to_paste(page)
 
 
 def exit_if_stopped(run: dicts.RunInfo) -> None:

@@ -1,7 +1,7 @@
 """What a worker does with a run's results: publishes them, marks them, compares them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -53,7 +53,9 @@ class RunHandle:
 
     def facts(self) -> RunFacts:
         cut = load_cut(cut_home(self.folder, self.record, self.workdirs), self.record)
-        return run_facts(self.folder, self.record, cut)
+        return replace(
+            run_facts(self.folder, self.record, cut), home=self.environment.get("HOME", "")
+        )
 
     def completed(self) -> CompletedRun:
         digest = self.record.digests[FINDINGS]

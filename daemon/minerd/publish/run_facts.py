@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import tzinfo
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from minerd.analysts.table import analyst_named
 from minerd.base.timeframe import zone
 from minerd.cut.finished import Cut
 from minerd.tasks.rounds import Author
-from minerd_protocol._wording.formats import describe_timeframe
+from minerd_protocol._wording.formats import describe_timeframe, from_home
 
 
 @dataclass(slots=True)
@@ -26,6 +27,7 @@ class RunFacts:
     cut: Cut
     problems: list[dict[str, Any]]  # Files and records that could not be used.
     usage: dict[str, Any] | None
+    home: str = ""  # The reader's home folder.
 
     @property
     def zone(self) -> tzinfo:
@@ -50,4 +52,5 @@ def coverage_values(facts: RunFacts, authors: Mapping[str, Author]) -> dict[str,
         "detail": facts.detail,
         "redacted": facts.redacted,
         "problems": facts.problems,
+        "from_home": partial(from_home, home=facts.home),
     }

@@ -70,6 +70,7 @@ def _summary(facts: RunFacts, published: Published, authors: Mapping[str, Author
         dropped_proposals=[each for each in published.dropped if each.proposal],
         unsynthesised=set(published.unsynthesised),
         listed=_LISTED,
+        interrupted=INTERRUPTED,
         several_projects=len({project for f in findings for project in f.projects}) > 1,
         quotes=_quotes,
         provocation=partial(_provocation, authors=authors),

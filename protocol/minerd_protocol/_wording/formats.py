@@ -34,6 +34,12 @@ def printable(text: str) -> str:
     return re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
 
 
+def from_home(path: str, home: str) -> str:
+    """With `~` for the home folder."""
+    below = path.removeprefix(f"{home.rstrip('/')}/")
+    return f"~/{below}" if home and below != path else path
+
+
 def format_size(byte_count: int) -> str:
     if byte_count < 1000:
         return f"{byte_count} B"

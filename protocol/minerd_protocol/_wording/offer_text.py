@@ -22,5 +22,7 @@ def offer(of: dicts.ModelOffer) -> str:
         price = f", about {format_cost(of['cost'])} at the list prices of {of['pricedAs']}"
     tokens = round(of["inputTokens"], 2 - len(str(of["inputTokens"])))  # Two digits are known.
     size = f"about {tokens:,} tokens{price}"
-    first = f", install {' or '.join(of['missing'])}, and name it here" if of["missing"] else ""
-    return f"{why} To have one read {'your prompts' if of['detail'] else 'it all'} ({size}){first}:"
+    step = f"To have one read {'your prompts' if of['detail'] else 'it all'} ({size})"
+    if of["missing"]:
+        step += f", first install one of {', '.join(of['missing'])}. With {of['analyst']}"
+    return f"{why} {step}:"

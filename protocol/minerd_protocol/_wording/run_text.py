@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Iterator, Mapping
 
 from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording.comparison_text import words
 from minerd_protocol._wording.formats import (
     also_sent,
     describe_cost,
@@ -149,19 +150,23 @@ def one_context_warning(run: dicts.RunInfo) -> str:
 def spread(occurrences: int, sessions: int, kinds: Mapping[str, int]) -> str:
     """Such as "9 times in 6 sessions: 4 corrections, 5 requests"."""
     whole = f"{plural(occurrences, 'time')} in {plural(sessions, 'session')}"
-    parts = ", ".join(plural(count, kind.replace("-", " ")) for kind, count in kinds.items())
+    if occurrences == 1:
+        whole = "once"
+    parts = ", ".join(plural(count, words(kind)) for kind, count in kinds.items())
     return f"{whole}: {parts}" if parts else whole
 
 
 def other_kinds(kind: str, kinds: Mapping[str, int]) -> Mapping[str, int]:
-    """None where the finding's own kind says it all."""
-    return {} if kinds.keys() == {kind} else kinds
+    """None where the finding's own kind says it all. What is repeated is a request, unless it is
+    said to be more."""
+    is_plain = kind in ("chore", "repeated-instruction") and kinds.keys() == {"request"}
+    return {} if is_plain or kinds.keys() == {kind} else kinds
 
 
 def finding_counts(finding: dicts.FindingFacts) -> str:
     kinds = other_kinds(finding["kind"], finding.get("kinds", {}))
     counts = spread(finding["occurrences"], finding["sessions"], kinds)
-    return f"{finding['kind']}, {counts} ({finding['id']})"
+    return f"{words(finding['kind'])}, {counts} ({finding['id']})"
 
 
 def speaker(name: str) -> str:
@@ -198,7 +203,7 @@ def proposal_lines(finding: dicts.FindingFacts, pasteable: Container[str] = ()) 
             yield f"In: {rule['path']}:{rule['line']}"
     elif skill := finding.get("skill"):
         yield f"Proposed skill {skill['name']}: {proposal}"
-        yield from (f"{number}. {step}" for number, step in enumerate(skill["steps"], 1))
+        yield " ".join(f"({number}) {step}" for number, step in enumerate(skill["steps"], 1))
     elif proposal and proposal not in pasteable:
         yield f"Proposal: {proposal}"
         if files := finding.get("files"):
