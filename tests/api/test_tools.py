@@ -61,4 +61,4 @@ def test_a_run_that_lost_its_daemon_before_the_cut_is_named_and_confirmed_afresh
     assert "The first goal" in shown
     assert run.path in shown
     assert "(completed)" in call(agent, "miner_confirm", coverageId=coverage, confirmed=True)
-    assert "Kind: correction" in call(agent, "miner_inspect_run", part="T0001")
+    assert "you forgot to update the changelog" in call(agent, "miner_inspect_run", part="T0001")

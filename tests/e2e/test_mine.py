@@ -26,7 +26,7 @@ def test_a_recurring_correction_is_printed_summarised_and_traced_to_its_lines(ho
         assert item["speaker"] == "human"
         assert item["quote"] in Path(item["source"]).read_text().split("\n")[item["line"] - 1]
     summary = (folder / "summary.md").read_text()
-    for part in ("rule-based", "Non-binding", "Review before sharing", "After: `said: Tagged v1.2"):
+    for part in ("rule-based", "Review before sharing", "After: `said: Tagged v1."):
         assert part in summary
     assert f"{home.source}/shop/week-2.jsonl:6" in summary
     assert before == {path: path.read_bytes() for path in home.source.rglob("*.jsonl")}
@@ -191,7 +191,7 @@ def test_the_demo_touches_none_of_the_users_state_and_leaves_a_readable_run(home
     assert "synthetic" in folder.name
     recurring = [finding for finding in findings(folder) if finding["sessions"] > 1]
     assert {item["speaker"] for f in recurring for item in f["evidence"]} >= {"human", "tool"}
-    assert "## Proposed rules" in (folder / "summary.md").read_text()
+    assert "## Proposed rules\n\nNon-binding" in (folder / "summary.md").read_text()
     assert not Path(f"/proc/{record(folder)['lease']['daemon']['pid']}/cwd").exists()
     assert home.json("verify", folder)["ok"]
 

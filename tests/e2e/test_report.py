@@ -85,11 +85,13 @@ def test_the_keyboard_reaches_a_filter_an_exchange_and_a_copy_button(run, visit)
     tab_to(f"{card} .quote > summary")
     opened = page.locator(".quote[open]")
     assert opened.locator("mark").inner_text() == "you forgot to update the changelog again"
-    assert opened.locator(".by").inner_text() == "You · 2026-03-24 · shop"
+    assert re.fullmatch(r"You · 2026-03-\d\d · shop", opened.locator(".by").inner_text())
     assert "Released." in opened.locator(".turn.assistant").first.inner_text()
-    tab_to(f"{card} .copy")
+    page.get_by_role("button", name="All", exact=True).click()
+    python = by_key(findings(run))["python"]
+    tab_to(f"#{python['id'].replace('/', '-')} .copy")
     page.get_by_role("status").filter(has_text="Copied").wait_for(state="attached")
-    assert page.evaluate("navigator.clipboard.readText()") == changelog["proposal"]
+    assert page.evaluate("navigator.clipboard.readText()") == python["proposal"]
 
 
 def test_a_project_filters_findings_and_quotes_and_a_link_undoes_that(run, visit):

@@ -117,26 +117,29 @@ def test_a_relative_start_stays_and_a_mark_outlives_a_run_that_missed_its_findin
     def again(run):
         return client.run_watch(run=client.run_again(run=str(run)).run_id)
 
-    def add(*prompts):
-        session = Session(start=(datetime.now(UTC) - timedelta(days=1)).isoformat()).turn("Go")
+    def add(*prompts, days=1):
+        session = Session(start=(datetime.now(UTC) - timedelta(days)).isoformat()).turn("Go")
         for prompt in prompts:
             session.turn(prompt)
         return home.add(session)
 
-    complaints = ["you forgot to update the changelog again"] * 2
-    gone = add(*complaints)
+    def complain(*days):
+        return [add("you forgot to update the changelog again", days=ago) for ago in days]
+
+    gone = complain(4, 3)
     first = home.mine("--since", "30d")
     client.run_mark(
         run=str(first), finding=by_key(findings(first))[CHANGELOG]["id"], status="dismissed"
     )
-    gone.unlink()
+    for path in gone:
+        path.unlink()
     with pytest.raises(NoSessions):
         again(first)
     add("Thanks")
     second = again(first)
     start = record(first)["coverage"]["timeframe"]["start"]
     assert second.coverage.timeframe.start == datetime.fromisoformat(start)
-    add(*complaints)
+    complain(2, 1)
     returned = by_key(findings(again(second.path).path))[CHANGELOG]
     assert (returned["trend"], returned["mark"]["status"]) == ("continuing", "dismissed")
 

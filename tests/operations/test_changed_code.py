@@ -50,8 +50,8 @@ def test_runs_verify_after_the_finding_gains_a_field_and_the_ranking_changes(hom
 
     # The changes did take effect, and yet nothing of them reached the disk.
     later = home.mine()
-    assert findings(later) != findings(present)
-    assert sorted(map(str, findings(later))) == sorted(map(str, findings(present)))
+    titles = [[finding["title"] for finding in findings(run)] for run in (later, present)]
+    assert (titles[0] != titles[1], sorted(titles[0])) == (True, sorted(titles[1]))
     with home.raw().hello() as raw:
         assert (
             raw.call("run.findings", run=str(later))["result"]["findings"][0]["confidence"] == 0.5

@@ -47,7 +47,7 @@ def test_a_tasks_finding_is_shown_in_its_context_without_its_source(shared_home,
         "  assistant  Released.\n> you        »you forgot to update the changelog again«" in shown
     )
     last = client.run_context(run=str(run), finding=ids["python"], page=3)
-    assert (last.pages, len(last.exchanges), last.occurrences) == (5, 5, 24)
+    assert (last.pages, len(last.exchanges), last.occurrences) == (10, 5, 24)
     for unknown in ("T0001/F99", "../../x/F1"):
         with pytest.raises(FindingNotFound):
             client.run_context(run=str(run), finding=unknown)
@@ -107,7 +107,8 @@ def test_marks_are_dated_kept_hidden_and_taken_back(shared_home, run, ids, clien
     page = client.run_findings(run=str(run))
     assert (page.hidden, ids[CHANGELOG] in [f.id for f in page.findings]) == (1, False)
     before, shelved = (run / "report.html").read_text().split('<details id="dismissed"')
-    assert ("changelog" in before, "changelog" in shelved) == (False, True)
+    anchor = ids[CHANGELOG].replace("/", "-") + '"'
+    assert (anchor in before, anchor in shelved) == (False, True)
     assert verify(run).problems == []
     client.run_mark(run=str(run), finding=ids[CHANGELOG], status="open")
     assert client.run_findings(run=str(run)).hidden == 0

@@ -11,7 +11,8 @@ def add_month(home, month, project, sessions=12):
     for day in range(1, sessions + 1):
         session = Session(str(project), f"2026-{month:02}-{2 * day:02}T12:00:00Z")
         session.human(f"Release {month}.{day}")
-        session.bash("python app.py", "bash: python: command not found", 127).assistant("Released.")
+        session.bash("python app.py", "bash: python: command not found", 127)
+        session.bash("python3 app.py").assistant("Released.")
         session.turn(
             "you forgot to update the changelog again" if month < 4 else "you didn't run the tests"
         )
