@@ -35,7 +35,12 @@ def preloader(side, code):
     path = f"{folder.name}/socket"
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, path, side, code],
-        env={"HOME": folder.name, "LANG": "C.UTF-8", "PYTHONPATH": str(Path(__file__).parents[1])},
+        env={
+            "HOME": folder.name,
+            "LANG": "C.UTF-8",
+            "PYTHONPATH": str(Path(__file__).parents[1]),
+            "OPENBLAS_NUM_THREADS": "1",  # NumPy would start threads, which a fork does not take.
+        },
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,
