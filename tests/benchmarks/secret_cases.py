@@ -1,7 +1,7 @@
 """Made-up ways to write a secret, for `redaction.py`. They are apart from those in the tests.
 
 <P> is a password with digits, <W> one of plain words, <U> one with letters outside ASCII, and <K> a
-key. A case that a rule is fitted to belongs in `FITTED`.
+key. Once rules are fitted to `HELD_OUT`, a fair figure needs new cases in its place.
 """
 
 FITTED = [
