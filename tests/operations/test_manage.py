@@ -131,7 +131,7 @@ def test_browsing_pages_through_runs_tasks_and_texts_without_the_snippets(home, 
     statuses = [task["status"] for task in home.json("show", "last", "tasks")["tasks"]]
     assert statuses == ["open", "pending", "pending"]
     assert home.miner("show", folder, "summary").stdout == (folder / "summary.md").read_text()
-    assert "Kind: correction" in home.miner("show", folder, "T0002").stdout
+    assert 'changelog again" (correction)' in home.miner("show", folder, "T0002").stdout
     assert "no summary yet" in home.refusal("show", "last", "summary")["message"]
 
 

@@ -216,3 +216,10 @@ def test_pasted_review_comments_are_a_finding_from_three_sessions_on(chat, merge
     assert merged("pasted-review", *sessions[:2]).merges == []
     [group] = merged("pasted-review", *sessions).merges
     assert (group.title, group.proposal) == ("You keep pasting review comments", None)
+
+
+def test_what_was_forgotten_is_the_rule(reply, habits):
+    found = only(
+        habits(reply("you forgot to sign the tag again"), reply("You didn't sign the tag!"))
+    )
+    assert (found.kind, found.proposal) == ("correction", "Sign the tag.")

@@ -96,10 +96,22 @@ class Habit:
         return min(1, fmean(shares))
 
     @property
+    def is_topic(self) -> bool:
+        return 2 * sum(phrase.act == "remark" for _, phrase in self.sayings) > len(self.sayings)
+
+    @property
     def is_echoed(self) -> bool:
-        """Loose wordings add to a habit, but two sessions must have close ones."""
-        close = (each for each in self.sayings if self.closeness(each.phrase) >= _ECHO)
-        return _sessions(each for each in close if each.phrase.act != "remark") > 1
+        """Loose wordings add to a habit. But two sessions must want the same, or ask the same."""
+        verbs = self.verbs
+        close = [
+            each
+            for each in self.sayings
+            if each.phrase.act != "remark"
+            and self.closeness(each.phrase) >= _ECHO
+            and (each.phrase.verb in verbs or links_in(self.core))
+        ]
+        by_act = grouped(close, lambda each: each.phrase.act == "question")
+        return any(_sessions(same) > 1 for same in by_act.values())
 
     @property
     def strength(self) -> float:
@@ -130,7 +142,9 @@ def find_habits(prompts: Iterable[Prompt]) -> list[Habit]:
     _take_in_longer_wordings(habits, hopeful)
     habits = _one_for_each_thing([each for each in habits if each.support >= _LEAST_SUPPORT])
     habits = [_without_strays(each) for each in habits if each.strength >= _LEAST_STRENGTH]
-    habits = [habit for habit in habits if habit.is_echoed]
+    uses = Counter(term for prompt in prompts for term in prompt.terms)
+    habits = [each for each in habits if each.is_echoed or _has_own_word(each, uses)]
+    habits = [each for each in habits if not each.is_topic]
     taken = {id(saying) for habit in habits for saying in habit.sayings}
     rules = (each for each in sayings if each.phrase.dictated and id(each) not in taken)
     by_words = grouped(rules, lambda each: (each.phrase.terms, each.phrase.objects))
@@ -240,6 +254,16 @@ def _is_step(habit: Habit, other: Habit) -> bool:
 def _is_variant(habit: Habit, other: Habit) -> bool:
     least = max(ENOUGH, _SAME_CORE * min(weight(habit.core), weight(other.core)))
     return habit.objects == other.objects and weight(habit.core & other.core) >= least
+
+
+def _has_own_word(habit: Habit, uses: Counter[str]) -> bool:
+    """A word that the human uses for nothing else makes up for loose wording."""
+    prompts = {saying.place: saying.prompt for saying in habit.sayings}.values()
+    orders = (saying for saying in habit.sayings if saying.phrase.is_order)
+    return _sessions(orders) > 1 and any(
+        sum(term in prompt.terms for prompt in prompts) == uses[term]
+        for term in telling(habit.core)
+    )
 
 
 def _without_strays(habit: Habit) -> Habit:

@@ -10,7 +10,7 @@ from minerd.analysts.signals.human.clauses import CONDITION
 from minerd.analysts.signals.human.habits import Habit
 from minerd.analysts.signals.human.phrases import Phrase
 from minerd.analysts.signals.human.sentences import quoted
-from minerd.analysts.signals.human.terms import LINK, Terms, links_in, telling, terms_of, weight
+from minerd.analysts.signals.human.terms import LINK, Terms, links_in, telling, terms_of
 from minerd.findings.finding import Claim, Skill
 from minerd.findings.kinds import CHORE, REPEATED_INSTRUCTION, STANDING_ORDER
 
@@ -19,13 +19,11 @@ KEY_PREFIX = "said:"
 # An order that mostly has its prompt to itself is a task, asked for when it is due. One that
 # comes beside other requests, in enough sessions, says how to work.
 _BESIDE_OTHERS, _SESSIONS_BESIDE_OTHERS = 0.7, 3
-# "Make a release" is too bare to stand as a rule: it does not say when, or how.
-_WEIGHT_OF_A_RULE = 2
 # A wording that is further from the core has words that were meant for one task only.
 _LEAST_CLOSENESS = 0.6
 _WORDS_IN_A_NAME, _LONGEST_NAME = 3, 60
 _ADDRESS = re.compile(r"\[[^\[\]]*\]\(\w+://[^()\s]*\)|\b\w{1,12}://[!-~]*[\w/]", re.ASCII)
-_NUMBER = re.compile(r"(?<![\w./:-])#?\d{2,}(?![\w/:-]|\.\d)", re.ASCII)
+_NUMBER = re.compile(r"(?<![\w./:-])(?:v?\d+(?:\.\d+)+|#?\d{2,})(?![\w/:-]|\.\w)", re.ASCII)
 _LOOSE_END = re.compile(r"(?:[ .,;:!?。、！？]|\b(?:then|so|please|pls|again|too|i said))*$", re.I)
 # With these, a wording leans on its conversation and cannot stand alone.
 _POINTS_BACK = re.compile(
@@ -36,6 +34,7 @@ _SAYS_HOW = re.compile(
 )
 # It is about a whole class of things, as in "write short messages".
 _IN_GENERAL = re.compile(r"(?!.*\b(?:the|an?)\b).*(?:[a-rt-z]s|first)\b", re.I)
+_FORGOT_TO = re.compile(r"\bforg[oe]t(?:ten|ting)? to (.+)", re.IGNORECASE)
 _CONDITION_AFTER = re.compile(rf",? ({CONDITION.pattern})[^,;.?!]*", re.IGNORECASE)
 
 
@@ -98,9 +97,9 @@ def _rule(habit: Habit) -> str | None:
     is_corrected = 2 * sum(phrase.corrects for phrase in phrases) >= len(phrases)
     is_aside = habit.share_of_prompt < _BESIDE_OTHERS and habit.sessions >= _SESSIONS_BESIDE_OTHERS
     close = [
-        (prompt.session, phrase)
+        (prompt.session, order)
         for prompt, phrase in habit.sayings
-        if phrase.is_order and phrase.verb in (None, *habit.core)
+        if (order := _as_order(phrase)) and order.verb in (None, *habit.core)
     ]
     if len({session for session, _ in close}) < 2 and not any(p.corrects for p in phrases):
         return None
@@ -114,12 +113,19 @@ def _rule(habit: Habit) -> str | None:
             when
             or phrase.objects
             or _SAYS_HOW.match(words)
-            or (is_corrected and weight(phrase.terms) >= _WEIGHT_OF_A_RULE)
+            or is_corrected
             or (is_aside and _IN_GENERAL.match(words))
         )
         if stands_alone and closeness >= _LEAST_CLOSENESS and not _POINTS_BACK.search(words):
             fit.append((bool(when), closeness, times[phrase.text.lower()], -len(words), words))
     return _as_sentence(max(fit)[-1]) if fit else None
+
+
+def _as_order(phrase: Phrase) -> Phrase | None:
+    """There is one, word for word, in "you forgot to sign the tag", but in no other complaint."""
+    if phrase.act == "omission" and (forgotten := _FORGOT_TO.search(phrase.text)):
+        return phrase._replace(text=forgotten[1], terms=terms_of(forgotten[1]), act="request")
+    return phrase if phrase.is_order else None
 
 
 def _with_condition(phrase: Phrase, habit: Habit) -> str:

@@ -58,4 +58,6 @@ def group(findings: Sequence[Finding]) -> Iterator[Merge]:
 def _most_typical(members: Sequence[Finding]) -> Evidence:
     titled = terms_of(members[0].title.partition("“")[2])
     quotes = (item for member in members for item in member.counted)
-    return max(quotes, key=lambda item: (len(titled & terms_of(item.quote)), -len(item.quote)))
+    return max(
+        quotes, key=lambda item: (len(titled & terms_of(item.quote)), -len(item.quote), item.time)
+    )

@@ -11,14 +11,15 @@ GRAMMAR = _words("""
 a about above actually after again ah ahead all already alright also always am an and another any
 anything anyway are arent as at back be because been before being below bit both btw but by can cant
 change changes continue cool could did didnt do does doesnt doing done dont each either else even
-ever every everything exactly fine first for from get give go going good got great guess had has
-have havent help here hey hi hm hmm how i id if ill im in instead into is isnt it its itself ive
-just kind know last later let lets like little lol look maybe me more most much must my need needs
-never next nice no nope not nothing now of off oh ok okay on once one only or other our out over own
-perfect please pls plz probably proceed quick quickly really remember right same second see sense
-should shouldnt so some something sorry sounds still such sure take than thank thanks that thats the
-their them then there theres these they thing things think this those though three through to too
-try two u until up us very via wait want wanted was wasnt way we well were what whats when whenever
+ever every everything exactly fine first for forget forgot from get give go going good got great
+guess had has have havent help here hey hi hm hmm how i id if ill im in instead into is isnt it its
+itself ive just kind know last later let lets like little lol look maybe me more most much must my
+need needs never next nice no nope not nothing now of off oh ok okay on once one only or other our
+out over own perfect please pls plz probably proceed quick quickly really remember right same
+second see sense should shouldnt so some something sorry sounds still such sure take than thank
+thanks that thats the their them then there theres these they thing things think this those
+though three through to too try two u until up us very via wait want wanted was wasnt way
+we well were what whats when whenever
 where whether which while who why will with without wonder wont would yeah yep yes yet you youre
 your yourself damn dude fuck fucking shit stuff wtf aber auch auf aus bitte das dem den der die du
 ein eine einen es für hast ich ist ja kannst mal mit nein nicht noch und von wir zu al con de del el
@@ -33,7 +34,7 @@ il per puoi в да и из к как можешь на не нет по пож�
 # These fit nearly any request or complaint about code, so they tell half as much as another word.
 VAGUE = _words("""
 add answer apply ask bad break broke broken call case check code correct create delete double ensure
-error explain fail file find finish fix follow forget forgot happen implement incorrect issue keep
+error explain fail file find finish fix follow happen implement incorrect issue keep
 leave line make mean miss move new old option part point problem put question remove run said say
 seem set show start step stop tell time told understand update use work wrong falsch funktioniert
 immer mach funciona sigue haz errado marche fonctionne toujours fais работает неправильно сделай
