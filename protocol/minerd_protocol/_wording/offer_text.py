@@ -5,7 +5,7 @@ from minerd_protocol._wording.formats import format_cost
 from minerd_protocol._wording.goals import STANDING_GOAL
 
 # The percentage of labelled lessons that each finds. docs/signals.md has the method.
-FOUND_BY_RULES, FOUND_BY_A_MODEL = 50, 87
+FOUND_BY_RULES, FOUND_BY_A_MODEL = 52, 87
 
 WHAT_A_MODEL_ADDS = (
     f"This took no model. On test histories, these free rules find {FOUND_BY_RULES}% of what is "

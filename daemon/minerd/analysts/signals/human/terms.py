@@ -31,6 +31,7 @@ _CHINESE_GRAMMAR = re.compile("|".join(vocabulary.CHINESE_GRAMMAR))
 # Compounds of these are written as one word. A shorter one could be part of any other.
 _LOAN_WORDS = re.findall(f"[{_KATAKANA}]{{3,}}", " ".join(vocabulary.SYNONYMS))
 _LOAN_WORD = re.compile(f"({'|'.join(sorted(_LOAN_WORDS, key=len, reverse=True))})")
+_JAPANESE_POLITENESS = "下", "願", "欲", "頂"
 _KOREAN_ENDING = re.compile(f"(?<=[가-힣a-z])(?:{'|'.join(vocabulary.KOREAN_ENDINGS)})$")
 _MARKDOWN_LINK = re.compile(r"\[[^\[\]]*\]\((\w+://[^()\s]*)\)")
 _ADDRESS = re.compile(r"\b\w{1,12}://([!-~]+)", re.ASCII)
@@ -103,7 +104,7 @@ def verb_of(order: str) -> str | None:
     """It stands first, but last in Japanese. One as plain as "do" has no term."""
     words = list(_words(plain(order)))
     if _KANA.search(order):
-        words = [word for word in reversed(words) if _stem(word)]
+        words = [word for word in reversed(words) if word not in _JAPANESE_POLITENESS]
     stem = _stem(words[0]) if words else ""
     return _SAME_AS.get(stem, stem) or None
 

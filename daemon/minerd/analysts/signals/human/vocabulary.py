@@ -26,7 +26,7 @@ ein eine einen es für hast ich ist ja kannst mal mit nein nicht noch und von wi
 en eso esto favor la las lo los para por puedes que se sí te un una avec ce cest dans des est et je
 le les ne non oui pas peux plaît pour stp sur tu une com da isso não os pode sim um uma você che di
 il per puoi в да и из к как можешь на не нет по пожалуйста с ты что это я 下 願 欲 何 今 私 僕 方 時
-事 思 言 見 教 次 続 進 全 他 後 前 中 上 的 感 気 良 行 出 来 分 頂 無 際 等 度 一旦 一度 一応 再度
+事 思 言 見 教 次 続 進 全 他 後 前 中 上 的 感 気 良 行 件 来 分 頂 無 際 等 度 一旦 一度 一応 再度
 今回 今後 今度 以下 以上 全部 大丈夫 了解 必要 場合 内容 現在 現状 状態 自分 必 常 毎回 絶対 本当
 変更 回 最初 最後 部分 可能 出来 先 忘 オッケー 그 이 저 좀 네 응 다시 이제 그리고 해 해줘 해주세요
 주세요 줘 항상 절대
@@ -82,7 +82,7 @@ KOREAN_ENDINGS = _words("""
 # Each word stands for the first of its line. To say that a thing fails is to ask for its fix.
 # Japanese writes a loan word in either script.
 SYNONYMS = """
-make add create generate open raise write 作成 作 追加 書 添加 创建 추가
+make add create generate open raise write 作成 作 追加 書 出 添加 创建 추가
 remove delete drop 削除 消 删除 삭제
 fix repair resolve solve fail failure error broken 修正 直 失敗 落 エラー 修改 修复 错误 수정
 run execute rerun re-run 実行 走 运行 실행
@@ -94,10 +94,12 @@ build ビルド
 comment コメント
 commit コミット
 deploy デプロイ
+description 説明文 概要
 feedback フィードバック 指摘
 issue イシュー
 lint リント
 merge マージ
+new 新 新規
 pr プルリク プルリクエスト
 pull プル
 push プッシュ
