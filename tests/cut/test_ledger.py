@@ -39,6 +39,7 @@ def eventful_session():
         session.bash("make \\\n  dist", "No rule to make target 'dist'", exit_code=2)
     for old, new in ("ab", "bc", "cd", "de"):
         session.edit("cart.py", f"{old} = 1", f"{new} = 1")
+    session.bash("ls docs", "ls: docs: No such file or directory", exit_code=2)
     session.provider_error("").provider_error("429 slow down")
     session.message("user", content=[{"type": "text", "text": "That is wrong."}, IMAGE])
     session.bash("cd app &&\\\n true; npm run e2e\nls", "Killed", exit_code=137).aborted()
@@ -57,6 +58,7 @@ def findings(made):
 @pytest.mark.parametrize("detail", ["standard", "full"])
 def test_rewording_a_snippet_does_not_change_the_findings(cut, monkeypatch, detail):
     session = eventful_session().turn("Add this:\n```\nvendor/\n```")
+    session.turn("Stale cache\n\nHigh Severity\n\n" + "`load()` keeps the old key. " * 4)
     before = cut(session, detail=detail)
     expected = findings(before)
     reworded = {

@@ -223,3 +223,19 @@ def test_what_was_forgotten_is_the_rule(reply, habits):
         habits(reply("you forgot to sign the tag again"), reply("You didn't sign the tag!"))
     )
     assert (found.kind, found.proposal) == ("correction", "Sign the tag.")
+
+
+def test_a_choice_between_two_things_is_one_rule_in_any_form(reply, habits):
+    said = "no, we use tabs here not spaces", "use tabs, not spaces", "again.. its tabs not spaces"
+    found = only(habits(*map(reply, said), "use spaces, not tabs"))
+    assert (found.sessions, found.proposal) == (3, "Use tabs, not spaces.")
+
+
+def test_complaints_about_a_step_are_not_counted_with_its_chore(reply, habits):
+    chore, complaint = habits(
+        *["export the strings, upload the catalog and notify the translators"] * 4,
+        reply("did you even upload the catalog??"),
+        reply("you didn't upload the catalog"),
+    )
+    assert (chore.kinds, complaint.kinds) == ({"request": 4}, {"correction": 2})
+    assert complaint.proposal == "Upload the catalog."

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from minerd.analysts.signals.human.habits import Habit
+from minerd.analysts.signals.human.habit import Habit
 from minerd.analysts.signals.human.phrases import Phrase, Prompt
 from minerd.analysts.signals.human.terms import Terms, telling, terms_of, weight
 

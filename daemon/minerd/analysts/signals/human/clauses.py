@@ -30,7 +30,15 @@ _BREAK = re.compile(
 # No clause ends inside code, quotation marks or brackets.
 _ENCLOSED = re.compile(r'`[^`]*`|"[^"]*"|「[^「」]*」|\[[^\[\]]*\]|\([^()]*\)')
 _JOINED = re.compile(
-    r"(?:and|or|plus) (?!(?:then|also|i|we|you|it|if|the\w* \w+ (?:is|are))\b)", re.I
+    r"(?:and|or|plus) (?!(?:then|also|i|we|you|it|if|the\w* \w+ (?:is|are))\b)|not (?!sure|yet)",
+    re.IGNORECASE,
+)
+_CHOICE = re.compile(
+    r"(?:(?:we|you should) use |its |it is )?\S+(?: \S+)?(?: here)?"
+    r"[,.]? not (?:the )?\S+(?: here)?$"
+)
+_NO_CHOICE = re.compile(
+    r".*\b(?:is|its|are|was|am|im|do|does|did|still|just|or|why|but|if|can|will) not "
 )
 _FORBIDS = re.compile(
     r"(?:dont|do not|never|avoid|stop \w+ing|no more|no need (?:to|for)"
@@ -87,9 +95,10 @@ def clauses_of(sentence: str, *, is_whole_prompt: bool = False) -> list[Clause]:
         text = sentence[lead_in.end() : end]
         words = plain(text)
         forbids = _FORBIDS.match(words) is not None
-        asks = bool(lead_in["polite"]) or _asks(words, text, forbids)
+        asks = bool(lead_in["polite"]) or _asks(words, text, forbids) or _chooses(text)
         if found and not asks and _JOINED.match(sentence, start):
-            found[-1] = found[-1]._replace(text=sentence[last_start:end])
+            joined = sentence[last_start:end]
+            found[-1] = Clause(joined, found[-1].asks or _chooses(joined), found[-1].forbids)
         elif text:
             # "Don't push or merge" forbids both.
             carried = bool(found) and found[-1].forbids and sentence.startswith("or ", start)
@@ -120,6 +129,14 @@ def _asks(words: str, text: str, forbids: bool) -> bool:
     if words.partition(" ")[0] not in VERBS or _NO_ORDER.match(words):
         return False
     return not _STATES.match(_SUBORDINATE.split(words + " ")[0])
+
+
+def _chooses(text: str) -> bool:
+    """One thing is set against another, as in "tabs, not spaces"."""
+    words = plain(text)
+    if not _CHOICE.match(words) or _NO_CHOICE.match(words):
+        return False
+    return words.startswith(("we use", "its ", "it is ")) or bool(re.search("[,.] not ", words))
 
 
 def _is_terse_order(words: str) -> bool:

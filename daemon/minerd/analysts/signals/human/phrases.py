@@ -39,7 +39,7 @@ _QUESTION = re.compile(
 )
 _OMISSION = re.compile(
     r"\b(?:you|u) (?:\w+ )?(?:forgot|missed|skipped|didnt|did not|havent|have not|never)\b"
-    r"|\b(?:didnt|havent|forget) (?:you|to)\b|^forgot\b"
+    r"|\b(?:didnt|havent|forget) (?:you|to) |^forgot\b|^(?:did|have) you "
     r"|忘れ|漏れ|[てで]い?(?:ない|ません)|忘了|没有"
 )
 _MISDEED = re.compile(

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from minerd.analysts.signals.human.chores import steps_of
 from minerd.analysts.signals.human.clauses import CONDITION
-from minerd.analysts.signals.human.habits import Habit
+from minerd.analysts.signals.human.habit import Habit
 from minerd.analysts.signals.human.phrases import Phrase
 from minerd.analysts.signals.human.sentences import quoted
 from minerd.analysts.signals.human.terms import LINK, Terms, links_in, telling, terms_of
+from minerd.analysts.signals.human.vocabulary import VERBS
 from minerd.findings.finding import Claim, Skill
 from minerd.findings.kinds import CHORE, REPEATED_INSTRUCTION, STANDING_ORDER
 
@@ -21,10 +22,13 @@ KEY_PREFIX = "said:"
 _BESIDE_OTHERS, _SESSIONS_BESIDE_OTHERS = 0.7, 3
 # A wording that is further from the core has words that were meant for one task only.
 _LEAST_CLOSENESS = 0.6
+_WORDS_OF_A_FRAGMENT = 3
 _WORDS_IN_A_NAME, _LONGEST_NAME = 3, 60
 _ADDRESS = re.compile(r"\[[^\[\]]*\]\(\w+://[^()\s]*\)|\b\w{1,12}://[!-~]*[\w/]", re.ASCII)
 _NUMBER = re.compile(r"(?<![\w./:-])(?:v?\d+(?:\.\d+)+|#?\d{2,})(?![\w/:-]|\.\w)", re.ASCII)
-_LOOSE_END = re.compile(r"(?:[ .,;:!?。、！？]|\b(?:then|so|please|pls|again|too|i said))*$", re.I)
+_LOOSE_END = re.compile(
+    r"(?:[ .,;:!?。、！？]|\b(?:then|so|and|only|to do|please|pls|again|too|i said))*$", re.I
+)
 # With these, a wording leans on its conversation and cannot stand alone.
 _POINTS_BACK = re.compile(
     r"\b(?:this|that|these|those|it|them|here|there|now)\b|://|\d\d|[こそあ][のれこ]", re.I
@@ -34,20 +38,27 @@ _SAYS_HOW = re.compile(
 )
 # It is about a whole class of things, as in "write short messages".
 _IN_GENERAL = re.compile(r"(?!.*\b(?:the|an?)\b).*(?:[a-rt-z]s|first)\b", re.I)
-_FORGOT_TO = re.compile(r"\bforg[oe]t(?:ten|ting)? to (.+)", re.IGNORECASE)
+_LEFT_UNDONE = re.compile(
+    r"\b(?:forg[oe]t(?:ten|ting)? to|you did ?n['’o]?t(?: even)?) "
+    r"(?!fix|need|have|answer)((\w+) .+)",
+    re.IGNORECASE,
+)
 _CONDITION_AFTER = re.compile(rf",? ({CONDITION.pattern})[^,;.?!]*", re.IGNORECASE)
 
 
 def claims_of(habits: Sequence[Habit]) -> Iterator[Claim]:
     """Where two habits are steps of one chore, only the first proposes its skill."""
     in_a_skill: set[Terms] = set()
+    keys: Counter[str] = Counter()
     for habit in habits:
         steps = [] if habit.is_dictated else steps_of(habit)
         if sum(step.terms in in_a_skill for step in steps) > 1:
             steps = []
         in_a_skill.update(step.terms for step in steps)
         claim = _chore(habit, steps) if steps else _instruction(habit)
-        claim.key = _key(habit)
+        # Findings are merged by key, and two habits can have one core.
+        keys[key := _key(habit)] += 1
+        claim.key = key if keys[key] == 1 else f"{key} {keys[key]}"
         yield claim
 
 
@@ -66,6 +77,8 @@ def _chore(habit: Habit, steps: Sequence[Phrase]) -> Claim:
 def _instruction(habit: Habit) -> Claim:
     if habit.is_dictated:
         rule = max((p for _, p in habit.sayings if p.dictated), key=habit.closeness).text
+        if len(rule.split()) <= _WORDS_OF_A_FRAGMENT:
+            rule = _rule(habit) or rule
         verb = "keep saying" if len(habit.places) > 1 else "gave a rule:"
         title = f"You {verb} {quoted(_trimmed(rule))}"
         return Claim(title, STANDING_ORDER, proposal=_as_sentence(rule))
@@ -94,12 +107,13 @@ def _typical(habit: Habit) -> Phrase:
 
 def _rule(habit: Habit) -> str | None:
     phrases = [phrase for _, phrase in habit.sayings]
-    is_corrected = 2 * sum(phrase.corrects for phrase in phrases) >= len(phrases)
+    is_corrected = 2 * sum(phrase.corrects for phrase in phrases) > len(phrases)
     is_aside = habit.share_of_prompt < _BESIDE_OTHERS and habit.sessions >= _SESSIONS_BESIDE_OTHERS
+    verbs = habit.verbs
     close = [
         (prompt.session, order)
         for prompt, phrase in habit.sayings
-        if (order := _as_order(phrase)) and order.verb in (None, *habit.core)
+        if (order := _as_order(phrase)) and order.verb in verbs
     ]
     if len({session for session, _ in close}) < 2 and not any(p.corrects for p in phrases):
         return None
@@ -117,14 +131,17 @@ def _rule(habit: Habit) -> str | None:
             or (is_aside and _IN_GENERAL.match(words))
         )
         if stands_alone and closeness >= _LEAST_CLOSENESS and not _POINTS_BACK.search(words):
-            fit.append((bool(when), closeness, times[phrase.text.lower()], -len(words), words))
+            has_verb = words.partition(" ")[0].lower() in VERBS
+            merit = bool(when), has_verb, closeness, times[phrase.text.lower()], -len(words)
+            fit.append((merit, words))
     return _as_sentence(max(fit)[-1]) if fit else None
 
 
 def _as_order(phrase: Phrase) -> Phrase | None:
-    """There is one, word for word, in "you forgot to sign the tag", but in no other complaint."""
-    if phrase.act == "omission" and (forgotten := _FORGOT_TO.search(phrase.text)):
-        return phrase._replace(text=forgotten[1], terms=terms_of(forgotten[1]), act="request")
+    """There is one, word for word, in "you forgot to sign the tag", but not in other complaints."""
+    undone = _LEFT_UNDONE.search(phrase.text) if phrase.act == "omission" else None
+    if undone and undone[2].lower() in VERBS:
+        return phrase._replace(text=undone[1], terms=terms_of(undone[1]), act="request")
     return phrase if phrase.is_order else None
 
 

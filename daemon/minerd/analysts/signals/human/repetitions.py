@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from minerd.analysts.signals.grouping import grouped, merged_as
-from minerd.analysts.signals.human.habits import Habit, Saying, find_habits
+from minerd.analysts.signals.human.habit import Habit, Saying
+from minerd.analysts.signals.human.habits import find_habits
 from minerd.analysts.signals.human.phrases import Prompt
 from minerd.analysts.signals.human.proposals import KEY_PREFIX, claims_of
 from minerd.analysts.signals.human.terms import terms_of
@@ -56,8 +57,11 @@ def group(findings: Sequence[Finding]) -> Iterator[Merge]:
 
 
 def _most_typical(members: Sequence[Finding]) -> Evidence:
-    titled = terms_of(members[0].title.partition("“")[2])
-    quotes = (item for member in members for item in member.counted)
-    return max(
-        quotes, key=lambda item: (len(titled & terms_of(item.quote)), -len(item.quote), item.time)
-    )
+    words = members[0].title.partition("“")[2].removesuffix("”").lower()
+    titled = terms_of(words)
+
+    def merit(item: Evidence) -> tuple[bool, int, int, int]:
+        shared = len(titled & terms_of(item.quote))
+        return words in item.quote.lower(), shared, -len(item.quote), item.time
+
+    return max((item for member in members for item in member.counted), key=merit)

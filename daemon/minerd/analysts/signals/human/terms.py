@@ -38,6 +38,11 @@ _ADDRESS = re.compile(r"\b\w{1,12}://([!-~]+)", re.ASCII)
 # A slash command is a skill already, so to ask for one is no lesson.
 _MARK = re.compile(r"\[(?:redacted:|image)[^\[\]]*\]|(?<!\S)/[a-z][\w:-]*(?![\w/:-]|\.\w)")
 _FOLDERS = re.compile(r"(?<![!-~])(?=[@~./]|[!-~]*\.\w|(?:[!-.0-~]*/){2})[!-~]*/(?=\w)")
+_RATHER_THAN = re.compile(
+    r"(?:(?<=[,.])|(?<=\w)(?<!\bdo)(?<!\bis)(?<!\bare)(?<!\bdid)(?<!\bdoes)(?<!\bstill)) not "
+    r"(?=(?:the )?\S+(?: here)?$)| instead of | rather than "
+)
+_REFUSED = "¬"
 _HASH = re.compile(r"(?=.*\d)[0-9a-f-]{7,}")
 _SHORT_PLURAL = re.compile(r"[^aeiouy]{2,3}(?<!s)s")
 _DIGITS = re.compile(r"\d+")
@@ -96,8 +101,14 @@ def terms_of(text: str) -> Terms:
         links = [_kind_of_page(address) for address in _ADDRESS.findall(text)]
         text = _ADDRESS.sub(" ", text)
     text = _FOLDERS.sub(" ", text)  # One file is typed with and without them.
-    stems = filter(None, map(_stem, _words(text.replace("pull request", "pr"))))
-    return frozenset([*links, *(_SAME_AS.get(stem, stem) for stem in stems)])
+    wanted, *refused = _RATHER_THAN.split(text.replace("pull request", "pr"), 1)
+    # Without the mark, "tabs, not spaces" would be the same as its opposite.
+    marked = (_REFUSED + term for words in refused for term in _terms(words))
+    return frozenset([*links, *_terms(wanted), *marked])
+
+
+def _terms(text: str) -> Iterator[str]:
+    return (_SAME_AS.get(stem, stem) for stem in map(_stem, _words(text)) if stem)
 
 
 def verb_of(order: str) -> str | None:
