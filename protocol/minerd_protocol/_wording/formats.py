@@ -85,14 +85,14 @@ def no_match(coverage: dicts.Coverage) -> tuple[str, str]:
     if only := coverage["onlyHarnesses"]:
         projects += f" in {' or '.join(map(harness_name, only))}"
     excluded = f" ({coverage['excluded']} excluded)" if coverage["excluded"] else ""
+    listing = by_host(terminal="`miner projects`", tools="The list from miner_start")
+    wider = option("all-projects") if coverage["projects"] else None
     return (
         f"None of the {plural(coverage['catalogued'], 'session')} found is left for {projects}, "
         f"{describe_timeframe(coverage['timeframe'])}{excluded}.",
-        remedy(
-            "{} shows what there is. Widen the timeframe, or pass {}.",
-            by_host(terminal="`miner projects`", tools="The list from miner_start"),
-            option("all-projects"),
-        ),
+        remedy("{} shows what there is. Widen the timeframe, or pass {}.", listing, wider)
+        if wider
+        else remedy("{} shows what there is. Widen the timeframe, or leave out less.", listing),
     )
 
 

@@ -58,7 +58,8 @@ class Habit:
         """Those that say what is wanted. An order as plain as "do it" agrees with any."""
         used = Counter(phrase.verb for _, phrase in self.sayings if phrase.verb)
         plain = sum(phrase.is_order and not phrase.verb for _, phrase in self.sayings)
-        commonest = [verb for verb, times in used.most_common(1) if times + plain > 1]
+        most = max(used.values(), default=0)
+        commonest = [verb for verb, times in used.items() if times == most and times + plain > 1]
         return {None, *commonest, *self.core}
 
     @property
@@ -80,7 +81,7 @@ class Habit:
 
     @property
     def is_topic(self) -> bool:
-        return 2 * sum(phrase.act == "remark" for _, phrase in self.sayings) > len(self.sayings)
+        return 2 * sum(phrase.act == "remark" for _, phrase in self.sayings) >= len(self.sayings)
 
     @property
     def is_echoed(self) -> bool:

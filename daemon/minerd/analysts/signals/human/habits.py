@@ -43,10 +43,10 @@ def find_habits(prompts: Iterable[Prompt]) -> list[Habit]:
     habits.sort(key=lambda habit: -habit.support)
     _take_in_longer_wordings(habits, hopeful)
     habits = one_for_each_thing([each for each in habits if each.support >= _LEAST_SUPPORT])
-    habits = [_without_strays(each) for each in habits if each.strength >= _LEAST_STRENGTH]
+    habits = [each for each in habits if each.strength >= _LEAST_STRENGTH and not each.is_topic]
+    habits = list(map(_without_strays, habits))
     uses = Counter(term for prompt in prompts for term in prompt.terms)
     habits = [each for each in habits if each.is_echoed or _has_own_word(each, uses)]
-    habits = [each for each in habits if not each.is_topic]
     taken = {id(saying) for habit in habits for saying in habit.sayings}
     rules = (each for each in sayings if each.phrase.dictated and id(each) not in taken)
     by_words = grouped(rules, lambda each: (each.phrase.terms, each.phrase.objects))

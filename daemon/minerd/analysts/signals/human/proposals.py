@@ -37,7 +37,7 @@ _SAYS_HOW = re.compile(
     r"(?:use|prefer|follow|refer|stick|keep|only|ensure|make sure) |.*(?:使っ|使用|ように)", re.I
 )
 # It is about a whole class of things, as in "write short messages".
-_IN_GENERAL = re.compile(r"(?!.*\b(?:the|an?)\b).*(?:[a-rt-z]s|first)\b", re.I)
+_IN_GENERAL = re.compile(r"(?!.*(?:\b(?:the|an?)\b|[\"“])).*(?:[a-rt-z]s|first)\b", re.I)
 _LEFT_UNDONE = re.compile(
     r"\b(?:forg[oe]t(?:ten|ting)? to|you did ?n['’o]?t(?: even)?) "
     r"(?!fix|need|have|answer)((\w+) .+)",

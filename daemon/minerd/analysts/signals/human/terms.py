@@ -32,7 +32,7 @@ _CHINESE_GRAMMAR = re.compile("|".join(vocabulary.CHINESE_GRAMMAR))
 _LOAN_WORDS = re.findall(f"[{_KATAKANA}]{{3,}}", " ".join(vocabulary.SYNONYMS))
 _LOAN_WORD = re.compile(f"({'|'.join(sorted(_LOAN_WORDS, key=len, reverse=True))})")
 _JAPANESE_POLITENESS = "下", "願", "欲", "頂"
-_KOREAN_ENDING = re.compile(f"(?<=[가-힣a-z])(?:{'|'.join(vocabulary.KOREAN_ENDINGS)})$")
+_KOREAN_ENDING = re.compile(f"(?<=[가-힣a-z]{{2}})(?:{'|'.join(vocabulary.KOREAN_ENDINGS)})$")
 _MARKDOWN_LINK = re.compile(r"\[[^\[\]]*\]\((\w+://[^()\s]*)\)")
 _ADDRESS = re.compile(r"\b\w{1,12}://([!-~]+)", re.ASCII)
 # A slash command is a skill already, so to ask for one is no lesson.
