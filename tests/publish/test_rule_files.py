@@ -16,7 +16,7 @@ def files(projects, harnesses, **environment):
         ([], ["pi", "claude-code", "codex"], ["AGENTS.md"]),
         (["AGENTS.md"], ["claude-code"], ["AGENTS.md"]),
         (["CLAUDE.md"], ["pi"], ["CLAUDE.md"]),
-        (["AGENTS.md", "CLAUDE.md"], ["claude-code", "codex"], ["CLAUDE.md", "AGENTS.md"]),
+        (["AGENTS.md", "CLAUDE.md"], ["claude-code", "codex"], ["AGENTS.md", "CLAUDE.md"]),
         (["AGENTS.md", "AGENTS.override.md"], ["codex"], ["AGENTS.override.md"]),
     ],
 )
@@ -24,6 +24,13 @@ def test_a_project_keeps_the_files_that_it_has(tmp_path, present, harnesses, exp
     for name in present:
         (tmp_path / name).touch()
     assert files([str(tmp_path)], harnesses) == [str(tmp_path / name) for name in expected]
+
+
+def test_a_claude_md_further_up_turns_agents_md_off(tmp_path):
+    (project := tmp_path / "shop").mkdir()
+    (project / "AGENTS.md").touch()
+    (tmp_path / "CLAUDE.md").touch()
+    assert files([str(project)], ["claude-code"]) == [str(project / "CLAUDE.md")]
 
 
 def test_a_link_and_its_file_are_one(tmp_path):

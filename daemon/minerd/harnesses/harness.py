@@ -4,9 +4,19 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from minerd.harnesses.start import SHARED_INSTRUCTIONS, SHARED_SKILLS, Instructions, Start
+
 Environment = Mapping[str, str]
 # A folder that is searched for sessions, and the words that say why.
 HistoryFolder = tuple[Path, str]
+
+
+def _shared_instructions(start: Start) -> Iterable[Instructions]:
+    return map(Instructions, start.all_in(start.folder, [SHARED_INSTRUCTIONS]))
+
+
+def _shared_skills(environment: Environment, _cwd: Path) -> Path:
+    return home_of(environment) / SHARED_SKILLS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,9 +27,16 @@ class Harness:
     # Both are given the caller's environment and folder.
     history_folders: Callable[[Environment, Path], Iterable[HistoryFolder]]
     instruction_folder: Callable[[Environment, Path], Path]  # Its files hold for every project.
-    # Of these, it reads the first that exists: in a project, and in `instruction_folder`.
-    project_instructions: tuple[str, ...] = ("AGENTS.md",)
-    user_instructions: tuple[str, ...] = ("AGENTS.md",)
+    # What it loads when it is started in a folder. `loading.py` asks these.
+    instructions: Callable[[Start], Iterable[Instructions]] = _shared_instructions
+    skill_folders: Callable[[Start], Iterable[Path]] = lambda start: [start.folder / SHARED_SKILLS]
+    # A rule is added to the first of these that it loads: in a project, or in `instruction_folder`.
+    project_instructions: tuple[str, ...] = (SHARED_INSTRUCTIONS,)
+    user_instructions: tuple[str, ...] = (SHARED_INSTRUCTIONS,)
+    # Where a new skill goes, and what the user must do before it is found in a project.
+    project_skills: str = SHARED_SKILLS
+    user_skills: Callable[[Environment, Path], Path] = _shared_skills
+    skills_need: str = ""
     folder_variables: tuple[str, ...] = ()  # These move its history.
     # Its shell tool sets these, to name the session that runs the command.
     session_id_variable: str | None = None

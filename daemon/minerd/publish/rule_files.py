@@ -3,13 +3,19 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
 
 from minerd.catalog.projects.paths import joined
 from minerd.cut.stored import SessionLabels
-from minerd.harnesses.harness import Environment, Harness, home_of
-from minerd.harnesses.table import HARNESSES
+from minerd.harnesses import loading
+from minerd.harnesses.harness import Environment, Harness
+from minerd.harnesses.start import Start
 
-_READ_BY_ALL = "AGENTS.md"
+
+def only_project(projects: Sequence[str]) -> str | None:
+    """What crosses projects, or has none, is the user's own."""
+    return projects[0] if len(projects) == 1 and projects[0] else None
 
 
 class RuleFiles:
@@ -18,39 +24,20 @@ class RuleFiles:
         self._harnesses: defaultdict[str, set[str]] = defaultdict(set)
         for session in sessions:
             self._harnesses[session["project"]].add(session["harness"])
+        self._known = cache(self._find)
+
+    def harnesses(self, projects: Iterable[str]) -> list[Harness]:
+        return loading.named(name for project in projects for name in self._harnesses[project])
 
     def of(self, projects: Sequence[str]) -> list[str]:
-        """The user's own files for what crosses projects, or has none."""
-        used = {name for project in projects for name in self._harnesses[project]}
-        harnesses = [harness for harness in HARNESSES if harness.name in used]
-        if len(projects) == 1 and projects[0]:
-            paths = [_in_project(projects[0], harness) for harness in harnesses]
-        else:
-            paths = list(map(self._of_user, harnesses))
-        # One is often a link to the other.
-        return list({_real(path): path for path in reversed(paths)}.values())[::-1]
+        return list(self._known(only_project(projects), tuple(self.harnesses(projects))))
 
-    def _of_user(self, harness: Harness) -> str:
-        folder = harness.instruction_folder(self._environment, home_of(self._environment))
-        return _read_in(str(folder), harness.user_instructions)
-
-
-def _in_project(project: str, harness: Harness) -> str:
-    if os.path.isdir(project):
-        return _read_in(project, harness.project_instructions)
-    # What a project on another disk has is unknown, so this is the name that the harness prefers.
-    return joined(project, _new_name(harness.user_instructions))
-
-
-def _read_in(folder: str, names: Sequence[str]) -> str:
-    """A new file could hide one that exists, so it is named only where there is none."""
-    existing = (path for name in names if os.path.isfile(path := joined(folder, name)))
-    return next(existing, joined(folder, _new_name(names)))
-
-
-def _new_name(names: Sequence[str]) -> str:
-    return _READ_BY_ALL if _READ_BY_ALL in names else names[0]
-
-
-def _real(path: str) -> str:
-    return os.path.realpath(path) if os.path.exists(path) else path
+    def _find(self, project: str | None, harnesses: tuple[Harness, ...]) -> list[str]:
+        if project is None:
+            return list(map(str, loading.users_rule_files(harnesses, self._environment)))
+        if os.path.isabs(project) and os.path.isdir(project):
+            start = Start(Path(project), self._environment)
+            return list(map(str, loading.rule_files(harnesses, start)))
+        # What a project on another disk has is unknown, so these are the names that they prefer.
+        names = dict.fromkeys(map(loading.preferred_name, harnesses))
+        return [joined(project, name) for name in names]

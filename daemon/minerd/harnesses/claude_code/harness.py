@@ -3,18 +3,15 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from minerd.harnesses.harness import Environment, Harness, HistoryFolder, default_origin, expand
-
-_CONFIG_DIR = "CLAUDE_CONFIG_DIR"
-
-
-def _config_folder(environment: Environment, cwd: Path) -> Path:
-    return expand(environment.get(_CONFIG_DIR) or "~/.claude", environment, cwd)
+from minerd.harnesses.claude_code import loading
+from minerd.harnesses.claude_code.loading import CONFIG_DIR
+from minerd.harnesses.harness import Environment, Harness, HistoryFolder, default_origin
+from minerd.harnesses.start import SHARED_INSTRUCTIONS
 
 
 def _history_folders(environment: Environment, cwd: Path) -> Iterator[HistoryFolder]:
-    origin = _CONFIG_DIR if environment.get(_CONFIG_DIR) else default_origin(HARNESS.title)
-    yield _config_folder(environment, cwd) / "projects", origin
+    origin = CONFIG_DIR if environment.get(CONFIG_DIR) else default_origin(HARNESS.title)
+    yield loading.config_folder(environment, cwd) / "projects", origin
 
 
 HARNESS = Harness(
@@ -22,9 +19,13 @@ HARNESS = Harness(
     title="Claude Code",
     package=__package__,
     history_folders=_history_folders,
-    instruction_folder=_config_folder,
-    project_instructions=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"),
+    instruction_folder=loading.config_folder,
+    instructions=loading.instructions,
+    skill_folders=loading.skill_folders,
+    project_instructions=(*loading.NAMES, SHARED_INSTRUCTIONS),
     user_instructions=("CLAUDE.md",),
-    folder_variables=(_CONFIG_DIR,),
+    project_skills=loading.SKILLS,
+    user_skills=loading.users_skills,
+    folder_variables=(CONFIG_DIR,),
     session_id_variable="CLAUDE_CODE_SESSION_ID",
 )

@@ -12,20 +12,16 @@ from minerd.harnesses.harness import (
     expand,
     home_of,
 )
+from minerd.harnesses.pi import loading
 
-_AGENT_DIR, _SESSION_DIR = "PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"
-_INSTRUCTIONS = "AGENTS.override.md", "AGENTS.md", "CLAUDE.md"
-
-
-def _agent_folder(environment: Environment, cwd: Path) -> Path:
-    return expand(environment.get(_AGENT_DIR) or "~/.pi/agent", environment, cwd)
+_SESSION_DIR = "PI_CODING_AGENT_SESSION_DIR"
 
 
 def _history_folders(environment: Environment, cwd: Path) -> Iterator[HistoryFolder]:
     if chosen := environment.get(_SESSION_DIR):
         yield expand(chosen, environment, cwd), _SESSION_DIR
         return
-    agent_folder = _agent_folder(environment, cwd)
+    agent_folder = loading.agent_folder(environment, cwd)
     # A project's own folder holds that project alone, so it adds to the general one.
     if cwd != home_of(environment) and (own := _session_dir_setting(cwd / ".pi")):
         yield expand(own, environment, cwd), "sessionDir in the project's Pi settings"
@@ -48,10 +44,13 @@ HARNESS = Harness(
     title="Pi",
     package=__package__,
     history_folders=_history_folders,
-    instruction_folder=_agent_folder,
-    project_instructions=_INSTRUCTIONS,
-    user_instructions=_INSTRUCTIONS,
-    folder_variables=(_AGENT_DIR, _SESSION_DIR),
+    instruction_folder=loading.agent_folder,
+    instructions=loading.instructions,
+    skill_folders=loading.skill_folders,
+    project_instructions=loading.NAMES,
+    user_instructions=loading.NAMES,
+    skills_need="Pi loads a project's skills only once you trust the project.",
+    folder_variables=(loading.AGENT_DIR, _SESSION_DIR),
     session_id_variable="PI_SESSION_ID",
     session_file_variable="PI_SESSION_FILE",
     sends_live_reports=True,
