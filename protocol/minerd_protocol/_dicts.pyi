@@ -13,7 +13,9 @@ State = Literal["intake", "confirmed", "preparing", "analyzing", "synthesizing",
 Analyst = Literal["signals", "pi", "claude", "codex", "command", "coordinator"]
 Detail = Literal["prompts", "conversation", "standard", "full"]
 Trend = Literal["new", "continuing", "not-seen-since"]
+LapseReason = Literal["not-seen-since", "no-new-sessions", "unreported", "other-analysis"]
 Verdict = Literal["improved", "worse", "no-clear-change", "too-little-data"]
+Untested = Literal["no-work-after", "no-work-before", "other-projects", "few-sessions", "rare", "may-be-renamed"]
 AssertionName = Literal["previousRuntimeStopped", "workersFinished", "coverageVerified"]
 PartName = Literal["document", "header", "entries", "entryLines", "systemPrompt", "tools"]
 Provenance = Literal["stored", "replayed", "missing"]
@@ -190,12 +192,21 @@ class LapsedFinding(TypedDict):
     occurrences: int
     lastDate: str
     mark: Mark | None
+    reason: Literal["not-seen-since", "no-new-sessions", "unreported", "other-analysis"] | None
+
+class GoneSessions(TypedDict):
+    sources: list[str]
+    firstDate: str | None
+    lastDate: str | None
 
 class EarlierRun(TypedDict):
     runId: str
     lastDate: str | None
     lapsed: list[LapsedFinding]
     nothingNew: bool
+    gone: GoneSessions | None
+    otherAnalysis: bool
+    missingFolders: list[str]
 
 class RuleGroup(TypedDict):
     files: list[str]
@@ -356,6 +367,15 @@ class ComparedFinding(TypedDict):
     interval: Interval | None
     verdict: Literal["improved", "worse", "no-clear-change", "too-little-data"]
     lowerBound: bool
+    number: int | None
+    applied: bool
+    background: bool
+    projects: list[str]
+    workBefore: Side | None
+    workAfter: Side | None
+    elsewhere: int
+    fromEarlierRun: int
+    untested: Literal["no-work-after", "no-work-before", "other-projects", "few-sessions", "rare", "may-be-renamed"] | None
 
 class Comparison(TypedDict):
     runId: str
@@ -366,6 +386,8 @@ class Comparison(TypedDict):
     unsplit: int
     notes: list[str]
     warnings: list[str]
+    gone: GoneSessions | None
+    projectNames: dict[str, str]
 
 class ProcessIdentity(TypedDict):
     host: str
@@ -1417,6 +1439,8 @@ def as_dict(model: models.Mark) -> Mark: ...
 def as_dict(model: models.FindingFacts) -> FindingFacts: ...
 @overload
 def as_dict(model: models.LapsedFinding) -> LapsedFinding: ...
+@overload
+def as_dict(model: models.GoneSessions) -> GoneSessions: ...
 @overload
 def as_dict(model: models.EarlierRun) -> EarlierRun: ...
 @overload

@@ -80,7 +80,8 @@ class FindingFacts(Model):
     last_date: str
     mark: Mark | None = None
     trend: Trend | None = None
-    """In a run made by `run.again`, how the finding stands to the earlier run."""
+    """In a run made by `run.again`, how the finding stands to the earlier run. One that follows
+    an earlier finding has none if its projects have no new session."""
     earlier_ids: list[str] = []
     """The findings of that run that this one follows."""
     kinds: dict[str, int] = {}
@@ -103,8 +104,11 @@ class Finding(FindingFacts):
     evidence: list[Evidence]
 
 
+LapseReason = Literal["not-seen-since", "no-new-sessions", "unreported", "other-analysis"]
+
+
 class LapsedFinding(Model):
-    """A finding of the earlier run that none of this run follows. It is not seen since."""
+    """A finding of the earlier run that none of this run follows."""
 
     id: str
     title: str
@@ -112,6 +116,18 @@ class LapsedFinding(Model):
     occurrences: int
     last_date: str
     mark: Mark | None
+    reason: LapseReason | None = None
+    """With the first two, the sessions that showed it are gone. `unreported`: the history still
+    shows it. `other-analysis`: other rules or another analyst found it. An older run has none."""
+
+
+class GoneSessions(Model):
+    """Those that an earlier run read, and that are no longer in the history or the selection."""
+
+    sources: list[str]
+    first_date: str | None
+    """None where the earlier run left no record of their cycles."""
+    last_date: str | None
 
 
 class EarlierRun(Model):
@@ -121,6 +137,11 @@ class EarlierRun(Model):
     lapsed: list[LapsedFinding]
     nothing_new: bool = False
     """No history was added since. A finding that follows an earlier one then has no trend."""
+    gone: GoneSessions | None = None
+    other_analysis: bool = False
+    """It had another analyst or model, or an older version's rules."""
+    missing_folders: list[str] = []
+    """The projects that the run names, which have no new session and are not on disk."""
 
 
 class RuleGroup(Model):

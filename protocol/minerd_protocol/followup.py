@@ -7,10 +7,13 @@ from pydantic import Field
 
 from minerd_protocol._declare import Method, Tool, ToolParams
 from minerd_protocol.base import Count, Model, Text
-from minerd_protocol.findings import Evidence, Finding, FindingReference, Mark
+from minerd_protocol.findings import Evidence, Finding, FindingReference, GoneSessions, Mark
 from minerd_protocol.run import AnalystChoice, Choice, Keyed, Place, RunInfo, RunParams
 
 Verdict = Literal["improved", "worse", "no-clear-change", "too-little-data"]
+Untested = Literal[
+    "no-work-after", "no-work-before", "other-projects", "few-sessions", "rare", "may-be-renamed"
+]
 Moment = Annotated[Text, Field(min_length=1, max_length=300)]
 
 
@@ -135,12 +138,13 @@ class Interval(Model):
 
 class ComparedFinding(Model):
     id: str
+    """`RUN:ID` for a finding of an earlier run that this one does not have."""
     title: str
     kind: str
     split: int
     """Its index in `splits`."""
     before: float | None
-    """Occurrences per 100 cycles. None where there are no cycles."""
+    """Occurrences per 100 cycles of its `projects`. None where there are no cycles."""
     after: float | None
     occurrences_before: int
     occurrences_after: int
@@ -149,13 +153,31 @@ class ComparedFinding(Model):
     verdict: Verdict = "too-little-data"
     lower_bound: bool
     """A model found it and may have missed occurrences, so both rates are lower bounds."""
+    number: int | None = None
+    """Its place in the run's ranking."""
+    applied: bool = False
+    background: bool = False
+    """It is a slip that the agent mended by itself."""
+    projects: list[str] = []
+    """Those in which it occurred and that were worked on both before and after. If there is no
+    such project, all in which it occurred."""
+    work_before: Side | None = None
+    """All the work in those projects, whether or not it shows the finding."""
+    work_after: Side | None = None
+    elsewhere: int = 0
+    """Occurrences that are left out, since their projects were worked on only before or after."""
+    from_earlier_run: int = 0
+    """Those among the counted occurrences whose sessions are gone."""
+    untested: Untested | None = None
+    """Why it has no interval."""
 
 
 class Comparison(Model):
     run_id: str
     findings: list[ComparedFinding]
-    """In rank order."""
+    """In rank order. Those that only an earlier run has come last."""
     splits: list[SplitFacts]
+    """Their figures are of all projects."""
     tested: int
     dismissed: int
     """Left out because the user dismissed them."""
@@ -164,6 +186,9 @@ class Comparison(Model):
     notes: list[str]
     """What a reader must know before relying on a verdict."""
     warnings: list[str] = []
+    gone: GoneSessions | None = None
+    project_names: dict[str, str] = {}
+    """By path."""
 
 
 class MarkTool(MarkParams, ToolParams):

@@ -13,7 +13,6 @@ from minerd_protocol._wording.formats import Heading, from_home, plural
 from minerd_protocol._wording.run_text import dates, finding_counts, proposal_lines
 
 _QUOTE_CHARACTERS = 300
-_LAPSED = 5
 _TURN_INDENT = 13
 
 
@@ -60,8 +59,8 @@ def top_findings(run: dicts.RunInfo, page: dicts.FindingPage) -> Iterator[str]:
     for place, finding in enumerate(page["findings"], 1):
         yield from _listed(finding, finding.get("number") or place, pasteable)
         yield ""
-    for lapsed in comparison_text.lapsed(page["earlier"])[:_LAPSED] if page["earlier"] else ():
-        yield from wrapped(f"Not found again: {lapsed['title']} (last on {lapsed['lastDate']})", 0)
+    for line in comparison_text.lapsed_lines(page["earlier"]):
+        yield from wrapped(line, 0)
     if background := run_text.background(page.get("background", {})):
         yield from wrapped(background, 0)
     more = page["total"] - len(page["findings"])

@@ -136,6 +136,7 @@ async def _outcome(context: ToolContext, run: RunInfo) -> ToolResult:
         lines += [f"{finding.number}. {finding.title}", f"   {'; '.join(facts)}"]
         lines += (f'   "{item.quote[:200]}"' for item in finding.evidence)
         lines += (f"   {line}" for line in run_text.proposal_lines(shown))
+    lines += comparison_text.lapsed_lines(as_dict(page)["earlier"])
     lines += filter(None, [run_text.background(page.background)])
     return tool_result(
         [*lines, "", f"Report: {run.path}/report.html", f"Summary: {run.path}/summary.md"],

@@ -111,6 +111,8 @@ def compare(
             occurrences_before=len(before),
             occurrences_after=len(after),
             lower_bound=is_lower_bound(finding),
+            number=finding.number,
+            applied=finding.is_applied,
         )
         rows.append(row)
         sides = division.sessions(0, before), division.sessions(1, after)

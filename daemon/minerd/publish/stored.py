@@ -138,6 +138,13 @@ class StoredLapsed(TypedDict):
     occurrences: int
     lastDate: str
     mark: StoredMark | None
+    reason: NotRequired[str | None]
+
+
+class StoredGone(TypedDict):
+    sources: list[str]
+    firstDate: str | None
+    lastDate: str | None
 
 
 class StoredEarlier(TypedDict):
@@ -145,6 +152,9 @@ class StoredEarlier(TypedDict):
     lastDate: str | None
     lapsed: list[StoredLapsed]
     nothingNew: NotRequired[bool]
+    gone: NotRequired[StoredGone | None]
+    otherAnalysis: NotRequired[bool]
+    missingFolders: NotRequired[list[str]]
 
 
 class StoredFindingsFile(TypedDict):

@@ -1,12 +1,36 @@
 """Trends, marks and comparisons in words."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording.formats import plural
 
 _ORDER = ("worse", "improved", "no-clear-change", "too-little-data")
+_MOST_UNDECIDED = 10
+_MOST_NAMES = 3
+_UNTESTED = {
+    "no-work-after": "no work there since",
+    "no-work-before": "no work there before",
+    "other-projects": "in other projects since",
+    "few-sessions": "too few sessions to test",
+    "rare": "too rare to test",
+    "may-be-renamed": "may have a new title",
+}
+# Each has a label, and what a reader must know of it.
+_LAPSES = {
+    "not-seen-since": ("Not found again", "the sessions that showed it are gone"),
+    "no-new-sessions": ("Not followed", "its sessions are gone, and its project has no new one"),
+    "unreported": (
+        "No longer reported",
+        "the history still shows it, so this is no sign of a cure",
+    ),
+    "other-analysis": (
+        "Not followed",
+        "other rules or another analyst found it, so this is no sign of a cure",
+    ),
+}
 
 
 def words(name: str) -> str:
@@ -20,6 +44,39 @@ def figure(value: float) -> str:
 def rate(row: dicts.ComparedFinding, side: Literal["before", "after"]) -> str:
     value = row[side]
     return "–" if value is None else f"{'≥' * row['lowerBound']}{figure(value)}"
+
+
+def counts(row: dicts.ComparedFinding, side: Literal["before", "after"]) -> str:
+    """Such as "7 in 212": the occurrences, in so many cycles of the finding's projects."""
+    times = row["occurrencesBefore" if side == "before" else "occurrencesAfter"]
+    # An older daemon sends no work, nor any of the later fields that are read with `get` here.
+    work = row.get("workBefore") if side == "before" else row.get("workAfter")
+    if not work:
+        return f"{times:,}"
+    return f"{times:,} in {work['cycles']:,}" if work["cycles"] else "no work"
+
+
+def outcome(row: dicts.ComparedFinding) -> str:
+    """The verdict, or why there is none."""
+    return _UNTESTED.get(row.get("untested") or "", words(row["verdict"]))
+
+
+def remarks(row: dicts.ComparedFinding, comparison: dicts.Comparison) -> list[str]:
+    """Sentences that say what a row's counts are of."""
+    names, said = comparison.get("projectNames", {}), []
+    if len(names) > 1:
+        said.append(f"Counted in {some([names[path] for path in row['projects']])}.")
+    if elsewhere := row.get("elsewhere"):
+        times = plural(elsewhere, "time")
+        said.append(f"Left out: {times} in projects that were worked on only before or after.")
+    if inherited := row.get("fromEarlierRun"):
+        said.append(f"From sessions that are gone: {plural(inherited, 'time')}.")
+    return said
+
+
+def some(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMES
+    return ", ".join(names[:_MOST_NAMES]) + f" and {more:,} more" * (more > 0)
 
 
 def interval(row: dicts.ComparedFinding) -> str:
@@ -54,26 +111,46 @@ def split_facts(of: dicts.SplitFacts) -> list[str]:
     return lines
 
 
+def leads(row: dicts.ComparedFinding) -> bool:
+    """The user waits to hear of it, or there is something to hear."""
+    return row.get("applied", False) or row["verdict"] in _ORDER[:2]
+
+
 def listing(
     comparison: dicts.Comparison, most: int
 ) -> list[tuple[dicts.SplitFacts, list[dicts.ComparedFinding]]]:
-    """Pairs each split with its findings that are worth a line: every one that changed or was
-    applied, and recurring ones up to `most` in all."""
-    splits = comparison["splits"]
+    """Pairs each split with its findings that are worth a line: every one that was applied or
+    changed, and recurring ones up to `most` in all. Those that were tested come first."""
 
-    def is_applied(row: dicts.ComparedFinding) -> bool:
-        return splits[row["split"]]["basis"] == "applied"
+    def place(row: dicts.ComparedFinding) -> tuple[object, ...]:
+        is_background = row.get("background", False) and not leads(row)
+        verdict = _ORDER.index(row["verdict"])
+        return not row.get("applied"), is_background, verdict, bool(row.get("untested"))
 
-    rows = sorted(
-        comparison["findings"], key=lambda row: (not is_applied(row), _ORDER.index(row["verdict"]))
-    )
     grouped: dict[int, list[dicts.ComparedFinding]] = {}
-    for row in rows:
-        recurs = row["occurrencesBefore"] + row["occurrencesAfter"] > 1
-        if is_applied(row) or row["verdict"] in _ORDER[:2] or (recurs and most > 0):
-            grouped.setdefault(row["split"], []).append(row)
-            most -= 1
-    return [(splits[index], listed) for index, listed in grouped.items()]
+    undecided = 0
+    for row in sorted(comparison["findings"], key=place):
+        if not leads(row):
+            if most <= 0 or row["occurrencesBefore"] + row["occurrencesAfter"] < 2:
+                continue
+            undecided += row["verdict"] == "too-little-data"
+            if undecided > _MOST_UNDECIDED:
+                break
+        grouped.setdefault(row["split"], []).append(row)
+        most -= 1
+    return [(comparison["splits"][index], listed) for index, listed in grouped.items()]
+
+
+def headline(comparison: dicts.Comparison) -> str:
+    if not comparison["tested"]:
+        return "No finding has enough data for a test, so these are plain counts."
+    verdicts: Counter[str] = Counter(row["verdict"] for row in comparison["findings"])
+    verdicts["too-little-data"] -= len(comparison["findings"]) - comparison["tested"]
+    phrases = ("worse", "improved", "with no clear change", "with too little data to tell")
+    parts = (
+        f"{verdicts[v]:,} {said}" for v, said in zip(_ORDER, phrases, strict=True) if verdicts[v]
+    )
+    return f"{plural(comparison['tested'], 'finding')} tested: {', '.join(parts)}."
 
 
 def left_out(comparison: dicts.Comparison, unlisted: int) -> list[str]:
@@ -87,7 +164,11 @@ def left_out(comparison: dicts.Comparison, unlisted: int) -> list[str]:
 
 
 def trend_and_mark(finding: dicts.FindingFacts) -> str:
-    return ", ".join(filter(None, [words(finding["trend"] or ""), mark(finding["mark"])]))
+    return ", ".join(filter(None, [trend(finding), mark(finding["mark"])]))
+
+
+def trend(finding: dicts.FindingFacts) -> str:
+    return words(finding["trend"] or "no new sessions" * bool(finding["earlierIds"]))
 
 
 def mark(of: dicts.Mark | None) -> str:
@@ -95,36 +176,83 @@ def mark(of: dicts.Mark | None) -> str:
 
 
 def since_earlier(earlier: dicts.EarlierRun, trends: Mapping[Any, int]) -> str:
-    """`trends` are those of the recurring findings."""
-    counts = {"new": 0, "continuing": 0, "not-seen-since": 0, **trends}
+    """`trends` are those of the recurring findings, None among them."""
+    return " ".join(_since_earlier(earlier, Counter(trends)))
+
+
+def _since_earlier(earlier: dicts.EarlierRun, trends: Counter[str | None]) -> Iterator[str]:
+    reasons = Counter(each.get("reason") or "not-seen-since" for each in lapsed(earlier))
+    unfollowed = reasons["unreported"] + reasons["other-analysis"]
     if earlier.get("nothingNew"):
-        found, missed = counts["new"], len(lapsed(earlier))
-        same = f"Nothing is new: no history was added since run {earlier['runId']}."
-        differs = (
-            f" This analysis of it has {plural(found, 'other finding')}, and lacks {missed:,}."
-        )
-        return same + differs * bool(found or missed)
-    counts["not-seen-since"] += len(lapsed(earlier))
-    listed = ", ".join(f"{count:,} {words(trend)}" for trend, count in counts.items())
-    return f"Against run {earlier['runId']}, which read up to {earlier['lastDate']}: {listed}."
+        yield f"Nothing is new: there are no new sessions since run {earlier['runId']}."
+        if trends["new"] or reasons:
+            found = plural(trends["new"], "other finding")
+            yield f"This analysis of the history has {found}, and lacks {reasons.total():,}."
+    else:
+        always = {
+            "new": trends["new"],
+            "continuing": trends["continuing"],
+            "not seen since": trends["not-seen-since"] + reasons["not-seen-since"],
+        }
+        others = {
+            "in projects with no new sessions": trends[None] + reasons["no-new-sessions"],
+            "that cannot be followed": unfollowed,
+        }
+        counted = always | {what: count for what, count in others.items() if count}
+        listed = ", ".join(f"{count:,} {what}" for what, count in counted.items())
+        yield f"Against run {earlier['runId']}, which read up to {earlier['lastDate']}: {listed}."
+    if earlier.get("otherAnalysis"):
+        yield "That run had other rules or another analyst, so findings may come and go for that."
+    if missing := earlier.get("missingFolders"):
+        yield f"Not on this disk: {some(missing)}."
+        yield "If it was moved or renamed, run `miner projects join NEW OLD`, and repeat the run."
+    elif earlier.get("nothingNew"):
+        yield "`miner projects` shows where the latest sessions are."
+    if lost := earlier.get("gone"):
+        yield f"{gone(lost)} The findings' counts and quotes are of the rest."
+        if lost["firstDate"]:
+            yield "A comparison takes what is gone from the earlier run."
+
+
+def gone(of: dicts.GoneSessions) -> str:
+    first, last, count = of["firstDate"], of["lastDate"], len(of["sources"])
+    when = "" if not first else f" ({first})" if first == last else f" ({first} to {last})"
+    verb = "is" if count == 1 else "are"
+    return (
+        f"{plural(count, 'session')}{when} that an earlier run read {verb} gone from the history."
+    )
 
 
 def page_notes(page: dicts.FindingPage) -> list[str]:
     """Says how a page of findings compares with the earlier run, and how many were dismissed."""
-    lines = [since_earlier(page["earlier"], page["trends"])] if page["earlier"] else []
+    trends: dict[Any, int] = {None: page["total"] - sum(page["trends"].values()), **page["trends"]}
+    lines = [since_earlier(page["earlier"], trends)] if page["earlier"] else []
     if page["hidden"]:
         lines.append(f"Left out: {plural(page['hidden'], 'dismissed finding')}.")
     return lines
 
 
 def lapsed(earlier: dicts.EarlierRun) -> list[dicts.LapsedFinding]:
-    """Returns the earlier run's findings that are not seen since, and are worth a line."""
-    return [
-        finding
-        for finding in earlier["lapsed"]
-        if (
-            finding["mark"]["status"] == "applied"
-            if finding["mark"]
-            else finding["occurrences"] > 1
-        )
+    """The earlier run's findings that none follows and that are worth a line, the applied first."""
+    marked = [f for f in earlier["lapsed"] if f["mark"] and f["mark"]["status"] == "applied"]
+    return marked + [f for f in earlier["lapsed"] if not f["mark"] and f["occurrences"] > 1]
+
+
+def why_lapsed(finding: dicts.LapsedFinding) -> str:
+    """Empty for a run that recorded no reason."""
+    return _LAPSES[reason][1] if (reason := finding.get("reason")) else ""
+
+
+def lapsed_lines(earlier: dicts.EarlierRun | None, most: int = 5) -> Iterator[str]:
+    """Of those that cannot be followed, only the applied are named."""
+    named = [
+        each
+        for each in (lapsed(earlier) if earlier else ())
+        if each["mark"] or each.get("reason") in (None, "not-seen-since")
     ]
+    for each in named[:most]:
+        label, _ = _LAPSES[each.get("reason") or "not-seen-since"]
+        facts = filter(None, [mark(each["mark"]), f"last on {each['lastDate']}", why_lapsed(each)])
+        yield f"{label}: {each['title']} ({'; '.join(facts)})"
+    if len(named) > most:
+        yield f"The summary has {len(named) - most:,} more of the earlier run's."
