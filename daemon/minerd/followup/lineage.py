@@ -59,7 +59,7 @@ def snapshot(
     """`own` is what this run inherited. A mark outlives a run that missed its finding."""
     ancestors = [
         EarlierFinding(
-            **{name: getattr(finding, name) for name in (*LapsedFinding.model_fields, "key")},
+            **finding.model_dump(include={*LapsedFinding.model_fields, "key"}),
             places=[(item.session_id, item.line, item.time) for item in finding.counted],
         )
         for finding in published.findings
