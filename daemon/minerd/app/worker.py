@@ -23,6 +23,8 @@ def _receive(jobs: SimpleQueue[bytes]) -> None:
 
 def main() -> None:
     os.nice(_NICENESS)
+    # NumPy and SciPy would each start a thread for every core, which spin and get no work.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Parsing makes millions of short-lived containers and no cycles.
     gc.set_threshold(200_000, 20, 100)
     jobs: SimpleQueue[bytes] = SimpleQueue()

@@ -8,8 +8,9 @@ of both. Those that recur are pinned, and the cut finds them in the text again.
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice, pairwise
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import orjson
@@ -34,6 +35,7 @@ _PHRASE_WORDS = 4
 _WORDS_IN_PHRASES = 600
 _LEAST_PHRASES = 15
 _PROMPTS_COMPARED = 8
+_BITS_DROPPED = 11  # So that any JSON reader keeps a hash whole.
 
 
 class Window(NamedTuple):
@@ -53,18 +55,20 @@ def windows(text: str) -> Iterator[Window]:
         yield Window(pieces[first][1], pieces[end - 1][2], _hash(" ".join(words[first:end])))
 
 
-def phrases_in(text: str) -> Iterator[Window]:
-    spans = [word.span() for word in islice(_WORD.finditer(text), _WORDS_IN_PHRASES)]
-    for first, hash in enumerate(_phrase_hashes(text)):
-        yield Window(spans[first][0], spans[first + _PHRASE_WORDS - 1][1], hash)
+def phrases_among(text: str, hashes: Collection[int]) -> list[tuple[int, int]]:
+    """The start and the end of each phrase that has one of the hashes."""
+    firsts = [first for first, hash in enumerate(_phrase_hashes(text)) if hash in hashes]
+    words = list(islice(_WORD.finditer(text), firsts[-1] + _PHRASE_WORDS)) if firsts else []
+    return [(words[first].start(), words[first + _PHRASE_WORDS - 1].end()) for first in firsts]
 
 
 def _phrase_hashes(text: str) -> list[int]:
     words = text.split(maxsplit=_WORDS_IN_PHRASES)[:_WORDS_IN_PHRASES]
     # This also keeps most secrets out of a hash that is short enough to guess at.
-    words = _SLOT.sub("#", " ".join(words)).split()
-    shifted = (words[first:] for first in range(_PHRASE_WORDS))
-    return list(map(_hash, map(" ".join, zip(*shifted, strict=False))))
+    encoded = _SLOT.sub("#", " ".join(words)).encode(errors="replace").split(b" ")
+    shifted = (encoded[first:] for first in range(_PHRASE_WORDS))
+    phrases = map(b" ".join, zip(*shifted, strict=False))
+    return [hash >> _BITS_DROPPED for hash in map(xxh3_64_intdigest, phrases)]
 
 
 def _pieces(text: str) -> list[tuple[str, int, int]]:
@@ -96,8 +100,7 @@ def _runs(lengths: Sequence[int]) -> Iterator[tuple[int, int]]:
 
 
 def _hash(text: str) -> int:
-    """It is short enough for any JSON reader to keep whole."""
-    return xxh3_64_intdigest(text.encode(errors="replace")) >> 11
+    return xxh3_64_intdigest(text.encode(errors="replace")) >> _BITS_DROPPED
 
 
 def pack_prompt(prompt: Entry) -> bytes:
@@ -149,7 +152,7 @@ def find_templates(sessions: Sequence[Listing]) -> list[list[int]]:
     return [sorted(hashes) for hashes in pinned]
 
 
-def _users(prompts: list[_Prompt], hashes: list[Sequence[int]]) -> dict[int, list[int]]:
+def _users(prompts: list[_Prompt], hashes: list[Sequence[int]]) -> dict[int, tuple[int, ...]]:
     """For each hash that recurs often enough, the positions of the first prompts that have it."""
     recurring = repeated(hashes, _LEAST_PROMPTS)
     users: dict[int, list[int]] = defaultdict(list)
@@ -158,7 +161,7 @@ def _users(prompts: list[_Prompt], hashes: list[Sequence[int]]) -> dict[int, lis
             if len(users[hash]) < _PROMPTS_COMPARED:
                 users[hash].append(position)
     return {
-        hash: positions
+        hash: tuple(positions)
         for hash, positions in users.items()
         if prompts[positions[0]].session != prompts[positions[-1]].session
         or len(positions) >= _LEAST_IN_ONE_SESSION
@@ -169,14 +172,20 @@ def _shared_phrases(prompts: list[_Prompt]) -> dict[int, Sequence[int]]:
     """By a prompt's hash, the phrases that it shares with the prompts that are most like it."""
     users = _users(prompts, [prompt.phrases for prompt in prompts])
     shared: dict[int, Sequence[int]] = {}
+    # A few prompts are the first users of most phrases.
+    phrases_of = lru_cache(256)(lambda at: frozenset(prompts[at].phrases))
     for position, prompt in enumerate(prompts):
         own = [hash for hash in prompt.phrases if hash in users]
         if len(own) < _LEAST_PHRASES:
             continue
-        others = Counter(chain.from_iterable(users[hash] for hash in own))
+        # The phrases of one template have the same users, who so are counted only once.
+        others: Counter[int] = Counter()
+        for same, times in Counter(map(users.__getitem__, own)).items():
+            for other in same:
+                others[other] += times
         del others[position]
         alike = [other for other, count in others.most_common() if count >= _LEAST_PHRASES]
-        common = set(own).intersection(*(prompts[at].phrases for at in alike[:_PROMPTS_COMPARED]))
+        common = set(own).intersection(*map(phrases_of, alike[:_PROMPTS_COMPARED]))
         if len(alike) >= _LEAST_PROMPTS - 1 and len(common) >= _LEAST_PHRASES:
             shared[prompt.whole] = array("Q", common)
     return shared

@@ -11,7 +11,7 @@ import orjson
 
 from minerd.base import disk
 from minerd.base.run_format import stamped, upgraded
-from minerd.cut.ledger import read_ledger, read_passages
+from minerd.cut.ledger import PassagesByLabel, read_ledger, read_passages
 from minerd.cut.passage import Passage
 from minerd.cut.stored import (
     INDEX,
@@ -67,6 +67,9 @@ class CutTask:
 
     def passages(self) -> list[Passage]:
         return read_passages(self.read(SNIPPET), self.read(LEDGER))
+
+    def passages_by_label(self) -> PassagesByLabel:
+        return PassagesByLabel(self.read(SNIPPET), self.read(LEDGER))
 
     def labels(self) -> list[SessionLabels]:
         """The ledger's rows as they are stored. This is quicker than `passages`, which also reads

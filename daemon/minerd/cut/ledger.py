@@ -1,6 +1,6 @@
 """Turns passages into a task's `ledger.json`, and a ledger with its snippet back into passages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
@@ -41,23 +41,43 @@ def read_ledger(ledger: bytes) -> TaskLedger:
     return stored
 
 
+class PassagesByLabel(Mapping[str, Passage]):
+    """A task's passages. Each is made when it is asked for, since a check needs only a few."""
+
+    def __init__(self, snippet: bytes, ledger: bytes) -> None:
+        self._texts = texts_by_label(snippet.decode())
+        stored = read_ledger(ledger)
+        old_ledgers.fill_in(stored, self._texts)
+        self._rows: dict[str, tuple[LabelRow, SessionRef]] = {}
+        for listed in stored["sessions"]:
+            session = _session(listed)
+            self._rows |= {row["label"]: (row, session) for row in listed["labels"]}
+
+    def __getitem__(self, label: str) -> Passage:
+        row, session = self._rows[label]
+        return _passage(row, session, self._texts[label])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+
 def read_passages(snippet: bytes, ledger: bytes) -> list[Passage]:
-    texts = texts_by_label(snippet.decode())
-    stored = read_ledger(ledger)
-    old_ledgers.fill_in(stored, texts)
-    passages = []
-    for listed in stored["sessions"]:
-        session = SessionRef(
-            source=listed["source"],
-            session_id=listed["sessionId"],
-            project=listed["project"],
-            harness=listed["harness"],
-            project_name=listed.get("projectName", ""),
-            folder=listed.get("folder", ""),
-            inside=listed.get("inside", ""),
-        )
-        passages += [_passage(row, session, texts[row["label"]]) for row in listed["labels"]]
-    return passages
+    return list(PassagesByLabel(snippet, ledger).values())
+
+
+def _session(listed: SessionLabels) -> SessionRef:
+    return SessionRef(
+        source=listed["source"],
+        session_id=listed["sessionId"],
+        project=listed["project"],
+        harness=listed["harness"],
+        project_name=listed.get("projectName", ""),
+        folder=listed.get("folder", ""),
+        inside=listed.get("inside", ""),
+    )
 
 
 def _row(passage: Passage) -> LabelRow:

@@ -1,6 +1,6 @@
 """The checks that every analysis must pass. A refusal says how to mend each fault."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from minerd.cut.passage import Passage
@@ -16,17 +16,18 @@ _BEFORE_CHARACTERS = 200
 class Snippet:
     """One task's passages, by label."""
 
-    def __init__(self, task_id: str, passages: Sequence[Passage]) -> None:
+    def __init__(self, task_id: str, passages: Sequence[Passage] | Mapping[str, Passage]) -> None:
         self.task_id = task_id
-        self._passages = {passage.label: passage for passage in passages}
+        self._passages = (
+            passages if isinstance(passages, Mapping) else {each.label: each for each in passages}
+        )
 
     def evidence(self, citation: Citation, kind: str) -> Evidence | str:
         """The verified quote, or what is wrong with the citation."""
         label, kind = citation.label, citation.kind or kind
-        if label not in self._passages:
-            last = next(reversed(self._passages))
+        if (passage := self._passages.get(label)) is None:
+            *_, last = self._passages
             return f"There is no {label}; labels run from E1 to {last}.{self._elsewhere(citation)}"
-        passage = self._passages[label]
         if not citation.quote.strip():
             return f"The quote is empty. Copy the words from {label}."
         quote = quotes.locate(citation.quote, passage.text)

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from minerd.analysts.table import analyst_named
+from minerd.analysts.signals.jobs import NAME as SIGNALS
 from minerd.base.timeframe import zone
 from minerd.cut.finished import Cut
 from minerd.tasks.rounds import Author
@@ -35,14 +35,15 @@ class RunFacts:
 
 
 def is_rule_based(author: Author) -> bool:
-    return analyst_named(author.analyst).rule_based
+    """To ask the table of analysts would double the start of a worker that publishes."""
+    return author.analyst == SIGNALS
 
 
 def coverage_values(facts: RunFacts, authors: Mapping[str, Author]) -> dict[str, Any]:
     """What the summary and the report both say of how the run was made."""
     return {
         "goal": facts.goal,
-        "rule_based": analyst_named(facts.analyst).rule_based,
+        "rule_based": facts.analyst == SIGNALS,
         "partly_by_model": not all(map(is_rule_based, authors.values())),
         "usage": facts.usage,
         "analysts": Counter(authors.values()),

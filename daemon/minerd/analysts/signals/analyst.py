@@ -4,7 +4,6 @@ from minerd.analysts.analyst import Analyst, RunAtWork
 from minerd.analysts.signals import jobs
 from minerd.analysts.signals.beside import last_round
 from minerd.base.logs import log
-from minerd.findings.finding import Draft
 
 
 class SignalsAnalyst(Analyst):
@@ -29,9 +28,7 @@ class SignalsAnalyst(Analyst):
         if len(batches) == 1 and not done:
             await run.pool.each(jobs.analyse_whole_run, batches, count)
         elif batches:
-            habits = await _find_habits(run)
-            for job in batches:
-                job.habits = {task.id: habits[task.id] for task in job.tasks if task.id in habits}
+            await _fill_in(run, batches)
             await run.pool.each(jobs.analyse, batches, count)
         await run.end_analysis()
         run.report("synthesis", 0, 1)
@@ -41,12 +38,17 @@ class SignalsAnalyst(Analyst):
             await run.publish(last_round(board, jobs.SignalsJob(board.run, tasks)))
 
 
-async def _find_habits(run: RunAtWork) -> dict[str, list[Draft]]:
-    """The tasks that are done count too, so that a resumed run finds the same."""
-    gathered: dict[str, bytes] = {}
+async def _fill_in(run: RunAtWork, batches: list[jobs.SignalsJob]) -> None:
+    """The tasks that are done count too, so that a resumed run finds the same habits."""
+    prompts: dict[str, bytes] = {}
+    detected: dict[str, bytes] = {}
 
-    async def keep(job: jobs.SignalsJob, prompts: bytes) -> None:
-        gathered[job.tasks[0].id] = prompts
+    async def keep(job: jobs.SignalsJob, result: jobs.Gathered) -> None:
+        prompts[job.tasks[0].id] = result.prompts
+        detected.update(result.detected)
 
     await run.pool.each(jobs.gather, jobs.batches(run.board.run, run.board.cut.tasks), keep)
-    return await run.pool.call(jobs.find_habits, [gathered[id] for id in sorted(gathered)])
+    habits = await run.pool.call(jobs.find_habits, [prompts[id] for id in sorted(prompts)])
+    for job in batches:
+        job.habits = {task.id: habits[task.id] for task in job.tasks if task.id in habits}
+        job.detected = {task.id: detected[task.id] for task in job.tasks}

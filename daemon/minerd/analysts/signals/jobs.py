@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Final
+from typing import Final, NamedTuple
 
 from minerd.cut.finished import CutTask
 from minerd.cut.passage import Passage
@@ -29,6 +29,7 @@ class SignalsJob:
     tasks: Sequence[CutTask]
     failures_only: bool = False  # The tasks are a cut's wide ones.
     habits: Mapping[str, list[Draft]] = field(default_factory=dict)  # By task.
+    detected: Mapping[str, bytes] = field(default_factory=dict)  # What `gather` found, by task.
     # It tells the last round where the user's own instruction files are.
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
 
@@ -40,12 +41,21 @@ def batches(
         yield SignalsJob(run, tasks[start : start + _TASKS_IN_A_JOB], failures_only)
 
 
-def gather(job: SignalsJob) -> bytes:
-    """The tasks' prompts. The daemon only passes them on, and need not load their classes."""
+class Gathered(NamedTuple):
+    """The daemon only passes these on, and need not load their classes."""
+
+    prompts: bytes
+    detected: dict[str, bytes]  # The drafts of each task.
+
+
+def gather(job: SignalsJob) -> Gathered:
+    """Does all that can be done with the tasks before the whole run's habits are known."""
     from minerd.analysts.signals import table
 
-    return pickle.dumps(
-        [each for task in job.tasks for each in table.prompts(task.id, task.passages())]
+    read = {task.id: table.read(task.id, task.passages()) for task in job.tasks}
+    return Gathered(
+        pickle.dumps([prompt for each in read.values() for prompt in each.prompts]),
+        {id: pickle.dumps(each.drafts) for id, each in read.items()},
     )
 
 
@@ -57,7 +67,8 @@ def find_habits(gathered: Sequence[bytes]) -> dict[str, list[Draft]]:
 
 def analyse_whole_run(job: SignalsJob) -> int:
     """A run that fits one job is spared the start of two more workers."""
-    return analyse(replace(job, habits=find_habits([gather(job)])))
+    prompts, detected = gather(job)
+    return analyse(replace(job, habits=find_habits([prompts]), detected=detected))
 
 
 def detect(passages: Sequence[Passage], *, failures_only: bool = False) -> list[Draft]:
@@ -82,9 +93,12 @@ def analyse(job: SignalsJob) -> int:
     """Returns how many citations it had to withdraw, which is none unless a rule is at fault."""
     withdrawn, checked = 0, []
     for task in job.tasks:
-        passages = task.passages()
+        passages = task.passages_by_label()
         snippet = Snippet(task.id, passages)
-        detected = detect(passages, failures_only=job.failures_only)
+        if task.id in job.detected:
+            detected = pickle.loads(job.detected[task.id])
+        else:
+            detected = detect(list(passages.values()), failures_only=job.failures_only)
         drafts = _with_occurrences(_beside(job.habits.get(task.id, []), detected))
         try:
             findings = check_drafts(list(map(as_written, drafts)), snippet, [])

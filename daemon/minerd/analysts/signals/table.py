@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from minerd.analysts.signals.failures import providers, slips, tool_failures
 from minerd.analysts.signals.grouping import alone, grouped
@@ -43,10 +43,18 @@ def detect(passages: Sequence[Passage], *, failures_only: bool = False) -> list[
     return [draft for session in _sessions(passages) for draft in _detect_in(session, wanted)]
 
 
-def prompts(task: str, passages: Sequence[Passage]) -> Iterator[Prompt]:
-    """What `repetitions` needs of one task."""
+class Reading(NamedTuple):
+    drafts: list[Draft]
+    prompts: list[Prompt]  # What `repetitions` needs.
+
+
+def read(task: str, passages: Sequence[Passage]) -> Reading:
+    """As `detect`, with the task's prompts, which rest on the same turns and corrections."""
+    found = Reading([], [])
     for session in _sessions(passages):
-        yield from prompts_in(task, session.turns, session.corrections)
+        found.drafts.extend(_detect_in(session, SIGNALS))
+        found.prompts.extend(prompts_in(task, session.turns, session.corrections))
+    return found
 
 
 def _sessions(passages: Sequence[Passage]) -> Iterator[SessionPart]:

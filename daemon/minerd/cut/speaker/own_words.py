@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
-from minerd.catalog.templates import LONG, phrases_in, windows, without_requests
+from minerd.catalog.templates import LONG, phrases_among, windows, without_requests
 from minerd.cut import phrases
 from minerd.cut.spans import Stretch, joined, without
 from minerd.cut.speaker.pastes import pasted_parts
@@ -41,7 +41,8 @@ def take_apart(
     marked = _marked_pastes(entry, text, scrub)
     wrappers = without(wrapped_parts(text), marked)
     pastes = marked if entry.picked else joined(marked + pasted_parts(text, agent_said), text)
-    recurring = _template_parts(text, templates, wrappers, pastes) if templates else []
+    may_recur = templates and len(text) >= LONG
+    recurring = _template_parts(text, templates, wrappers, pastes) if may_recur else []
     pastes = without(pastes, sorted(wrappers + recurring))
     kinds = {"wrapper": wrappers, "template": recurring, "paste": pastes}
     parts = sorted((*part, kind) for kind, found in kinds.items() for part in found)
@@ -73,7 +74,7 @@ def _template_parts(
     long = without([without_requests(text, *each) for each in long], wrappers)
     # A log that was pasted twice recurs too.
     long = [part for part in long if _length(without([part], pastes)) >= LONG]
-    short = joined([(p.start, p.end) for p in phrases_in(text) if p.hash in hashes], text)
+    short = joined(phrases_among(text, hashes), text)
     short = without(_unless_quoted(short, text), joined(wrappers + pastes + long, text))
     return joined(long + short, text) if _length(short) >= LONG else long
 

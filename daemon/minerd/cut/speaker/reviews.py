@@ -19,20 +19,28 @@ _LABEL = re.compile(
 _RANKED_ITEM = re.compile(
     rf"^ *(?:(?:[-*•]|\d+\.) \**{_RANK}\**(?::| [—–])|[-*•]? ?\[P[0-3]\] )", re.M
 )
-_ADVICE = re.compile(r"(?:^|(?<=[.;] ))Consider (?:\w+ing|whether)\b", re.M)
+# A pattern that opens with a literal is found many times as fast, so these look back afterwards.
+_ADVICE = re.compile(r"Consider(?:(?<=^Consider)|(?<=[.;] Consider)) (?:\w+ing|whether)\b", re.M)
+_CITATION = re.compile(r"\.(?<=\w\.)[a-z]{1,5}:\d")
+# Each habit is shown by any of its patterns.
 _HABITS = [
-    re.compile(pattern)
-    for pattern in (
-        r"\blines? \d+|\w\.[a-z]{1,5}:\d",
-        r"\bwould (?:make|keep|ensure|improve|prevent|eliminate)\b",
-        r"\((?:e\.g\.|i\.e\.), ",
-        r"\b(?:However|Additionally|Alternatively|As a result|Similarly), ",
-        r"\b[Tt]his (?:can|could|would|may|means|makes|causes|leads|results|eliminates)\b",
-        r", (?:making|causing|leaving|resulting|leading|producing|allowing|potentially) ",
+    [re.compile(pattern) for pattern in patterns]
+    for patterns in (
+        [r"line(?<!\wline)s? \d", _CITATION.pattern],
+        [r"would(?<!\wwould) (?:make|keep|ensure|improve|prevent|eliminate)\b"],
+        [r"\((?:e\.g\.|i\.e\.), "],
+        [
+            rf"{word}, (?<!\w{word}, )"
+            for word in ("However", "Additionally", "Alternatively", "As a result", "Similarly")
+        ],
+        [
+            r"his(?<=\b[Tt]his) "
+            r"(?:can|could|would|may|means|makes|causes|leads|results|eliminates)\b"
+        ],
+        [r", (?:making|causing|leaving|resulting|leading|producing|allowing|potentially) "],
     )
 ]
 _CODE = re.compile(r"`|[a-z][A-Z]|[a-z]_[a-z]|\w\(\)|\w[./][a-z]\w")
-_CITATION = re.compile(r"\w\.[a-z]{1,5}:\d")
 _TYPESET = re.compile(r"\*\*[^*\n]{1,200}\*\*|^#{1,4} |[—→]", re.M)
 _OFFER = re.compile(r"\bIf you(?: want|['’]d like), I\b|\b(?:Want|Would you like) me to\b")
 _QUOTED = re.compile(r'`[^`\n]{0,300}`|"[^"\n]{0,300}"|“[^”\n]{0,300}”')
@@ -124,12 +132,14 @@ def _has_reviewers_habits(text: str) -> bool:
 
 
 def _habits(text: str) -> int:
-    return sum(bool(habit.search(text)) for habit in _HABITS)
+    return sum(any(pattern.search(text) for pattern in habit) for habit in _HABITS)
 
 
 def _answer(text: str, paragraphs: list[Stretch]) -> Iterator[Stretch]:
     """An agent says "I" too. Its answer runs from the first to the last paragraph that it set."""
     citations, offers = len(_CITATION.findall(text)), _OFFER.search(text)
+    if not citations and not offers:
+        return
     is_review = bool(citations and _RANKED_ITEM.search(text))
     is_typeset = len(text) >= _SHORTEST_ANSWER and (
         len(_TYPESET.findall(text)) + bool(offers) * text.count("`") // 2 >= _LEAST_TYPESET

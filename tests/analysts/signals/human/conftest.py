@@ -105,7 +105,7 @@ def habits(chat):
     def find(*sessions):
         chats = [chat().human(each) if isinstance(each, str) else each for each in sessions]
         tasks = {f"T{n:04}": each.passages for n, each in enumerate(chats, 1)}
-        prompts = [prompt for id, own in tasks.items() for prompt in table.prompts(id, own)]
+        prompts = [prompt for id, own in tasks.items() for prompt in table.read(id, own).prompts]
         inputs = {
             finding.id: finding
             for id, drafts in sorted(repetitions.drafts_by_task(prompts).items())

@@ -1,10 +1,11 @@
 """Splits a sentence into clauses, and tells those that ask for something from the rest."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from minerd.analysts.signals.human.terms import LINK
+from minerd.analysts.signals.human.terms import LINK, REMEMBERED
 from minerd.analysts.signals.human.vocabulary import VERBS
 from minerd.analysts.signals.human.wording import OPENERS, plain
 
@@ -85,7 +86,8 @@ class Clause(NamedTuple):
         return CONDITION.match(self.text) is not None
 
 
-def clauses_of(sentence: str, *, is_whole_prompt: bool = False) -> list[Clause]:
+@lru_cache(maxsize=REMEMBERED)
+def clauses_of(sentence: str, *, is_whole_prompt: bool = False) -> Sequence[Clause]:
     """In "lint the code and the docs" the last words are no clause, as they have no verb."""
     found: list[Clause] = []
     last_start = 0

@@ -15,6 +15,8 @@ _A_RULE = r"(?:(?:this|that|it|an? (?:\w+ )?(?:rule|note|line|instruction)) )?(?
 _SAYING = r"(?: ?[:,-] | (?:saying |so |to say |(?:and|but) make sure )?that | saying | to )"
 _FILE_IN_JAPANESE = r"(?:agents|claude)\.md`? ?にも?"
 _RECORD_IN_JAPANESE = "(?:追記|追加|書|記載|明記)"
+# A search for the next two is slow, and each needs one of these.
+_NAMES_A_FILE = re.compile("md|memory|rules file")
 _RULE_FOLLOWS = re.compile(
     rf"\b(?:{_RECORD} {_A_RULE}(?:to|in|into)|update) {_FILE}{_SAYING}(.+)"
     rf"|\b(?:in|to) {_FILE},? (?:please )?(?:{_RECORD} {_A_RULE}(?:that|to) |{_RECORD}: "
@@ -50,11 +52,11 @@ _ABOUT_THIS_TASK = re.compile(r"\b(?:now|here|do (?:this|that|it))\b|://|なん�
 def dictated_rule(sentences: Sequence[str], at: int, clauses: Sequence[Clause]) -> Clause | None:
     """The rule in one of a prompt's sentences, whose clauses are given."""
     sentence = sentences[at]
-    if found := _RULE_FOLLOWS.search(sentence):
+    if found := _search(_RULE_FOLLOWS, sentence):
         return _as_rule(next(filter(None, found.groups())))
-    if found := _RULE_PRECEDES.search(sentence):
+    if found := _search(_RULE_PRECEDES, sentence):
         return _as_rule(sentence[: found.start()], needs_order=True)
-    pointed_at = at + 1 < len(sentences) and _RULE_PRECEDES.search(sentences[at + 1])
+    pointed_at = at + 1 < len(sentences) and _search(_RULE_PRECEDES, sentences[at + 1])
     if pointed_at and not _as_rule(sentences[at + 1][: pointed_at.start()], needs_order=True):
         return _as_rule(sentence, needs_order=True)
     if found := _FROM_NOW_ON.search(sentence):
@@ -70,6 +72,10 @@ def dictated_rule(sentences: Sequence[str], at: int, clauses: Sequence[Clause]) 
                 start = sentence.index((clauses[0] if has_condition else clause).text)
                 return clause._replace(text=sentence[start:])
     return None
+
+
+def _search(about_a_file: re.Pattern[str], sentence: str) -> re.Match[str] | None:
+    return _NAMES_A_FILE.search(sentence.lower()) and about_a_file.search(sentence)
 
 
 def _is_for_always(words: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
@@ -10,6 +11,7 @@ from minerd.analysts.signals.human.dictation import dictated_rule
 from minerd.analysts.signals.human.terms import (
     ENOUGH,
     LINK,
+    REMEMBERED,
     Terms,
     links_in,
     terms_of,
@@ -116,6 +118,7 @@ def prompts_in(
             )
 
 
+@lru_cache(maxsize=REMEMBERED)
 def _phrase(clause: Clause, sentence: str, corrects: bool, alone: bool) -> Phrase:
     act: Act
     words = plain(clause.text)

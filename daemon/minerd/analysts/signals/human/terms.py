@@ -17,15 +17,16 @@ Terms = frozenset[str]
 ENOUGH = 1.5
 _VAGUE_WEIGHT = 0.5
 LINK = "://"
+# People repeat themselves, so what was worked out for so many sentences is kept.
+REMEMBERED = 4096
 
 _HAN, _KATAKANA, _HIRAGANA = "\u4e00-\u9fff々", "\u30a1-\u30fa\u30fc", "\u3041-\u309f"
 _THAI_AND_NEIGHBOURS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _UNSPACED = _HAN + _KATAKANA + _HIRAGANA + _THAI_AND_NEIGHBOURS
 _LETTER = rf"[^\W_{_UNSPACED}]"
+_SPACED_WORD = re.compile(rf"{_LETTER}+(?:[_.-]+{_LETTER}+)*")
 # Japanese writes its grammar in hiragana, so each run of another script is about one word.
-_WORD = re.compile(
-    rf"([{_HAN}]+|[{_THAI_AND_NEIGHBOURS}]+)|[{_KATAKANA}]+|{_LETTER}+(?:[_.-]+{_LETTER}+)*"
-)
+_WORD = re.compile(rf"([{_HAN}]+|[{_THAI_AND_NEIGHBOURS}]+)|[{_KATAKANA}]+|{_SPACED_WORD.pattern}")
 _KANA = re.compile(f"[{_HIRAGANA}{_KATAKANA}]")
 _CHINESE_GRAMMAR = re.compile("|".join(vocabulary.CHINESE_GRAMMAR))
 # Compounds of these are written as one word. A shorter one could be part of any other.
@@ -78,6 +79,7 @@ def weight(terms: Iterable[str]) -> float:
     return sum(map(_weight, terms))
 
 
+@lru_cache(maxsize=1 << 16)
 def _weight(term: str) -> float:
     if term.startswith(LINK):
         return ENOUGH  # To send a link is to ask that it be read.
@@ -92,6 +94,7 @@ def links_in(terms: Terms) -> Terms:
     return frozenset(term for term in terms if term.startswith(LINK))
 
 
+@lru_cache(maxsize=REMEMBERED)
 def terms_of(text: str) -> Terms:
     """Numbers are left out, and an address is reduced to the kind of page that it leads to."""
     text = _MARK.sub(" ", plain(unicodedata.normalize("NFKC", text)))
@@ -100,7 +103,8 @@ def terms_of(text: str) -> Terms:
         text = _MARKDOWN_LINK.sub(r" \1 ", text)
         links = [_kind_of_page(address) for address in _ADDRESS.findall(text)]
         text = _ADDRESS.sub(" ", text)
-    text = _FOLDERS.sub(" ", text)  # One file is typed with and without them.
+    if "/" in text:
+        text = _FOLDERS.sub(" ", text)  # One file is typed with and without them.
     wanted, *refused = _RATHER_THAN.split(text.replace("pull request", "pr"), 1)
     # Without the mark, "tabs, not spaces" would be the same as its opposite.
     marked = (_REFUSED + term for words in refused for term in _terms(words))
@@ -127,8 +131,12 @@ def _kind_of_page(address: str) -> str:
     return f"{LINK}{host}/{'/'.join(path) if named is None else named}"
 
 
-def _words(text: str) -> Iterator[str]:
-    if not text.isascii() and not _KANA.search(text):
+def _words(text: str) -> Iterable[str]:
+    return _SPACED_WORD.findall(text) if text.isascii() else _words_in_any_script(text)
+
+
+def _words_in_any_script(text: str) -> Iterator[str]:
+    if not _KANA.search(text):
         text = _CHINESE_GRAMMAR.sub(" ", text)
     for found in _WORD.finditer(text):
         run = found[1]
