@@ -2,12 +2,10 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from minerd.analysts.analyst import Analyst
-from minerd.analysts.table import analyst_named
 from minerd.base import disk
 from minerd.base.run_format import VERSION_FIELD, current_format
 from minerd.runs.stored import RUN_FILE, StoredRun
@@ -27,6 +25,9 @@ from minerd_protocol.run import (
     Usage,
 )
 from minerd_protocol.selection import Coverage, Selection
+
+if TYPE_CHECKING:
+    from minerd.analysts.analyst import Analyst
 
 RECORD = "run.json"
 
@@ -68,7 +69,7 @@ class RunRecord(Model):
     def answered(self, request_key: str | None) -> bool:
         return request_key is not None and request_key == self.request_key
 
-    def with_analyst(self, analyst: Analyst) -> "RunRecord":
+    def with_analyst(self, analyst: "Analyst") -> "RunRecord":
         choice, shown = analyst.choice, analyst.llm.model if analyst.llm else None
         options = {
             "delegates": bool(choice.delegates),
@@ -87,6 +88,8 @@ class RunRecord(Model):
 
     @property
     def has_external_analyst(self) -> bool:
+        from minerd.analysts.table import analyst_named  # It would double a worker's start.
+
         return analyst_named(self.analyst).external
 
     def info(self, folder: Path | None) -> RunInfo:

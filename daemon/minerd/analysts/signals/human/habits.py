@@ -64,8 +64,10 @@ def _without_resends(prompts: Iterable[Prompt]) -> Iterator[Prompt]:
 
 def _spread(sayings: Iterable[Saying]) -> Counter[str]:
     """In how many sessions each term stands."""
-    used = {(term, prompt.session) for prompt, phrase in sayings for term in phrase.terms}
-    return Counter(term for term, _ in used)
+    spread: Counter[str] = Counter()
+    for own in grouped(sayings, lambda saying: saying.prompt.session).values():
+        spread.update({term for _, phrase in own for term in phrase.terms})
+    return spread
 
 
 def _alike(sayings: Sequence[Saying]) -> list[list[Saying]]:

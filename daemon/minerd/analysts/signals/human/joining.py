@@ -56,14 +56,12 @@ def _complaints_apart(whole: Habit, steps: Sequence[Habit]) -> list[Habit]:
 
 def _is_step(habit: Habit, other: Habit) -> bool:
     """What a much commoner habit is often asked for with is a part of it."""
-    sessions = other.sessions
-    if (
-        habit.sessions > _SESSIONS_OF_A_STEP
-        or 2 * habit.sessions > sessions
-        or habit.objects != other.objects
-    ):
+    if habit.sessions > _SESSIONS_OF_A_STEP or habit.objects != other.objects:
         return False
-    beside = {prompt.session for prompt, _ in other.sayings if telling(habit.core) <= prompt.terms}
+    if 2 * habit.sessions > (sessions := other.sessions):
+        return False
+    core = telling(habit.core)
+    beside = {prompt.session for prompt, _ in other.sayings if core <= prompt.terms}
     return len(beside) >= max(2, _STEP_SHARE * sessions)
 
 

@@ -6,12 +6,13 @@ A wording is the sum of its terms, of which the rare ones count more.
 
 import math
 import zlib
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
 
 from minerd.analysts.signals.human.terms import LINK, Terms, weight
@@ -31,16 +32,19 @@ def alike(wordings: Sequence[Terms]) -> list[list[int]]:
         for term, count in sorted(frequency.items())
     }
     columns = {term: at for at, term in enumerate(weights)}
-    by_term = _matrix([{columns[t]: weights[t] for t in sorted(each)} for each in wordings])
+    by_term = _matrix({columns[t]: weights[t] for t in sorted(each)} for each in wordings)
     grams: dict[str, int] = {}
-    by_gram = _matrix([{grams.setdefault(g, len(grams)): 1 for g in _grams(t)} for t in weights])
-    vectors = _unit(by_term @ _unit(by_gram))
+    by_gram = _matrix({grams.setdefault(g, len(grams)): 1 for g in _grams(t)} for t in weights)
+    by_gram = _unit(by_gram)
 
     groups = [[at] for at in range(len(wordings))]
     for turn in range(_PASSES if len(groups) > _BLOCK else 1):
-        groups.sort(key=lambda group: _pivots(wordings[group[0]], frequency, turn))
+        pivots = _pivots(frequency, turn)
+        groups.sort(
+            key=lambda group: sorted([pivots[t] for t in wordings[group[0]] if t in pivots])
+        )
         blocks = [groups[start : start + _BLOCK] for start in range(0, len(groups), _BLOCK)]
-        groups = [joined for block in blocks for joined in _join(block, vectors)]
+        groups = [joined for block in blocks for joined in _join(block, by_term, by_gram)]
     return groups
 
 
@@ -53,17 +57,20 @@ def _grams(term: str) -> list[str]:
     return [padded[at : at + size] for size in sizes for at in range(len(padded) - size + 1)]
 
 
-def _pivots(wording: Terms, frequency: Mapping[str, int], turn: int) -> list[int]:
+def _pivots(frequency: Mapping[str, int], turn: int) -> dict[str, int]:
     """As with MinHash, wordings that share terms are likely to be sorted side by side."""
-    shared = (term for term in wording if frequency[term] > 1)
-    return sorted(zlib.crc32(term.encode() * (turn + 1)) for term in shared)
+    shared = (term for term, count in frequency.items() if count > 1)
+    return {term: zlib.crc32(term.encode() * (turn + 1)) for term in shared}
 
 
-def _join(groups: list[list[int]], vectors: csr_array) -> Iterable[list[int]]:
+def _join(groups: list[list[int]], by_term: csr_array, by_gram: csr_array) -> Iterable[list[int]]:
     if len(groups) < 2:
         return groups
-    shares = _matrix([dict.fromkeys(group, 1 / len(group)) for group in groups], vectors.shape[0])
-    means = shares @ vectors
+    # The vectors of all wordings at once would take more memory than all else.
+    vectors = _unit(by_term[[at for group in groups for at in group]] @ by_gram)
+    sizes = np.array([len(group) for group in groups])
+    shares = np.repeat(1 / sizes, sizes), np.arange(sizes.sum()), np.cumsum([0, *sizes])
+    means = csr_array(shares) @ vectors
     distances = squareform(np.clip(1 - (means @ means.T).toarray(), 0, 1), checks=False)
     joined: dict[int, list[int]] = {}
     labels = fcluster(linkage(distances, "average"), 1 - _ALIKE, "distance")
@@ -72,12 +79,17 @@ def _join(groups: list[list[int]], vectors: csr_array) -> Iterable[list[int]]:
     return joined.values()
 
 
-def _matrix(rows: Sequence[Mapping[int, float]], width: int | None = None) -> csr_array:
-    values = [float(value) for row in rows for value in row.values()]
-    columns = [column for row in rows for column in row]
-    starts = np.cumsum([0, *map(len, rows)])
-    return csr_array((values, columns, starts), (len(rows), width or max(columns) + 1))
+def _matrix(rows: Iterable[Mapping[int, float]]) -> csr_array:
+    values, columns, starts = array("d"), array("q"), array("q", [0])
+    for row in rows:
+        values.extend(row.values())
+        columns.extend(row)
+        starts.append(len(columns))
+    return csr_array((values, columns, starts))
 
 
 def _unit(rows: csr_array) -> csr_array:
-    return csr_array(diags_array(1 / np.sqrt((rows * rows).sum(axis=1))) @ rows)
+    """It scales them in place."""
+    lengths = np.sqrt(np.add.reduceat(rows.data**2, rows.indptr[:-1]))
+    rows.data *= np.repeat(1 / lengths, np.diff(rows.indptr))
+    return rows
