@@ -1,6 +1,6 @@
 """What every analyst is, and what it may do with the run that it works on."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal, Protocol, Self
@@ -13,6 +13,7 @@ from minerd.processes.children import ChildMarker
 from minerd.processes.pool import Pool
 from minerd.tasks.board import Board
 from minerd.tasks.prompts import instruction_tokens
+from minerd.tasks.rounds import LastStep
 from minerd_protocol._remedies import option, remedy
 from minerd_protocol.base import Analyst as AnalystName
 from minerd_protocol.errors import AnalystUnavailable
@@ -49,7 +50,7 @@ class RunAtWork(Protocol):
     async def end_analysis(self) -> None:
         """Moves the run on to synthesis, unless it is there already."""
 
-    async def publish(self, *first: Callable[[], object]) -> None:
+    async def publish(self, *first: LastStep) -> None:
         """Completes the run. The worker does `first` beforehand, which spares another's start."""
 
 

@@ -172,8 +172,12 @@ def _shared_phrases(prompts: list[_Prompt]) -> dict[int, Sequence[int]]:
     """By a prompt's hash, the phrases that it shares with the prompts that are most like it."""
     users = _users(prompts, [prompt.phrases for prompt in prompts])
     shared: dict[int, Sequence[int]] = {}
-    # A few prompts are the first users of most phrases.
-    phrases_of = lru_cache(256)(lambda at: frozenset(prompts[at].phrases))
+
+    @lru_cache(256)  # The prompts of one template are most like the same few.
+    def common_to(positions: frozenset[int]) -> set[int]:
+        first, *rest = (prompts[at].phrases for at in positions)
+        return set(first).intersection(*rest)
+
     for position, prompt in enumerate(prompts):
         own = [hash for hash in prompt.phrases if hash in users]
         if len(own) < _LEAST_PHRASES:
@@ -185,7 +189,9 @@ def _shared_phrases(prompts: list[_Prompt]) -> dict[int, Sequence[int]]:
                 others[other] += times
         del others[position]
         alike = [other for other, count in others.most_common() if count >= _LEAST_PHRASES]
-        common = set(own).intersection(*map(phrases_of, alike[:_PROMPTS_COMPARED]))
-        if len(alike) >= _LEAST_PROMPTS - 1 and len(common) >= _LEAST_PHRASES:
+        if len(alike) < _LEAST_PROMPTS - 1:
+            continue
+        common = common_to(frozenset(alike[:_PROMPTS_COMPARED])).intersection(own)
+        if len(common) >= _LEAST_PHRASES:
             shared[prompt.whole] = array("Q", common)
     return shared

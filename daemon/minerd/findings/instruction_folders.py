@@ -3,7 +3,6 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cache
 
 from minerd.catalog.projects.paths import joined
 from minerd.cut.finished import CutTask
@@ -22,19 +21,30 @@ def instruction_folder(session: SessionLabels) -> str:
     return own
 
 
-def cited_folders(cut_tasks: Iterable[CutTask], evidence: Iterable[Evidence]) -> list[str]:
-    """Blocks. The folders whose instructions bear on the evidence, the most cited first."""
-    tasks = {task.id: task for task in cut_tasks}
-    cited = Counter((item.project, item.source, item.task) for item in evidence)
-    by_project: Counter[str] = Counter()
-    by_folder: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    sessions = cache(lambda task: {each["source"]: each for each in tasks[task].labels()})
-    for number, ((project, source, task), count) in enumerate(cited.most_common()):
-        by_project[project] += count
-        if number < _MOST_SESSIONS:
-            by_folder[project][instruction_folder(sessions(task)[source])] += count
-    return [
-        folder
-        for project, _ in by_project.most_common()
-        for folder in dict(by_folder[project].most_common()) or [project]
-    ]
+class CitedFolders:
+    """Finds the folders whose instructions bear on some evidence. It blocks."""
+
+    def __init__(self, tasks: Iterable[CutTask]) -> None:
+        self._tasks = {task.id: task for task in tasks}
+        self._sessions: dict[str, SessionLabels] = {}
+
+    def of(self, evidence: Iterable[Evidence]) -> list[str]:
+        """The most cited come first."""
+        cited = Counter((item.project, item.source, item.task) for item in evidence)
+        by_project: Counter[str] = Counter()
+        by_folder: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for number, ((project, source, task), count) in enumerate(cited.most_common()):
+            by_project[project] += count
+            if number < _MOST_SESSIONS:
+                by_folder[project][instruction_folder(self._session(source, task))] += count
+        return [
+            folder
+            for project, _ in by_project.most_common()
+            for folder in dict(by_folder[project].most_common()) or [project]
+        ]
+
+    def _session(self, source: str, task: str) -> SessionLabels:
+        if source not in self._sessions:
+            for listed in self._tasks[task].labels():
+                self._sessions[listed["source"]] = {**listed, "labels": []}
+        return self._sessions[source]

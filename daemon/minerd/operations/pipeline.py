@@ -1,6 +1,6 @@
 """The work that the daemon does for a run, in order: the cut, the tasks, and publishing."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,7 @@ from minerd.runs import cuts
 from minerd.runs.record import RunRecord
 from minerd.runs.run import Run
 from minerd.tasks.board import Board
+from minerd.tasks.rounds import LastStep
 from minerd.tasks.task import Brief
 from minerd_protocol.errors import SourceChanged, WrongState
 from minerd_protocol.run import Estimate, Usage
@@ -101,7 +102,7 @@ async def board(services: Services, run: Run, caller: Caller, *, reload: bool = 
     return run.board
 
 
-async def publish(services: Services, run: Run, board: Board, *first: Callable[[], object]) -> None:
+async def publish(services: Services, run: Run, board: Board, *first: LastStep) -> None:
     """The worker does `first` beforehand."""
     homes = [board.cut.folder.parent.parent]
     environment = git_environment(board.brief.environment) | folder_settings(
@@ -173,5 +174,5 @@ class _RunAtWork:
         if self._run.record.state == "analyzing":
             await self._run.save("analysed")
 
-    async def publish(self, *first: Callable[[], object]) -> None:
+    async def publish(self, *first: LastStep) -> None:
         await publish(self._services, self._run, self.board, *first)

@@ -1,6 +1,6 @@
 """What a worker does with a run's results: publishes them, marks them, compares them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
@@ -22,7 +22,7 @@ from minerd.publish.summary import SUMMARY, write_summary
 from minerd.runs.cuts import cut_home, earlier_snapshot, load_cut, run_facts
 from minerd.runs.record import RunRecord
 from minerd.tasks import tracing
-from minerd.tasks.rounds import MergedFindings
+from minerd.tasks.rounds import LastStep, MergedFindings
 from minerd_protocol._remedies import THE_RUN, by_host, command, option, remedy
 from minerd_protocol._wording.formats import plural
 from minerd_protocol.errors import FindingNotFound, InvalidParams, NoSplit, RunDamaged
@@ -73,12 +73,13 @@ class RunHandle:
         return reference.strip().upper()
 
 
-def publish(handle: RunHandle, first: Iterable[Callable[[], object]] = ()) -> dict[str, str]:
+def publish(handle: RunHandle, first: Iterable[LastStep] = ()) -> dict[str, str]:
     """Returns the digests for `run.json`."""
+    analysed = None
     for step in first:
-        step()
+        analysed = step() or analysed
     facts = handle.facts()
-    merged = MergedFindings.after_all_rounds(facts.run, facts.cut)
+    merged = MergedFindings.after_all_rounds(facts.run, facts.cut, analysed)
     cycles = CutCycles(facts.cut)
     files = RuleFiles((each.listed for each in cycles.sessions.values()), handle.environment)
     published = Published.of(merged, facts.zone, files)

@@ -12,7 +12,6 @@ from pydantic import TypeAdapter, ValidationError
 from minerd.base import disk
 from minerd.base.caller import Caller
 from minerd.base.exceptions import as_error
-from minerd.base.logs import log
 from minerd.runs.folder import LOCK, SELECTION
 from minerd.runs.record import RECORD, RunRecord
 from minerd_protocol._remedies import command, remedy
@@ -39,6 +38,8 @@ class Workdirs:
         except FileNotFoundError:
             pass
         except (OSError, ValidationError):
+            from minerd.base.logs import log  # It would slow every worker that looks for a run.
+
             log.warning("workdirs.unreadable")
 
     def suggestion(self, default: Path) -> tuple[Path, list[str]]:

@@ -8,7 +8,7 @@ from minerd.cut.finished import Cut
 from minerd.cut.tokens import estimate_tokens
 from minerd.findings.finding import Finding
 from minerd.findings.instruction_files import rules_in_force
-from minerd.findings.instruction_folders import cited_folders
+from minerd.findings.instruction_folders import CitedFolders
 from minerd.findings.ranking import ranked
 from minerd.tasks import synthesis_input
 from minerd.tasks.rounds import Round
@@ -39,7 +39,7 @@ def next_round(
     given = sum(map(len, previous.tasks.values())) if previous else None
     stalled = given is not None and len(findings) > given * 4 / 5
     if stalled or len(_batches(in_order, costs, most, room)) == 1:
-        folders = cited_folders(cut.tasks, (item for f in findings.values() for item in f.counted))
+        folders = CitedFolders(cut.tasks).of(item for f in findings.values() for item in f.counted)
         # The rules get what the findings leave, and up to a quarter even if that costs findings.
         share = (
             max(room // 4, room - synthesis_input.most_tokens(findings, room))

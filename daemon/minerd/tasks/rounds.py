@@ -1,7 +1,7 @@
 """The rounds of synthesis: what each was given, and the findings that are left after it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -139,8 +139,11 @@ class MergedFindings:
         return merged
 
     @classmethod
-    def after_all_rounds(cls, run: Path, cut: Cut) -> "MergedFindings":
-        merged = cls.after_analysis(run, (task.id for task in cut.tasks))
+    def after_all_rounds(
+        cls, run: Path, cut: Cut, analysed: "MergedFindings | None" = None
+    ) -> "MergedFindings":
+        """`analysed` spares reading the analyses of `cut.tasks` again."""
+        merged = analysed or cls.after_analysis(run, (task.id for task in cut.tasks))
         for finished in planned_rounds(run):
             merged = merged.after(run, finished)
         if planned := failures_round(run):
@@ -177,6 +180,10 @@ class MergedFindings:
             if finished.rules and accepted.revision > 1:
                 merged.order = list(dict.fromkeys(became.values()))
         return merged
+
+
+# A worker does it before it publishes. If it has read the analyses, it hands them on.
+LastStep = Callable[[], MergedFindings | None]
 
 
 def _renamed(answer: str, became: Mapping[str, str]) -> str:

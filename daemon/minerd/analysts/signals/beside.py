@@ -1,6 +1,5 @@
 """Adds the failures that the signals find, at no cost, to a run whose analyst saw only prompts."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -12,11 +11,11 @@ from minerd.cut.finished import CutTask
 from minerd.harnesses.places import folder_settings
 from minerd.processes.pool import Pool
 from minerd.tasks.board import Board
-from minerd.tasks.rounds import FAILURES_TASK
+from minerd.tasks.rounds import FAILURES_TASK, LastStep
 from minerd_protocol._wording.goals import STANDING_GOAL
 
 
-async def find_failures(board: Board, pool: Pool) -> list[Callable[[], object]]:
+async def find_failures(board: Board, pool: Pool) -> list[LastStep]:
     """Returns what is left for the worker that publishes. Another goal did not ask for them."""
     wide = board.cut.wide_tasks
     if not wide or board.brief.goal not in (None, STANDING_GOAL):
@@ -35,7 +34,7 @@ async def find_failures(board: Board, pool: Pool) -> list[Callable[[], object]]:
     return [last_round(board, jobs.SignalsJob(board.run, wide, failures_only=True))]
 
 
-def last_round(board: Board, job: jobs.SignalsJob) -> Callable[[], object]:
+def last_round(board: Board, job: jobs.SignalsJob) -> LastStep:
     """The worker gets no more of the caller's environment than it needs to read the rules."""
     environment = board.brief.environment
     needed = git_environment(environment) | folder_settings(environment)

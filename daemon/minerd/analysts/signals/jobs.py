@@ -17,6 +17,7 @@ from minerd.findings.finding import Draft, Finding, Pointers
 from minerd.findings.kinds import CORRECTION
 from minerd.findings.markdown import as_written, write_analysis
 from minerd.tasks.outputs import Accepted, Output, commit
+from minerd.tasks.rounds import MergedFindings
 from minerd_protocol.errors import OutputRefused
 
 NAME: Final = "signals"
@@ -138,7 +139,9 @@ def _withdraw_misquotes(draft: Draft, snippet: Snippet) -> int:
     return len(cited) - len(draft.citations)
 
 
-def synthesise(job: SignalsJob) -> None:
+def synthesise(job: SignalsJob) -> MergedFindings | None:
+    """Returns the analyses, unless they are the wide tasks'."""
     from minerd.analysts.signals.last_round import merge_all
 
-    merge_all(job.run, job.tasks, job.environment, failures_only=job.failures_only)
+    analysed = merge_all(job.run, job.tasks, job.environment, failures_only=job.failures_only)
+    return None if job.failures_only else analysed

@@ -12,7 +12,7 @@ from minerd.analysts.signals.jobs import NAME
 from minerd.cut.finished import CutTask
 from minerd.findings.finding import Finding, Merge, Synthesis
 from minerd.findings.instruction_files import Rules, rules_in_force
-from minerd.findings.instruction_folders import cited_folders
+from minerd.findings.instruction_folders import CitedFolders
 from minerd.findings.markdown import as_written, write_synthesis
 from minerd.findings.merge_checks import check_merges
 from minerd.findings.ranking import ranked
@@ -28,7 +28,8 @@ def merge_all(
     environment: Mapping[str, str],
     *,
     failures_only: bool,
-) -> None:
+) -> MergedFindings:
+    """Returns the analyses, as it read them."""
     analysed = MergedFindings.after_analysis(run, (task.id for task in tasks))
     inputs = analysed.findings
     synthesis = _merge(analysed, tasks)
@@ -46,6 +47,7 @@ def merge_all(
     accepted = Accepted(output.next_attempt(), NAME, "proven", planned.digests(inputs))
     accepted.synthesis = check_merges(synthesis, inputs, rules, [])
     commit(output, text, accepted)
+    return analysed
 
 
 def _merge(analysed: MergedFindings, tasks: Sequence[CutTask]) -> Synthesis:
@@ -69,7 +71,7 @@ def _mark_rules_in_force(
     environment: Mapping[str, str],
 ) -> Rules:
     """Returns only the lines that were matched, since the run keeps a copy of them."""
-    matched = Rules()
+    matched, folders = Rules(), CitedFolders(tasks)
     by_projects: dict[tuple[str, ...], list[tuple[Merge, Finding]]] = {}
     for merge, finding in zip(merges, findings, strict=True):
         if merge.proposal and not merge.skill:
@@ -77,7 +79,7 @@ def _mark_rules_in_force(
     # A rule of one project does not hold in another.
     for proposing in by_projects.values():
         evidence = (item for _, finding in proposing for item in finding.counted)
-        rules = rules_in_force(cited_folders(tasks, evidence), environment, _TOKENS_OF_RULES)
+        rules = rules_in_force(folders.of(evidence), environment, _TOKENS_OF_RULES)
         in_force = RulesInForce(rules)
         for merge, _ in proposing:
             if label := in_force.label_of(merge.proposal or ""):
