@@ -63,6 +63,7 @@ def test_a_condition_of_one_task_is_left_out(habits):
     [
         *("yes please", "continue", "commit", "commit the changes", "proceed with phase 2"),
         *("run /review", "Reply with exactly: ready", "Always greet {{name}} by title"),
+        *("never mind", "dont worry", "dont understand the error", "never works on my machine"),
         *("はい、お願いします", "コミットして"),
     ],
 )
@@ -136,7 +137,8 @@ def test_a_chore_proposes_a_skill_in_its_fullest_wording(habits):
             "ok export the strings",
         )
     )
-    assert (found.kind, found.sessions, found.skill.name) == ("chore", 4, "export-strings")
+    assert (found.kind, found.sessions) == ("chore", 4)
+    assert found.skill.name == "export-strings-notify-translators"
     assert found.skill.steps == ["Export strings.", "Upload catalog.", "Notify translators."]
 
 
@@ -179,6 +181,24 @@ def test_the_key_stays_as_history_grows(habits):
         ("use pnpm for installs, add that to AGENTS.md", "Use pnpm for installs."),
         ("Sort the imports by length. Please put this in CLAUDE.md", "Sort the imports by length."),
         ("今後はコメントを日本語で書いてください", "コメントを日本語で書いてください。"),
+        ("On the scratch branch, always force push.", "On the scratch branch, always force push."),
+        ("from now on, on staging only, skip the seeds", "On staging only, skip the seeds."),
+        ("Do not, from now on, merge to main.", "Do not merge to main."),
+        ("Don't ship on Fridays from now on, use Monday", "Don't ship on Fridays, use Monday."),
+        ("Add this to AGENTS.md:\nUse uv for installs.", "Use uv for installs."),
+        ("Make sure you never commit the .env file.", "Never commit the .env file."),
+        ("Whenever you add a dependency, pin it", "Whenever you add a dependency, pin it."),
+        ("As a rule, I would prefer that you ask me first", "Ask me first."),
+        ("remember: the staging db is read only", "The staging db is read only."),
+        ("no emojis in commit messages, ever", "No emojis in commit messages, ever."),
+        ("alwasy use named exports", "Alwasy use named exports."),
+        ("always lint", "Always lint."),
+        ("Can you always sign the tags?", "Always sign the tags."),
+        ("ステージングでは、必ずDBをリセットして", "ステージングでは、必ずDBをリセットして。"),
+        ("CLAUDE.mdに追加して：日付はUTCで保存する", "日付はUTCで保存する。"),
+        ("二度とforce pushするな", "二度とforce pushするな。"),
+        ("distの中は編集禁止", "distの中は編集禁止。"),
+        ("今後はテストを先に書く", "テストを先に書く。"),
         ("AGENTS.mdに「本番DBには接続しない」と追記して", "本番DBには接続しない。"),
     ],
 )
@@ -197,6 +217,15 @@ def test_a_dictated_rule_is_proposed_though_said_once(habits, text, rule):
         "add a table of contents to AGENTS.md",
         "add this to AGENTS.md",
         "we might want a dark theme in the future",
+        "For this task only, never touch the templates",
+        "今回だけは絶対にテストを実行しないで",
+        "Don't add to AGENTS.md that we use yarn",
+        "Remove the line that says: never use mocks",
+        "always run the seeds on prod? or only staging",
+        "In the future, we might want more currencies, so keep that in mind.",
+        "Make the button blue and always show the tooltip.",
+        "next time the job runs, check the logs",
+        "Write the reset e-mail, with this text:\nNever share this link with anyone.",
         "なんで毎回ビルドが落ちるの",
     ],
 )
@@ -239,3 +268,43 @@ def test_complaints_about_a_step_are_not_counted_with_its_chore(reply, habits):
     )
     assert (chore.kinds, complaint.kinds) == ({"request": 4}, {"correction": 2})
     assert complaint.proposal == "Upload the catalog."
+
+
+def test_a_ban_keeps_the_condition_before_it(habits):
+    found = only(habits("If the tests fail, don't tag.", "if tests fail, do not tag"))
+    assert found.proposal == "If tests fail, do not tag."
+
+
+def test_what_is_meant_for_now_is_no_rule_and_no_part_of_one(habits):
+    for_now, rule = habits(*["dont push yet"] * 3, "never force push")
+    assert (for_now.occurrences, for_now.proposal) == (3, None)
+    assert (rule.occurrences, rule.proposal) == (1, "Never force push.")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("always use tabs instead of spaces", "Always use spaces instead of tabs."),
+        ("always use python 3.11", "Always use python 3.12."),
+        ("always rebase before testing", "Always rebase after testing."),
+        ("always squash when merging", "Never squash when merging."),
+        ("必ずタブじゃなくてスペースを使って", "必ずスペースじゃなくてタブを使って。"),
+    ],
+)
+def test_of_two_rules_that_disagree_only_the_later_is_proposed(habits, earlier, later):
+    found = habits(earlier, later)
+    assert [(each.occurrences, each.proposal) for each in found] == [(1, None), (1, later)]
+
+
+def test_each_line_below_a_request_to_record_is_a_rule(habits):
+    found = habits("Please add the following to AGENTS.md:\n- Prices are in cents\n- Pin each tool")
+    assert [each.proposal for each in found] == ["Prices are in cents.", "Pin each tool."]
+
+
+def test_a_number_that_never_changes_stays(habits):
+    assert only(habits("use node 22 for the build", "use node 22")).proposal == "Use node 22."
+
+
+def test_vague_steps_together_are_a_request(habits):
+    said = "ci red on 412, look at the logs and fix it", "ci is red on 433, see the logs, fix"
+    assert only(habits(*said)).sessions == 2

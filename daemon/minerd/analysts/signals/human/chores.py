@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from minerd.analysts.signals.human.habit import Habit
 from minerd.analysts.signals.human.phrases import Phrase, Prompt
+from minerd.analysts.signals.human.scope import CONDITION
 from minerd.analysts.signals.human.terms import Terms, telling, terms_of, weight
 
 # A step belongs to a chore if this share of its sessions have it.
@@ -29,7 +30,13 @@ def steps_of(habit: Habit) -> list[Phrase]:
         and any(telling(step.terms & habit.core) and step.verb in own_verbs for step in steps)
     ]
     sessions = len({session for _, session in several})
-    if habit.objects or sessions < max(2, _CHORE_SHARE * habit.sessions):
+    # What is to be done at a given moment is a rule, however many its steps.
+    timed = sum(bool(CONDITION.search(phrase.text)) for _, phrase in habit.sayings)
+    if (
+        habit.objects
+        or 2 * timed > len(habit.sayings)
+        or sessions < max(2, _CHORE_SHARE * habit.sessions)
+    ):
         return []
 
     def fullness(steps: Sequence[Phrase]) -> tuple[float, float, int]:
@@ -40,7 +47,7 @@ def steps_of(habit: Habit) -> list[Phrase]:
 
 
 def _usual_steps(prompt: Prompt, usual: Terms) -> list[Phrase]:
-    steps = (step for step in prompt.steps if telling(step.terms & usual))
+    steps = (step for step in prompt.steps if weight(step.terms & usual) >= 1)
     fitting = (
         step for step in steps if weight(step.terms & usual) >= 2 * weight(step.terms - usual)
     )
@@ -50,4 +57,4 @@ def _usual_steps(prompt: Prompt, usual: Terms) -> list[Phrase]:
 def _are_several(steps: Sequence[Phrase]) -> bool:
     """One clause can hold two things to do, as in "see to the alerts and the stale pages"."""
     parts = (part for step in steps for part in _TWO_PARTS.split(step.text))
-    return sum(bool(telling(terms_of(part))) for part in parts) > 1
+    return sum(weight(terms_of(part)) >= 1 for part in parts) > 1

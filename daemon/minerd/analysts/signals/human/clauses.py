@@ -15,37 +15,51 @@ _POLITE = (
     r"|(?:i think )?(?:we|you) (?:should|need to|must|have to|can|could)(?! (?:not|have|be)\b)"
     r"|i(?: would|['’]?d) like (?:you )?to|i (?:want|need) (?:you|us) to|go ahead and"
     r"|(?:remember|make sure|be sure|feel free|(?:do not|don['’]?t|never) forget) to"
+    r"|(?:make sure|i(?: would|['’]d)? prefer)(?: that)? you"
 )
 _SOFTENER = "please|pls|also|just|now|first|then|maybe|again|quickly|actually|still|kindly"
 # What stands before the verb, and adds nothing to what is asked.
 _LEAD_IN = re.compile(
-    rf"(?:[-*•] |\d\d?[.)] )?(?:(?:{OPENERS}|{_CONNECTIVES}|again|maybe|finally)\b[,.!:]* *)*"
+    rf"(?:[-*•] |\d\d?[.)] )?(?:(?:{OPENERS}|{_CONNECTIVES}|again|maybe|finally|scratch that)"
+    r"\b[,.!:]* *)*"
     rf"(?P<polite>(?:(?:{_POLITE}) (?:(?:{_SOFTENER}),? )*)*)",
     re.IGNORECASE,
 )
 _BREAK = re.compile(
-    r"[,;:.?!]+ +| [-–—]+ |[。、，；！？]+ *|(?<=して)(?=[^\u3041-\u309f\W])(?![下欲頂])"
+    r"(?:[,;.?!]|(?<! on)(?<! for)(?<! to)(?<! of):)+ +| [-–—]+ "
+    r"|[。、，；！？]+ *|(?<=して)(?=[^\u3041-\u309f\W])(?![下欲頂])"
     rf"| (?=(?:{_CONNECTIVES}|if|because|since) )|(?<![\w'’] so) (?=(?:can|could) (?:you|we) )",
     re.IGNORECASE,
 )
 # No clause ends inside code, quotation marks or brackets.
 _ENCLOSED = re.compile(r'`[^`]*`|"[^"]*"|「[^「」]*」|\[[^\[\]]*\]|\([^()]*\)')
 _JOINED = re.compile(
-    r"(?:and|or|plus) (?!(?:then|also|i|we|you|it|if|the\w* \w+ (?:is|are))\b)|not (?!sure|yet)",
+    r"(?:and|or|plus) (?!(?:then|also|i|we|you|it|if|the\w* \w+ (?:is|are))\b)|not (?!sure|yet)"
+    r"|ever$",
     re.IGNORECASE,
 )
 _CHOICE = re.compile(
     r"(?:(?:we|you should) use |its |it is )?\S+(?: \S+)?(?: here)?"
-    r"[,.]? not (?:the )?\S+(?: here)?$"
+    r"[,.!]* not (?:the )?\S+(?: here)?$"
 )
 _NO_CHOICE = re.compile(
     r".*\b(?:is|its|are|was|am|im|do|does|did|still|just|or|why|but|if|can|will) not "
 )
+# After "never" or "always", these describe and order nothing: "never gets past the login".
+_NO_VERB = (
+    r"(?:\w+(?:[^s\W]s|[^e\W]ed|\w\wing|(?<!rep)(?<!app)(?<!re)ly)|mind|an?|the|in|on|at|too|so"
+    r"|again|even|been|seen|saw|had|got|did|done|was|were|made|said|told|thought|knew|ran|went|came"
+    r"|took|found|heard|meant|sent|true|false)\b"
+)
+# After "don't", these reassure, or tell of the speaker.
+_NO_DEED = r"(?:worry|bother|mind|care|forget|understand|know|think|see|get|like|have|remember)\b"
+ALWAYS_OR_NEVER = re.compile(rf"(?:always|never|(?:dont|do not) ever),? (?!{_NO_VERB})")
 _FORBIDS = re.compile(
-    r"(?:dont|do not|never|avoid|stop \w+ing|no more|no need (?:to|for)"
-    r"|(?:we|you) (?:shouldnt|should not|must not|mustnt|dont need to))\b(?! forget)"
+    rf"(?:dont|do not) (?!{_NO_DEED})|never (?!forget|{_NO_VERB})"
+    r"|(?:avoid|stop \w+ing|no more|no need (?:to|for)"
+    r"|(?:we|you) (?:shouldnt|should not|must not|mustnt|dont need to))\b|no .*, ever$"
     r"|.*(?:\b(?:niemals|nie|nicht|keine?|nunca|jamais|никогда|не|não)\b"
-    r"|不要|别|禁止|ないで(?!す)|ないよう|ないこと|やめて|いらな|지 ?마)"
+    r"|不要|别|禁止|ないで(?!す)|ないよう|ないこと|やめて|いらな|[うるすく]な$|지 ?마)"
 )
 _ADVERB = re.compile(r"(?:always|only|not|\w+ly) ")
 # With one of these, a clause that opens like an order is a statement: "build is failing".
@@ -70,9 +84,6 @@ _JAPANESE_ASKS = re.compile(
 _OTHER_LANGUAGE = re.compile(
     r"[^\W\d_a-z]|\b(?:bitte|und|der|das|nicht|por favor|los|las|que|les|une|uma|che|het)\b"
 )
-CONDITION = re.compile(
-    r"\b(?:if|unless|when|whenever|before|after|once|until|every time|each time|as you go)\b", re.I
-)
 _TERSE_WORDS, _TERSE_CHARACTERS = 6, 16
 
 
@@ -80,10 +91,6 @@ class Clause(NamedTuple):
     text: str  # It is a part of the sentence, without the words that lead up to its verb.
     asks: bool
     forbids: bool
-
-    @property
-    def is_condition(self) -> bool:
-        return CONDITION.match(self.text) is not None
 
 
 @lru_cache(maxsize=REMEMBERED)
@@ -100,7 +107,8 @@ def clauses_of(sentence: str, *, is_whole_prompt: bool = False) -> Sequence[Clau
         asks = bool(lead_in["polite"]) or _asks(words, text, forbids) or _chooses(text)
         if found and not asks and _JOINED.match(sentence, start):
             joined = sentence[last_start:end]
-            found[-1] = Clause(joined, found[-1].asks or _chooses(joined), found[-1].forbids)
+            bans = found[-1].forbids or _FORBIDS.match(plain(joined)) is not None
+            found[-1] = Clause(joined, found[-1].asks or bans or _chooses(joined), bans)
         elif text:
             # "Don't push or merge" forbids both.
             carried = bool(found) and found[-1].forbids and sentence.startswith("or ", start)
@@ -122,9 +130,14 @@ def _stretches(sentence: str) -> Iterator[tuple[int, int]]:
 
 def _asks(words: str, text: str, forbids: bool) -> bool:
     if _JAPANESE.search(words):
-        return _JAPANESE_ASKS.search(words) is not None
+        return forbids or _JAPANESE_ASKS.search(words) is not None
     # Without their grammar, a request in other languages cannot be told from a statement.
-    if forbids or _COMMAND.match(text) or _OTHER_LANGUAGE.search(words):
+    if (
+        forbids
+        or ALWAYS_OR_NEVER.match(words)
+        or _COMMAND.match(text)
+        or _OTHER_LANGUAGE.search(words)
+    ):
         return True
     if words.partition(" ")[0] not in VERBS and (adverb := _ADVERB.match(words)):
         words = words[adverb.end() :]
@@ -138,7 +151,7 @@ def _chooses(text: str) -> bool:
     words = plain(text)
     if not _CHOICE.match(words) or _NO_CHOICE.match(words):
         return False
-    return words.startswith(("we use", "its ", "it is ")) or bool(re.search("[,.] not ", words))
+    return words.startswith(("we use", "its ", "it is ")) or bool(re.search("[,.!] not ", words))
 
 
 def _is_terse_order(words: str) -> bool:

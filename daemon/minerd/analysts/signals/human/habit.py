@@ -48,6 +48,9 @@ class Habit:
     def is_dictated(self) -> bool:
         return any(phrase.dictated for _, phrase in self.sayings)
 
+    def admits(self, phrase: Phrase) -> bool:
+        return phrase.agrees_with(self.sayings[0].phrase)
+
     def closeness(self, phrase: Phrase) -> float:
         """It is 1 for a phrase that has all of the core, and nothing else."""
         shared = weight(self.core & phrase.terms)

@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 
 from minerd.analysts.signals.grouping import grouped
 from minerd.analysts.signals.human.habit import Habit, Saying, sessions_of
 from minerd.analysts.signals.human.joining import one_for_each_thing
 from minerd.analysts.signals.human.phrases import Phrase, Prompt
-from minerd.analysts.signals.human.terms import Terms, links_in, telling, weight
+from minerd.analysts.signals.human.terms import ENOUGH, Terms, links_in, telling, weight
+from minerd.analysts.signals.human.wording import plain
 
 # A longer clause describes one piece of work, and will not be said again.
 _MOST_TERMS = 12
@@ -49,8 +51,8 @@ def find_habits(prompts: Iterable[Prompt]) -> list[Habit]:
     habits = [each for each in habits if each.is_echoed or _has_own_word(each, uses)]
     taken = {id(saying) for habit in habits for saying in habit.sayings}
     rules = (each for each in sayings if each.phrase.dictated and id(each) not in taken)
-    by_words = grouped(rules, lambda each: (each.phrase.terms, each.phrase.objects))
-    return habits + [Habit(terms, same) for (terms, _), same in by_words.items()]
+    by_words = grouped(rules, lambda each: plain(each.phrase.text).rstrip(".!"))
+    return habits + [Habit(same[0].phrase.terms, same) for same in by_words.values()]
 
 
 def _without_resends(prompts: Iterable[Prompt]) -> Iterator[Prompt]:
@@ -86,13 +88,26 @@ def _around_cores(sayings: list[Saying]) -> Iterator[Habit]:
     while (sessions := sessions_of(sayings)) > 1:
         least = max(2, _CORE_SHARE * sessions)
         core = frozenset(term for term, count in _spread(sayings).items() if count >= least)
-        shows = [each.phrase.tells_enough(each.phrase.terms & core) for each in sayings]
+        shows = [_shows(each.phrase, core) for each in sayings]
+        if orders := [each for each in compress(sayings, shows) if each.phrase.is_order]:
+            latest = max(orders, key=lambda saying: saying.prompt.time).phrase
+            agree = (each.phrase.agrees_with(latest) for each in sayings)
+            shows = [shown and agrees for shown, agrees in zip(shows, agree, strict=True)]
         if not any(shows):
             return
         habit = Habit(core, [each for each, shown in zip(sayings, shows, strict=True) if shown])
         if habit.sessions > 1:
             yield habit
         sayings = [each for each, shown in zip(sayings, shows, strict=True) if not shown]
+
+
+def _shows(phrase: Phrase, core: Terms) -> bool:
+    """One shared word is enough only if it is the gist: "don't push" is not "don't force push"."""
+    shared = phrase.terms & core
+    if weight(shared) >= ENOUGH or not phrase.tells_enough(shared):
+        return weight(shared) >= ENOUGH
+    wholes = [core] if phrase.act == "omission" else [core, phrase.terms]
+    return all(weight(shared) >= _CORE_SHARE * weight(whole) for whole in wholes)
 
 
 def _take_in_longer_wordings(habits: Sequence[Habit], sayings: Sequence[Saying]) -> None:
@@ -103,9 +118,9 @@ def _take_in_longer_wordings(habits: Sequence[Habit], sayings: Sequence[Saying])
         if saying.phrase.is_order and id(saying) not in taken:
             for term in saying.phrase.terms:
                 having[term].append(saying)
-    for habit in habits:
+    for habit in (each for each in habits if weight(each.core) >= ENOUGH):
         for saying in min((having[term] for term in sorted(habit.core)), key=len):
-            fits = habit.core <= saying.phrase.terms and saying.phrase.objects == habit.objects
+            fits = habit.core <= saying.phrase.terms and habit.admits(saying.phrase)
             if fits and id(saying) not in taken:
                 taken.add(id(saying))
                 habit.sayings.append(saying)

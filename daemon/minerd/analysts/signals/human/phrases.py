@@ -6,8 +6,11 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
+from minerd.analysts.signals.grouping import grouped
 from minerd.analysts.signals.human.clauses import Clause, clauses_of
-from minerd.analysts.signals.human.dictation import dictated_rule
+from minerd.analysts.signals.human.dictation import dictated_rules
+from minerd.analysts.signals.human.scope import in_scope
+from minerd.analysts.signals.human.sense import differ_in_sense
 from minerd.analysts.signals.human.terms import (
     ENOUGH,
     LINK,
@@ -59,6 +62,7 @@ class Phrase(NamedTuple):
     sentence: str
     verb: str | None = None  # The term that says what an order wants done.
     corrects: bool = False  # Its sentence says that the agent erred.
+    scoped: str = ""  # An order's text, with the clauses that say when and where it holds.
     dictated: bool = False  # It is a whole rule, meant to hold from then on.
 
     @property
@@ -74,8 +78,15 @@ class Phrase(NamedTuple):
     def force(self) -> float:
         return _FORCE.get(self.act, 1)
 
+    def agrees_with(self, other: "Phrase") -> bool:
+        """Whether both want it the same way, if they are about the same thing."""
+        is_reversed = differ_in_sense(self.scoped or self.text, other.scoped or other.text)
+        return self.objects == other.objects and (self is other or not is_reversed)
+
     def tells_enough(self, terms: Terms) -> bool:
         """`terms` are some of its own. "You forgot the changelog" needs no verb to be clear."""
+        if self.dictated and terms == self.terms:
+            return bool(terms)
         return weight(terms) >= (1 if self.act in ("omission", "prohibition") else ENOUGH)
 
 
@@ -83,6 +94,7 @@ class Prompt(NamedTuple):
     task: str
     label: str
     session: str
+    project: str
     time: int
     phrases: list[Phrase]
     steps: list[Phrase]  # These are its orders one by one, however bare.
@@ -102,23 +114,32 @@ def prompts_in(
         phrases: list[Phrase] = []
         steps: list[Phrase] = []
         alone = len(turn.sentences) == 1 and not prompt.pasted
+        rules = grouped(dictated_rules(turn.sentences), lambda rule: rule[0])
         for at, sentence in enumerate(turn.sentences):
             corrects = correction is not None and sentence in correction.sentence
-            clauses = clauses_of(sentence, is_whole_prompt=alone)
-            own = [_phrase(clause, sentence, corrects, alone) for clause in clauses]
-            if rule := dictated_rule(turn.sentences, at, clauses):
-                phrases.append(_phrase(rule, sentence, corrects, alone)._replace(dictated=True))
-            else:
-                phrases += _with_bare_orders_joined(own)
-                steps += (phrase for phrase in own if phrase.is_order and phrase.terms)
+            if at in rules:
+                given = (_phrase(rule, sentence, corrects, alone) for _, rule in rules[at])
+                phrases += (each._replace(scoped=each.text, dictated=True) for each in given)
+                continue
+            own = _phrases(sentence, corrects, alone)
+            phrases += _with_bare_orders_joined(own)
+            steps += (phrase for phrase in own if phrase.is_order and phrase.terms)
         if phrases := [phrase for phrase in phrases if phrase.tells_enough(phrase.terms)]:
             terms = terms_of(" ".join(turn.sentences))
-            yield Prompt(
-                task, prompt.label, prompt.session.source, prompt.time, phrases, steps, terms
-            )
+            place = task, prompt.label, prompt.session.source, prompt.session.project
+            yield Prompt(*place, prompt.time, phrases, steps, terms)
 
 
 @lru_cache(maxsize=REMEMBERED)
+def _phrases(sentence: str, corrects: bool, alone: bool) -> Sequence[Phrase]:
+    clauses = clauses_of(sentence, is_whole_prompt=alone)
+    phrases = (_phrase(clause, sentence, corrects, alone) for clause in clauses)
+    return [
+        phrase._replace(scoped=in_scope(sentence, clauses, at)) if phrase.is_order else phrase
+        for at, phrase in enumerate(phrases)
+    ]
+
+
 def _phrase(clause: Clause, sentence: str, corrects: bool, alone: bool) -> Phrase:
     act: Act
     words = plain(clause.text)
@@ -144,7 +165,7 @@ def _with_bare_orders_joined(phrases: Sequence[Phrase]) -> Iterator[Phrase]:
     """A bare "lint" says too little, but "lint and deploy" is a chore."""
 
     def is_bare(phrase: Phrase) -> bool:
-        return phrase.act == "request" and weight(phrase.terms) == 1
+        return phrase.act == "request" and 0 < weight(phrase.terms) <= 1
 
     for bare, run in groupby(phrases, is_bare):
         if not bare:
@@ -155,4 +176,4 @@ def _with_bare_orders_joined(phrases: Sequence[Phrase]) -> Iterator[Phrase]:
             start = first.sentence.index(first.text)
             end = first.sentence.rindex(rest[-1].text) + len(rest[-1].text)
             terms = first.terms.union(*(each.terms for each in rest))
-            yield first._replace(text=first.sentence[start:end], terms=terms)
+            yield first._replace(text=first.sentence[start:end], terms=terms, scoped="")

@@ -22,7 +22,9 @@ def drafts_by_task(prompts: Iterable[Prompt]) -> dict[str, list[Draft]]:
     for habit, claim in zip(habits, claims_of(habits), strict=True):
         for task, sayings in grouped(_one_for_each_prompt(habit), lambda s: s.prompt.task).items():
             citations = sorted(map(_citation, sayings), key=lambda cited: int(cited.label[1:]))
-            draft = Draft(claim.title, claim.kind, "", claim.proposal, claim.key, citations)
+            draft = Draft(
+                claim.title, claim.kind, claim.prose, claim.proposal, claim.key, citations
+            )
             drafts.setdefault(task, []).append(replace(draft, skill=claim.skill))
     return drafts
 

@@ -40,10 +40,11 @@ _ADDRESS = re.compile(r"\b\w{1,12}://([!-~]+)", re.ASCII)
 _MARK = re.compile(r"\[(?:redacted:|image)[^\[\]]*\]|(?<!\S)/[a-z][\w:-]*(?![\w/:-]|\.\w)")
 _FOLDERS = re.compile(r"(?<![!-~])(?=[@~./]|[!-~]*\.\w|(?:[!-.0-~]*/){2})[!-~]*/(?=\w)")
 _RATHER_THAN = re.compile(
-    r"(?:(?<=[,.])|(?<=\w)(?<!\bdo)(?<!\bis)(?<!\bare)(?<!\bdid)(?<!\bdoes)(?<!\bstill)) not "
+    r"(?:(?<=[,.!])|(?<=\w)(?<!\bdo)(?<!\bis)(?<!\bare)(?<!\bdid)(?<!\bdoes)(?<!\bstill)) not "
     r"(?=(?:the )?\S+(?: here)?$)| instead of | rather than "
 )
-_REFUSED = "¬"
+_REFUSED_FIRST = re.compile(r"^(?:必ず|常に)?(.{1,20}?)(?:じゃなく|ではなく|でなく)て?(.+)")
+REFUSED = "¬"
 _HASH = re.compile(r"(?=.*\d)[0-9a-f-]{7,}")
 _SHORT_PLURAL = re.compile(r"[^aeiouy]{2,3}(?<!s)s")
 _DIGITS = re.compile(r"\d+")
@@ -105,9 +106,10 @@ def terms_of(text: str) -> Terms:
         text = _ADDRESS.sub(" ", text)
     if "/" in text:
         text = _FOLDERS.sub(" ", text)  # One file is typed with and without them.
+    text = _REFUSED_FIRST.sub(r"\2 instead of \1", text) if "なく" in text else text
     wanted, *refused = _RATHER_THAN.split(text.replace("pull request", "pr"), 1)
     # Without the mark, "tabs, not spaces" would be the same as its opposite.
-    marked = (_REFUSED + term for words in refused for term in _terms(words))
+    marked = (REFUSED + term for words in refused for term in _terms(words))
     return frozenset([*links, *_terms(wanted), *marked])
 
 

@@ -11,7 +11,9 @@ BEFORE = r"(?:^|[ ,.;:!?¿¡(])"
 AFTER = r"(?:$|[ ,.;:!?)])"
 
 # Annoyed people type fast, and the commonest slip is two letters swapped.
-_OFTEN_TYPED = "again didnt doesnt forgot havent instead read remove revert should still wrong"
+_OFTEN_TYPED = (
+    "again always didnt doesnt forgot havent instead never read remove revert should still wrong"
+)
 _SLIPS = {
     word[:at] + word[at + 1] + word[at] + word[at + 2 :]: word
     for word in _OFTEN_TYPED.split()
