@@ -4,6 +4,7 @@ import pickle
 import sys
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -57,19 +58,26 @@ class Pool:
                 finally:
                     self.slots.release()
 
+        async def hand_out(worker: _Worker) -> J:
+            job = queue.popleft()
+            if not queue:
+                for wait in waiting:  # Nothing is left for them to wait for.
+                    wait.cancel()
+            await worker.send(function, job)
+            return job
+
         async def take_turn() -> None:
             async with child(_WORKER, self.child_marker) as process:
                 worker = _Worker(process)
                 turn_ends = anyio.current_time() + _TURN_SECONDS
-                while queue:
-                    job = queue.popleft()
-                    if not queue:
-                        for wait in waiting:  # Nothing is left for them to wait for.
-                            wait.cancel()
-                    await on_result(job, await worker.call(function, job))
+                begun = [await hand_out(worker)] if queue else []
+                while begun:
+                    result = await worker.receive()
                     others_wait = self.slots.statistics().tasks_waiting > len(waiting)
-                    if others_wait and anyio.current_time() > turn_ends:
-                        return
+                    # The worker goes on while its result is stored.
+                    if queue and not (others_wait and anyio.current_time() > turn_ends):
+                        begun.append(await hand_out(worker))
+                    await on_result(begun.pop(0), result)
 
         await run_side_by_side(min(self.size, len(queue)), lane)
 
@@ -92,9 +100,13 @@ class _Worker:
         self._requests = process.stdin
         self._replies = BufferedByteReceiveStream(process.stdout)
 
-    async def call(self, function: Callable[[Any], Any], job: object) -> Any:
-        try:
+    async def send(self, function: Callable[[Any], Any], job: object) -> None:
+        # If the worker is gone, `receive` says how it ended.
+        with suppress(anyio.BrokenResourceError, ConnectionError):
             await self._requests.send(await run_sync(frames.encode, (function, job)))
+
+    async def receive(self) -> Any:
+        try:
             (length,) = frames.HEADER.unpack(await self._replies.receive_exactly(8))
             reply = await self._replies.receive_exactly(length)
         except (anyio.IncompleteRead, anyio.BrokenResourceError, ConnectionError):
