@@ -114,7 +114,7 @@ def _row(passage: Passage) -> LabelRow:
 
 
 def _passage(row: LabelRow, session: SessionRef, text: str) -> Passage:
-    return Passage(
+    passage = Passage(
         text=text,
         session=session,
         label=row["label"],
@@ -124,23 +124,25 @@ def _passage(row: LabelRow, session: SessionRef, text: str) -> Passage:
         line=row["line"],
         cycle=row["cycle"],
         time=row["time"],
-        abandoned=row.get("abandoned", False),
-        model=row.get("model"),
-        tool=row.get("tool"),
-        action=row.get("action"),
-        target=row.get("target"),
-        outcome=row.get("outcome"),
-        exit_code=row.get("exitCode"),
-        call_entry=row.get("callEntry"),
-        revises=row.get("revises", False),
-        follows=row.get("follows"),
-        before=row.get("before"),
-        continued=row.get("continued", False),
-        command=row.get("command"),
-        arguments=row.get("arguments"),
-        waits=row.get("waits", False),
-        images=row.get("images") or 0,
-        spans=row.get("spans"),
-        partial=row.get("partial", False),
-        pasted=row.get("pasted"),
     )
+    # As keywords, so many fields would take half as long again.
+    passage.abandoned = row.get("abandoned", False)
+    passage.model = row.get("model")
+    passage.tool = row.get("tool")
+    passage.action = row.get("action")
+    passage.target = row.get("target")
+    passage.outcome = row.get("outcome")
+    passage.exit_code = row.get("exitCode")
+    passage.call_entry = row.get("callEntry")
+    passage.revises = row.get("revises", False)
+    passage.follows = row.get("follows")
+    passage.before = row.get("before")
+    passage.continued = row.get("continued", False)
+    passage.command = row.get("command")
+    passage.arguments = row.get("arguments")
+    passage.waits = row.get("waits", False)
+    passage.images = row.get("images") or 0
+    passage.spans = row.get("spans")
+    passage.partial = row.get("partial", False)
+    passage.pasted = row.get("pasted")
+    return passage
