@@ -308,3 +308,18 @@ def test_a_number_that_never_changes_stays(habits):
 def test_vague_steps_together_are_a_request(habits):
     said = "ci red on 412, look at the logs and fix it", "ci is red on 433, see the logs, fix"
     assert only(habits(*said)).sessions == 2
+
+
+def test_a_mistyped_word_counts_as_the_one_that_was_meant(habits):
+    found = only(
+        habits("don't mock the database", "dont mock the databse", "do not mock the database")
+    )
+    assert (found.sessions, found.proposal) == (3, "Do not mock the database.")
+
+
+def test_a_saved_prompt_gives_no_rules(habits):
+    saved = (
+        "Audit the diff below for security problems.\nList each problem with its severity.\n"
+        "Return your answer as a table.\nDo not modify any source files.\nBranch: "
+    )
+    assert habits(saved + "login", saved + "export") == []

@@ -22,7 +22,7 @@ def steps_of(habit: Habit) -> list[Phrase]:
     used = {(term, each.session) for each in prompts for step in each.steps for term in step.terms}
     least = max(2, _STEP_SHARE * habit.sessions)
     usual = frozenset(term for term, count in Counter(t for t, _ in used).items() if count >= least)
-    own_verbs = habit.verbs
+    own_verbs = {None, *habit.core}
     several = [
         (steps, prompt.session)
         for prompt in prompts

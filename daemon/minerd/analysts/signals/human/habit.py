@@ -14,6 +14,7 @@ from minerd.analysts.signals.human.terms import Terms, links_in, weight
 _OTHER_VERB = 0.75
 # So close to the core must a wording come to be the same thing said again.
 _ECHO = 0.5
+_MANY_SESSIONS, _LOOSE = 5, 1 / 3
 # What is said within one sitting is mostly about one piece of work.
 _SITTING_MILLISECONDS, _ONE_SITTING = 6 * 3_600_000, 0.5
 
@@ -84,7 +85,10 @@ class Habit:
 
     @property
     def is_topic(self) -> bool:
-        return 2 * sum(phrase.act == "remark" for _, phrase in self.sayings) >= len(self.sayings)
+        """It is mostly remarked on, or comes up in many sessions and in other words each time."""
+        remarks = sum(phrase.act == "remark" for _, phrase in self.sayings)
+        is_loose = self.sessions >= _MANY_SESSIONS and self.support < _LOOSE * self.sessions
+        return is_loose or 2 * remarks >= len(self.sayings)
 
     @property
     def is_echoed(self) -> bool:

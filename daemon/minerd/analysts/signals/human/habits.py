@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
+from itertools import combinations, compress
 
 from minerd.analysts.signals.grouping import grouped
 from minerd.analysts.signals.human.habit import Habit, Saying, sessions_of
 from minerd.analysts.signals.human.joining import one_for_each_thing
 from minerd.analysts.signals.human.phrases import Phrase, Prompt
+from minerd.analysts.signals.human.sifting import sifted
 from minerd.analysts.signals.human.terms import ENOUGH, Terms, links_in, telling, weight
 from minerd.analysts.signals.human.wording import plain
 
@@ -15,19 +16,18 @@ from minerd.analysts.signals.human.wording import plain
 _MOST_TERMS = 12
 # A term is at the core of a group if this share of its sessions use it.
 _CORE_SHARE = 0.6
+_MOST_IN_A_GROUP = 8
+_SESSIONS_OF_A_PAIR = 3
 # With less, a group is not worth joining to another, and then not worth telling.
 _LEAST_SUPPORT = 0.8
 _LEAST_STRENGTH = 0.25
 # A remark must come this close to the core to be cited.
 _CLOSE = 0.3
-# The same words, sent again this soon in a new session, are one request that was started over.
-_RESENT_MILLISECONDS = 3_600_000
-_RESENT_WEIGHT = 6
 
 
 def find_habits(prompts: Iterable[Prompt]) -> list[Habit]:
     """A dictated rule is a habit even if it was said once."""
-    prompts = list(_without_resends(prompts))
+    prompts = sifted(prompts)
     sayings = [Saying(each, phrase) for each in prompts for phrase in each.phrases]
     recurring = frozenset(term for term, sessions in _spread(sayings).items() if sessions > 1)
     hopeful = [
@@ -55,15 +55,6 @@ def find_habits(prompts: Iterable[Prompt]) -> list[Habit]:
     return habits + [Habit(same[0].phrase.terms, same) for same in by_words.values()]
 
 
-def _without_resends(prompts: Iterable[Prompt]) -> Iterator[Prompt]:
-    last_sent: dict[Terms, int] = {}
-    for prompt in sorted(prompts, key=lambda prompt: prompt.time):
-        last, last_sent[prompt.terms] = last_sent.get(prompt.terms), prompt.time
-        is_soon = last is not None and prompt.time - last <= _RESENT_MILLISECONDS
-        if not is_soon or weight(prompt.terms) < _RESENT_WEIGHT:
-            yield prompt
-
-
 def _spread(sayings: Iterable[Saying]) -> Counter[str]:
     """In how many sessions each term stands."""
     spread: Counter[str] = Counter()
@@ -85,9 +76,10 @@ def _alike(sayings: Sequence[Saying]) -> list[list[Saying]]:
 
 def _around_cores(sayings: list[Saying]) -> Iterator[Habit]:
     """One shared word is a topic. "Add tests" and "remove tests" are alike, but not the same."""
-    while (sessions := sessions_of(sayings)) > 1:
-        least = max(2, _CORE_SHARE * sessions)
-        core = frozenset(term for term, count in _spread(sayings).items() if count >= least)
+    for _ in range(_MOST_IN_A_GROUP):
+        core = _core(sayings)
+        if not any(_shows(each.phrase, core) for each in sayings):
+            core = _core(_with_commonest_pair(sayings))
         shows = [_shows(each.phrase, core) for each in sayings]
         if orders := [each for each in compress(sayings, shows) if each.phrase.is_order]:
             latest = max(orders, key=lambda saying: saying.prompt.time).phrase
@@ -99,6 +91,22 @@ def _around_cores(sayings: list[Saying]) -> Iterator[Habit]:
         if habit.sessions > 1:
             yield habit
         sayings = [each for each, shown in zip(sayings, shows, strict=True) if not shown]
+
+
+def _core(sayings: Sequence[Saying]) -> Terms:
+    least = max(2, _CORE_SHARE * sessions_of(sayings))
+    return frozenset(term for term, sessions in _spread(sayings).items() if sessions >= least)
+
+
+def _with_commonest_pair(sayings: Sequence[Saying]) -> list[Saying]:
+    """A group that has gathered around one word may still hold a request."""
+    having: defaultdict[tuple[str, str], list[Saying]] = defaultdict(list)
+    for saying in (each for each in sayings if each.phrase.is_order):
+        for pair in combinations(sorted(saying.phrase.terms), 2):
+            if weight(pair) >= ENOUGH:
+                having[pair].append(saying)
+    commonest = max(having.values(), key=sessions_of, default=[])
+    return commonest if sessions_of(commonest) >= _SESSIONS_OF_A_PAIR else []
 
 
 def _shows(phrase: Phrase, core: Terms) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from minerd.analysts.signals.human.habit import Habit, sessions_of
+from minerd.analysts.signals.human.phrases import Phrase
 from minerd.analysts.signals.human.terms import ENOUGH, telling, weight
 
 # Two habits are one if this share of the smaller core is in the other.
@@ -51,11 +52,15 @@ def one_for_each_thing(habits: Sequence[Habit]) -> list[Habit]:
 
 def _complaints_apart(whole: Habit, steps: Sequence[Habit]) -> list[Habit]:
     """To complain that the tests were not run is not to ask for the chore that runs them."""
-    complaints = (Habit(s.core, [e for e in s.sayings if e.phrase.corrects]) for s in steps)
+    complaints = (Habit(s.core, [e for e in s.sayings if _complains(e.phrase)]) for s in steps)
     apart = [each for each in complaints if each.sessions > 1]
     taken = {id(saying) for habit in apart for saying in habit.sayings}
     rest = Habit(whole.core, [saying for saying in whole.sayings if id(saying) not in taken])
     return [rest, *apart] if len(steps) > 1 and rest.sessions > 1 else [whole]
+
+
+def _complains(phrase: Phrase) -> bool:
+    return phrase.corrects and not phrase.is_order
 
 
 class _Beside:

@@ -14,6 +14,7 @@ _NUMBER = re.compile(r"(?<![\w./:-])(?:v?\d+(?:\.\d+)+|#?\d{2,})(?![\w/:-]|\.\w)
 _LOOSE_END = re.compile(
     r"(?:[ .,;:!?。、！？]|\b(?:then|so|and|to do|please|pls|again|too|i said))*$", re.IGNORECASE
 )
+_PREPOSITION = re.compile(r" (?:against|onto|on|for|to|in|into|with|from|if|before|after) ")
 # A command or a path keeps its case.
 _PLAIN_WORD = re.compile(r"[^\W\d_\u3040-\u9fff]+(?:['’]\w+)?(?:,? |$)")
 
@@ -47,9 +48,16 @@ def as_sentence(words: str) -> str:
 
 def skill_name(steps: Sequence[str]) -> str:
     """The first and the last step make it. It is ASCII, and so empty for another script."""
-    first, last = (
-        list(filter(terms_of, re.findall("[a-z0-9]+", re.sub("<.*?>", "", step.lower()))))
-        for step in (steps[0], steps[-1])
-    )
-    words = first[:2] + last[:2] if len(steps) > 1 else first[:3]
+    words = _gist(steps[0]) + _gist(steps[-1]) if len(steps) > 1 else _named(steps[0])[:3]
     return "-".join(dict.fromkeys(words))[:_LONGEST_NAME].rstrip("-")
+
+
+def _gist(step: str) -> list[str]:
+    """Its verb, and the thing that it is done to."""
+    words = _named(_PREPOSITION.split(step)[0])
+    words = words if len(words) > 1 else _named(step)
+    return words[:1] + words[-1:]
+
+
+def _named(words: str) -> list[str]:
+    return list(filter(terms_of, re.findall("[a-z0-9]+", re.sub("<.*?>", "", words.lower()))))

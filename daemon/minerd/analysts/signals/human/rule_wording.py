@@ -57,10 +57,10 @@ def _best_order(habit: Habit) -> str | None:
     verbs, fit = habit.verbs, []
     for order in _with_usual_scope(phrases):
         words = general(order.scoped or order.text)
-        when = _is_limited(order) or CONDITION.search(words) is not None
+        when = _is_limited(order) or _MOMENT.search(words) is not None
         says_how = _SAYS_HOW.match(words) or (is_aside and _IN_GENERAL.match(words))
         is_rule = when or order.objects or says_how or is_corrected
-        leans = _POINTS_BACK.search(words) or FOR_NOW.search(order.sentence)
+        leans = _POINTS_BACK.search(words) or FOR_NOW.search(words)
         what = order._replace(terms=terms_of(CONDITION.split(order.text, 1)[0]) or order.terms)
         closeness = max(habit.closeness(what), habit.closeness(order))
         if is_rule and not leans and order.verb in verbs and closeness >= _LEAST_CLOSENESS:
