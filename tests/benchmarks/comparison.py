@@ -9,7 +9,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from support.simulation import World, coverage, false_alarms, power
+from support.simulation import TwoProjects, World, coverage, false_alarms, power
 
 UNCHANGED = {
     "100 sessions a side, 1 finding": World(),
@@ -25,6 +25,7 @@ UNCHANGED = {
     "40 a side, 1 finding, sessions 1.5 times as long after": World(40, 40, longer_after=1.5),
     "60 and 10, 10 findings, sessions 3 times as long after": World(60, 10, 10, longer_after=3),
     "60 and 10, 10 findings, sessions a third as long after": World(60, 10, 10, longer_after=1 / 3),
+    "Two projects, 60 and 10 in one, 10 and 60 in the other": TwoProjects(60, 10),
 }
 HALVED = {
     "100 sessions a side, 1 finding": World(ratio=0.5),
@@ -36,6 +37,9 @@ HALVED = {
     "200 a side, 10 findings": World(200, 200, 10, ratio=0.5),
     "50 a side, 1 finding": World(50, 50, ratio=0.5),
     "20 a side, 1 finding": World(20, 20, ratio=0.5),
+    "Two projects, 150 and 50 in one, 50 and 150 in the other": TwoProjects(
+        150, 50, ratio=0.5, other_before=50, other_after=150
+    ),
 }
 
 

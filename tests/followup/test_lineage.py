@@ -1,7 +1,9 @@
 """Which finding of an earlier run a finding follows, and what it takes over."""
 
 from minerd.findings.finding import Evidence, Finding
-from minerd.followup.lineage import EarlierFinding, EarlierRunSnapshot, follow
+from minerd.followup.earlier import EarlierFinding
+from minerd.followup.gist import gist_of
+from minerd.followup.lineage import follow, link_of
 
 READ_TO = 100
 
@@ -19,19 +21,18 @@ def ancestor(id, lines, kind="correction", key=None, mark=None):
     )
 
 
-def finding(id, lines, kind="correction", key=None):
-    evidence = [Evidence("q", False, "human", n, "s", "/s", n, n, "/p", "T1", "E1") for n in lines]
+def finding(id, lines, kind="correction", key=None, said="q"):
+    evidence = [Evidence(said, False, "human", n, "s", "/s", n, n, "/p", "T1", "E1") for n in lines]
     return Finding(id, kind, key=key, id=id, evidence=evidence)
 
 
-def followed(ancestors, findings):
-    earlier = EarlierRunSnapshot(
-        run_id="r", last_date=None, findings=ancestors, last_lines={"/s": READ_TO}, groups={}
-    )
-    descents, earlier = follow(earlier, findings)
+def followed(ancestors, findings, faded=()):
+    links = follow(ancestors, findings, faded)
+    descents = {f.id: link_of(f, links.get(f.id, []), {"/s": READ_TO}) for f in findings}
+    linked = {each.id for own in links.values() for each in own}
     return (
         {id: (d.trend, d.earlier_ids, d.mark and d.mark.status) for id, d in descents.items()},
-        [each.id for each in earlier.lapsed],
+        [each.id for each in ancestors if each.id not in linked],
     )
 
 
@@ -81,3 +82,26 @@ def test_a_split_inherits_a_dismissal_and_a_merge_only_that_of_its_main_part():
         [finding("x", [1, 2, 3, 4])],
     )
     assert merged["x"] == ("not-seen-since", ["b", "a"], None)
+
+
+def test_a_finding_whose_sessions_are_gone_is_followed_by_its_words():
+    earlier = ancestor("a", [1, 2], key="old", mark="applied")
+    earlier.gist = sorted(gist_of(finding("a", [1, 2], said="sign the release tag").evidence))
+    present = [
+        finding("x", [101], said="please sign the release tags"),
+        finding("y", [102], said="never sign the release tag"),
+        finding("z", [103], said="delete the tag"),
+    ]
+    descents, _ = followed([earlier], present, faded={"a"})
+    assert [descents[id][1:] for id in "xyz"] == [(["a"], "applied"), ([], None), ([], None)]
+    assert followed([earlier], present)[1] == ["a"]
+
+
+def test_a_projects_lint_errors_are_followed_whichever_command_finds_them():
+    earlier = ancestor("a", [1], "tool-failure", "check-lint:shop:make lint")
+    present = [
+        finding("x", [101], "tool-failure", "check-lint:shop:ruff"),
+        finding("y", [102], "tool-failure", "check-lint:blog:make lint"),
+    ]
+    descents, _ = followed([earlier], present)
+    assert (descents["x"][1], descents["y"][1]) == (["a"], [])

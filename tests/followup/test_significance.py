@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minerd.followup.significance import error_rates, is_testable, judge
-from support.simulation import World, false_alarms, power
+from support.simulation import TwoProjects, World, false_alarms, power
 
 
 @pytest.mark.parametrize(
@@ -19,6 +19,7 @@ from support.simulation import World, false_alarms, power
         (World(20, 20, findings=10), 100),
         (World(5, 5, per_session=3), 300),
         (World(60, 5, findings=3, shape=0.3, longer_after=3), 150),
+        (TwoProjects(60, 10), 150),
     ],
 )
 def test_with_no_change_at_most_one_run_in_twenty_calls_any(world, runs):

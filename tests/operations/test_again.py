@@ -133,7 +133,7 @@ def test_a_relative_start_stays_and_a_mark_outlives_a_run_that_missed_its_findin
     )
     for path in gone:
         path.unlink()
-    with pytest.raises(NoSessions):
+    with pytest.raises(NoSessions, match="are gone, and there are no new ones"):
         again(first)
     add("Thanks")
     second = again(first)
@@ -154,14 +154,3 @@ def test_the_tool_starts_nothing_until_the_user_has_agreed(home, client):
     assert (client.run_list().total, client.daemon_status().runs) == (1, [])
     done = client.agent_call(**call, dialogs=True, answers={question.id: True})
     assert ("Nothing is new" in done.text, "not seen since" in done.text) == (True, False)
-
-
-def test_a_comparison_says_so_when_an_applied_finding_was_not_found_again(home, client):
-    home.add_corrections()
-    first = home.mine()
-    id = by_key(findings(first))[CHANGELOG]["id"]
-    client.run_mark(run=str(first), finding=id, status="applied")
-    shutil.rmtree(home.source)
-    home.add(Session(start="2026-04-02T12:00:00Z").turn("Go"))
-    second = client.run_watch(run=client.run_again(run=str(first)).run_id)
-    assert "no rates for 1 applied finding" in client.run_compare(run=second.run_id).notes[-1]

@@ -87,8 +87,8 @@ def test_the_split_is_the_applied_date_or_else_the_change_in_git(shared_home, ru
         shutil.rmtree(project)
     applied, rest = printed.split(f"latest change to {project}/AGENTS.md ({latest[:8]})")
     assert "Split at 2026-04-22, when it was applied" in applied
-    assert "too-little-data  The agent keeps running `python`" in applied
-    assert ids[CHANGELOG] in next(line for line in rest.split("\n") if " improved " in line)
+    assert "22 in 88 before, 2 in 8 after: too few sessions to test" in applied
+    assert "changelog”\n    12 in 48 before, 0 in 48 after: improved" in rest
     assert "cycles: fake/m, 100% → 0%; fake/newer, 0% → 100%." in " ".join(rest.split())
 
 
@@ -170,5 +170,5 @@ def test_an_agent_marks_and_compares_with_tools(run, ids, client):
     assert "miner_mark_finding" in call("miner_compare_run")
     said = call("miner_mark_finding", finding=ids[CHANGELOG], status="applied", at=CHANGE)
     assert f"is applied {CHANGE}" in said
-    assert "25.0 before, 0 after, per 100 cycles; improved" in call("miner_compare_run")
+    assert "12 in 48 before, 0 in 48 after: improved\n   25.0 → 0 per" in call("miner_compare_run")
     assert "  assistant: Released." in call("miner_inspect_run", part=ids[CHANGELOG])

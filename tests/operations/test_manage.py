@@ -139,3 +139,23 @@ def test_a_folder_that_only_has_a_name_like_a_runs_is_left_alone(home, folder):
     (photos := home.workdir / "photos_202612251730").mkdir()
     assert home.json("runs")["broken"] == []
     home.miner("repair", photos, "--delete", status=2)
+
+
+def test_lists_and_pickers_name_a_runs_project_and_goal(home):
+    home.add_corrections()
+    goal = "What do\nI repeat?"
+    home.miner("mine", goal, "--project", "/home/dev/shop", "--yes")
+    latest = id_of(home.mine())
+    completing = {"_MINER_COMPLETE": "fish_complete", "COMP_WORDS": "miner show ", "COMP_CWORD": ""}
+    with home.client("host") as client:
+        picker = client.agent_call(tool="miner_inspect_run", arguments={}, dialogs=True).question
+        lists = [
+            home.miner("runs").stdout,
+            home.miner(env=completing).stdout,
+            client.agent_call(tool="miner_browse_workdir", arguments={}).text,
+            "\n".join(picker.options),
+        ]
+    for text in lists:
+        lines = [" ".join(line.split()) for line in text.split("\n")]
+        assert any(line.endswith(" shop What do I repeat?") for line in lines)
+        assert any(latest in line and "all projects built-in signals" in line for line in lines)

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import exp
 
 from minerd.followup import significance
@@ -56,6 +56,27 @@ class World:
             (sum(chance.random() < rate for _ in range(length)), length)
             for length, rate in zip(lengths, rates, strict=True)
         )
+
+
+@dataclass(frozen=True)
+class TwoProjects(World):
+    """A second project has the same problems at a fifth of the rate."""
+
+    other_before: int = 10
+    other_after: int = 60
+
+    def sides(self, chance):
+        sizes = {"before": self.other_before, "after": self.other_after}
+        other = replace(self, **sizes, per_session=self.per_session / 5)
+        return list(map(_pooled, World.sides(self, chance), World.sides(other, chance)))
+
+
+def _pooled(*projects):
+    groups = []
+    for before, after in projects:
+        hits, cycles = map(sum, zip(*(before + after).elements(), strict=True))
+        groups += [(before, after, hits / cycles)] if hits else []
+    return significance.pooled(groups) if groups else projects[0]
 
 
 def false_alarms(world, runs):

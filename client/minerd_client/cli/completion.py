@@ -5,6 +5,8 @@ from click.shell_completion import CompletionItem, get_completion_class
 
 from minerd_client._connection import Connection
 from minerd_client.cli.output import MinerCommand, emit
+from minerd_protocol._wording import run_text
+from minerd_protocol._wording.formats import printable
 from minerd_protocol.errors import MinerError
 
 
@@ -28,10 +30,13 @@ def _run_ids(ctx: click.Context, param: click.Parameter, typed: str) -> list[Com
     try:
         # A key press is no reason to start a daemon.
         with Connection(start=False) as connection:
-            ids = [run["runId"] for run in connection.call("run.list", {"limit": 50})["runs"]]
+            runs = connection.call("run.list", {"limit": 50})["runs"]
     except MinerError:
-        ids = []
-    return [CompletionItem(id) for id in ("last", *ids) if id.startswith(typed)]
+        runs = []
+    # A goal is free text, and the shell reads one completion from each line.
+    about = {run["runId"]: printable(run_text.run_line(run)) for run in runs}
+    about = {"last": next(iter(about.values()), ""), **about}
+    return [CompletionItem(id, help=line) for id, line in about.items() if id.startswith(typed)]
 
 
 run_argument = click.argument("reference", metavar="RUN", shell_complete=_run_ids)

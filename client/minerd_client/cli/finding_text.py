@@ -69,9 +69,14 @@ def top_findings(run: dicts.RunInfo, page: dicts.FindingPage) -> Iterator[str]:
     yield f"To click through it: {shlex.join(['miner', 'report', folder(run)])}"
 
 
+def numbered(number: int | None, title: str) -> Iterator[str]:
+    first, *rest = "\n".join(wrapped(title, 4)).split("\n")
+    label = f"{number:>2}." if number else " - "
+    return map(Heading, [f"{label} {first.lstrip()}", *rest])
+
+
 def _listed(finding: dicts.Finding, number: int, pasteable: set[str]) -> Iterator[str]:
-    first, *rest = "\n".join(wrapped(finding["title"], 4)).split("\n")
-    yield from map(Heading, [f"{number:>2}. {first.lstrip()}", *rest])
+    yield from numbered(number, finding["title"])
     yield f"    {_byline(finding)}"
     for item in finding["evidence"]:
         if f"“{item['quote'].rstrip('.!?')}”".casefold() in finding["title"].casefold():
@@ -95,7 +100,7 @@ def rules_to_paste(page: dicts.FindingPage, home: str) -> Iterator[str]:
 
 def whole_finding(finding: dicts.FindingContext) -> Iterator[str]:
     yield Heading(finding["title"])
-    yield f"{_byline(finding)}, {dates(finding)}"
+    yield f"{_byline(finding)}; {dates(finding)}"
     if finding["mergedInto"]:
         yield f"Merged into {finding['mergedInto']}."
     if whole := finding.get("partOf"):

@@ -13,11 +13,11 @@ from minerd_client.cli.mine import approve_coverage, cancelled_on_failure, start
 from minerd_client.cli.output import MinerCommand, emit, table, tell, wants_json, warn
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording import comparison_text, run_text
-from minerd_protocol._wording.formats import Heading
+from minerd_protocol._wording.formats import Heading, plural
 
 _ROWS = 25
 _NARROWEST_TITLE = 30
-_COLUMNS = ("Id", ">Before", ">After", "Change", "Verdict", "Finding")
+_PROJECT_CHARACTERS = 14
 
 
 @click.command(cls=MinerCommand)
@@ -65,7 +65,9 @@ def again(**given: Unpack[options.OptionValues]) -> None:
         with cancelled_on_failure(connection, run["runId"]):
             kept = ("Repeats", f"run {run['againOf']}"), ("Goal", run["goal"])
             tell(run_text.facts([*kept, ("Analyst", run_text.analyst(run))]))
-            approved = approve_coverage(connection, {"run": run["runId"]}, given["yes"])
+            approved = approve_coverage(
+                connection, {"run": run["runId"]}, given["yes"], repeats=True
+            )
             run = start_cut(connection, approved)
         see_to_the_end(connection, run, given)
 
@@ -79,7 +81,7 @@ def again(**given: Unpack[options.OptionValues]) -> None:
     "AGENTS.md or CLAUDE.md]",
 )
 def compare(reference: str, at: str | None) -> None:
-    """Compare each finding's rate before and after a change."""
+    """Compare how often each finding came up before and after a change."""
     with options.connect() as connection:
         comparison = connection.call("run.compare", {"run": reference, "at": at})
     emit(comparison, lambda: _comparison(comparison))
@@ -87,38 +89,50 @@ def compare(reference: str, at: str | None) -> None:
 
 
 def _comparison(comparison: dicts.Comparison) -> Iterator[str]:
-    listed = 0
-    for split, rows in comparison_text.listing(comparison, _ROWS):
-        heading, *facts = comparison_text.split_facts(split)
-        yield Heading(heading)
-        yield from finding_text.wrapped("\n".join(facts), 0)
-        yield ""
-        yield from _rates(rows)
-        yield ""
-        listed += len(rows)
-    if listed:
-        yield "Rates are per 100 cycles. Change is the interval for after ÷ before."
+    names = comparison.get("projectNames", {})
+    listing = comparison_text.listing(comparison, _ROWS)
+    if listing:
+        yield from (*finding_text.wrapped(comparison_text.headline(comparison), 0), "")
     else:
         yield "The run has no recurring finding to compare."
-    unlisted = len(comparison["findings"]) - listed
-    for note in comparison_text.left_out(comparison, unlisted) + comparison["notes"]:
+    for split, rows in listing:
+        heading, *facts = comparison_text.split_facts(split, names)
+        yield from (Heading(heading), "")
+        for row in filter(comparison_text.leads, rows):
+            yield from finding_text.numbered(row.get("number"), row["title"])
+            yield from finding_text.wrapped("\n".join(comparison_text.told(row, comparison)), 4)
+            yield ""
+        if others := [row for row in rows if not comparison_text.leads(row)]:
+            yield from (*_counts(others, names), "")
+        yield from (*finding_text.wrapped("\n".join(facts), 0), "")
+    unlisted = len(comparison["findings"]) - sum(len(rows) for _, rows in listing)
+    legend = [comparison_text.LEGEND] if listing else []
+    for note in legend + comparison_text.left_out(comparison, unlisted) + comparison["notes"]:
         yield from finding_text.wrapped(note, 0)
     if unlisted:
-        yield "--json has the rates of those that are not listed."
+        yield "--json has the counts, rates and intervals of all."
 
 
-def _rates(rows: list[dicts.ComparedFinding]) -> list[str]:
+def _counts(rows: list[dicts.ComparedFinding], names: dict[str, str]) -> list[str]:
+    def projects(row: dicts.ComparedFinding) -> str:
+        own = [names[path] for path in row["projects"]]
+        if len(own) == 1:
+            return finding_text.clipped(own[0], _PROJECT_CHARACTERS)
+        return plural(len(own), "project")
+
+    has_several = len(names) > 1
+    columns = [">#", ">Before", ">After", "Verdict", *["In"] * has_several, "Finding"]
     cells = [
         [
-            row["id"],
-            comparison_text.rate(row, "before"),
-            comparison_text.rate(row, "after"),
-            comparison_text.interval(row),
-            row["verdict"],
+            row.get("number") or "-",
+            comparison_text.counts(row, "before"),
+            comparison_text.counts(row, "after"),
+            comparison_text.outcome(row),
+            *([projects(row)] if has_several else []),
         ]
         for row in rows
     ]
-    taken = len(table(_COLUMNS, ([*row, ""] for row in cells))[0]) - len(_COLUMNS[-1])
+    taken = len(table(columns, ([*row, ""] for row in cells))[0]) - len(columns[-1])
     room = max(_NARROWEST_TITLE, shutil.get_terminal_size((160, 0)).columns - taken)
     titles = (finding_text.clipped(row["title"], room - 1) for row in rows)
-    return table(_COLUMNS, ([*row, title] for row, title in zip(cells, titles, strict=True)))
+    return table(columns, ([*row, title] for row, title in zip(cells, titles, strict=True)))

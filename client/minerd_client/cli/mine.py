@@ -83,14 +83,14 @@ def cancelled_on_failure(connection: Connection, run_id: str) -> Iterator[None]:
 
 
 def approve_coverage(
-    connection: Connection, selection: dicts.SelectParams, yes: bool
+    connection: Connection, selection: dicts.SelectParams, yes: bool, *, repeats: bool = False
 ) -> dicts.ConfirmParams:
     """Shows what the selection covers, and returns once the user has approved that."""
     with showing_progress(connection):
         selected = connection.call("run.select", selection)
     coverage = selected["coverage"]
     if coverage["sessions"] or coverage["unsupported"]["sessions"] or coverage["mayBelong"]:
-        tell(["", *run_text.coverage(coverage), ""])
+        tell(["", *run_text.coverage(coverage, repeats=repeats), ""])
     # There is no point in asking where the daemon will refuse and say why.
     if not yes and not selected["refusal"]:
         if not on_terminal():

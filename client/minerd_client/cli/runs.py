@@ -33,12 +33,15 @@ def runs(workdir: str | None, limit: int | None, offset: int) -> None:
 def _listing(page: dicts.RunList) -> Iterator[str]:
     def row(run: dicts.RunInfo) -> tuple[object, ...]:
         started = datetime.fromisoformat(run["createdAt"]).astimezone().strftime("%Y-%m-%d %H:%M")
-        goal = (run["goal"] or "")[:60]
-        return run["runId"], started, run["state"], run_text.tasks(run), run["name"], goal
+        # A run is named after its day unless the user names it.
+        name = "" if re.fullmatch(r"\d{4}-\d\d-\d\d", run["name"]) else f"{run['name']}: "
+        repeats = f" (repeats {run['againOf']})" if run["againOf"] else ""
+        about = run_text.projects(run), f"{name}{run_text.goal(run)}{repeats}"
+        return run["runId"], started, run["state"], run_text.tasks(run), *about
 
     if page["runs"]:
         yield from table(
-            ("Run", "Started", "State", ">Tasks", "Name", "Goal"), map(row, page["runs"])
+            ("Run", "Started", "State", ">Tasks", "Project", "Goal"), map(row, page["runs"])
         )
     if not page["total"]:
         yield "There is no run yet. Start one with `miner mine`."

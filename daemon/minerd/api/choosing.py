@@ -11,6 +11,8 @@ from minerd.operations.repair import repair
 from minerd.operations.services import Services
 from minerd.rpc.dispatch import Call
 from minerd_protocol import methods, tools
+from minerd_protocol._dicts import as_dict
+from minerd_protocol._wording import run_text
 from minerd_protocol.errors import RunDamaged
 from minerd_protocol.manage import (
     Repair,
@@ -30,8 +32,7 @@ async def repair_folder(services: Services, call: Call, params: RepairParams) ->
 
 
 def run_line(run: RunInfo) -> str:
-    goal = " ".join((run.goal or "").split())[:50]
-    return f"{run.run_id}  {run.state}  {run.name}  {goal}".rstrip()
+    return f"{run.run_id}  {run_text.run_line(as_dict(run))}"
 
 
 async def chosen_run(

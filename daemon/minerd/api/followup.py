@@ -9,7 +9,7 @@ from minerd.api.routes import handles, handles_run
 from minerd.api.tool_context import ToolContext, tool, tool_result
 from minerd.api.watch import follow
 from minerd.base import disk
-from minerd.followup.comparison import ENDS_BEFORE_SPLIT
+from minerd.followup.notes import ENDS_BEFORE_SPLIT
 from minerd.operations import result_jobs, results
 from minerd.operations.again import again
 from minerd.operations.services import Services
@@ -106,7 +106,7 @@ async def _confirm(context: ToolContext, run: RunInfo, *, relayed: bool) -> None
     if refusal := selected.refusal:
         raise InvalidParams(refusal.message, from_parts(refusal.remedy, refusal.hint))
     limit = run.options.max_cost
-    lines = run_text.coverage(as_dict(selected.coverage)) + run_text.facts(
+    lines = run_text.coverage(as_dict(selected.coverage), repeats=True) + run_text.facts(
         [
             ("Goal", run.goal),
             ("Analyst", run_text.analyst(as_dict(run))),
@@ -124,22 +124,23 @@ async def _confirm(context: ToolContext, run: RunInfo, *, relayed: bool) -> None
 async def miner_compare_run(context: ToolContext, params: followup.CompareTool) -> ToolResult:
     result = await context.do(methods.RUN_COMPARE, run=params.run, at=params.at)
     comparison = as_dict(result)
-    lines, listed = [], 0
+    lines = [comparison_text.headline(comparison), comparison_text.LEGEND, ""]
+    listed = 0
     for split, rows in comparison_text.listing(comparison, _ROWS):
-        lines += comparison_text.split_facts(split)
-        lines += (
-            f"- {row['id']} {row['title']}: {comparison_text.rate(row, 'before')} before, "
-            f"{comparison_text.rate(row, 'after')} after, per 100 cycles; "
-            + ", ".join(filter(None, [row["verdict"], comparison_text.interval(row)]))
-            for row in rows
-        )
-        lines.append("")
+        heading, *facts = comparison_text.split_facts(split, comparison["projectNames"])
+        lines.append(heading)
+        for row in rows:
+            lines.append(
+                f"{row['number']}. {row['title']}" if row["number"] else f"- {row['title']}"
+            )
+            lines += (f"   {line}" for line in comparison_text.told(row, comparison))
+        lines += [*facts, ""]
         listed += len(rows)
     lines += comparison_text.left_out(comparison, len(result.findings) - listed)
     return tool_result(
         [*lines, *map(_note, result.notes), *result.warnings],
-        "Tell the user the verdicts and what else changed. Claim no cause, and do not read a "
-        "change into rates whose verdict is not improved or worse.",
+        "Tell the user the counts, the verdicts and what else changed. Claim no cause, and do not "
+        "read a change into rates whose verdict is not improved or worse.",
     )
 
 

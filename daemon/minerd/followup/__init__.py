@@ -1,6 +1,8 @@
 """Tells whether acting on a finding helped.
 
-`marks` keeps what the user applied or dismissed, and `lineage` follows findings into a repeat of
-their run. `splits` finds the moment of a change, `comparison` takes each finding's rate on both
-sides of it, and `significance` says whether the two differ by more than chance.
+`marks` keeps what the user applied or dismissed. A repeat inherits `earlier` from the run before
+it. `past` tells which of that run's sessions are gone, and `lineage` follows its findings, if need
+be by their `gist`. `tracks` joins each finding's occurrences, past and present. `splits` finds the
+moment of a change, `comparison` takes each track's rate on both sides of it, `significance` says
+whether the two differ by more than chance, and `notes` what to bear in mind.
 """

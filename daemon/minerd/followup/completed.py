@@ -7,17 +7,23 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+from minerd.catalog.projects.paths import last_name
 from minerd.findings.instruction_folders import instruction_folder
 from minerd.followup.comparison import Compared, compare
+from minerd.followup.earlier import EarlierRunSnapshot
 from minerd.followup.marks import FollowUp
+from minerd.followup.notes import notes
+from minerd.followup.past import Past
 from minerd.followup.splits import default_splits
-from minerd.publish.cut_cycles import CutCycles
+from minerd.followup.tracks import Track, snapshot, tracks_of
+from minerd.publish.cut_cycles import CutCycle, CutCycles
 from minerd.publish.published import Published
 from minerd.publish.report import ReportContent, write_report
 from minerd.publish.run_facts import RunFacts
 from minerd.tasks.outputs import Output
 from minerd.tasks.rounds import Author, analysed
-from minerd_protocol._wording.formats import plural
+from minerd.tasks.stored import REVISION
+from minerd_protocol.followup import Split
 
 
 @dataclass
@@ -26,6 +32,8 @@ class CompletedRun:
     digest: str  # The digest of findings.json.
     follow_up: FollowUp
     environment: Mapping[str, str]  # As much of the caller's as git needs.
+    analysis: str  # The analyst, with its model or command.
+    earlier_digest: str | None  # That of earlier.json, in a repeat.
 
     @cached_property
     def published(self) -> Published:
@@ -43,6 +51,25 @@ class CompletedRun:
             Output(self.facts.run, task.id) for task in analysed(self.facts.run, self.facts.cut)
         )
         return {output.task_id: Author.of(output.required()) for output in outputs}
+
+    @cached_property
+    def method(self) -> str:
+        return method_of(self.facts, self.analysis)
+
+    @cached_property
+    def past(self) -> Past | None:
+        return past_of(self.facts, self.cycles, self.earlier_digest)
+
+    def tracks(self) -> list[Track]:
+        """They have the marks that the findings have now."""
+        method = self.method if self.past else ""
+        return tracks_of(
+            self.published, self.cycles, self.past, method, lambda f: f.is_lower_bound(self.authors)
+        )
+
+    def snapshot(self) -> EarlierRunSnapshot:
+        run_id, last_date = self.facts.run_id, self.facts.coverage["lastDate"]
+        return snapshot(run_id, last_date, self.method, self.tracks(), self.cycles, self.past)
 
     def write_report(self) -> None:
         write_report(
@@ -72,37 +99,48 @@ class CompletedRun:
         around = [folder for folder in folders if cwd and cwd.is_relative_to(folder)]
         return [*sorted(around, key=len, reverse=True), *filter(os.path.isdir, folders)]
 
-    def _folder_of(self, source: str) -> str:
-        return instruction_folder(self.cycles.sessions[source].listed)
-
     @cached_property
     def compared(self) -> Compared:
-        findings = self.published.findings
-        if split := self.follow_up.split:
-            splits = {finding.id: split for finding in findings}
-        else:
-            wanted = (finding for finding in findings if not finding.is_dismissed)
-            named = self.facts.coverage["projects"]
-            splits = default_splits(
-                wanted, named, cache(self._folder_of), self.environment, self.facts.zone
-            )
-        compared = compare(
-            self.facts.run_id,
-            findings,
-            splits,
-            self.cycles,
-            lambda f: f.is_lower_bound(self.authors),
-        )
-        compared.comparison.notes += self.unanswered
+        tracks = self.tracks()
+        wanted = [track for track in tracks if track.is_counted and not track.is_dismissed]
+        splits = self._splits(wanted)
+        compared = compare(self.facts.run_id, wanted, splits, self.cycles.cycles, self.past)
+        comparison = compared.comparison
+        comparison.dismissed = sum(finding.is_dismissed for finding in self.published.findings)
+        comparison.gone = self.past.gone_sessions(self.facts.zone) if self.past else None
+        comparison.project_names = self._project_names()
+        comparison.notes = list(notes(comparison, self.published.earlier))
         return compared
 
-    @property
-    def unanswered(self) -> list[str]:
-        """The user waits to hear about what they applied, so its absence needs a word."""
-        lapsed = self.published.earlier.lapsed if self.published.earlier else []
-        count = sum(1 for each in lapsed if each.mark and each.mark.status == "applied")
-        note = (
-            f"There are no rates for {plural(count, 'applied finding')} of an earlier run that "
-            "this one did not find again, not even in the older history."
-        )
-        return [note] if count else []
+    def _splits(self, tracks: list[Track]) -> dict[str, Split]:
+        if split := self.follow_up.split:
+            return {track.id: split for track in tracks}
+        sessions = self.cycles.sessions
+        of_session = cache(lambda source: instruction_folder(sessions[source].listed))
+
+        def folder_of(cycle: CutCycle) -> str:
+            return of_session(cycle.source) if cycle.source in sessions else cycle.project
+
+        named = self.facts.coverage["projects"]
+        return default_splits(tracks, named, folder_of, self.environment, self.facts.zone)
+
+    def _project_names(self) -> dict[str, str]:
+        gone = self.past.gone.values() if self.past else ()
+        names = {each.project: each.project_name for each in gone if each.cycles}
+        for each in self.cycles.sessions.values():
+            names[each.listed["project"]] = each.listed.get("projectName", "")
+        return {path: name or last_name(path) or "unknown" for path, name in names.items()}
+
+
+def method_of(facts: RunFacts, analysis: str) -> str:
+    """Two runs with the same method find the same things, as far as a model ever does."""
+    first = analysed(facts.run, facts.cut)[:1]
+    revisions = (Output(facts.run, task.id).required().revision for task in first)
+    return f"{analysis}, revision {next(revisions, REVISION)}"
+
+
+def past_of(facts: RunFacts, cycles: CutCycles, earlier_digest: str | None) -> Past | None:
+    if earlier_digest is None:
+        return None
+    pinned = {session["source"] for session in facts.cut.sessions()}
+    return Past(EarlierRunSnapshot.read(facts.run, earlier_digest), cycles, pinned)

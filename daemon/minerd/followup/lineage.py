@@ -1,133 +1,130 @@
-"""Follows findings from one run to its repeat. The repeat keeps all that it needs of the earlier
-run in `earlier.json`, so that one may be deleted."""
+"""Follows findings from one run to its repeat, and says why some cannot be followed."""
 
+import os
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-import orjson
-
-from minerd.base.run_format import stamped
-from minerd.cut.finished import read_checked
-from minerd.findings.finding import Finding
+from minerd.analysts.signals.failures.tool_failures import KIND as TOOL_FAILURE
+from minerd.analysts.signals.failures.tool_failures import problem_of
+from minerd.findings.finding import Claim, Finding
 from minerd.findings.kinds import OF_THE_HUMANS_WORDS, SELF_CORRECTED
-from minerd.followup.stored import EARLIER_FILE
-from minerd.publish.cut_cycles import CutCycles
+from minerd.followup.earlier import EarlierFinding, EntryPosition
+from minerd.followup.gist import gist_of, likeness, wording_of
+from minerd.followup.past import Past
+from minerd.followup.tracks import COUNTED_LAPSES
 from minerd.publish.published import Published
+from minerd.publish.run_facts import RunFacts
+from minerd.tasks.rounds import MergedFindings
 from minerd_protocol.base import Model
-from minerd_protocol.findings import EarlierRun, LapsedFinding, Mark, Trend
+from minerd_protocol.findings import EarlierRun, LapsedFinding, LapseReason, Mark, Trend
 
-EARLIER = "earlier.json"
-
-# An entry's session id, line and time, which stay as they are when its file is moved.
-EntryPosition = tuple[str, int, int]
-
-
-class EarlierFinding(LapsedFinding):
-    key: str | None
-    places: list[EntryPosition]
-
-
-class EarlierRunSnapshot(Model):
-    """All that a repeat needs of the run that it repeats."""
-
-    run_id: str
-    last_date: str | None
-    findings: list[EarlierFinding]
-    last_lines: dict[str, int]
-    """How far each session was read."""
-    groups: dict[str, int]
-    """The first task of each session. Those that shared a task are cut together again."""
-
-    @classmethod
-    def read(cls, run: Path, digest: str) -> "EarlierRunSnapshot":
-        path = run / EARLIER
-        return cls.model_validate(EARLIER_FILE.decode(read_checked(path, digest), path))
-
-    def encode(self) -> bytes:
-        stored = EARLIER_FILE.named_fields(self.model_dump(mode="json"))
-        return orjson.dumps(stamped(stored), option=orjson.OPT_APPEND_NEWLINE)
-
-
-def snapshot(
-    run_id: str,
-    last_date: str | None,
-    published: Published,
-    cycles: CutCycles,
-    own: EarlierRunSnapshot | None,
-) -> EarlierRunSnapshot:
-    """`own` is what this run inherited. A mark outlives a run that missed its finding."""
-    ancestors = [
-        EarlierFinding(
-            **finding.model_dump(include={*LapsedFinding.model_fields, "key"}),
-            places=[(item.session_id, item.line, item.time) for item in finding.counted],
-        )
-        for finding in published.findings
-    ]
-    if own and published.earlier:
-        lapsed = {finding.id for finding in published.earlier.lapsed if finding.mark}
-        ancestors += (
-            each if ":" in each.id else each.model_copy(update={"id": f"{own.run_id}:{each.id}"})
-            for each in own.findings
-            if each.id in lapsed
-        )
-    return EarlierRunSnapshot(
-        run_id=run_id,
-        last_date=last_date,
-        findings=ancestors,
-        last_lines={source: each.last_line for source, each in cycles.sessions.items()},
-        groups=cycles.first_tasks(),
-    )
+# Each finding's ancestors, the closest first.
+Links = dict[str, list[EarlierFinding]]
 
 
 class Link(Model):
     """How a finding stands to those of the earlier run."""
 
-    trend: Trend
+    trend: Trend | None
     earlier_ids: list[str]
     mark: Mark | None
 
 
 def link_to_earlier(
-    published: Published, findings: Mapping[str, Finding], earlier: EarlierRunSnapshot
+    published: Published, merged: MergedFindings, past: Past, method: str, facts: RunFacts
 ) -> None:
     """Gives each published finding its trend, and the mark that it carries over."""
-    links, published.earlier = follow(earlier, [findings[each.id] for each in published.findings])
-    published.findings = [f.model_copy(update=dict(links[f.id])) for f in published.findings]
+    earlier, findings = past.earlier, [merged.findings[each.id] for each in published.findings]
+    faded = {each.id for each in earlier.findings if past.lost(each)}
+    links = follow(earlier.findings, findings, faded)
+    for at, finding in enumerate(findings):
+        own = links.get(finding.id, [])
+        ancestors = links[finding.id] = [a for a in own if not _is_shard(finding, a, method)]
+        link = link_of(finding, ancestors, past.last_lines)
+        # With no work in which it could have recurred, "not seen since" would pass for a cure.
+        if link.trend == "not-seen-since" and not _had_a_chance(ancestors, finding.projects, past):
+            link.trend = None
+        published.findings[at] = published.findings[at].model_copy(update=dict(link))
+    followed = {ancestor.id for ancestors in links.values() for ancestor in ancestors}
+    dropped = _last_seen_by_subject(finding for finding, _ in merged.dropped)
+    idle = past.idle_among(facts.coverage["projects"])
+    published.earlier = EarlierRun(
+        run_id=earlier.run_id,
+        last_date=earlier.last_date,
+        lapsed=[
+            LapsedFinding.model_validate(
+                {**dict(each), "reason": _why_lapsed(each, past, method, dropped)}
+            )
+            for each in earlier.findings
+            if each.id not in followed
+        ],
+        nothing_new=past.nothing_new,
+        gone=past.gone_sessions(facts.zone),
+        other_analysis=earlier.method != method,
+        missing_folders=[folder for folder in idle if not os.path.isdir(folder)],
+    )
 
 
-def note_if_nothing_is_new(
-    published: Published, cycles: CutCycles, earlier: EarlierRunSnapshot
-) -> None:
-    """With no history added, "not seen since" would pass for an improvement."""
-    read = earlier.last_lines
-    is_same = all(each.last_line <= read.get(source, 0) for source, each in cycles.sessions.items())
-    if is_same and published.earlier:
-        published.earlier.nothing_new = True
-        for finding in (finding for finding in published.findings if finding.earlier_ids):
-            finding.trend = None
+def _is_shard(finding: Finding, ancestor: EarlierFinding, method: str) -> bool:
+    """Where other rules saw one theme and these see single remarks, the theme is no longer looked
+    for. That none of those remarks came again says nothing of it. A dismissal may still hold."""
+    is_dismissed = ancestor.mark is not None and ancestor.mark.status == "dismissed"
+    fell_apart = finding.occurrences == 1 < ancestor.occurrences
+    return fell_apart and ancestor.method != method and not is_dismissed
+
+
+def _last_seen(ancestors: Iterable[EarlierFinding]) -> int:
+    return max(time for ancestor in ancestors for *_, time in ancestor.places)
+
+
+def _had_a_chance(ancestors: list[EarlierFinding], projects: Collection[str], past: Past) -> bool:
+    before = {cycle.project for ancestor in ancestors for cycle in past.occurrences(ancestor)}
+    return past.has_new_work({*projects, *before}, _last_seen(ancestors))
+
+
+def _last_seen_by_subject(findings: Iterable[Finding]) -> dict[tuple[str, str | None], int]:
+    times: dict[tuple[str, str | None], int] = {}
+    for finding in (finding for finding in findings if finding.key):
+        subject = _subject(finding)
+        times[subject] = max([times.get(subject, 0), *(item.time for item in finding.counted)])
+    return times
+
+
+def _why_lapsed(
+    finding: EarlierFinding, past: Past, method: str, dropped: Mapping[tuple[str, str | None], int]
+) -> LapseReason:
+    """The history from before is read again, so a finding that was cured is still found in it.
+    Only the loss of that history makes its absence worth anything."""
+    if finding.reason and finding.reason not in COUNTED_LAPSES:
+        return finding.reason
+    if finding.method != method:
+        return "other-analysis"
+    lost = past.lost(finding)
+    left = {cycle.source for cycle in past.occurrences(finding) - lost}
+    # One session is too little for most findings to be reported.
+    if not lost or len(left) > 1 or dropped.get(_subject(finding), 0) > _last_seen([finding]):
+        return "unreported"
+    return "not-seen-since" if _had_a_chance([finding], (), past) else "no-new-sessions"
 
 
 def follow(
-    earlier: EarlierRunSnapshot, findings: Sequence[Finding]
-) -> tuple[dict[str, Link], EarlierRun]:
-    by_key = _by_key(earlier.findings, findings)
-    taken = {ancestors[0].id for ancestors in by_key.values()}
-    links = by_key | _by_evidence(
-        [each for each in earlier.findings if each.id not in taken],
-        [finding for finding in findings if finding.id not in by_key],
+    ancestors: list[EarlierFinding], findings: Sequence[Finding], faded: Collection[str] = ()
+) -> Links:
+    """`faded` are the ancestors that have lost some of their sessions."""
+    links = _by_key(ancestors, findings)
+    taken = {own[0].id for own in links.values()}
+    links |= _by_evidence(
+        [each for each in ancestors if each.id not in taken],
+        [finding for finding in findings if finding.id not in links],
     )
-    followed = {ancestor.id for ancestors in links.values() for ancestor in ancestors}
-    lapsed = [LapsedFinding(**dict(a)) for a in earlier.findings if a.id not in followed]
-    return (
-        {f.id: _link(f, links.get(f.id, []), earlier) for f in findings},
-        EarlierRun(run_id=earlier.run_id, last_date=earlier.last_date, lapsed=lapsed),
+    taken |= {each.id for f in findings if f.occurrences > 1 for each in links.get(f.id, ())}
+    return links | _by_wording(
+        [each for each in ancestors if each.id in faded and each.id not in taken],
+        [finding for finding in findings if finding.id not in links],
     )
 
 
-def _by_key(
-    ancestors: list[EarlierFinding], findings: Sequence[Finding]
-) -> dict[str, list[EarlierFinding]]:
+def _by_key(ancestors: list[EarlierFinding], findings: Sequence[Finding]) -> Links:
     """A key that several findings of one run have names none of them."""
     before = Counter(_subject(each) for each in ancestors)
     present = Counter(_subject(each) for each in findings)
@@ -141,14 +138,14 @@ def _by_key(
 
 def _subject(finding: EarlierFinding | Finding) -> tuple[str, str | None]:
     """Older runs have the agent's slips among their tool failures, under the same keys."""
-    return "tool-failure" if finding.kind == SELF_CORRECTED else finding.kind, finding.key
+    if finding.key and finding.kind in (TOOL_FAILURE, SELF_CORRECTED):
+        return TOOL_FAILURE, problem_of(Claim(finding.title, finding.kind, key=finding.key))
+    return finding.kind, finding.key
 
 
-def _by_evidence(
-    ancestors: list[EarlierFinding], findings: list[Finding]
-) -> dict[str, list[EarlierFinding]]:
-    """Each finding's ancestors, the closest first. One message may show two problems, so a pair
-    must share half of the smaller one's entries, and be the best match of one of the two."""
+def _by_evidence(ancestors: list[EarlierFinding], findings: list[Finding]) -> Links:
+    """One message may show two problems, so a pair must share half of the smaller one's entries,
+    and be the best match of one of the two."""
     citing: defaultdict[EntryPosition, list[int]] = defaultdict(list)
     for index, ancestor in enumerate(ancestors):
         for place in set(ancestor.places):
@@ -165,9 +162,9 @@ def _by_evidence(
             comparable = same_kind or not (ancestor.key and finding.key)
             if comparable and 2 * shared >= min(size, len(places)):
                 overlap = shared / (size + len(places) - shared)
-                likeness = overlap, same_kind, ancestor.title == finding.title
-                pairs.append((likeness, -index, finding.id))
-    links: dict[str, list[EarlierFinding]] = {}
+                closeness = overlap, same_kind, ancestor.title == finding.title
+                pairs.append((closeness, -index, finding.id))
+    links: Links = {}
     followed = set()
     for (_, same_kind, _), index, id in sorted(pairs, reverse=True):
         free = id not in links, index not in followed
@@ -178,13 +175,32 @@ def _by_evidence(
     return links
 
 
-def _link(finding: Finding, ancestors: list[EarlierFinding], earlier: EarlierRunSnapshot) -> Link:
+def _by_wording(ancestors: list[EarlierFinding], findings: list[Finding]) -> Links:
+    """With no session in common, a problem that goes on would seem to be one cured and one new.
+    The rules' titles are all much alike, so only a model's are compared."""
+    ancestors = [each for each in ancestors if each.occurrences > 1 or each.mark]
+    titles = [wording_of(each.title) if each.lower_bound else set() for each in ancestors]
+    links = {}
+    for finding in findings if ancestors else ():
+        gist, title = gist_of(finding.evidence), set() if finding.key else wording_of(finding.title)
+        scores = [
+            max(likeness(gist, each.gist), likeness(title, own))
+            for each, own in zip(ancestors, titles, strict=True)
+        ]
+        if max(scores) > 0.5:
+            links[finding.id] = [ancestors[scores.index(max(scores))]]
+    return links
+
+
+def link_of(
+    finding: Finding, ancestors: list[EarlierFinding], last_lines: Mapping[str, int]
+) -> Link:
     if not ancestors:
         return Link(trend="new", earlier_ids=[], mark=None)
-    last_seen = max(time for ancestor in ancestors for *_, time in ancestor.places)
+    last_seen = _last_seen(ancestors)
     # An old occurrence that a model notices only now does not make a problem continue.
     recurred = any(
-        item.time > last_seen and item.line > earlier.last_lines.get(item.source, 0)
+        item.time > last_seen and item.line > last_lines.get(item.source, 0)
         for item in finding.counted
     )
     # A dismissal of some lesser part must not hide the whole.

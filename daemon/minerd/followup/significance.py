@@ -24,7 +24,7 @@ FALSE_ALARMS = 0.04
 FEWEST_SESSIONS = 5
 
 # How many sessions there are with each number of occurrences and of cycles.
-Sessions = Counter[tuple[int, int]]
+Sessions = Counter[tuple[int, float]]
 # Occurrences, the size that predicts them, and how many sessions are like that.
 _Row = tuple[int, float, int]
 
@@ -42,6 +42,18 @@ class RatioEstimate:
     verdict: Verdict
     low: float  # Of the ratio of the rate after to the rate before.
     high: float | None
+
+
+def pooled(groups: Sequence[tuple[Sessions, Sessions, float]]) -> tuple[Sessions, Sessions]:
+    """Each group has its sessions before and after, and its rate over both. Its cycles weigh as
+    much as that rate, so a mere shift of work to a group with a lower one changes nothing."""
+    highest = max(rate for *_, rate in groups)
+    both: tuple[Sessions, Sessions] = Counter(), Counter()
+    for before, after, rate in groups:
+        for whole, part in zip(both, (before, after), strict=True):
+            for (hits, cycles), count in part.items():
+                whole[hits, cycles * (rate / highest)] += count
+    return both
 
 
 def is_testable(before: Sessions, after: Sessions) -> bool:
@@ -86,7 +98,7 @@ def _edge(is_rejected: Callable[[float], bool]) -> float:
     return 0 if outside == -_WIDEST else exp(outside or 1e-9)
 
 
-def _totals(sessions: Sessions) -> tuple[int, int]:
+def _totals(sessions: Sessions) -> tuple[int, float]:
     """Occurrences and cycles."""
     return (
         sum(hits * count for (hits, _), count in sessions.items()),
@@ -125,7 +137,7 @@ def _growth(before: Sessions, after: Sessions) -> float:
     return max(_GROWTHS, key=likelihood)
 
 
-def _of_counts(before: tuple[int, int], after: tuple[int, int], ratio: float) -> float:
+def _of_counts(before: tuple[int, float], after: tuple[int, float], ratio: float) -> float:
     """As if every cycle were independent, which is the most that the data could be worth."""
     (first, first_cycles), (second, second_cycles) = before, after
     total = first + second

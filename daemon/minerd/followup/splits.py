@@ -11,7 +11,8 @@ from pathlib import Path
 from minerd.base.git import Commit, latest_commit
 from minerd.base.timeframe import resolve, zone
 from minerd.findings.instruction_files import instruction_files
-from minerd.publish.published import PublishedFinding
+from minerd.followup.tracks import Track
+from minerd.publish.cut_cycles import CutCycle
 from minerd_protocol.errors import InvalidParams
 from minerd_protocol.followup import Split
 
@@ -44,14 +45,14 @@ def typed_split(
 
 
 def default_splits(
-    findings: Iterable[PublishedFinding],
+    findings: Iterable[Track],
     selected: Sequence[str],
-    folder_of: Callable[[str], str],
+    folder_of: Callable[[CutCycle], str],
     environment: Mapping[str, str],
     where: tzinfo,
 ) -> dict[str, Split]:
     """By finding, for those that have one. `selected` are the projects that the run named, and
-    `folder_of` tells where a session's instructions are."""
+    `folder_of` tells where a cycle's instructions are."""
 
     @cache
     def of_file(path: Path) -> Split | None:
@@ -66,10 +67,10 @@ def default_splits(
         changes = filter(None, map(of_file, instruction_files(_within_repository(project))))
         return max(changes, key=lambda split: split.at, default=None)
 
-    def of_finding(finding: PublishedFinding) -> Split | None:
+    def of_finding(finding: Track) -> Split | None:
         if finding.mark and finding.is_applied:
             return Split(at=finding.mark.at, basis="applied")
-        cited = Counter(folder_of(item.source) for item in finding.counted)
+        cited = Counter(sorted(map(folder_of, finding.cycles)))
         projects = [*(project for project, _ in cited.most_common()), *selected]
         return next(filter(None, map(of_project, projects)), None)
 

@@ -7,6 +7,8 @@ from typing_extensions import TypedDict
 from minerd.base.run_format import DocumentKind
 from minerd.publish.stored import StoredLapsed, StoredMark
 
+EARLIER = "earlier.json"
+
 
 class StoredSplit(TypedDict):
     at: str
@@ -23,6 +25,21 @@ class StoredFollowUp(TypedDict):
 class StoredEarlierFinding(StoredLapsed):
     key: str | None
     places: list[tuple[str, int, int]]
+    cycles: NotRequired[list[tuple[int, int]]]
+    reach: NotRequired[int]
+    method: NotRequired[str]
+    lowerBound: NotRequired[bool]
+    gist: NotRequired[list[str]]
+
+
+class StoredEarlierSession(TypedDict):
+    source: str
+    sessionId: str
+    project: str
+    projectName: str
+    harness: str
+    cycles: list[tuple[int, str]]
+    age: int
 
 
 class StoredEarlierRun(TypedDict):
@@ -31,6 +48,8 @@ class StoredEarlierRun(TypedDict):
     findings: list[StoredEarlierFinding]
     lastLines: dict[str, int]
     groups: dict[str, int]
+    sessions: NotRequired[list[StoredEarlierSession]]
+    method: NotRequired[str]
 
 
 FOLLOW_UP_FILE = DocumentKind("followup", StoredFollowUp)

@@ -9,7 +9,7 @@ from minerd.analysts.table import analyst_named
 from minerd.base.caller import Caller
 from minerd.catalog.index import OnProgress
 from minerd.cut.secrets.redact import placeholders
-from minerd.followup.lineage import EARLIER
+from minerd.followup.stored import EARLIER
 from minerd.operations import intake, pipeline, results
 from minerd.operations.services import Services
 from minerd.runs.record import RunRecord

@@ -14,6 +14,8 @@ from minerd.base.timeframe import zone
 from minerd.catalog.index import OnProgress
 from minerd.catalog.pins import pin
 from minerd.catalog.selection import problems
+from minerd.followup.earlier import in_todays_projects
+from minerd.followup.stored import EARLIER
 from minerd.operations.services import Services
 from minerd.runs import folder, states
 from minerd.runs.folder import Pinned
@@ -44,7 +46,6 @@ from minerd_protocol.run import (
     SelectParams,
     Suggestions,
 )
-from minerd_protocol.selection import Coverage
 
 R = TypeVar("R", bound=PlanParams)
 
@@ -118,13 +119,15 @@ async def select(
     chosen, coverage = covered.chosen, covered.coverage
     unusable = [p.model_dump() for p in problems(chosen.unusable + chosen.unsupported)]
     pinned = await run_sync(lambda: Pinned(pin(chosen.sessions, covered.atlas), unusable).encode())
+    if snapshot := run.inherited.get(EARLIER):
+        run.inherited[EARLIER] = await run_sync(in_todays_projects, snapshot, covered.atlas)
     limits = {"workers": coverage.workers, "concurrency": coverage.concurrency}
     async with run.mutex:
         _check(services, run, caller, "select")
         options = options.model_copy(update=limits)
         await run.save("select", selection=covered.selection, coverage=coverage, options=options)
         offer = run.offer = CoverageOffer(secrets.token_hex(8), pinned)
-    objection = _objection(coverage, selection.skip_unsupported)
+    objection = _objection(run.record)
     refusal = as_failure(objection) if objection else None
     return Selected(coverage_id=offer.id, coverage=coverage, refusal=refusal)
 
@@ -183,8 +186,7 @@ def shown_offer(run: Run, caller: Caller, coverage_id: str) -> CoverageOffer:
 
 def check_confirmable(services: Services, run: Run, caller: Caller) -> None:
     _check(services, run, caller, "confirm")
-    assert run.record.coverage is not None
-    if objection := _objection(run.record.coverage, run.record.selection.skip_unsupported):
+    if objection := _objection(run.record):
         raise objection
 
 
@@ -230,12 +232,20 @@ def confirmed_record(run: Run, request: PlanParams, analyst: Analyst) -> RunReco
     ).with_analyst(analyst)
 
 
-def _objection(coverage: Coverage, skip_unsupported: bool) -> MinerError | None:
-    if coverage.unsupported.sessions and not skip_unsupported:
+def _objection(record: RunRecord) -> MinerError | None:
+    coverage = record.coverage
+    assert coverage is not None
+    if coverage.unsupported.sessions and not record.selection.skip_unsupported:
         return UnsupportedSessions(
             f"The selection has {plural(coverage.unsupported.sessions, 'session')} in a format "
             "that this version of minerd cannot read.",
             remedy("Upgrade minerd, narrow the selection, or pass {}.", option("skip-unsupported")),
+        )
+    if not coverage.sessions and record.again_of:
+        return NoSessions(
+            f"The sessions that run {record.again_of} read are gone, and there are no new ones.",
+            "That run keeps its findings. If its project was moved or renamed, first run "
+            "`miner projects join NEW OLD`; `miner sources` shows where sessions are looked for.",
         )
     if not coverage.sessions:
         return NoSessions(*no_match(as_dict(coverage)))

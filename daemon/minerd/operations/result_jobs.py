@@ -8,10 +8,12 @@ from pathlib import Path
 
 from minerd.base import disk
 from minerd.base.timeframe import zone
-from minerd.followup.completed import CompletedRun
-from minerd.followup.lineage import link_to_earlier, note_if_nothing_is_new, snapshot
+from minerd.followup.completed import CompletedRun, method_of, past_of
+from minerd.followup.lineage import link_to_earlier
 from minerd.followup.marks import FollowUp
+from minerd.followup.notes import unanswered
 from minerd.followup.splits import typed_split
+from minerd.followup.stored import EARLIER
 from minerd.publish.cut_cycles import CutCycles
 from minerd.publish.exchanges import exchanges, in_reading_order
 from minerd.publish.findings_file import FINDINGS, no_such_finding, number_in, read_findings
@@ -19,7 +21,7 @@ from minerd.publish.published import Published, PublishedFinding, stored_quote
 from minerd.publish.rule_files import RuleFiles
 from minerd.publish.run_facts import RunFacts
 from minerd.publish.summary import SUMMARY, write_summary
-from minerd.runs.cuts import cut_home, earlier_snapshot, load_cut, run_facts
+from minerd.runs.cuts import cut_home, load_cut, run_facts
 from minerd.runs.record import RunRecord
 from minerd.tasks import tracing
 from minerd.tasks.rounds import LastStep, MergedFindings
@@ -58,8 +60,18 @@ class RunHandle:
         )
 
     def completed(self) -> CompletedRun:
-        digest = self.record.digests[FINDINGS]
-        return CompletedRun(self.facts(), digest, FollowUp.read(self.folder), self.environment)
+        return self.as_published(
+            self.facts(), self.record.digests[FINDINGS], FollowUp.read(self.folder)
+        )
+
+    def as_published(self, facts: RunFacts, digest: str, follow_up: FollowUp) -> CompletedRun:
+        earlier = self.record.digests.get(EARLIER)
+        return CompletedRun(facts, digest, follow_up, self.environment, self.analysis, earlier)
+
+    @property
+    def analysis(self) -> str:
+        options = self.record.options
+        return " ".join(filter(None, [self.record.analyst, options.model, options.command]))
 
     def split(self, typed: str, run: CompletedRun) -> Split:
         return typed_split(typed, run.repositories(self.cwd), self.environment, self.time_zone)
@@ -83,15 +95,15 @@ def publish(handle: RunHandle, first: Iterable[LastStep] = ()) -> dict[str, str]
     cycles = CutCycles(facts.cut)
     files = RuleFiles((each.listed for each in cycles.sessions.values()), handle.environment)
     published = Published.of(merged, facts.zone, files)
-    if earlier := earlier_snapshot(handle.folder, handle.record):
-        link_to_earlier(published, merged.findings, earlier)
-        note_if_nothing_is_new(published, cycles, earlier)
+    if past := past_of(facts, cycles, handle.record.digests.get(EARLIER)):
+        link_to_earlier(published, merged, past, method_of(facts, handle.analysis), facts)
     digests = {
         FINDINGS: published.write(facts),
         SUMMARY: write_summary(facts, published, merged.authors),
     }
-    run = CompletedRun(facts, digests[FINDINGS], FollowUp(), handle.environment)
-    run.published, run.authors, run.cycles = published, merged.authors, cycles  # Not read again.
+    run = handle.as_published(facts, digests[FINDINGS], FollowUp())
+    # These are not read again.
+    run.published, run.authors, run.cycles, run.past = published, merged.authors, cycles, past
     run.write_report()
     return digests
 
@@ -101,9 +113,7 @@ def rewrite_report(handle: RunHandle) -> None:
 
 
 def earlier_file(handle: RunHandle) -> bytes:
-    run, own = handle.completed(), earlier_snapshot(handle.folder, handle.record)
-    last_date = run.facts.coverage["lastDate"]
-    return snapshot(run.facts.run_id, last_date, run.published, run.cycles, own).encode()
+    return handle.completed().snapshot().encode()
 
 
 def context(request: ContextParams, handle: RunHandle) -> FindingContext:
@@ -198,7 +208,7 @@ def compare(request: CompareParams, handle: RunHandle) -> Comparison:
             "AGENTS.md or CLAUDE.md of its projects."
         )
         raise NoSplit(
-            " ".join([message, *run.unanswered]),
+            " ".join([message, *unanswered(run.published.earlier)]),
             remedy(
                 "Name the moment {}, or first use {}.",
                 by_host(

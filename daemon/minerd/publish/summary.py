@@ -65,6 +65,7 @@ def _summary(facts: RunFacts, published: Published, authors: Mapping[str, Author
         dismissed=shelves.dismissed,
         since_earlier=earlier and comparison_text.since_earlier(earlier, trends),
         lapsed=comparison_text.lapsed(earlier) if earlier else [],
+        why_lapsed=comparison_text.why_lapsed,
         follow_up=_trend_and_mark,
         dropped=dropped,
         dropped_proposals=[each for each in published.dropped if each.proposal],

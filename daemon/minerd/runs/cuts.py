@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from minerd.cut.finished import Cut
-from minerd.followup.lineage import EARLIER, EarlierRunSnapshot
+from minerd.followup.earlier import EarlierRunSnapshot
+from minerd.followup.stored import EARLIER
 from minerd.publish.run_facts import RunFacts
 from minerd.runs.folder import CUT_INDEX, PLAN, SELECTION, Pinned
 from minerd.runs.record import RunRecord

@@ -8,11 +8,12 @@ from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording.formats import plural
 
 _ORDER = ("worse", "improved", "no-clear-change", "too-little-data")
+LEGEND = "“3 in 40” is 3 times in 40 cycles. A cycle is a prompt and the work that follows it."
 _MOST_UNDECIDED = 10
 _MOST_NAMES = 3
 _UNTESTED = {
-    "no-work-after": "no work there since",
-    "no-work-before": "no work there before",
+    "no-work-after": "project idle since",
+    "no-work-before": "project began later",
     "other-projects": "in other projects since",
     "few-sessions": "too few sessions to test",
     "rare": "too rare to test",
@@ -21,14 +22,14 @@ _UNTESTED = {
 # Each has a label, and what a reader must know of it.
 _LAPSES = {
     "not-seen-since": ("Not found again", "the sessions that showed it are gone"),
-    "no-new-sessions": ("Not followed", "its sessions are gone, and its project has no new one"),
+    "no-new-sessions": ("Cannot tell", "its sessions are gone, and its project has no new one"),
     "unreported": (
         "No longer reported",
-        "the history still shows it, so this is no sign of a cure",
+        "the analysis passed it over, although the history still shows it",
     ),
     "other-analysis": (
-        "Not followed",
-        "other rules or another analyst found it, so this is no sign of a cure",
+        "Cannot tell",
+        "other rules or another analyst found it, and it may still occur",
     ),
 }
 
@@ -64,7 +65,7 @@ def outcome(row: dicts.ComparedFinding) -> str:
 def remarks(row: dicts.ComparedFinding, comparison: dicts.Comparison) -> list[str]:
     """Sentences that say what a row's counts are of."""
     names, said = comparison.get("projectNames", {}), []
-    if len(names) > 1:
+    if len(names) > 1 and row["projects"]:
         said.append(f"Counted in {some([names[path] for path in row['projects']])}.")
     if elsewhere := row.get("elsewhere"):
         times = plural(elsewhere, "time")
@@ -72,6 +73,15 @@ def remarks(row: dicts.ComparedFinding, comparison: dicts.Comparison) -> list[st
     if inherited := row.get("fromEarlierRun"):
         said.append(f"From sessions that are gone: {plural(inherited, 'time')}.")
     return said
+
+
+def told(row: dicts.ComparedFinding, comparison: dicts.Comparison) -> list[str]:
+    """All that there is to say of a row, in lines."""
+    lines = [f"{counts(row, 'before')} before, {counts(row, 'after')} after: {outcome(row)}"]
+    if row["interval"]:
+        rates = f"{rate(row, 'before')} → {rate(row, 'after')} per 100 cycles"
+        lines.append(f"{rates}; after ÷ before may be {interval(row)}")
+    return [*lines, *filter(None, [" ".join(remarks(row, comparison))])]
 
 
 def some(names: Sequence[str]) -> str:
@@ -86,7 +96,8 @@ def interval(row: dicts.ComparedFinding) -> str:
     return f"×{low or 0} to {'∞' if high is None else high}"
 
 
-def split_facts(of: dicts.SplitFacts) -> list[str]:
+def split_facts(of: dicts.SplitFacts, names: Mapping[str, str] | None = None) -> list[str]:
+    """`names` are those of the projects."""
     when, commit = of["at"][:16].replace("T", " ").removesuffix(" 00:00"), (of["commit"] or "")[:8]
     reason = {
         "date": "",
@@ -99,10 +110,10 @@ def split_facts(of: dicts.SplitFacts) -> list[str]:
         for word, side in (("before", of["before"]), ("after", of["after"]))
     )
     across = f"; {plural(of['straddling'], 'session')} on both sides" if of["straddling"] else ""
-    lines = [f"Split at {when}{reason}", f"{before}, {after}{across}."]
+    lines = [f"Split at {when}{reason}", f"In all: {before}, {after}{across}."]
     shifts: dict[str, list[str]] = {}
     for s in of["shifts"]:
-        moved = f"{s['name']}, {s['before']:.0f}% → {s['after']:.0f}%"
+        moved = f"{(names or {}).get(s['name'], s['name'])}, {s['before']:.0f}% → {s['after']:.0f}%"
         shifts.setdefault(s["aspect"], []).append(moved)
     for aspect, moves in shifts.items():
         lines.append(f"The {aspect} mix also changed, in share of the cycles: {'; '.join(moves)}.")
@@ -185,9 +196,9 @@ def _since_earlier(earlier: dicts.EarlierRun, trends: Counter[str | None]) -> It
     unfollowed = reasons["unreported"] + reasons["other-analysis"]
     if earlier.get("nothingNew"):
         yield f"Nothing is new: there are no new sessions since run {earlier['runId']}."
-        if trends["new"] or reasons:
+        if trends["new"] or unfollowed:
             found = plural(trends["new"], "other finding")
-            yield f"This analysis of the history has {found}, and lacks {reasons.total():,}."
+            yield f"This analysis of the history has {found}, and lacks {unfollowed:,}."
     else:
         always = {
             "new": trends["new"],
@@ -196,22 +207,26 @@ def _since_earlier(earlier: dicts.EarlierRun, trends: Counter[str | None]) -> It
         }
         others = {
             "in projects with no new sessions": trends[None] + reasons["no-new-sessions"],
-            "that cannot be followed": unfollowed,
+            "no longer reported but not known to be cured": unfollowed,
         }
         counted = always | {what: count for what, count in others.items() if count}
         listed = ", ".join(f"{count:,} {what}" for what, count in counted.items())
         yield f"Against run {earlier['runId']}, which read up to {earlier['lastDate']}: {listed}."
     if earlier.get("otherAnalysis"):
         yield "That run had other rules or another analyst, so findings may come and go for that."
-    if missing := earlier.get("missingFolders"):
-        yield f"Not on this disk: {some(missing)}."
-        yield "If it was moved or renamed, run `miner projects join NEW OLD`, and repeat the run."
-    elif earlier.get("nothingNew"):
-        yield "`miner projects` shows where the latest sessions are."
+    yield from where_else(earlier)
     if lost := earlier.get("gone"):
         yield f"{gone(lost)} The findings' counts and quotes are of the rest."
-        if lost["firstDate"]:
+        if lost["firstDate"] and not earlier["otherAnalysis"]:
             yield "A comparison takes what is gone from the earlier run."
+
+
+def where_else(earlier: dicts.EarlierRun) -> Iterator[str]:
+    if missing := earlier.get("missingFolders"):
+        yield (
+            f"Not on this disk: {some(missing)}. If a project was moved or renamed, "
+            "`miner projects join NEW OLD` lets the next repeat read its new sessions."
+        )
 
 
 def gone(of: dicts.GoneSessions) -> str:

@@ -16,7 +16,7 @@ def may_belong(of: dicts.Coverage) -> list[str]:
     return [f"{count} may belong to {whose}:", *_listed(doubted)]
 
 
-def how_to_add(of: dicts.Coverage) -> list[str]:
+def how_to_add(of: dicts.Coverage, *, repeats: bool = False) -> list[str]:
     if not (doubted := of.get("mayBelong")):
         return []
     named = [shlex.quote(path) for path in of["projects"]]
@@ -24,6 +24,8 @@ def how_to_add(of: dicts.Coverage) -> list[str]:
     other = shlex.quote(doubted[0]["path"]) if len(doubted) == 1 else "DIR"
     flags = " ".join(f"--project {each}" for each in (*named, other))
     kept = named[0] if len(named) == 1 else "PROJECT"
+    if repeats:  # Its selection is fixed, and what has turned up since is likely the new folder.
+        return [f"If the project has moved there: miner projects join {other} {kept}"]
     return [
         f"To add them this once: {flags}",
         f"To add them for good: miner projects join {kept} {other}",

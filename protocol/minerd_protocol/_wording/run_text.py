@@ -1,9 +1,10 @@
 """Coverage, runs and findings in words."""
 
+import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 
 from minerd_protocol import _dicts as dicts
-from minerd_protocol._wording.comparison_text import words
+from minerd_protocol._wording.comparison_text import some, words
 from minerd_protocol._wording.formats import (
     also_sent,
     describe_cost,
@@ -17,6 +18,7 @@ from minerd_protocol._wording.formats import (
 from minerd_protocol._wording.project_text import excluded_in_doubt, how_to_add, may_belong
 
 TOP_FINDINGS = 7  # So many lead the terminal, the summary and the report.
+_GOAL_CHARACTERS = 60
 _USUAL_CONTEXT = 150_000  # Tokens, less what an agent needs for itself.
 # The kinds of quote that are the user's own words.
 _SAID = {"correction", "request", "standing-order", "repeated-instruction", "chore", "preference"}
@@ -36,8 +38,8 @@ def amount(totals: dicts.Totals) -> str:
     return f"{plural(totals['sessions'], 'session')} ({size}), {dates(totals)}"
 
 
-def coverage(of: dicts.Coverage) -> list[str]:
-    return facts(coverage_facts(of)) + doubts(of, how_to_add(of))
+def coverage(of: dicts.Coverage, *, repeats: bool = False) -> list[str]:
+    return facts(coverage_facts(of)) + doubts(of, how_to_add(of, repeats=repeats))
 
 
 def coverage_facts(of: dicts.Coverage) -> list[tuple[str, object]]:
@@ -78,6 +80,28 @@ def tasks(run: dicts.RunInfo | dicts.Receipt) -> str:
     return f"{run['tasks']['done']}/{run['tasks']['total']}"
 
 
+def projects(run: dicts.RunInfo) -> str:
+    """Their folders' names, for a list of runs."""
+    if not (covered := run["coverage"]):
+        return "no project yet"
+    names = [re.split(r"[/\\]", path.rstrip("/\\"))[-1] or path for path in covered["projects"]]
+    return some(names) or "all projects"
+
+
+def goal(run: dicts.RunInfo) -> str:
+    """One short line, for a list of runs."""
+    text = " ".join((run["goal"] or "").split())
+    if len(text) > _GOAL_CHARACTERS:
+        text = f"{text[:_GOAL_CHARACTERS]}…"
+    return text or ("built-in signals" if run["analyst"] == "signals" else "no goal yet")
+
+
+def run_line(run: dicts.RunInfo) -> str:
+    """What tells a run from the others. It does not have its id."""
+    name = f"{run['name']} (repeat)" if run["againOf"] else run["name"]
+    return "  ".join([run["state"], name, projects(run), goal(run)])
+
+
 def run_facts(run: dicts.RunInfo) -> list[str]:
     covered, cut, failure = run["coverage"], run["cut"], run["failure"]
     lease, runtime = run["lease"], run["previousRuntime"]
@@ -85,6 +109,7 @@ def run_facts(run: dicts.RunInfo) -> list[str]:
     return facts(
         [
             ("Run", f"{run['runId']} ({run['state']})"),
+            ("Projects", covered and (", ".join(covered["projects"]) or "all")),
             ("Goal", run["goal"]),
             ("Analyst", analyst(run)),
             ("Owner", lease["agent"] and lease["agent"]["id"]),

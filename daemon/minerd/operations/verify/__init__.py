@@ -4,8 +4,8 @@ It repeats no judgement: it does not read Markdown as an analyst's output is rea
 follow them across runs. So later code may do all of those otherwise, and an older run still
 verifies. Only how a quote is matched is shared, and that belongs to the format.
 
-`files` checks the digests and the ledger, `outputs` the quotes, `rounds` the syntheses, and
-`published` the counts in `findings.json`.
+`files` checks the digests and the ledger, `outputs` the quotes, `rounds` the syntheses,
+`published` the counts in `findings.json`, and `earlier` what a repeat says of the run before it.
 """
 
 from collections.abc import Sequence
@@ -48,6 +48,6 @@ def _check_run(audit: Audit, record: RunRecord, workdirs: Sequence[Path]) -> Non
     outcome = check_rounds(audit, cut)
     if outcome and audit.completed and not audit.problems:
         audit.expect(run["tasks"]["done"] == len(cut.tasks), "run.json miscounts the tasks done.")
-        check_published(audit, run, outcome)
+        check_published(audit, run, cut, outcome)
         for id in sorted(FollowUp.read(audit.folder).marks.keys() - outcome.findings.keys()):
             audit.problems.append(f"{FOLLOW_UP} marks {id}, which is no finding.")

@@ -6,19 +6,18 @@ from datetime import datetime, tzinfo
 
 from minerd.base.timeframe import day, zone
 from minerd.catalog.projects.paths import joined
+from minerd.cut.finished import Cut
 from minerd.findings.kinds import count_occurrences
 from minerd.findings.sections import FINDING_ID
 from minerd.findings.stored import CLAIM_FIELDS, StoredEvidence, StoredFinding, pick, quote_kind
-from minerd.followup.lineage import EARLIER
-from minerd.followup.stored import EARLIER_FILE
 from minerd.harnesses.table import HARNESSES
 from minerd.operations.verify.audit import Audit
+from minerd.operations.verify.earlier import accounts_for_earlier
 from minerd.operations.verify.rounds import RecordedOutcome
 from minerd.publish.findings_file import FINDINGS, read_findings
 from minerd.publish.stored import (
     FINDINGS_FILE,
     PUBLISHED_FINDING,
-    StoredFindingsFile,
     StoredPublishedFinding,
     StoredQuote,
 )
@@ -38,7 +37,7 @@ _SAME_IN_BOTH = (
 )
 
 
-def check_published(audit: Audit, run: StoredRun, outcome: RecordedOutcome) -> None:
+def check_published(audit: Audit, run: StoredRun, cut: Cut, outcome: RecordedOutcome) -> None:
     assert run["coverage"] is not None
     where = zone(run["coverage"]["timeframe"]["timeZone"])
     ids, findings_agree = [], True
@@ -84,7 +83,7 @@ def check_published(audit: Audit, run: StoredRun, outcome: RecordedOutcome) -> N
         == sorted((f["id"], f["title"], why) for f, why in outcome.dropped)
         and (not is_recent or proposals == {d["id"]: d.get("proposal") for d in head["dropped"]}),
         "unsynthesised": sorted(head["unsynthesised"]) == sorted(outcome.unsynthesised),
-        "earlier": _accounts_for_earlier(audit, run, head, followed),
+        "earlier": accounts_for_earlier(audit, run, cut, head.get("earlier"), followed),
         "coverage": head["coverage"] == run["coverage"],
         "cut": all(head["cut"].get(name) == total for name, total in (run["cut"] or {}).items()),
     }
@@ -212,20 +211,3 @@ def _is_same_answer(published: str, outcome: RecordedOutcome) -> bool:
 
     named = {outcome.became.get(id, id) for id in FINDING_ID.findall(outcome.answer)}
     return words(published) == words(outcome.answer) and set(FINDING_ID.findall(published)) == named
-
-
-def _accounts_for_earlier(
-    audit: Audit, run: StoredRun, head: StoredFindingsFile, followed: set[str]
-) -> bool:
-    """Each finding of the earlier run is either followed or lapsed."""
-    published = head.get("earlier")
-    earlier = EARLIER_FILE.read(audit.folder / EARLIER) if EARLIER in run["digests"] else None
-    if not earlier or not published:
-        return not (earlier or published or followed)
-    known = {finding["id"]: dict(finding) for finding in earlier["findings"]}
-    lapsed = {finding["id"]: dict(finding) for finding in published["lapsed"]}
-    return (
-        (published["runId"], published["lastDate"]) == (earlier["runId"], earlier["lastDate"])
-        and sorted([*followed, *lapsed]) == sorted(known)
-        and all(finding.items() <= known[id].items() for id, finding in lapsed.items())
-    )

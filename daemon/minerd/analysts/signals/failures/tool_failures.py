@@ -1,6 +1,6 @@
 """The signal for calls that keep failing for one cause, with the fix that was seen to work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from minerd.analysts.signals.failures.causes import KIND as KIND
@@ -20,10 +20,9 @@ _MOST_WITHOUT_A_FIX = 5
 _SEEN_TO_WORK = "The agent found the same fix in more than one session, and it worked."
 _CROWDED_OUT = "no fix was seen to work, and other failures are more widespread"
 
-_SESSIONS_NEEDED = {
-    cause.key: cause.sessions
-    for cause in (*OBSTACLES, *SHELL_CAUSES, *TOOL_CAUSES, *FAULTS, MISSING_FILE, OTHER_ERROR)
-}
+_CAUSES = (*OBSTACLES, *SHELL_CAUSES, *TOOL_CAUSES, *FAULTS, MISSING_FILE, OTHER_ERROR)
+_SESSIONS_NEEDED = {cause.key: cause.sessions for cause in _CAUSES}
+_OF_ONE_PROJECT = {cause.key for cause in _CAUSES if cause.subjects[:1] == ("project",)}
 _FAULT_KEYS = {cause.key for cause in FAULTS}
 
 
@@ -49,7 +48,7 @@ def _hits(session: SessionPart) -> Iterator[Hit]:
 def group(findings: Sequence[Finding]) -> Synthesis:
     synthesis = Synthesis()
     unfixed: list[tuple[Claim, list[Finding]]] = []
-    for alike in grouped(findings, _problem).values():
+    for alike in grouped(findings, problem_of).values():
         claim = _commonest_claim(alike)
         needed = _SESSIONS_NEEDED.get((claim.key or "").partition(":")[0])
         if voted := best_fix(alike):
@@ -66,11 +65,18 @@ def group(findings: Sequence[Finding]) -> Synthesis:
     return synthesis
 
 
-def _problem(finding: Finding) -> str:
+def problem_of(finding: Claim) -> str:
     """A project's type errors are one problem, whichever command brings them to light."""
     key, _ = read_key(finding)
     parts = key.split(":")
     return ":".join(parts[:2]) if parts[0] in _FAULT_KEYS else key
+
+
+def with_project_renamed(key: str, names: Mapping[str, str]) -> str:
+    cause, *subjects = key.split(":")
+    if cause in _OF_ONE_PROJECT and subjects:
+        subjects[0] = names.get(subjects[0], subjects[0])
+    return ":".join([cause, *subjects])
 
 
 def _commonest_claim(findings: Sequence[Finding]) -> Claim:

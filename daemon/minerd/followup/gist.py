@@ -1,0 +1,32 @@
+"""What a finding is about, in terms. It is followed by these once its sessions are gone."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+from minerd.analysts.signals.human.terms import terms_of
+from minerd.analysts.signals.in_force import forbids
+from minerd.findings.finding import Evidence
+
+# No term is spelt so.
+_FORBIDDING = "(forbids)"
+_MOST_QUOTES = 50
+
+
+def gist_of(evidence: Iterable[Evidence]) -> set[str]:
+    """The terms that most of the human's own quotes have."""
+    typed = [e.quote for e in evidence if e.speaker == "human" and not (e.context or e.pasted)]
+    quotes = typed[-_MOST_QUOTES:]
+    counts = Counter(term for quote in quotes for term in wording_of(quote))
+    return {term for term, count in counts.items() if 2 * count > len(quotes)}
+
+
+def wording_of(text: str) -> set[str]:
+    return {*terms_of(text), *[_FORBIDDING] * forbids(text)}
+
+
+def likeness(first: Collection[str], second: Collection[str]) -> float:
+    """From 0 to 1. "Do it" and "don't do it" have none."""
+    shared, either = {*first} & {*second}, {*first, *second}
+    if _FORBIDDING in either - shared or not shared - {_FORBIDDING}:
+        return 0
+    return len(shared - {_FORBIDDING}) / len(either - {_FORBIDDING})
