@@ -12,6 +12,8 @@ import minerd_protocol as models
 State = Literal["intake", "confirmed", "preparing", "analyzing", "synthesizing", "completed", "cancelling", "cancelled", "interrupted", "blocked"]
 Analyst = Literal["signals", "pi", "claude", "codex", "command", "coordinator"]
 Detail = Literal["prompts", "conversation", "standard", "full"]
+ChangeForm = Literal["rule", "skill"]
+ChangeAction = Literal["add", "reword", "remove"]
 Trend = Literal["new", "continuing", "not-seen-since"]
 LapseReason = Literal["not-seen-since", "no-new-sessions", "unreported", "other-analysis"]
 Verdict = Literal["improved", "worse", "no-clear-change", "too-little-data"]
@@ -63,6 +65,80 @@ class Progress(TypedDict):
     phase: str
     done: int
     total: int
+
+class ChangeOptions(TypedDict):
+    run: str
+    form: NotRequired[Literal["rule", "skill"] | None]
+    to: NotRequired[str | None]
+    text: NotRequired[str | None]
+
+class ProposeParams(TypedDict):
+    run: str
+    form: NotRequired[Literal["rule", "skill"] | None]
+    to: NotRequired[str | None]
+    text: NotRequired[str | None]
+    findings: NotRequired[Sequence[str]]
+
+class ApplyParams(TypedDict):
+    run: str
+    form: NotRequired[Literal["rule", "skill"] | None]
+    to: NotRequired[str | None]
+    text: NotRequired[str | None]
+    finding: str
+    changeId: str
+
+class ChangedFile(TypedDict):
+    path: str
+    isNew: bool
+    link: str | None
+    tokensBefore: int
+    tokensAfter: int
+
+class Change(TypedDict):
+    changeId: str
+    runId: str
+    findingId: str
+    title: str
+    form: Literal["rule", "skill"]
+    action: Literal["add", "reword", "remove"]
+    text: str
+    path: str | None
+    files: list[ChangedFile]
+    diff: str
+    diffBase64: str | None
+    root: str
+    applied: bool
+    appliedAt: str | None
+    notes: list[str]
+
+class ProposedChange(TypedDict):
+    changeId: str
+    runId: str
+    findingId: str
+    title: str
+    form: Literal["rule", "skill"]
+    action: Literal["add", "reword", "remove"]
+    text: str
+    path: str | None
+    files: list[ChangedFile]
+    diff: str
+    diffBase64: str | None
+    root: str
+    applied: bool
+    appliedAt: str | None
+    notes: list[str]
+    finding: Finding
+    refusal: Failure | None
+    needsPlace: bool
+
+class ProposedChanges(TypedDict):
+    changes: list[ProposedChange]
+
+class UndoParams(TypedDict):
+    change: str
+
+class ChangeList(TypedDict):
+    changes: list[Change]
 
 class HelloParams(TypedDict):
     protocolVersion: int
@@ -1355,6 +1431,14 @@ class Call(Protocol):
     @overload
     def __call__(self, method: Literal["run.compare"], params: CompareParams) -> Comparison: ...
     @overload
+    def __call__(self, method: Literal["change.propose"], params: ProposeParams) -> ProposedChanges: ...
+    @overload
+    def __call__(self, method: Literal["change.apply"], params: ApplyParams) -> Change: ...
+    @overload
+    def __call__(self, method: Literal["change.undo"], params: UndoParams) -> Change: ...
+    @overload
+    def __call__(self, method: Literal["change.list"], params: NoParams = ...) -> ChangeList: ...
+    @overload
     def __call__(self, method: Literal["share.load"], params: LoadParams) -> Shared: ...
     @overload
     def __call__(self, method: Literal["share.read"], params: PartParams) -> Part: ...
@@ -1381,6 +1465,8 @@ class Call(Protocol):
 def as_dict(model: models.Stats) -> Stats: ...
 @overload
 def as_dict(model: models.FindingContext) -> FindingContext: ...
+@overload
+def as_dict(model: models.ProposedChange) -> ProposedChange: ...
 @overload
 def as_dict(model: models.Finding) -> Finding: ...
 @overload
@@ -1419,6 +1505,14 @@ def as_dict(model: models.Question) -> Question: ...
 def as_dict(model: models.ToolResult) -> ToolResult: ...
 @overload
 def as_dict(model: models.Progress) -> Progress: ...
+@overload
+def as_dict(model: models.ChangedFile) -> ChangedFile: ...
+@overload
+def as_dict(model: models.Change) -> Change: ...
+@overload
+def as_dict(model: models.ProposedChanges) -> ProposedChanges: ...
+@overload
+def as_dict(model: models.ChangeList) -> ChangeList: ...
 @overload
 def as_dict(model: models.DaemonInfo) -> DaemonInfo: ...
 @overload

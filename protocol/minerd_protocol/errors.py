@@ -315,3 +315,15 @@ class StatsOff(MinerError, code=7001, kind="stats-off"):
     """The setting `collect_stats` is off."""
 
     default_hint = "Set collect_stats = true in config.toml."
+
+
+class ChangeRefused(MinerError, code=8000, kind="change-refused"):
+    """The proposal cannot be written as it is, or not there."""
+
+
+class StaleChange(MinerError, code=8001, kind="stale-change"):
+    """A file is no longer as it was when the diff was shown, or when the change was made."""
+
+
+class ChangeNotFound(MinerError, code=8002, kind="change-not-found"):
+    """No change, or more than one, goes by that reference."""

@@ -15,6 +15,12 @@ from minerd_protocol.agent import (
 from minerd_protocol.base import (
     Model,
 )
+from minerd_protocol.change import (
+    CHANGE_APPLY,
+    CHANGE_LIST,
+    CHANGE_PROPOSE,
+    CHANGE_UNDO,
+)
 from minerd_protocol.daemon import (
     AGENT_ATTACH,
     DAEMON_HELLO,
@@ -98,6 +104,10 @@ __all__ = [
     "AGENT_ATTACH",
     "AGENT_CALL",
     "AGENT_TOOLS",
+    "CHANGE_APPLY",
+    "CHANGE_LIST",
+    "CHANGE_PROPOSE",
+    "CHANGE_UNDO",
     "DAEMON_HELLO",
     "DAEMON_STATUS",
     "DAEMON_STOP",
@@ -207,6 +217,10 @@ METHODS: dict[str, Method[..., Model]] = {
     "run.mark": RUN_MARK,
     "run.again": RUN_AGAIN,
     "run.compare": RUN_COMPARE,
+    "change.propose": CHANGE_PROPOSE,
+    "change.apply": CHANGE_APPLY,
+    "change.undo": CHANGE_UNDO,
+    "change.list": CHANGE_LIST,
     "share.load": SHARE_LOAD,
     "share.read": SHARE_READ,
     "share.summarize": SHARE_SUMMARIZE,

@@ -18,6 +18,10 @@ from minerd_protocol.agent import (
     ToolList,
     ToolResult,
 )
+from minerd_protocol.change import (
+    ApplyTool,
+    MINER_APPLY_FINDING,
+)
 from minerd_protocol.daemon import (
     MINER_STATUS,
 )
@@ -82,6 +86,7 @@ from minerd_protocol.task import (
 __all__ = [
     "Abort",
     "AgainTool",
+    "ApplyTool",
     "Approved",
     "Attempt",
     "Browse",
@@ -96,6 +101,7 @@ __all__ = [
     "Finish",
     "Inspect",
     "MINER_ABORT",
+    "MINER_APPLY_FINDING",
     "MINER_BROWSE_WORKDIR",
     "MINER_COMPARE_RUN",
     "MINER_CONFIRM",
@@ -154,6 +160,7 @@ TOOLS = {
     "miner_inspect_run": MINER_INSPECT_RUN,
     "miner_resume_run": MINER_RESUME_RUN,
     "miner_reuse_cut": MINER_REUSE_CUT,
+    "miner_apply_finding": MINER_APPLY_FINDING,
     "miner_mark_finding": MINER_MARK_FINDING,
     "miner_run_again": MINER_RUN_AGAIN,
     "miner_compare_run": MINER_COMPARE_RUN,

@@ -14,6 +14,8 @@ COMMANDS = {
     "watch": "minerd_client.cli.runs:watch",
     "verify": "minerd_client.cli.runs:verify",
     "report": "minerd_client.cli.report:report",
+    "apply": "minerd_client.cli.apply:apply",
+    "undo": "minerd_client.cli.apply:undo",
     "mark": "minerd_client.cli.followup:mark",
     "again": "minerd_client.cli.followup:again",
     "compare": "minerd_client.cli.followup:compare",

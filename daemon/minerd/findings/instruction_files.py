@@ -62,6 +62,10 @@ def instruction_files(folders: Iterable[Path]) -> Iterator[Path]:
                 yield real
 
 
+def as_rule_text(scrubbed_line: str) -> str:
+    return shorten(scrubbed_line.strip(), _RULE_CHARACTERS)
+
+
 def _read(path: Path, environment: Mapping[str, str]) -> list[Rule]:
     from minerd.cut.render import scrubber  # A worker that reads no rules is spared its patterns.
 
@@ -77,7 +81,7 @@ def _read(path: Path, environment: Mapping[str, str]) -> list[Rule]:
         Rule(
             str(path),
             number,
-            shorten(line, _RULE_CHARACTERS),
+            as_rule_text(line),
             committed.get(line, int(changed)) * 1000,
         )
         for number, line in enumerate(lines, 1)

@@ -84,6 +84,18 @@ class RunHandle:
                 return stored["id"]
         return reference.strip().upper()
 
+    def finding(self, reference: str, run: CompletedRun) -> PublishedFinding:
+        """The one to act on. A task's finding stands for the one that it was merged into."""
+        id, dropped = tracing.fate(self.folder, self.finding_id(reference))
+        if dropped:
+            message = f"{reference} was dropped in synthesis, so there is nothing to mark or apply."
+            raise FindingNotFound(message)
+        if finding := run.published.find(id):
+            return finding
+        if whole := run.published.find(id.rpartition("/C")[0]):
+            raise FindingNotFound(f"{id} cannot be marked by itself.", f"Mark {whole.id}.")
+        raise no_such_finding(self.record.run_id, reference)
+
 
 def publish(handle: RunHandle, first: Iterable[LastStep] = ()) -> dict[str, str]:
     """Returns the digests for `run.json`."""
@@ -153,22 +165,15 @@ def context(request: ContextParams, handle: RunHandle) -> FindingContext:
 
 def mark(request: MarkParams, handle: RunHandle) -> Marked:
     run = handle.completed()
-    id, dropped = tracing.fate(handle.folder, handle.finding_id(request.finding))
-    if dropped:
-        message = f"{request.finding} was dropped in synthesis, so there is nothing to mark."
-        raise FindingNotFound(message)
-    if (finding := run.published.find(id)) is None:
-        if whole := run.published.find(id.rpartition("/C")[0]):
-            raise FindingNotFound(f"{id} cannot be marked by itself.", f"Mark {whole.id}.")
-        raise no_such_finding(handle.record.run_id, request.finding)
-    finding.mark = run.follow_up.marks[id] = _new_mark(request, finding.mark, handle, run)
+    finding = handle.finding(request.finding, run)
+    finding.mark = run.follow_up.marks[finding.id] = _new_mark(request, finding.mark, handle, run)
     if request.status == "applied":
         run.follow_up.split = None  # The report is to show the comparison at this date.
     run.follow_up.write(handle.folder)
     warnings = _show_in_report(run)
     return Marked(
         run_id=run.facts.run_id,
-        finding=id,
+        finding=finding.id,
         title=finding.title,
         mark=finding.mark,
         warnings=warnings,

@@ -11,6 +11,7 @@ from minerd.base.caller import Caller
 from minerd.base.git import git_environment
 from minerd.followup.findings_page import findings_page
 from minerd.followup.marks import FollowUp
+from minerd.harnesses.places import folder_settings
 from minerd.operations import result_jobs
 from minerd.operations.result_jobs import RunHandle
 from minerd.operations.services import Services
@@ -72,7 +73,8 @@ async def with_completed(
 async def _in_worker(
     services: Services, run: Run, caller: Caller, job: Callable[[RunHandle], R]
 ) -> R:
-    workdirs, environment = await services.workdirs(caller), git_environment(caller.environment)
+    workdirs = await services.workdirs(caller)
+    environment = git_environment(caller.environment) | folder_settings(caller.environment)
     handle = RunHandle(run.path, run.record, workdirs, environment, caller.time_zone, caller.cwd)
     return await services.history.pool(1).call(job, handle)
 
