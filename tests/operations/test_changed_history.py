@@ -8,6 +8,7 @@ import pytest
 
 from minerd.base import disk
 from minerd.operations.verify import verify
+from minerd_protocol._wording.comparison_text import listing
 from support.coordinator import do_the_rest, prepared
 from support.history import Session
 from support.home import findings, record
@@ -54,6 +55,13 @@ def printed_comparison(home, *arguments):
     return " ".join(home.miner("compare", "last", *arguments).stdout.split())
 
 
+def rewrite(folder, name, text):
+    (folder / name).write_text(text)
+    run = record(folder)
+    run["digests"][name] = disk.digest(text.encode())
+    (folder / "run.json").write_text(json.dumps(run))
+
+
 def add_sessions(home, project, month, count, complaints):
     """Each has three cycles, and the first few a complaint."""
     for number in range(count):
@@ -74,7 +82,7 @@ def test_a_problem_has_not_improved_because_its_project_was_left(home):
     row = compared(home, CHANGELOG)
     assert counts(row) == (12, 0, 48, 0, "too-little-data")
     assert (row["after"], row["projects"], row["untested"]) == (None, [SHOP], "no-work-after")
-    assert "12 in 48 before, no work after: project idle since" in printed_comparison(home)
+    assert "12 in 48 before, no work after: nothing to compare" in printed_comparison(home)
     assert compared(home, TESTS, "--at", CHANGE)["untested"] == "no-work-before"
     assert compared(home, "python", "--at", CHANGE)["untested"] == "other-projects"
 
@@ -217,17 +225,58 @@ def test_what_a_model_may_have_renamed_gets_no_verdict(home, has_other_findings)
     assert (row.verdict, row.untested) == expected
 
 
+def test_a_failure_that_recurs_too_rarely_to_be_reported_is_not_called_cured(home):
+    applied_in_march(home)
+    id = by_key(findings(home.json("show", "last")["path"]))["python"]["id"]
+    home.miner("mark", "last", id, "applied", "--at", CHANGE)
+    shutil.rmtree(home.source)
+    add_month(home, 4, SHOP, 1)
+    add_sessions(home, SHOP, 5, 12, 0)
+    assert "No longer reported: The agent keeps running `python`" in again(home)[0]
+    assert not [row for row in home.json("compare", "last")["findings"] if "python" in row["title"]]
+
+
+def test_a_repeat_as_the_first_release_stored_it_verifies_and_says_what_it_lacks(home):
+    applied_in_march(home)
+    next(home.source.iterdir()).unlink()
+    add_month(home, 4, SHOP)
+    stored = again(home)[1]
+    folder = Path(home.json("show", "last")["path"])
+    earlier = json.loads((folder / "earlier.json").read_text())
+    del earlier["sessions"], earlier["method"]
+    for finding in earlier["findings"]:
+        for name in ("cycles", "reach", "method", "lowerBound", "gist", "reason"):
+            del finding[name]
+    for name in ("gone", "otherAnalysis", "missingFolders"):
+        del stored["earlier"][name]
+    rewrite(folder, "earlier.json", json.dumps(earlier))
+    rewrite(folder, "findings.json", disk.as_json(stored).decode())
+    assert verify(folder).problems == []
+    assert counts(compared(home, CHANGELOG)) == (11, 0, 44, 48, "improved")
+    assert "is gone from the history. The counts lack" in printed_comparison(home)
+    assert "1 session that an earlier run read is gone" in again(home)[0]
+
+
+def test_a_comparison_lists_few_rows_that_say_nothing_and_the_tested_ones_first(home):
+    add_month(home, 3, SHOP)
+    add_month(home, 4, SHOP)
+    home.mine()
+    comparison = home.json("compare", "last", "--at", CHANGE)
+    tested = comparison["findings"]
+    rare = {**tested[0], "verdict": "too-little-data", "interval": None, "untested": "rare"}
+    ((_, rows),) = listing({**comparison, "findings": [rare] * 30 + tested}, 25)
+    assert [row["untested"] for row in rows] == [None] * len(tested) + ["rare"] * 10
+    assert printed_comparison(home, "--at", CHANGE).startswith("3 findings tested: 1 worse, 1 impr")
+
+
 def test_verify_notices_a_false_account_of_what_is_gone(home):
     applied_in_march(home)
     next(home.source.iterdir()).unlink()
     gone = again(home)[1]["earlier"]["gone"]
     folder = Path(home.json("show", "last")["path"])
-    written, run = (folder / "findings.json").read_text(), record(folder)
+    written = (folder / "findings.json").read_text()
     kept = str(next(home.source.iterdir()))
     date = f'"firstDate": "{gone["firstDate"]}",\n      "lastDate"'
     for true, false in ((gone["sources"][0], kept), (date, date.replace("2026", "2025"))):
-        forged = written.replace(true, false).encode()
-        (folder / "findings.json").write_bytes(forged)
-        run["digests"]["findings.json"] = disk.digest(forged)
-        (folder / "run.json").write_text(json.dumps(run))
+        rewrite(folder, "findings.json", written.replace(true, false))
         assert "`earlier` in findings.json" in verify(folder).problems[0]

@@ -116,6 +116,12 @@ def test_marks_are_dated_kept_hidden_and_taken_back(shared_home, run, ids, clien
         client.run_mark(run=str(run), finding=ids[TESTS], status="applied", at="2999-01-01")
 
 
+def test_a_finding_is_marked_by_its_number_as_the_screen_shows_it(run, client):
+    second = findings(run)[1]["id"]
+    for typed in (2, "2", "2.", "#2"):
+        assert client.run_mark(run=str(run), finding=typed, status="open").finding == second
+
+
 def test_marks_made_at_once_are_all_kept(shared_home, run, ids):
     def dismiss(id):
         with shared_home.client() as client:

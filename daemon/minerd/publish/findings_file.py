@@ -69,7 +69,8 @@ def read_findings(
 
 def number_in(reference: str) -> int | None:
     """A finding's number is its place in this file, so no mark ever changes it."""
-    return int(reference) if re.fullmatch(r"\s*[0-9]{1,9}\s*", reference) else None
+    typed = re.fullmatch(r"\s*#?([0-9]{1,9})\.?\s*", reference)
+    return int(typed[1]) if typed else None
 
 
 def no_such_finding(run_id: str, reference: str) -> FindingNotFound:

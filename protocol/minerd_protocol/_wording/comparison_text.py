@@ -12,8 +12,8 @@ LEGEND = "“3 in 40” is 3 times in 40 cycles. A cycle is a prompt and the wor
 _MOST_UNDECIDED = 10
 _MOST_NAMES = 3
 _UNTESTED = {
-    "no-work-after": "project idle since",
-    "no-work-before": "project began later",
+    "no-work-after": "nothing to compare",
+    "no-work-before": "nothing to compare",
     "other-projects": "in other projects since",
     "few-sessions": "too few sessions to test",
     "rare": "too rare to test",
