@@ -29,7 +29,7 @@ PARTS = "base", "tenfold", "small", "images", "clients"
 TARGETS = {
     "cold catalog with statistics": {"floor": 2.5, "ccusage": 2.5, "agentsview": 0.1},
     "prepare": {"floor": 3},
-    "mine, from cold": {"floor": 8},
+    "mine, from cold": {"floor": 12},
     "warm preview": {"ccusage": None},
     "warm stats": {"ccusage": None},
 }

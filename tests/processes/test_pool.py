@@ -7,9 +7,11 @@ from contextlib import suppress
 import anyio
 import psutil
 import pytest
+from anyio.to_thread import run_sync
 
 from minerd.processes.pool import Pool
 from minerd_protocol.errors import InternalError, SystemFailure
+from support.waiting import wait_for
 
 pytestmark = pytest.mark.anyio
 
@@ -32,6 +34,19 @@ async def test_no_more_workers_run_than_the_daemon_has_slots_and_none_is_left():
     await Pool(anyio.CapacityLimiter(2), 5).each(os.readlink, ["/proc/self"] * 20, note)
     assert 1 <= len(seen) <= 2
     assert workers() == []
+
+
+async def test_a_worker_does_its_next_job_while_a_result_is_stored(tmp_path):
+    folders, stored = [tmp_path / name for name in "abc"], []
+
+    async def store(folder, _result):
+        if folder == folders[0]:
+            await run_sync(wait_for, folders[1].exists)
+            assert not folders[2].exists()
+        stored.append(folder)
+
+    await Pool(anyio.CapacityLimiter(1), 1).each(os.mkdir, folders, store)
+    assert stored == folders
 
 
 async def test_a_small_job_gets_a_turn_while_an_endless_one_has_the_only_slot():

@@ -99,11 +99,8 @@ class RunHandle:
 
 def publish(handle: RunHandle, first: Iterable[LastStep] = ()) -> dict[str, str]:
     """Returns the digests for `run.json`."""
-    analysed = None
-    for step in first:
-        analysed = step() or analysed
     facts = handle.facts()
-    merged = MergedFindings.after_all_rounds(facts.run, facts.cut, analysed)
+    merged = MergedFindings.after_all_rounds(facts.run, facts.cut, _take_steps(first))
     cycles = CutCycles(facts.cut)
     files = RuleFiles((each.listed for each in cycles.sessions.values()), handle.environment)
     published = Published.of(merged, facts.zone, files)
@@ -118,6 +115,13 @@ def publish(handle: RunHandle, first: Iterable[LastStep] = ()) -> dict[str, str]
     run.published, run.authors, run.cycles, run.past = published, merged.authors, cycles, past
     run.write_report()
     return digests
+
+
+def _take_steps(steps: Iterable[LastStep]) -> MergedFindings | None:
+    analysed = None
+    for step in steps:
+        analysed = step() or analysed
+    return analysed
 
 
 def rewrite_report(handle: RunHandle) -> None:

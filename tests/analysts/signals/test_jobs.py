@@ -103,6 +103,20 @@ def test_what_is_accepted_is_what_the_markdown_beside_it_says(home):
     assert output.required().synthesis == read_back
 
 
+def test_the_rules_run_once_for_a_task_that_was_gathered(job, monkeypatch):
+    job.detected = jobs.gather(job).detected
+    monkeypatch.delattr(jobs, "detect")
+    assert jobs.analyse(job) == 0
+    [finding] = Output(job.run, "T0003").required().findings
+    assert (finding.kind, [item.quote for item in finding.evidence]) == ("correction", [SAID])
+
+
+def test_a_worker_that_publishes_loads_neither_the_analysts_nor_the_log():
+    script = "import sys, minerd.operations.result_jobs; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"minerd.analysts.table", "structlog"}.isdisjoint(loaded)
+
+
 def test_naming_a_job_loads_neither_the_rules_nor_pydantic():
     script = f"import sys, {jobs.__name__}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
