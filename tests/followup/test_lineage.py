@@ -1,5 +1,6 @@
 """Which finding of an earlier run a finding follows, and what it takes over."""
 
+from minerd.analysts.signals.failures.tool_failures import with_project_renamed
 from minerd.findings.finding import Evidence, Finding
 from minerd.followup.earlier import EarlierFinding
 from minerd.followup.gist import gist_of
@@ -105,3 +106,9 @@ def test_a_projects_lint_errors_are_followed_whichever_command_finds_them():
     ]
     descents, _ = followed([earlier], present)
     assert (descents["x"][1], descents["y"][1]) == (["a"], [])
+
+
+def test_a_renamed_project_is_renamed_only_where_a_key_names_it():
+    keys = "check-lint:shop:shop", "provider:shop:overloaded"
+    renamed = [with_project_renamed(key, {"shop": "store"}) for key in keys]
+    assert renamed == ["check-lint:store:shop", "provider:shop:overloaded"]

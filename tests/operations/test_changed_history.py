@@ -209,20 +209,21 @@ def test_a_theme_of_other_rules_is_not_followed_by_its_single_remarks(home):
 def test_what_a_model_may_have_renamed_gets_no_verdict(home, has_other_findings):
     add_sessions(home, SHOP, 3, 12, 12)
     with home.client("host") as client:
-        first = prepared(client).run_id
-        do_the_rest(client, first)
-        client.run_mark(run=first, finding=1, status="applied", at=CHANGE)
+        run = prepared(client).run_id
+        do_the_rest(client, run)
+        client.run_mark(run=run, finding=1, status="applied", at=CHANGE)
         shutil.rmtree(home.source)
         add_sessions(home, SHOP, 4, 12, 0)
         if has_other_findings:
             home.add(Session(SHOP, "2026-04-02T23:00:00Z").turn("Go").turn("you forgot the notes"))
-        second = client.run_again(run=first).run_id
-        client.run_watch(run=second, until="prepared")
-        do_the_rest(client, second, title="Release notes go missing")
-        (row,) = client.run_compare(run=second).findings
-    assert (row.occurrences_before, row.lower_bound) == (12, True)
-    expected = ("too-little-data", "may-be-renamed") if has_other_findings else ("improved", None)
-    assert (row.verdict, row.untested) == expected
+        for _ in ("while the other finding is new", "and once it is not"):
+            run = client.run_again(run=run).run_id
+            client.run_watch(run=run, until="prepared")
+            do_the_rest(client, run, title="Release notes go missing")
+            (row,) = client.run_compare(run=run).findings
+            assert (row.occurrences_before, row.lower_bound) == (12, True)
+            assert row.untested == ("may-be-renamed" if has_other_findings else None)
+            assert row.verdict == ("too-little-data" if has_other_findings else "improved")
 
 
 def test_a_failure_that_recurs_too_rarely_to_be_reported_is_not_called_cured(home):

@@ -45,6 +45,8 @@ def _describe(state: dicts.Status) -> Iterator[str]:
         yield from run_text.facts(
             [
                 ("Run", f"{run['runId']} ({run['state']}), {run['name']}"),
+                ("Project", run_text.projects(run)),
+                ("Goal", run_text.goal(run)),
                 ("Analyst", f"{run['analyst']}, {run_text.tasks(run)} tasks done"),
                 ("Owner", agent["id"] if agent else "no agent"),
                 ("Lease", f"epoch {lease['epoch']}, held by pid {lease['daemon']['pid']}"),

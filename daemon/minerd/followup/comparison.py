@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from math import inf
 from operator import attrgetter
 
 from minerd.findings.kinds import SELF_CORRECTED
@@ -144,13 +145,14 @@ def compare(
         gone = [c for c in past.gone_cycles if past.is_within(c, reach)] if past else []
         return _Division(distinct[name], [*gone, *cycles])
 
-    has_new = any(track.findings and not track.findings[0].earlier_ids for track in tracks)
+    # A model's finding that has turned up since may be a lapsed one under another title.
+    youngest = min((t.reach for t in tracks if t.findings and t.lower_bound), default=inf)
     rows, tests = [], []
     for track in wanted:
         division = divided(names[track.id], min(track.reach, farthest))
         row, counted = _row(track, indexes[names[track.id]], division)
         row.from_earlier_run = sum(cycle.source in past.gone for cycle in counted) if past else 0
-        if not row.untested and track.lower_bound and not track.findings and has_new:
+        if not row.untested and track.lower_bound and track.lapse and youngest < track.reach:
             row.untested = "may-be-renamed"
         if not row.untested:
             sides = division.sessions(counted)

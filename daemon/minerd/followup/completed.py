@@ -15,7 +15,7 @@ from minerd.followup.marks import FollowUp
 from minerd.followup.notes import notes
 from minerd.followup.past import Past
 from minerd.followup.splits import default_splits
-from minerd.followup.tracks import Track, snapshot, tracks_of
+from minerd.followup.tracks import Track, tracks_of
 from minerd.publish.cut_cycles import CutCycle, CutCycles
 from minerd.publish.published import Published
 from minerd.publish.report import ReportContent, write_report
@@ -66,10 +66,6 @@ class CompletedRun:
         return tracks_of(
             self.published, self.cycles, self.past, method, lambda f: f.is_lower_bound(self.authors)
         )
-
-    def snapshot(self) -> EarlierRunSnapshot:
-        run_id, last_date = self.facts.run_id, self.facts.coverage["lastDate"]
-        return snapshot(run_id, last_date, self.method, self.tracks(), self.cycles, self.past)
 
     def write_report(self) -> None:
         write_report(

@@ -5,11 +5,7 @@ from pathlib import Path
 
 import orjson
 
-from minerd.analysts.signals.failures.tool_failures import KIND as TOOL_FAILURE
-from minerd.analysts.signals.failures.tool_failures import with_project_renamed
 from minerd.base.run_format import stamped
-from minerd.catalog.projects.atlas import Atlas
-from minerd.catalog.projects.paths import key_of, last_name
 from minerd.cut.finished import read_checked
 from minerd.followup.stored import EARLIER, EARLIER_FILE
 from minerd_protocol.base import Model
@@ -71,22 +67,3 @@ class EarlierRunSnapshot(Model):
     def encode(self) -> bytes:
         stored = EARLIER_FILE.named_fields(self.model_dump(mode="json"))
         return orjson.dumps(stamped(stored), option=orjson.OPT_APPEND_NEWLINE)
-
-
-def in_todays_projects(data: bytes, atlas: Atlas) -> bytes:
-    """A project may have been moved, joined or renamed since. Its sessions that are gone, and the
-    keys that hold its name, would otherwise be those of a project that nobody works on."""
-    snapshot = EarlierRunSnapshot.decode(data, Path(EARLIER))
-    today, renamed = {}, {}
-    for path in {session.project for session in snapshot.sessions if session.project}:
-        location = atlas.locate(path)
-        today[path] = atlas.by_key.get(key_of(path)) or (location and location.project)
-    for index, session in enumerate(snapshot.sessions):
-        if project := today.get(session.project):
-            renamed[index] = session.project_name or last_name(session.project), project.name
-            session.project, session.project_name = project.path, project.name
-    for finding in snapshot.findings:
-        names = dict(renamed[index] for index, _ in finding.cycles if index in renamed)
-        if finding.key and finding.kind == TOOL_FAILURE:
-            finding.key = with_project_renamed(finding.key, names)
-    return snapshot.encode()

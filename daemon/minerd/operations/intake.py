@@ -14,7 +14,7 @@ from minerd.base.timeframe import zone
 from minerd.catalog.index import OnProgress
 from minerd.catalog.pins import pin
 from minerd.catalog.selection import problems
-from minerd.followup.earlier import in_todays_projects
+from minerd.followup.relocation import in_todays_projects
 from minerd.followup.stored import EARLIER
 from minerd.operations.services import Services
 from minerd.runs import folder, states

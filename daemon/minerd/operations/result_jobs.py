@@ -9,7 +9,6 @@ from pathlib import Path
 from minerd.base import disk
 from minerd.base.timeframe import zone
 from minerd.followup.completed import CompletedRun, method_of, past_of
-from minerd.followup.lineage import link_to_earlier
 from minerd.followup.marks import FollowUp
 from minerd.followup.notes import unanswered
 from minerd.followup.splits import typed_split
@@ -105,6 +104,9 @@ def publish(handle: RunHandle, first: Iterable[LastStep] = ()) -> dict[str, str]
     files = RuleFiles((each.listed for each in cycles.sessions.values()), handle.environment)
     published = Published.of(merged, facts.zone, files)
     if past := past_of(facts, cycles, handle.record.digests.get(EARLIER)):
+        # Only a repeat needs it, and it loads the signals, which would slow every mark.
+        from minerd.followup.lineage import link_to_earlier
+
         link_to_earlier(published, merged, past, method_of(facts, handle.analysis), facts)
     digests = {
         FINDINGS: published.write(facts),
@@ -129,7 +131,9 @@ def rewrite_report(handle: RunHandle) -> None:
 
 
 def earlier_file(handle: RunHandle) -> bytes:
-    return handle.completed().snapshot().encode()
+    from minerd.followup.snapshot import snapshot  # It too loads the signals.
+
+    return snapshot(handle.completed()).encode()
 
 
 def context(request: ContextParams, handle: RunHandle) -> FindingContext:
