@@ -67,3 +67,4 @@ class Operations:
     stats_clear = Operation(methods.STATS_CLEAR)
     stats_rebuild = Operation(methods.STATS_REBUILD)
     stats_ingest = Operation(methods.STATS_INGEST)
+    change_rules = Operation(methods.CHANGE_RULES)

@@ -19,6 +19,7 @@ LapseReason = Literal["not-seen-since", "no-new-sessions", "unreported", "other-
 Verdict = Literal["improved", "worse", "no-clear-change", "too-little-data"]
 Untested = Literal["no-work-after", "no-work-before", "other-projects", "few-sessions", "rare", "may-be-renamed"]
 AssertionName = Literal["previousRuntimeStopped", "workersFinished", "coverageVerified"]
+SinceBasis = Literal["commit", "applied", "file"]
 PartName = Literal["document", "header", "entries", "entryLines", "systemPrompt", "tools"]
 Provenance = Literal["stored", "replayed", "missing"]
 View = Literal["overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily"]
@@ -174,6 +175,7 @@ class Status(TypedDict):
     agents: list[AgentInfo]
     runs: list[RunInfo]
     research: list[ResearchInfo]
+    saidAgain: list[CameUp]
 
 class Document(TypedDict):
     openrpc: str
@@ -627,6 +629,77 @@ class Answer(TypedDict):
 class Cancelled(TypedDict):
     researchId: str
     cancelled: bool
+
+class RulesParams(TypedDict):
+    project: NotRequired[str | None]
+    workers: NotRequired[int | None]
+
+class Reminder(TypedDict):
+    quote: str
+    timestamp: str
+    date: str
+    sessionId: str
+    source: str
+    line: int
+    harness: str
+    unseen: Literal["not-loaded", "older-session"] | None
+
+class RuleInForce(TypedDict):
+    text: str
+    path: str
+    line: int
+    endLine: int
+    tokens: int
+    harnesses: list[str]
+    since: str
+    sinceBasis: Literal["commit", "applied", "file"]
+    findingId: str | None
+    changeId: str | None
+    sessionsSince: int
+    occurrencesSince: int
+    quotes: list[Reminder]
+
+class SkillInForce(TypedDict):
+    text: str
+    path: str
+    line: int
+    endLine: int
+    tokens: int
+    harnesses: list[str]
+    since: str
+    sinceBasis: Literal["commit", "applied", "file"]
+    findingId: str | None
+    changeId: str | None
+    sessionsSince: int
+    occurrencesSince: int
+    quotes: list[Reminder]
+    name: str
+    fileTokens: int
+
+class FileInForce(TypedDict):
+    path: str
+    isUsersOwn: bool
+    harnesses: list[str]
+    tokens: int
+
+class RulesInForce(TypedDict):
+    project: str
+    harnesses: list[str]
+    sessions: int
+    files: list[FileInForce]
+    rules: list[RuleInForce]
+    skills: list[SkillInForce]
+    warnings: list[str]
+
+class CameUp(TypedDict):
+    findingId: str
+    changeId: str | None
+    project: str
+    path: str
+    line: int
+    text: str
+    occurrencesSince: int
+    checkedAt: str
 
 class BrokenFolder(TypedDict):
     kind: str
@@ -1460,6 +1533,8 @@ class Call(Protocol):
     def __call__(self, method: Literal["stats.rebuild"], params: RebuildParams = ...) -> Rebuilt: ...
     @overload
     def __call__(self, method: Literal["stats.ingest"], params: IngestParams) -> Ingested: ...
+    @overload
+    def __call__(self, method: Literal["change.rules"], params: RulesParams = ...) -> RulesInForce: ...
 
 @overload
 def as_dict(model: models.Stats) -> Stats: ...
@@ -1473,6 +1548,8 @@ def as_dict(model: models.Finding) -> Finding: ...
 def as_dict(model: models.SplitFacts) -> SplitFacts: ...
 @overload
 def as_dict(model: models.Activity) -> Activity: ...
+@overload
+def as_dict(model: models.SkillInForce) -> SkillInForce: ...
 @overload
 def as_dict(model: models.BrokenFolder) -> BrokenFolder: ...
 @overload
@@ -1591,6 +1668,16 @@ def as_dict(model: models.ResearchInfo) -> ResearchInfo: ...
 def as_dict(model: models.Answer) -> Answer: ...
 @overload
 def as_dict(model: models.Cancelled) -> Cancelled: ...
+@overload
+def as_dict(model: models.Reminder) -> Reminder: ...
+@overload
+def as_dict(model: models.RuleInForce) -> RuleInForce: ...
+@overload
+def as_dict(model: models.FileInForce) -> FileInForce: ...
+@overload
+def as_dict(model: models.RulesInForce) -> RulesInForce: ...
+@overload
+def as_dict(model: models.CameUp) -> CameUp: ...
 @overload
 def as_dict(model: models.CutSource) -> CutSource: ...
 @overload

@@ -51,6 +51,9 @@ from minerd_protocol.research import (
     RESEARCH_ASK,
     RESEARCH_CANCEL,
 )
+from minerd_protocol.rules import (
+    CHANGE_RULES,
+)
 from minerd_protocol.run import (
     RUN_ANALYSTS,
     RUN_APPROVE,
@@ -107,6 +110,7 @@ __all__ = [
     "CHANGE_APPLY",
     "CHANGE_LIST",
     "CHANGE_PROPOSE",
+    "CHANGE_RULES",
     "CHANGE_UNDO",
     "DAEMON_HELLO",
     "DAEMON_STATUS",
@@ -232,4 +236,5 @@ METHODS: dict[str, Method[..., Model]] = {
     "stats.clear": STATS_CLEAR,
     "stats.rebuild": STATS_REBUILD,
     "stats.ingest": STATS_INGEST,
+    "change.rules": CHANGE_RULES,
 }

@@ -53,6 +53,10 @@ from minerd_protocol.research import (
     CONTEXT_GET,
     ContextGet,
 )
+from minerd_protocol.rules import (
+    MINER_RULES,
+    RulesTool,
+)
 from minerd_protocol.run import (
     Choice,
     Confirm,
@@ -116,6 +120,7 @@ __all__ = [
     "MINER_REPORT_OUTPUT",
     "MINER_RESUME_RUN",
     "MINER_REUSE_CUT",
+    "MINER_RULES",
     "MINER_RUN_AGAIN",
     "MINER_SELECT",
     "MINER_SHARE",
@@ -130,6 +135,7 @@ __all__ = [
     "ReportOutput",
     "Resume",
     "Reuse",
+    "RulesTool",
     "Run",
     "Select",
     "ShareTool",
@@ -166,6 +172,7 @@ TOOLS = {
     "miner_compare_run": MINER_COMPARE_RUN,
     "miner_delete_run": MINER_DELETE_RUN,
     "miner_repair_folder": MINER_REPAIR_FOLDER,
+    "miner_rules": MINER_RULES,
 }
 
 def tool_list() -> ToolList:

@@ -19,6 +19,7 @@ COMMANDS = {
     "mark": "minerd_client.cli.followup:mark",
     "again": "minerd_client.cli.followup:again",
     "compare": "minerd_client.cli.followup:compare",
+    "rules": "minerd_client.cli.rules:rules",
     "stats": "minerd_client.cli.stats:stats",
     "share": "minerd_client.cli.share:share",
     "research": "minerd_client.cli.research:research",

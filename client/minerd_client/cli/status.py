@@ -13,10 +13,23 @@ from minerd_protocol._wording.formats import plural
 
 @click.command(cls=MinerCommand)
 def status() -> None:
-    """Show the daemon, its agents, its active runs and any research at work."""
+    """Show the daemon, its agents, what is at work, and applied rules that came up again."""
     with Connection(start=False, handshake=False) as connection:
         state = connection.call("daemon.status")
-    emit(state, lambda: _describe(state))
+    emit(state, lambda: [*_describe(state), *_said_again(state)])
+
+
+def _said_again(state: dicts.Status) -> Iterator[str]:
+    if not (rules := state.get("saidAgain")):  # An older daemon has none.
+        return
+    from shlex import quote
+
+    from minerd_protocol._wording import rules_text
+
+    for project in dict.fromkeys(each["project"] for each in rules):
+        yield ""
+        yield from rules_text.came_up(each for each in rules if each["project"] == project)
+        yield f"  For the quotes: miner rules --project {quote(project)}"
 
 
 def _describe(state: dicts.Status) -> Iterator[str]:

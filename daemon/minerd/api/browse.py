@@ -12,6 +12,7 @@ from minerd.api.watch import run_status
 from minerd.cut.text import shorten
 from minerd.operations import browse, results
 from minerd.operations.offer import offer
+from minerd.operations.rule_watch import came_up
 from minerd.operations.services import Services
 from minerd.operations.verify import verify
 from minerd.rpc.dispatch import Call
@@ -20,7 +21,7 @@ from minerd.runs.run import Run
 from minerd.tasks.outputs import is_task_id
 from minerd_protocol import methods, tools
 from minerd_protocol._dicts import as_dict
-from minerd_protocol._wording import comparison_text, run_text
+from minerd_protocol._wording import comparison_text, rules_text, run_text
 from minerd_protocol._wording.formats import plural
 from minerd_protocol.base import NoParams
 from minerd_protocol.findings import FindingPage, FindingsParams
@@ -103,6 +104,9 @@ async def miner_status(context: ToolContext, params: NoParams) -> ToolResult:
     lines = ["This session has no active run."]
     lines += (f"Active elsewhere: {run_line(run)}" for run in others[:_RUNS_A_PAGE])
     lines += (f"Latest: {run_line(run)}" for run in latest if run not in others)
+    if said := await came_up(context.services):
+        lines += rules_text.came_up(map(as_dict, said[:_RUNS_A_PAGE]))
+        lines.append("miner_rules has the quotes.")
     return tool_result(
         lines, "miner_start begins a run, and miner_browse_workdir lists earlier ones."
     )

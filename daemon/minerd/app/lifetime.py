@@ -15,6 +15,7 @@ from minerd.base.caller import Caller
 from minerd.base.logs import log
 from minerd.base.settings import SettingsFile
 from minerd.operations.change import finish_after_crash
+from minerd.operations.rule_watch import keep_watch
 from minerd.rpc.server import Server
 from minerd_protocol import VERSION
 from minerd_protocol._places import Places
@@ -50,6 +51,7 @@ async def serve(
             await services.history.resume_watching(itself)
             tasks.start_soon(services.ownership.watch_agents)
             tasks.start_soon(finish_after_crash, services, itself)
+            tasks.start_soon(keep_watch, services, itself)
             tasks.start_soon(answer)
             log.info("daemon.started", version=VERSION, pid=services.info.pid)
             on_ready()

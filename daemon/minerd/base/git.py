@@ -24,7 +24,8 @@ def git_environment(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 def blame(path: Path, environment: Mapping[str, str]) -> str:
-    arguments = "blame", "--no-textconv", "--line-porcelain", "HEAD", "--", path.name
+    """A line that was only moved or indented keeps its commit."""
+    arguments = "blame", "--no-textconv", "-w", "-M", "--line-porcelain", "HEAD", "--", path.name
     return _ask(path.parent, environment, *arguments)
 
 

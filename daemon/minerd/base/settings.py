@@ -50,6 +50,9 @@ class Settings(BaseSettings):
     """Analysis tasks in progress at once."""
     collect_stats: bool = True
     """Keep content-free usage statistics. Turning it off deletes none."""
+    rules_check_seconds: float = Field(300, ge=0)
+    """As history grows, applied rules are checked at most this often for `miner status`. With 0,
+    only `miner rules` checks them."""
     github_api: Text = "https://api.github.com"
     """Where shared sessions are fetched. `GITHUB_TOKEN` goes to this host alone."""
     github_timeout_seconds: float = Field(30, gt=0)

@@ -41,6 +41,7 @@ class Catalog:
         self._tasks = tasks
         self._indexes: dict[Path, SourceIndex] = {}
         self._watches: dict[Path, anyio.CancelScope] = {}
+        self._changed = anyio.Event()
         # A watch holds its thread for good, so it must not take one of those that all else shares.
         self._watch_threads = anyio.CapacityLimiter(_MOST_WATCHED)
 
@@ -83,6 +84,11 @@ class Catalog:
             if await index.exists():
                 self._keep_warm(index)
 
+    async def next_change(self) -> None:
+        """Returns once a watched source has changed since the last call. It has one caller."""
+        await self._changed.wait()
+        self._changed = anyio.Event()
+
     def _keep_warm(self, index: SourceIndex) -> None:
         if index.root not in self._watches and len(self._watches) < _MOST_WATCHED:
             self._watches[index.root] = anyio.CancelScope()
@@ -124,6 +130,7 @@ class Catalog:
                         limit = self._settings.current.max_session_line_bytes
                         paths, feeds = {p for _, p in changes}, await open_feeds(self._consumers)
                         await index.update(self._background, limit, paths, feeds)
+                        self._changed.set()
                     watching.cancel()
         except Exception as exception:
             log.warning("watch.ended", **error_fields(as_error(exception)))

@@ -132,21 +132,26 @@ def task_writer(stage: Path, job: int, options: CutOptions, part: CutPart) -> Em
 
 def cut_sessions(job: CutJob) -> CutPart:
     """Raises SourceChanged if a session is not what was pinned, but for appends."""
-    part, options, limit = CutPart(), job.options, job.options.max_line_bytes
+    part, options = CutPart(), job.options
 
     packer = Packer(options.snippet_tokens, task_writer(job.stage, job.number, options, part))
     for group in job.groups:
         for pin in group:
-            try:
-                with open_session(pin.file, limit, key=pin.key, until=pin.snapshot) as session:
-                    project = scrubber(options.redact)(joined(pin.project, pin.inside))
-                    packer.add_session(project, _passages(session, pin, options, part))
-            except SessionDeleted:
-                raise _changed(pin, "was deleted") from None
-            except (NotASession, Unusable):
-                raise _changed(pin, "was rewritten") from None
+            project = scrubber(options.redact)(joined(pin.project, pin.inside))
+            packer.add_session(project, session_passages(pin, options, part))
         packer.finish()
     return part
+
+
+def session_passages(pin: Pin, options: CutOptions, part: CutPart) -> Iterator[Passage]:
+    try:
+        limit = options.max_line_bytes
+        with open_session(pin.file, limit, key=pin.key, until=pin.snapshot) as session:
+            yield from _passages(session, pin, options, part)
+    except SessionDeleted:
+        raise _changed(pin, "was deleted") from None
+    except (NotASession, Unusable):
+        raise _changed(pin, "was rewritten") from None
 
 
 def _changed(pin: Pin, how: str) -> SourceChanged:

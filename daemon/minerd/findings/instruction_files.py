@@ -75,7 +75,7 @@ def _read(path: Path, environment: Mapping[str, str]) -> list[Rule]:
     except OSError:
         return []
     scrub = scrubber(redacting=True)
-    committed = {scrub(line).strip(): time for line, time in _blame(path, environment)}
+    committed = {scrub(line): time for line, time in commit_times(path, environment).items()}
     lines = (line.strip() for line in scrub(text).split("\n"))
     return [
         Rule(
@@ -89,6 +89,9 @@ def _read(path: Path, environment: Mapping[str, str]) -> list[Rule]:
     ]
 
 
-def _blame(path: Path, environment: Mapping[str, str]) -> list[tuple[str, int]]:
-    blamed = _BLAMED.findall(blame(path, environment))
-    return [(line.removeprefix("\ufeff"), int(time)) for time, line in blamed]
+def commit_times(path: Path, environment: Mapping[str, str]) -> dict[str, int]:
+    """Blocks. In seconds, by the stripped text of each line. Of equal lines the older counts."""
+    blamed = ((int(time), line) for time, line in _BLAMED.findall(blame(path, environment)))
+    return {
+        line.removeprefix("\ufeff").strip(): time for time, line in sorted(blamed, reverse=True)
+    }

@@ -95,6 +95,12 @@ def links_in(terms: Terms) -> Terms:
     return frozenset(term for term in terms if term.startswith(LINK))
 
 
+def sides(terms: Terms) -> tuple[Terms, Terms]:
+    """What is wanted and what is refused, as in "tabs, not spaces"."""
+    refused = frozenset(term for term in terms if term.startswith(REFUSED))
+    return terms - refused, frozenset(term.removeprefix(REFUSED) for term in refused)
+
+
 @lru_cache(maxsize=REMEMBERED)
 def terms_of(text: str) -> Terms:
     """Numbers are left out, and an address is reduced to the kind of page that it leads to."""

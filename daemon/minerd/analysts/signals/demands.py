@@ -1,0 +1,97 @@
+"""Takes a rule apart into what it demands, as a prompt is taken apart into phrases."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from minerd.analysts.signals.human.clauses import Clause, clauses_of
+from minerd.analysts.signals.human.proposals import KEY_PREFIX
+from minerd.analysts.signals.human.scope import CONDITION
+from minerd.analysts.signals.human.terms import Terms, sides, telling, terms_of, verb_of
+from minerd.analysts.signals.human.wording import plain
+from minerd.analysts.signals.in_force import SENTENCE_END, forbids
+
+_LONGEST_RULE = 2000
+_MOST_QUOTES = 200
+_FORBIDDING_LEAD_IN = re.compile(
+    r"\W*(?:(?:you|what|things) )?(?:(?:must|should|to) )?"
+    r"(?:dont|donts|do not|not|never|avoid|forbidden|prohibited|禁止)(?: to do| do this|事項)?\W*"
+)
+_SHOUT = re.compile(
+    r"\A(?:\[[ xX]\] )?\W*(?:important|critical|note|rule|warning)\W*[:!]\W* ", re.I
+)
+# "Commits must be signed" orders as much as "sign commits" does.
+_BINDS = re.compile(r"\b(?:must|should|shall|always|never|needs? to|required|ha(?:s|ve) to)\b|^no ")
+# What follows says where or why, and people leave it out when they repeat themselves.
+_SCOPE = re.compile(rf" (?:for|in|on|to|across|throughout|so that) | \(|{CONDITION.pattern}", re.I)
+# People call CHANGELOG.md the changelog, and every rule holds "in this repo".
+_IDLE = re.compile(r"(?<=\w)\.(?:md|txt|rst)\b| in this (?:repo\w*|project|codebase)\b", re.I)
+
+
+class Wording(NamedTuple):
+    """All that tells how one rule may be said."""
+
+    text: str
+    lead_in: str = ""
+    # These two are those of the finding that it was applied from.
+    key: str | None = None
+    quotes: Sequence[str] = ()
+
+
+class Demand(NamedTuple):
+    terms: Terms
+    around: Terms  # Those of its whole sentence.
+    objects: bool
+    # A fact only states something. A core and a quote are how the human has said the rule before.
+    form: Literal["order", "fact", "core", "quote"]
+    verb: str | None = None
+    order: str = ""  # The words of a request, with its timing and its numbers.
+
+
+def subject_of(text: str) -> Terms:
+    return terms_of(_IDLE.sub("", text))
+
+
+def demands_of(rule: Wording) -> Iterator[Demand]:
+    is_forbidden = _FORBIDDING_LEAD_IN.fullmatch(plain(rule.lead_in)) is not None
+    text = _SHOUT.sub("", rule.text[:_LONGEST_RULE].replace("**", ""))
+    for sentence in SENTENCE_END.split(text):
+        around = frozenset().union(*sides(subject_of(sentence)))
+        orders = [clause for clause in clauses_of(sentence) if clause.asks]
+        for order in orders:
+            yield from _of_order(order._replace(forbids=order.forbids or is_forbidden), around)
+        if not orders:
+            binds = is_forbidden or _BINDS.search(plain(sentence))
+            objects = is_forbidden or forbids(sentence)
+            yield Demand(around, around, objects, "order" if binds else "fact")
+    if rule.key and rule.key.startswith(KEY_PREFIX):
+        words = rule.key.removeprefix(KEY_PREFIX)
+        core, _ = sides(frozenset(_IDLE.sub("", words.removeprefix("not ")).split()))
+        yield Demand(core, core, words.startswith("not "), "core")
+    yield from _of_quotes(rule.quotes[:_MOST_QUOTES], subject_of(text))
+
+
+def _of_order(order: Clause, around: Terms) -> Iterator[Demand]:
+    wanted, refused = sides(subject_of(order.text))
+    whole = Demand(wanted, around, order.forbids, "order")
+    if not order.forbids:
+        whole = whole._replace(verb=verb_of(order.text), order=order.text)
+        yield Demand(refused, around, True, "order")
+    yield whole
+    # To leave out where a thing is forbidden makes another rule of it: "never push [to main]".
+    scope = CONDITION if order.forbids else _SCOPE
+    yield whole._replace(terms=wanted & subject_of(scope.split(order.text)[0]))
+
+
+def _of_quotes(quotes: Sequence[str], rule: Terms) -> Iterator[Demand]:
+    """A quote also holds words about the task of its day. Those recur neither in the rule nor in
+    another quote."""
+    clauses = [
+        (clause, subject_of(clause.text)) for quote in quotes for clause in clauses_of(quote)
+    ]
+    times = Counter(terms for _, terms in clauses)
+    for clause, terms in clauses:
+        if telling(terms & rule) or (telling(terms) and 2 * times[terms] > max(2, len(quotes))):
+            wanted, _ = sides(terms)
+            yield Demand(wanted, wanted, forbids(clause.text), "quote")
