@@ -23,8 +23,16 @@ _SHOUT = re.compile(
 )
 # "Commits must be signed" orders as much as "sign commits" does.
 _BINDS = re.compile(r"\b(?:must|should|shall|always|never|needs? to|required|ha(?:s|ve) to)\b|^no ")
-# What follows says where or why, and people leave it out when they repeat themselves.
-_SCOPE = re.compile(rf" (?:for|in|on|to|across|throughout|so that) | \(|{CONDITION.pattern}", re.I)
+SAYS_HOW = terms_of("use prefer follow keep stick")
+# People leave out when a rule holds as they repeat it. What says how it is done is its point:
+# "add a comment" does not repeat "add comments in French".
+_WHEN = re.compile(
+    r" (?:for|with|on|to) (?:every|each|all|any|new) | without (?:being|waiting) | so that | \("
+    rf"|{CONDITION.pattern}",
+    re.IGNORECASE,
+)
+_WHERE = re.compile(rf" (?:for|in|on|to|across|throughout) |{_WHEN.pattern}", re.IGNORECASE)
+_IF = re.compile(r"\bif\b", re.IGNORECASE)
 # People call CHANGELOG.md the changelog, and every rule holds "in this repo".
 _IDLE = re.compile(r"(?<=\w)\.(?:md|txt|rst)\b| in this (?:repo\w*|project|codebase)\b", re.I)
 
@@ -47,6 +55,9 @@ class Demand(NamedTuple):
     form: Literal["order", "fact", "core", "quote"]
     verb: str | None = None
     order: str = ""  # The words of a request, with its timing and its numbers.
+    is_main: bool = (
+        False  # It is the first thing that its rule asks for, and holds without an "if".
+    )
 
 
 def subject_of(text: str) -> Terms:
@@ -56,11 +67,12 @@ def subject_of(text: str) -> Terms:
 def demands_of(rule: Wording) -> Iterator[Demand]:
     is_forbidden = _FORBIDDING_LEAD_IN.fullmatch(plain(rule.lead_in)) is not None
     text = _SHOUT.sub("", rule.text[:_LONGEST_RULE].replace("**", ""))
-    for sentence in SENTENCE_END.split(text):
+    for number, sentence in enumerate(SENTENCE_END.split(text)):
         around = frozenset().union(*sides(subject_of(sentence)))
         orders = [clause for clause in clauses_of(sentence) if clause.asks]
         for order in orders:
-            yield from _of_order(order._replace(forbids=order.forbids or is_forbidden), around)
+            meant = order._replace(forbids=order.forbids or is_forbidden)
+            yield from _of_order(meant, sentence, around, is_main=not number and order is orders[0])
         if not orders:
             binds = is_forbidden or _BINDS.search(plain(sentence))
             objects = is_forbidden or forbids(sentence)
@@ -72,15 +84,18 @@ def demands_of(rule: Wording) -> Iterator[Demand]:
     yield from _of_quotes(rule.quotes[:_MOST_QUOTES], subject_of(text))
 
 
-def _of_order(order: Clause, around: Terms) -> Iterator[Demand]:
+def _of_order(order: Clause, sentence: str, around: Terms, *, is_main: bool) -> Iterator[Demand]:
     wanted, refused = sides(subject_of(order.text))
-    whole = Demand(wanted, around, order.forbids, "order")
-    if not order.forbids:
-        whole = whole._replace(verb=verb_of(order.text), order=order.text)
-        yield Demand(refused, around, True, "order")
+    if order.forbids:
+        # To leave out where a thing is forbidden makes another rule of it: "never push [to main]".
+        for words in order.text, CONDITION.split(order.text)[0]:
+            yield Demand(wanted & subject_of(words), around, True, "order")
+        return
+    yield Demand(refused, around, True, "order")
+    whole = Demand(wanted, around, False, "order", verb_of(order.text), order.text)
+    whole = whole._replace(is_main=is_main and not _IF.search(sentence))
     yield whole
-    # To leave out where a thing is forbidden makes another rule of it: "never push [to main]".
-    scope = CONDITION if order.forbids else _SCOPE
+    scope = _WHERE if whole.verb in SAYS_HOW else _WHEN
     yield whole._replace(terms=wanted & subject_of(scope.split(order.text)[0]))
 
 

@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from minerd.analysts.signals.demands import Demand, Wording, demands_of, subject_of
+from minerd.analysts.signals.demands import SAYS_HOW, Demand, Wording, demands_of, subject_of
 from minerd.analysts.signals.human.clauses import clauses_of
 from minerd.analysts.signals.human.phrases import Phrase, Prompt
 from minerd.analysts.signals.human.sense import differ_in_sense
@@ -17,7 +17,6 @@ from minerd.analysts.signals.human.terms import (
     Terms,
     sides,
     telling,
-    terms_of,
     verb_of,
     weight,
 )
@@ -31,7 +30,7 @@ _NEARLY_ALL, _MOST, _HALF, _A_PART = 0.75, 0.6, 0.5, 1 / 3
 _UNMISTAKABLE = 3
 # A term that stands in more rules than this is the project's topic, and points to none of them.
 _MOST_RULES_OF_A_SUBJECT = 2
-_SAYS_HOW = terms_of("use prefer follow keep stick")
+_ONLY = re.compile(r"\bonly\b", re.IGNORECASE)
 _REMINDER = re.compile(
     r"(?:.*?\b(?:told you|tell you|i said|asked you|\w+\.md says|rules? (?:is|says?))"
     r"(?: (?:already|before|twice|again))*[:,]?(?: that)?(?P<not> not)?(?: to)? "
@@ -81,6 +80,10 @@ class SaidAgain:
             )
         if said.act in ("question", "remark", "link") or said.objects != demand.objects:
             return False
+        # "Deploy the site only when asked" holds back the very thing that it names.
+        is_held_back = demand.verb not in SAYS_HOW and _ONLY.search(demand.order)
+        if is_held_back and not _ONLY.search(said.sentence):
+            return False
         if weight(shared) >= _UNMISTAKABLE and min(of_demand, of_phrase) >= _HALF:
             return not _substitutes(demand, said) or min(of_demand, of_phrase) > _NEARLY_ALL
         if said.act == "request":
@@ -96,27 +99,27 @@ class SaidAgain:
 
 def _is_task(demand: Demand, said: Phrase) -> bool:
     """Nothing is left undone when a session opens. A request then counts only if it says how."""
-    is_plain = said.act == "request" and not said.dictated and demand.verb not in _SAYS_HOW
+    is_plain = said.act == "request" and not said.dictated and demand.verb not in SAYS_HOW
     whole = subject_of(said.sentence)
     is_rule = demand.around <= whole or weight(demand.around & whole) >= _UNMISTAKABLE
     return is_plain and not is_rule
 
 
 def _asks_the_same(demand: Demand, said: Phrase) -> bool:
-    """A request that is a small part of a rule's sentence is a task like any other."""
+    """A request that is a small part of a rule is a task like any other."""
     within = said.terms & demand.around
-    is_pressing = said.corrects or said.dictated or demand.verb in _SAYS_HOW
+    is_pressing = said.corrects or said.dictated or demand.verb in SAYS_HOW
     has_its_verb = (
         not (said.verb and demand.verb)
         or said.verb in demand.terms
         or demand.verb in said.terms
-        or {said.verb, demand.verb} <= _SAYS_HOW
+        or {said.verb, demand.verb} <= SAYS_HOW
     )
     return (
         has_its_verb
         and _share(said.terms & demand.terms, demand.terms) >= _NEARLY_ALL
         and _share(within, said.terms) >= (_HALF if is_pressing else _MOST)
-        and (is_pressing or _share(within, demand.around) >= _A_PART)
+        and (is_pressing or demand.is_main or _share(within, demand.around) >= _A_PART)
         and not _substitutes(demand, said)
     )
 
