@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
+from minerd.analysts.signals.demands import forbids
 from minerd.analysts.signals.human.terms import terms_of
-from minerd.analysts.signals.in_force import forbids
 from minerd.findings.finding import Evidence
 
 # No term is spelt so.

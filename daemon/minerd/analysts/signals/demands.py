@@ -10,8 +10,9 @@ from minerd.analysts.signals.human.proposals import KEY_PREFIX
 from minerd.analysts.signals.human.scope import CONDITION
 from minerd.analysts.signals.human.terms import Terms, sides, telling, terms_of, verb_of
 from minerd.analysts.signals.human.wording import plain
-from minerd.analysts.signals.in_force import SENTENCE_END, forbids
 
+SENTENCE_END = re.compile(r"(?<=[.!?;]) |(?<=。)| [—–] ")
+_FORBIDS = re.compile(r"\b(?:dont|not|never|avoid|no)\b|ない|禁止|不要")
 _LONGEST_RULE = 2000
 _MOST_QUOTES = 200
 _FORBIDDING_LEAD_IN = re.compile(
@@ -58,6 +59,10 @@ class Demand(NamedTuple):
     is_main: bool = (
         False  # It is the first thing that its rule asks for, and holds without an "if".
     )
+
+
+def forbids(words: str) -> bool:
+    return _FORBIDS.search(plain(words)) is not None
 
 
 def subject_of(text: str) -> Terms:

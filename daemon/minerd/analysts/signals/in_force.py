@@ -2,48 +2,48 @@
 
 import re
 from collections import Counter, defaultdict
-from typing import NamedTuple
 
-from minerd.analysts.signals.human.terms import ENOUGH, Terms, telling, terms_of, weight
-from minerd.analysts.signals.human.wording import plain
+from minerd.analysts.signals.demands import Demand, Wording, demands_of
+from minerd.analysts.signals.human.sense import differ_in_sense
+from minerd.analysts.signals.human.terms import ENOUGH, telling, weight
 from minerd.findings.instruction_files import Rules
 
-# The rule must have this share of the proposal, and that must be this share of the rule's sentence.
+# The rule must have this share of the proposal, and that must be this share of the rule's order.
 _OF_THE_PROPOSAL, _OF_THE_RULE = 0.75, 0.35
-SENTENCE_END = re.compile(r"(?<=[.!?;]) |(?<=。)| [—–] ")
-_FORBIDS = re.compile(r"\b(?:dont|not|never|avoid|no)\b|ない|禁止|不要")
 # These name a subject or show an example, and order nothing.
 _NO_RULE = re.compile(r"#|```|\||<!--")
 
 
-class _Sentence(NamedTuple):
-    label: str
-    terms: Terms
-    forbids: bool
-
-
 class RulesInForce:
     def __init__(self, rules: Rules) -> None:
-        self._having: defaultdict[str, list[_Sentence]] = defaultdict(list)
+        self._rules = rules
+        self._having: defaultdict[str, list[tuple[str, Demand]]] = defaultdict(list)
+        lead_ins: dict[str, str] = {}
         for label, rule in rules.lines.items():
-            for words in () if _NO_RULE.match(rule.text) else SENTENCE_END.split(rule.text):
-                sentence = _Sentence(label, terms_of(words), forbids(words))
-                for term in telling(sentence.terms):
-                    self._having[term].append(sentence)
+            if not _NO_RULE.match(rule.text):
+                for demand in demands_of(Wording(rule.text, lead_ins.get(rule.path, ""))):
+                    for term in telling(demand.terms):
+                        self._having[term].append((label, demand))
+            # A list below "Never:" forbids what it names.
+            if rule.text.startswith("#") or rule.text.rstrip("*").endswith(":"):
+                lead_ins[rule.path] = rule.text
 
     def label_of(self, proposal: str) -> str | None:
-        terms, objects = terms_of(proposal), forbids(proposal)
+        """The line must have the first thing that the proposal demands, in the same sense."""
+        demands = [each for each in demands_of(Wording(proposal)) if each.terms]
+        if not demands:
+            return None
+        wanted = max(demands, key=lambda each: each.is_main)
         likeness: Counter[str] = Counter()
-        for sentence in (each for term in sorted(terms) for each in self._having.get(term, ())):
-            shared, whole = weight(terms & sentence.terms), weight(sentence.terms)
-            least = max(_OF_THE_PROPOSAL * weight(terms), _OF_THE_RULE * whole)
-            is_clear = shared >= ENOUGH or terms == sentence.terms
-            if is_clear and shared >= least and sentence.forbids == objects:
-                likeness[sentence.label] = max(
-                    likeness[sentence.label], round(100 * shared / whole)
-                )
+        for term in sorted(wanted.terms):
+            for label, demand in self._having.get(term, ()):
+                shared, whole = weight(wanted.terms & demand.terms), weight(demand.terms)
+                least = max(_OF_THE_PROPOSAL * weight(wanted.terms), _OF_THE_RULE * whole)
+                is_same = shared >= max(least, ENOUGH) or wanted.terms == demand.terms
+                if (
+                    is_same
+                    and demand.objects == wanted.objects
+                    and not differ_in_sense(proposal, self._rules.lines[label].text)
+                ):
+                    likeness[label] = max(likeness[label], round(100 * shared / whole))
         return likeness.most_common(1)[0][0] if likeness else None
-
-
-def forbids(words: str) -> bool:
-    return _FORBIDS.search(plain(words)) is not None

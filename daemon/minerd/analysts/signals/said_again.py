@@ -8,7 +8,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from minerd.analysts.signals.demands import SAYS_HOW, Demand, Wording, demands_of, subject_of
+from minerd.analysts.signals.demands import (
+    SAYS_HOW,
+    Demand,
+    Wording,
+    demands_of,
+    forbids,
+    subject_of,
+)
 from minerd.analysts.signals.human.clauses import clauses_of
 from minerd.analysts.signals.human.phrases import Phrase, Prompt
 from minerd.analysts.signals.human.sense import differ_in_sense
@@ -22,7 +29,6 @@ from minerd.analysts.signals.human.terms import (
 )
 from minerd.analysts.signals.human.vocabulary import VERBS
 from minerd.analysts.signals.human.wording import plain
-from minerd.analysts.signals.in_force import forbids
 
 # These are shares of the terms of a demand, a phrase or a sentence.
 _NEARLY_ALL, _MOST, _HALF, _A_PART = 0.75, 0.6, 0.5, 1 / 3

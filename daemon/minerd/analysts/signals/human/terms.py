@@ -41,7 +41,7 @@ _MARK = re.compile(r"\[(?:redacted:|image)[^\[\]]*\]|(?<!\S)/[a-z][\w:-]*(?![\w/
 _FOLDERS = re.compile(r"(?<![!-~])(?=[@~./]|[!-~]*\.\w|(?:[!-.0-~]*/){2})[!-~]*/(?=\w)")
 _RATHER_THAN = re.compile(
     r"(?:(?<=[,.!])|(?<=\w)(?<!\bdo)(?<!\bis)(?<!\bare)(?<!\bdid)(?<!\bdoes)(?<!\bstill)) not "
-    r"(?=(?:the )?\S+(?: here)?$)| instead of | rather than "
+    r"(?=(?:the )?\S+(?: here)?\.?$)| instead of | rather than "
 )
 _REFUSED_FIRST = re.compile(r"^(?:必ず|常に)?(.{1,20}?)(?:じゃなく|ではなく|でなく)て?(.+)")
 REFUSED = "¬"
