@@ -148,10 +148,12 @@ def test_odd_files_and_folders_get_a_plain_answer(home, shop):
     assert "is no folder" in home.refusal("rules", "--project", "nowhere", status=2)["message"]
     write(shop / ".env", "Private words here")
     (shop / "CLAUDE.md").write_bytes(b"\xef\xbb\xbf@.env\r\n\r\n- Be \x1b[31mbrief \xff.\r\n")
+    write(shop / os.fsdecode(b".claude/rules/\xff.md"), "Use tabs.")
     write(shop / "AGENTS.md", "- Padding padding padding.\n" * 1300)
 
     found = home.json("rules", cwd=shop)
 
+    assert "its name is not UTF-8" in found["warnings"][0]
     assert "Private" not in json.dumps(found)
     assert [rule["line"] for rule in found["rules"] if "brief" in rule["text"]] == [3]
     assert "\x1b" not in home.miner("rules", cwd=shop).stdout

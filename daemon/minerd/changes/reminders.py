@@ -8,8 +8,8 @@ from minerd.analysts.signals.human.phrases import Prompt, prompts_in
 from minerd.analysts.signals.said_again import SaidAgain, steps_said
 from minerd.analysts.signals.session import SessionPart
 from minerd.catalog.pins import Pin
+from minerd.changes.reminder_jobs import Said
 from minerd.changes.rule_book import Seat, Standing
-from minerd.changes.rule_jobs import Said
 from minerd.cut.cutter import CutOptions, CutPart, session_passages
 from minerd.cut.passage import Passage
 from minerd.findings.quotes import locate

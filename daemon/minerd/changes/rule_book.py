@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import xxhash
 
 from minerd.catalog.pins import Pin
-from minerd_protocol.rules import SinceBasis
+
+if TYPE_CHECKING:  # A worker that searches is spared pydantic.
+    from minerd_protocol.rules import SinceBasis
 
 
 def digest(*parts: object) -> str:
@@ -41,7 +43,7 @@ class Standing:
     seats: frozenset[Seat]  # Those that load it.
     folders: frozenset[Path]  # Where it is meant to hold, loaded or not.
     since: int
-    basis: SinceBasis
+    basis: "SinceBasis"
     lead_in: str = ""
     first_line: str = ""  # Its digest.
     # Only a skill has these.

@@ -56,7 +56,8 @@ class RuleNotes(Model):
         """Gives each rule the earliest time that it is known to have stood."""
         known, self.since = self.since, {}
         for each in standing:
-            each.since = min(each.since, known.get(each.identity, each.since))
+            if each.basis != "applied":  # It may have been undone, and applied anew.
+                each.since = min(each.since, known.get(each.identity, each.since))
             self.since[each.identity] = each.since
 
     def tally(self, counts: Iterable[tuple[Standing, int]], *, at_least_as_before: bool) -> None:

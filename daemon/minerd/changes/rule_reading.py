@@ -48,7 +48,9 @@ def read_rule_book(
         found = skills if path.name == loading.SKILL_FILE else files
         found.setdefault(loading.real(path), LoadedFile(path))
     for real, file in (*files.items(), *skills.items()):
-        if text := _read(real, environment, book.warnings.append):
+        if (shown := os.fsencode(file.path).decode(errors="backslashreplace")) != str(file.path):
+            book.warnings.append(f"{shown} is left out, since its name is not UTF-8.")
+        elif text := _read(file.path, environment, book.warnings.append):
             file.tokens = estimate_tokens(text.whole)
             meant = frozenset(seat.folder for seat in file.seats) or frozenset(folders)
             if real in skills:
@@ -103,7 +105,7 @@ def _read(path: Path, environment: Mapping[str, str], warn: Callable[[str], None
         warn(f"Only the first {format_size(_FILE_BYTES)} of {path} were read.")
     raw = data[:_FILE_BYTES].splitlines(keepends=True)
     lines = [line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in raw]
-    committed = commit_times(path, environment)
+    committed = commit_times(loading.real(path), environment)
     dates: list[tuple[int, SinceBasis]] = [
         (time * 1000, "commit")
         if (time := committed.get(line.strip())) is not None

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from minerd.base.timeframe import day
+from minerd.changes.reminder_jobs import Said
 from minerd.changes.rule_book import RuleBook, Seat, Sitting, Standing
-from minerd.changes.rule_jobs import Said
 from minerd.harnesses.table import HARNESSES
 from minerd_protocol.rules import FileInForce, Reminder, RuleInForce, SkillInForce
 

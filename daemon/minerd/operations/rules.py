@@ -13,9 +13,10 @@ from minerd.base.git import git_environment
 from minerd.base.timeframe import zone
 from minerd.catalog.index import OnProgress
 from minerd.catalog.pins import pin
-from minerd.changes import rule_jobs, rule_results
+from minerd.changes import reminder_jobs, rule_jobs, rule_results
+from minerd.changes.reminder_jobs import Said, SearchJob
 from minerd.changes.rule_book import RuleBook, Seat, Sitting, digest
-from minerd.changes.rule_jobs import ReadJob, Said, SearchJob
+from minerd.changes.rule_jobs import ReadJob
 from minerd.changes.rule_notes import RuleNotes
 from minerd.cut.cutter import CutOptions
 from minerd.harnesses.places import folder_settings
@@ -153,7 +154,8 @@ async def _search(
         on_progress(done, total)
 
     options = CutOptions(range(start, 1 << 62), "conversation", True, 0, max_line_bytes, "")
-    await pool.each(rule_jobs.search, rule_jobs.batches(book.standing, options, wanted), keep)
+    jobs = reminder_jobs.batches(book.standing, options, wanted)
+    await pool.each(reminder_jobs.search, jobs, keep)
     notes.silent[kind] = [keys[source] for source, found in said.items() if not found]
     if changed := len(keys) - len(said):
         book.warnings.append(f"{plural(changed, 'session')} changed while being read. Try again.")

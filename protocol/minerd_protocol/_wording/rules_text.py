@@ -27,7 +27,7 @@ def summary(found: dicts.RulesInForce, show: ShowPath) -> str:
     said = len(said_again(found))
     return (
         f"{show(found['project'])} has {rules} and {skills} in force, and "
-        f"{plural(found['sessions'], 'session')}. You have said {said or 'none'} of them again."
+        f"{plural(found['sessions'], 'session')}. Found said again: {said or 'none'}."
     )
 
 

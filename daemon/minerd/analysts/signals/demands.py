@@ -56,9 +56,7 @@ class Demand(NamedTuple):
     form: Literal["order", "fact", "core", "quote"]
     verb: str | None = None
     order: str = ""  # The words of a request, with its timing and its numbers.
-    is_main: bool = (
-        False  # It is the first thing that its rule asks for, and holds without an "if".
-    )
+    is_main: bool = False  # Its rule asks for it first, and with no "if".
 
 
 def forbids(words: str) -> bool:
