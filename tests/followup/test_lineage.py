@@ -98,6 +98,15 @@ def test_a_finding_whose_sessions_are_gone_is_followed_by_its_words():
     assert followed([earlier], present)[1] == ["a"]
 
 
+def test_a_habit_is_followed_by_its_words_although_it_has_gained_some():
+    earlier = ancestor("a", [1, 2], key="old")
+    earlier.gist = sorted(gist_of(finding("a", [1, 2], said="sign the tag").evidence))
+    said = "sign the tag with the yubikey offline"
+    present = [finding("x", [101, 102], key="new", said=said), finding("y", [103], said=said)]
+    descents, _ = followed([earlier], present, faded={"a"})
+    assert (descents["x"][1], descents["y"][1]) == (["a"], [])
+
+
 def test_a_projects_lint_errors_are_followed_whichever_command_finds_them():
     earlier = ancestor("a", [1], "tool-failure", "check-lint:shop:make lint")
     present = [

@@ -237,6 +237,16 @@ def test_a_failure_that_recurs_too_rarely_to_be_reported_is_not_called_cured(hom
     assert not [row for row in home.json("compare", "last")["findings"] if "python" in row["title"]]
 
 
+def test_what_is_said_again_and_makes_no_finding_is_not_called_cured(home):
+    applied_in_march(home)
+    shutil.rmtree(home.source)
+    add_sessions(home, SHOP, 4, 12, 0)
+    said = "Bump the version, tag it, and update the changelog that everybody forgot"
+    home.add(Session(SHOP, "2026-04-20T12:00:00Z").turn(said))
+    assert "No longer reported: You keep saying" in again(home)[0]
+    assert "no rates for an applied finding" in home.refusal("compare", "last")["message"]
+
+
 def test_a_repeat_as_the_first_release_stored_it_verifies_and_says_what_it_lacks(home):
     applied_in_march(home)
     next(home.source.iterdir()).unlink()

@@ -1,10 +1,12 @@
 """What a finding is about, in terms. It is followed by these once its sessions are gone."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from minerd.analysts.signals.demands import forbids
+from minerd.analysts.signals.human.sentences import own_sentences
 from minerd.analysts.signals.human.terms import terms_of
+from minerd.cut.finished import Cut
 from minerd.findings.finding import Evidence
 
 # No term is spelt so.
@@ -30,3 +32,16 @@ def likeness(first: Collection[str], second: Collection[str]) -> float:
     if _FORBIDDING in either - shared or not shared - {_FORBIDDING}:
         return 0
     return len(shared - {_FORBIDDING}) / len(either - {_FORBIDDING})
+
+
+def sentences_in(cut: Cut) -> Iterator[tuple[int, set[str]]]:
+    """The time and the wording of each sentence that the human wrote. It blocks."""
+    for task in cut.tasks:
+        for passage in task.passages():
+            for each in own_sentences(passage.content) if passage.speaker == "human" else ():
+                yield passage.time, wording_of(each)
+
+
+def says(wording: set[str], gist: Collection[str]) -> bool:
+    """Whether it has nearly all of the gist, whatever else it has."""
+    return likeness(wording & {*gist, _FORBIDDING}, gist) >= 0.75

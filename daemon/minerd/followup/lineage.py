@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from minerd.analysts.signals.failures.tool_failures import KIND as TOOL_FAILURE
 from minerd.analysts.signals.failures.tool_failures import problem_of
+from minerd.cut.finished import Cut
 from minerd.findings.finding import Claim, Finding
 from minerd.findings.kinds import OF_THE_HUMANS_WORDS, SELF_CORRECTED
 from minerd.followup.earlier import EarlierFinding, EntryPosition
-from minerd.followup.gist import gist_of, likeness, wording_of
+from minerd.followup.gist import gist_of, likeness, says, sentences_in, wording_of
 from minerd.followup.past import Past
 from minerd.followup.tracks import COUNTED_LAPSES
 from minerd.publish.published import Published
@@ -46,18 +47,16 @@ def link_to_earlier(
             link.trend = None
         published.findings[at] = published.findings[at].model_copy(update=dict(link))
     followed = {ancestor.id for ancestors in links.values() for ancestor in ancestors}
+    lapsed = [each for each in earlier.findings if each.id not in followed]
     dropped = _last_seen_by_subject(finding for finding, _ in merged.dropped)
+    reasons = {each.id: _why_lapsed(each, past, method, dropped) for each in lapsed}
+    counted = [each for each in lapsed if reasons[each.id] in COUNTED_LAPSES and each.gist]
+    reasons.update(dict.fromkeys(_said_since(counted, facts.cut), "unreported"))
     idle = past.idle_among(facts.coverage["projects"])
     published.earlier = EarlierRun(
         run_id=earlier.run_id,
         last_date=earlier.last_date,
-        lapsed=[
-            LapsedFinding.model_validate(
-                {**dict(each), "reason": _why_lapsed(each, past, method, dropped)}
-            )
-            for each in earlier.findings
-            if each.id not in followed
-        ],
+        lapsed=[LapsedFinding.model_validate({**dict(f), "reason": reasons[f.id]}) for f in lapsed],
         nothing_new=past.nothing_new,
         gone=past.gone_sessions(facts.zone),
         other_analysis=earlier.method != method,
@@ -105,6 +104,17 @@ def _why_lapsed(
     if not lost or len(left) > 1 or dropped.get(_subject(finding), 0) > _last_seen([finding]):
         return "unreported"
     return "not-seen-since" if _had_a_chance([finding], (), past) else "no-new-sessions"
+
+
+def _said_since(findings: list[EarlierFinding], cut: Cut) -> set[str]:
+    """An analysis reports only what stands out, so its silence is checked against the prompts."""
+    waiting = [(finding, _last_seen([finding])) for finding in findings]
+    return {
+        finding.id
+        for time, wording in (sentences_in(cut) if waiting else ())
+        for finding, last_seen in waiting
+        if time > last_seen and says(wording, finding.gist)
+    }
 
 
 def follow(
@@ -187,8 +197,10 @@ def _by_wording(ancestors: list[EarlierFinding], findings: list[Finding]) -> Lin
             max(likeness(gist, each.gist), likeness(title, own))
             for each, own in zip(ancestors, titles, strict=True)
         ]
-        if max(scores) > 0.5:
-            links[finding.id] = [ancestors[scores.index(max(scores))]]
+        best = ancestors[scores.index(score := max(scores))]
+        # A habit may have gained a term or two. A single remark has many that mean nothing.
+        if score > 0.5 or (score == 0.5 and finding.occurrences > 1 and says(gist, best.gist)):
+            links[finding.id] = [best]
     return links
 
 

@@ -31,8 +31,8 @@ def notes(comparison: Comparison, earlier: EarlierRun | None) -> Iterator[str]:
         yield f"{comparison_text.gone(as_dict(gone))} {taken if gone.first_date else missing}"
     if any(row.number is None for row in rows):
         yield (
-            "A finding with no number is an earlier run's, which this one does not report. Most "
-            "take two sessions to be reported, so a single recurrence may go uncounted."
+            "A finding with no number is an earlier run's, which this one does not report. If it "
+            "came back in other words, that is not counted."
         )
     if len(comparison.project_names) > 1:
         yield "Each finding is counted in its own projects, if they had work before and after."
