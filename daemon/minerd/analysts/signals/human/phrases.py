@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from minerd.analysts.signals.grouping import grouped
 from minerd.analysts.signals.human.clauses import Clause, clauses_of
 from minerd.analysts.signals.human.dictation import dictated_rules
-from minerd.analysts.signals.human.scope import in_scope
+from minerd.analysts.signals.human.scope import CONDITION, in_scope
 from minerd.analysts.signals.human.sense import differ_in_sense
 from minerd.analysts.signals.human.terms import (
     ENOUGH,
@@ -145,6 +145,8 @@ def _phrase(clause: Clause, sentence: str, corrects: bool, alone: bool) -> Phras
     words = plain(clause.text)
     if clause.asks:
         act = "prohibition" if clause.forbids else "request"
+    elif CONDITION.match(words):
+        act = "remark"
     elif corrects and _OMISSION.search(words):
         act = "omission"
     elif corrects:
