@@ -43,11 +43,12 @@ EXTENSION := client/minerd_client/pi
 collect: .venv/installed-dev
 	@$(BIN)/pytest --collect-only >/dev/null || true
 
-# The report's tests need Chromium. As root on Debian it is installed; elsewhere they may skip.
+# The report's tests need Chromium and Firefox. As root on Debian they are installed; elsewhere
+# those tests may skip.
 browser: .venv/installed-dev
-	-@$(BIN)/python tests/support/browser.py || { [ "$$(id -u)" = 0 ] && apt-get update -qq && \
-		DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
-		chromium-headless-shell >/dev/null; }
+	-@missing="$$($(BIN)/python tests/support/browser.py)"; [ -z "$$missing" ] || \
+		{ [ "$$(id -u)" = 0 ] && apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
+		apt-get install -qq --no-install-recommends $$missing >/dev/null; }
 
 # Where they cannot be installed, the tests that run them may skip.
 agents: .venv/installed-dev

@@ -107,7 +107,7 @@ def test_marks_are_dated_kept_hidden_and_taken_back(shared_home, run, ids, clien
     page = client.run_findings(run=str(run))
     assert (page.hidden, ids[CHANGELOG] in [f.id for f in page.findings]) == (1, False)
     before, shelved = (run / "report.html").read_text().split('<details id="dismissed"')
-    anchor = ids[CHANGELOG].replace("/", "-") + '"'
+    anchor = f'<article id="{ids[CHANGELOG].replace("/", "-")}"'
     assert (anchor in before, anchor in shelved) == (False, True)
     assert verify(run).problems == []
     client.run_mark(run=str(run), finding=ids[CHANGELOG], status="open")
@@ -146,6 +146,7 @@ def test_a_mark_outlives_a_report_that_cannot_be_written_and_the_report_catches_
 
 def test_report_mends_an_edited_page_and_opens_it(shared_home, run, tmp_path):
     page, opened = run / "report.html", tmp_path / "opened"
+    shared_home.miner("report", run, "--no-open")  # Its commands name the folder, which has moved.
     written = page.read_text()
     page.write_text(written.replace("12 times", "2 times"))
     assert "report.html was changed" in verify(run).problems[0]

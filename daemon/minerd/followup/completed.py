@@ -77,7 +77,7 @@ class CompletedRun:
                 projects=self.projects,
                 comparison=self.compared.comparison,
                 add_intervals=self.compared.add_intervals,
-                made_from=self.follow_up.report_origin(self.digest),
+                made_from=self.follow_up.report_origin(self.facts.run, self.digest),
             )
         )
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from minerd.findings.ranking import best_quotes
 from minerd.followup.marks import FollowUp
 from minerd.publish.advice import proposed_rules
-from minerd.publish.answer import references, with_references
+from minerd.publish.answer import counted_answer
 from minerd.publish.findings_file import no_such_finding, number_in, read_findings
 from minerd.publish.shelves import Shelves, is_background, is_dismissed, is_one_off
 from minerd_protocol.findings import Finding, FindingFacts, FindingPage, FindingsParams
@@ -38,8 +38,7 @@ def findings_page(folder: Path, digest: str, page: FindingsParams) -> FindingPag
             result.trends[facts.trend] = result.trends.get(facts.trend, 0) + 1
     if page.finding and not result.total:
         raise no_such_finding(head["runId"], page.finding)
-    shelves, counts = Shelves(ranking), references(result.answer, ranking)
-    result.counted_answer = with_references(result.answer, counts.__getitem__)
-    result.rules, result.more_rules = proposed_rules(shelves.recurring, result.answer)
-    result.background = dict(shelves.background)
+    result.counted_answer = counted_answer(result.answer, ranking)
+    result.rules, result.more_rules = proposed_rules(ranking, result.answer)
+    result.background = dict(Shelves(ranking).background)
     return result

@@ -38,9 +38,10 @@ class FollowUp(Model):
     def write(self, run: Path) -> None:
         disk.write(run / FOLLOW_UP, self._encode())
 
-    def report_origin(self, findings_digest: str) -> str:
-        """A digest that changes whenever the report would."""
-        return disk.digest(f"{VERSION} {findings_digest} {self.model_dump_json()}".encode())
+    def report_origin(self, run: Path, findings_digest: str) -> str:
+        """A digest that changes whenever the report would. Its commands name the run's folder."""
+        origin = f"{VERSION} {str(run)!a} {findings_digest} {self.model_dump_json()}"
+        return disk.digest(origin.encode())
 
     def _encode(self) -> bytes:
         return FOLLOW_UP_FILE.encode(FOLLOW_UP_FILE.named_fields(self.model_dump(mode="json")))

@@ -85,7 +85,7 @@ def _check_completed(run: Run) -> None:
 
 
 def _report_is_current(run: Run) -> bool:
-    wanted = FollowUp.read(run.path).report_origin(run.record.digests[FINDINGS])
+    wanted = FollowUp.read(run.path).report_origin(run.path, run.record.digests[FINDINGS])
     with suppress(RunDamaged):
         return sealed_origin(run.path) == wanted
     return False

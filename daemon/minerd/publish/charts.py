@@ -1,7 +1,7 @@
 """The geometry of the report's charts. Its policy allows no inline style, so they are SVG."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, tzinfo
 from math import log2
@@ -25,27 +25,44 @@ class Week:
         return 100 * self.occurrences / self.cycles
 
 
+@dataclass(slots=True, frozen=True)
+class Chart:
+    worked: list[int]  # The numbers of the weeks with any cycle in the finding's projects.
+    weeks: list[Week]  # Those with any occurrence.
+
+
 class Calendar:
     """The run's weeks, or the latest of them if there are too many to draw."""
 
     def __init__(self, cycles: Sequence[CutCycle], where: tzinfo) -> None:
         self._where = where
-        self._cycles = Counter(map(self._monday, cycles))
-        self.last = max(self._cycles, default=date.max)
-        earliest = min(self._cycles, default=self.last)
-        self.first = max(earliest, self.last - timedelta(weeks=MOST_WEEKS - 1))
+        self._cycles: defaultdict[str, Counter[date]] = defaultdict(Counter)  # By project.
+        for cycle in cycles:
+            self._cycles[cycle.project][self._monday(cycle)] += 1
+        mondays = {monday for own in self._cycles.values() for monday in own}
+        last = max(mondays, default=date.max)
+        earliest = min(mondays, default=last)
+        self.first = max(earliest, last - timedelta(weeks=MOST_WEEKS - 1))
         self.shortened = self.first > earliest
-        self.length = self._number(self.last) + 1
-        self.worked = [self._number(day) for day in sorted(self._cycles) if day >= self.first]
+        self.length = self._number(last) + 1
 
-    def weeks(self, occurrences: Iterable[CutCycle]) -> list[Week]:
-        """Those in which there are any."""
-        counts = Counter(map(self._monday, occurrences))
-        return [
-            Week(self._number(monday), monday, count, self._cycles[monday])
-            for monday, count in sorted(counts.items())
+    @property
+    def last(self) -> date:
+        return self.first + timedelta(weeks=self.length, days=-1)
+
+    def chart(self, occurrences: Collection[CutCycle]) -> Chart | None:
+        """Its rates are over the projects that have an occurrence, so that work elsewhere does not
+        pass for an improvement."""
+        cycles: Counter[date] = Counter()
+        for project in {cycle.project for cycle in occurrences}:
+            cycles.update(self._cycles[project])
+        weeks = [
+            Week(self._number(monday), monday, count, cycles[monday])
+            for monday, count in sorted(Counter(map(self._monday, occurrences)).items())
             if monday >= self.first
         ]
+        worked = [self._number(monday) for monday in sorted(cycles) if monday >= self.first]
+        return Chart(worked, weeks) if weeks else None
 
     def position(self, moment: datetime) -> float | None:
         """In weeks from the left edge, if that is within the chart."""

@@ -51,14 +51,15 @@ def _worded(text: str, limit: int = 2000) -> Markup:
 
 
 def _linked(text: str, references: Mapping[str, str], on_page: Collection[str]) -> Markup:
-    """The answer, in which a reference to a finding leads to its place on the page."""
+    """A paragraph of the answer, in which a reference to a finding leads to its card."""
 
     def link(id: str) -> str:
         # Shortening may have left only the start of an id.
         words = str(escape(printable(references.get(id, ""))))
         return f'<a href="#{anchor(id)}">{words}</a>' if id in on_page else words
 
-    return Markup(with_references(str(_worded(text.replace("**", ""), 20_000)), link))
+    text = text.replace("**", "")
+    return Markup(with_references(str(_worded(text, len(text))), link))
 
 
 def _shown(value: object) -> object:

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
+from minerd.cut.text import shorten
+from minerd.findings.sections import FINDING_ID
 from minerd.publish import advice, charts
-from minerd.publish.answer import references
+from minerd.publish.answer import open_and_settled, references
+from minerd.publish.cards import OPEN_QUOTES, Card, Shelf, share_out_quotes
 from minerd.publish.cut_cycles import CutCycles
-from minerd.publish.exchanges import exchanges, in_reading_order
 from minerd.publish.markup import render_html
 from minerd.publish.published import Published, PublishedFinding
 from minerd.publish.run_facts import RunFacts, coverage_values
@@ -19,9 +21,10 @@ from minerd.publish.shelves import Shelves
 from minerd.tasks.rounds import Author
 from minerd_protocol._dicts import as_dict
 from minerd_protocol._wording import comparison_text, run_text
-from minerd_protocol.followup import Comparison, Exchange
+from minerd_protocol.followup import Comparison
 
 MOST_BYTES = 9_000_000
+_ANSWER_CHARACTERS = 20_000
 _COMPARED = 12
 # Rows that all say "too little data" must not push the findings off the screen.
 _UNTESTED = 4
@@ -52,21 +55,6 @@ class _Room:
         return _Room(self.recurring // 2, self.listed // 2, self.quotes // 2)
 
 
-@dataclass
-class _Card:
-    finding: PublishedFinding
-    weeks: list[charts.Week]
-    projects: list[int]
-    lower_bound: bool
-    exchanges: list[Exchange] = field(default_factory=list)
-
-
-@dataclass
-class _Shelf:
-    cards: list[_Card]
-    total: int
-
-
 def write_report(run: ReportContent) -> None:
     room = _Room()
     # Text that is all markup, or all emoji, takes several times the usual space.
@@ -79,29 +67,24 @@ def _render(run: ReportContent, room: _Room) -> str:
     facts, published, where = run.facts, run.published, run.facts.zone
     calendar = charts.Calendar(run.cycles.cycles, where)
     cited = sorted({item.project for finding in published.findings for item in finding.evidence})
-    projects = {project: number for number, project in enumerate(cited)}
+    name = (_short_names([*run.projects, *cited]) | run.cycles.project_names).__getitem__
 
-    def card(finding: PublishedFinding) -> _Card:
-        own = {projects[item.project] for item in finding.counted}
-        weeks = calendar.weeks(run.cycles.occurrences(finding.evidence))
-        return _Card(finding, weeks, sorted(own), finding.is_lower_bound(run.authors))
-
-    def shelf(findings: list[PublishedFinding], most: int) -> _Shelf:
-        return _Shelf(list(map(card, findings[:most])), len(findings))
+    def card(finding: PublishedFinding) -> Card:
+        chart = calendar.chart(run.cycles.occurrences(finding.evidence))
+        return Card(finding, chart, finding.is_lower_bound(run.authors))
 
     placed = Shelves(published.findings)
-    recurring = placed.recurring
     shelves = {
-        "recurring": shelf(placed.main, room.recurring),
-        "failures": shelf(placed.failures, room.listed),
-        "one_offs": shelf(placed.one_offs, room.listed),
-        "dismissed": shelf(placed.dismissed, room.listed),
+        "recurring": Shelf(placed.main, room.recurring, card),
+        "failures": Shelf(placed.failures, room.listed, card),
+        "one_offs": Shelf(placed.one_offs, room.listed, card),
+        "dismissed": Shelf(placed.dismissed, room.listed, card),
     }
     cards = [card for shelf in shelves.values() for card in shelf.cards]
-    _share_out_quotes(run, cards, room.quotes)
+    share_out_quotes(facts.cut, cards, room.quotes)
+    with_findings = {p for shelf in shelves.values() for _, own in shelf.tally for p in own}
     earlier = published.earlier and as_dict(published.earlier)
-    rules, more_rules = advice.proposed_rules(recurring, published.answer)
-    trends = Counter(finding.trend for finding in recurring)
+    trends = Counter(finding.trend for finding in placed.recurring)
 
     def local(moment: datetime, form: str = "%Y-%m-%d") -> str:
         return moment.astimezone(where).strftime(form)
@@ -111,22 +94,21 @@ def _render(run: ReportContent, room: _Room) -> str:
         **coverage_values(facts, run.authors),
         **shelves,
         **_comparison_values(run),
+        **_opening_values(published),
         on_page={card.finding.id for card in cards},
-        references=references(published.answer, published.findings),
         run_id=facts.run_id,
-        answer=published.answer,
-        foremost=recurring[: run_text.TOP_FINDINGS],
         background=run_text.background(placed.background),
-        rules=rules,
-        more_rules=more_rules,
-        skills=advice.proposed_skills([card.finding for card in shelves["recurring"].cards]),
+        twins=advice.marked_twins(published.findings),
         dropped=published.dropped,
         unsynthesised=set(published.unsynthesised),
         since_earlier=earlier and comparison_text.since_earlier(earlier, trends),
         lapsed=comparison_text.lapsed(earlier) if earlier else [],
-        kinds=Counter(c.finding.kind for c in cards if not c.finding.is_dismissed),
-        projects=projects,
-        name=(_short_names([*run.projects, *cited]) | run.cycles.project_names).__getitem__,
+        kinds=Counter(finding.kind for finding in placed.recurring + placed.one_offs),
+        # The script knows a project by a number, which no mark changes.
+        projects={project: number for number, project in enumerate(cited)},
+        choices=sorted(with_findings, key=lambda project: (name(project).casefold(), project)),
+        name=name,
+        open_quotes=OPEN_QUOTES,
         calendar=calendar,
         quotes_shown=sum(len(card.exchanges) for card in cards),
         quotes_total=sum(len(finding.evidence) for finding in published.findings),
@@ -136,19 +118,22 @@ def _render(run: ReportContent, room: _Room) -> str:
     )
 
 
-def _share_out_quotes(run: ReportContent, cards: list[_Card], most: int) -> None:
-    """Each finding gets its first before any gets its second."""
-    turns = sorted(
-        (
-            (turn, rank, item)
-            for rank, card in enumerate(cards)
-            for turn, item in enumerate(in_reading_order(card.finding.evidence)[:most])
-        ),
-        key=lambda each: each[:2],
-    )[:most]
-    found = exchanges(run.facts.cut, [item for *_, item in turns])
-    for (_, rank, _), exchange in zip(turns, found, strict=True):
-        cards[rank].exchanges.append(exchange)
+def _opening_values(published: Published) -> dict[str, Any]:
+    findings = published.findings
+    answer, settled = open_and_settled(shorten(published.answer, _ANSWER_CHARACTERS), findings)
+    rules, more_rules = advice.proposed_rules(findings, published.answer)
+    is_used_up = settled and not any(map(FINDING_ID.search, answer))
+    return {
+        "answer": answer,
+        "settled": settled,
+        "references": references(published.answer, findings),
+        "foremost": advice.foremost(findings) if is_used_up or not answer else [],
+        "marked": [finding for finding in findings if finding.mark],
+        "rules": rules,
+        "more_rules": more_rules,
+        "findings": findings,
+        "skills": advice.proposed_skills(findings),
+    }
 
 
 def _comparison_values(run: ReportContent) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What the published files say of a run, besides its findings."""
 
+import shlex
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -33,6 +34,12 @@ class RunFacts:
     def zone(self) -> tzinfo:
         return zone(self.coverage["timeframe"]["timeZone"])
 
+    @property
+    def reference(self) -> str:
+        """RUN in a command that is to be copied. Only a daemon that knows the run's workdir finds
+        it by id, and the demo's is gone. A path that cannot be shown as it is would not work."""
+        return shlex.quote(path) if (path := str(self.run)).isprintable() else self.run_id
+
 
 def is_rule_based(author: Author) -> bool:
     """To ask the table of analysts would double the start of a worker that publishes."""
@@ -44,6 +51,7 @@ def coverage_values(facts: RunFacts, authors: Mapping[str, Author]) -> dict[str,
     return {
         "goal": facts.goal,
         "rule_based": facts.analyst == SIGNALS,
+        "run": facts.reference,
         "partly_by_model": not all(map(is_rule_based, authors.values())),
         "usage": facts.usage,
         "analysts": Counter(authors.values()),

@@ -12,7 +12,7 @@ from minerd.findings.finding import Evidence
 from minerd.findings.kinds import CHORE, REQUEST, STANDING_ORDER
 from minerd.findings.ranking import best_quotes
 from minerd.publish import advice
-from minerd.publish.answer import references, with_references
+from minerd.publish.answer import counted_answer
 from minerd.publish.published import Published, PublishedFinding
 from minerd.publish.run_facts import RunFacts, coverage_values, is_rule_based
 from minerd.publish.shelves import Shelves
@@ -37,11 +37,8 @@ def write_summary(facts: RunFacts, published: Published, authors: Mapping[str, A
 def _summary(facts: RunFacts, published: Published, authors: Mapping[str, Author]) -> str:
     shelves = Shelves(published.findings)
     recurring = shelves.recurring
-    findings, counts = (
-        recurring + shelves.one_offs,
-        references(published.answer, published.findings),
-    )
-    rules, more_rules = advice.proposed_rules(recurring, published.answer)
+    findings = recurring + shelves.one_offs
+    rules, more_rules = advice.proposed_rules(published.findings, published.answer)
     dropped: dict[str, list[str]] = {}
     for each in published.dropped:
         dropped.setdefault(each.reason, []).append(each.id)
@@ -50,15 +47,15 @@ def _summary(facts: RunFacts, published: Published, authors: Mapping[str, Author
     text = render(
         "publish/templates/summary.md.j2",
         **coverage_values(facts, authors),
-        answer=with_references(published.answer, counts.__getitem__),
+        answer=counted_answer(published.answer, published.findings),
         in_force=[f for f in findings if f.rule_in_force],
         background=run_text.background(shelves.background),
         rules=rules,
         more_rules=more_rules,
-        skills=advice.proposed_skills(recurring),
+        skills=advice.proposed_skills(published.findings),
         recurring=shelves.main[:_FINDINGS_IN_FULL],
         more_recurring=len(shelves.main[_FINDINGS_IN_FULL:]),
-        foremost=recurring[: run_text.TOP_FINDINGS],
+        foremost=advice.foremost(published.findings),
         failures=shelves.failures[:_FAILURES],
         more_failures=len(shelves.failures[_FAILURES:]),
         one_offs=shelves.one_offs,

@@ -1,6 +1,5 @@
 """`report.html` in headless Chromium."""
 
-import os
 import re
 
 import pytest
@@ -9,7 +8,6 @@ from markdown_it import MarkdownIt
 from minerd.operations.result_jobs import RunHandle
 from minerd.publish import report as pages
 from minerd.runs.record import RunRecord
-from support.browser import find_browser, launched
 from support.coordinator import report
 from support.harnesses import ClaudeCode
 from support.history import Session
@@ -24,15 +22,6 @@ HOSTILE = (
 
 
 @pytest.fixture(scope="module")
-def browser():
-    if not find_browser():
-        missing = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
-        missing("no Chromium or Chrome is on the PATH")
-    with launched() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
 def run(shared_home):
     add_month(shared_home, 3, "/home/dev/shop")
     add_month(shared_home, 4, "/home/dev/blog")
@@ -44,24 +33,6 @@ def run(shared_home):
     return folder
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a run's report, which must ask for nothing else and break no rule of its policy."""
-    troubles = []
-    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
-
-        def visit(folder):
-            address, page = (folder / "report.html").as_uri(), context.new_page()
-            page.on("console", lambda message: troubles.append(message.text))
-            page.on("pageerror", troubles.append)
-            page.on("request", lambda asked: asked.url == address or troubles.append(asked.url))
-            page.goto(address)
-            return page
-
-        yield visit
-    assert troubles == []
-
-
 def shown_titles(page):
     return page.locator("article:visible h3").all_inner_texts()
 
@@ -70,7 +41,7 @@ def test_the_keyboard_reaches_a_filter_an_exchange_and_a_copy_button(run, visit)
     page, changelog = visit(run), by_key(findings(run))[CHANGELOG]
 
     def tab_to(selector):
-        for _ in range(40):
+        for _ in range(60):
             page.keyboard.press("Tab")
             if page.locator(f"{selector}:focus").count():
                 return page.keyboard.press("Enter")
@@ -108,7 +79,9 @@ def test_a_project_filters_findings_and_quotes_and_a_link_undoes_that(run, visit
 def test_the_charts_and_the_coverage_add_up(run, visit):
     page, cut = visit(run), record(run)["cut"]
     for finding in findings(run):
-        weeks = page.locator(f"#{finding['id'].replace('/', '-')} .chart title").all_text_contents()
+        weeks = page.locator(
+            f"#{finding['id'].replace('/', '-')} .chart rect title"
+        ).all_text_contents()
         counts = [re.fullmatch(r"Week of \S+: (\d+) in (\d+) cycles", week) for week in weeks]
         assert sum(int(count[1]) for count in counts) == finding["occurrences"]
         assert all(4 * int(count[1]) == int(count[2]) for count in counts)
