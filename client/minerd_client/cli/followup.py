@@ -1,5 +1,6 @@
 """`miner mark`, `again` and `compare`."""
 
+import shlex
 import shutil
 from collections.abc import Iterator
 from typing import Literal, Unpack
@@ -40,7 +41,9 @@ def mark(
     emit(marked, lambda: [f"{marked['finding']} ({state}): {marked['title']}"])
     warn(marked["warnings"])
     if status == "applied" and not wants_json():
-        tell([f"In some weeks: miner again {marked['runId']}, then miner compare last"])
+        # A run that was named by its folder may not be found by its id.
+        run = shlex.quote(reference) if "/" in reference else marked["runId"]
+        tell([f"In some weeks: miner again {run}, then miner compare last"])
 
 
 @click.command(cls=MinerCommand)

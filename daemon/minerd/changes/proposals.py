@@ -56,13 +56,12 @@ class Proposal:
 def open_findings(run: CompletedRun) -> list[PublishedFinding]:
     """Those that the summary has a rule or a skill for, and rules that do not work as they are."""
     recurring = Shelves(run.published.findings).recurring
-    skills = {finding.id for finding in proposed_skills(recurring)}
+    skills = {finding.id for finding in proposed_skills(run.published.findings)}
 
     def is_open(finding: PublishedFinding) -> bool:
         if finding.skill or finding.mark:
             return finding.id in skills
-        is_settled = finding.rule is not None and finding.status is None
-        return finding.status == "remove" or bool(finding.proposal and not is_settled)
+        return finding.can_be_applied
 
     return list(filter(is_open, recurring))
 

@@ -19,6 +19,7 @@ from minerd.followup.tracks import Track, tracks_of
 from minerd.publish.cut_cycles import CutCycle, CutCycles
 from minerd.publish.published import Published
 from minerd.publish.report import ReportContent, write_report
+from minerd.publish.rule_files import RuleFiles, only_project
 from minerd.publish.run_facts import RunFacts
 from minerd.tasks.outputs import Output
 from minerd.tasks.rounds import Author, analysed
@@ -68,6 +69,11 @@ class CompletedRun:
         )
 
     def write_report(self) -> None:
+        # The reader's own files may not be those that the run saw. The demo's home is gone.
+        files = RuleFiles((each.listed for each in self.cycles.sessions.values()), self.environment)
+        for finding in self.published.findings:
+            if finding.files and only_project(finding.projects) is None:
+                finding.files = files.of(finding.projects)
         write_report(
             ReportContent(
                 facts=self.facts,

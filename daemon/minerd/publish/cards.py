@@ -1,5 +1,6 @@
 """Which findings get a card on the page, and which of their quotes. It blocks."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from minerd.findings.finding import Evidence
 from minerd.publish import charts
 from minerd.publish.exchanges import exchanges, in_reading_order
 from minerd.publish.published import PublishedFinding
+from minerd.publish.rule_files import only_project
 from minerd_protocol._wording.run_text import spread
 from minerd_protocol.followup import Exchange
 
@@ -21,6 +23,11 @@ class Card:
     chart: charts.Chart | None
     lower_bound: bool
     exchanges: list[Exchange] = field(default_factory=list)
+
+    @property
+    def is_on_another_disk(self) -> bool:
+        project = only_project(self.finding.projects)
+        return project is not None and not (os.path.isabs(project) and os.path.isdir(project))
 
     @property
     def spread_by_project(self) -> dict[str, str]:

@@ -90,6 +90,12 @@ class PublishedFinding(FindingFacts):
         return not all(is_rule_based(authors[task]) for task in tasks)
 
     @property
+    def can_be_applied(self) -> bool:
+        """A rule that is in force, and was not ignored, leaves nothing to write."""
+        is_settled = self.rule is not None and self.status is None
+        return self.status == "remove" or bool(self.proposal and not is_settled)
+
+    @property
     def is_applied(self) -> bool:
         return self.mark is not None and self.mark.status == "applied"
 

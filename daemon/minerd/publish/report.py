@@ -11,6 +11,7 @@ from minerd.cut.text import shorten
 from minerd.findings.sections import FINDING_ID
 from minerd.publish import advice, charts
 from minerd.publish.answer import open_and_settled, references
+from minerd.publish.before_after import comparison_values
 from minerd.publish.cards import OPEN_QUOTES, Card, Shelf, share_out_quotes
 from minerd.publish.cut_cycles import CutCycles
 from minerd.publish.markup import render_html
@@ -25,9 +26,6 @@ from minerd_protocol.followup import Comparison
 
 MOST_BYTES = 9_000_000
 _ANSWER_CHARACTERS = 20_000
-_COMPARED = 12
-# Rows that all say "too little data" must not push the findings off the screen.
-_UNTESTED = 4
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,7 @@ def _render(run: ReportContent, room: _Room) -> str:
         "page.html.j2",
         **coverage_values(facts, run.authors),
         **shelves,
-        **_comparison_values(run),
+        **comparison_values(run.comparison, run.add_intervals),
         **_opening_values(published),
         on_page={card.finding.id for card in cards},
         run_id=facts.run_id,
@@ -133,31 +131,6 @@ def _opening_values(published: Published) -> dict[str, Any]:
         "more_rules": more_rules,
         "findings": findings,
         "skills": advice.proposed_skills(findings),
-    }
-
-
-def _comparison_values(run: ReportContent) -> dict[str, Any]:
-    """An instruction file that last changed outside the run is no split that anybody asked for."""
-    comparison = run.comparison
-    idle = {
-        index
-        for index, split in enumerate(comparison.splits)
-        if split.basis == "instructions" and not (split.before.cycles and split.after.cycles)
-    }
-    document = as_dict(comparison)
-    rows = [row for row in document["findings"] if row["split"] not in idle]
-    most = _COMPARED if comparison.tested else _UNTESTED
-    listing = comparison_text.listing({**document, "findings": rows}, most)
-    shown = {row["id"]: row for _, listed in listing for row in listed}
-    run.add_intervals(shown)
-    for row in comparison.findings:
-        if row.id in shown and row.interval:
-            shown[row.id]["interval"] = as_dict(row.interval)
-    unlisted = len(comparison.findings) - len(shown)
-    return {
-        "listing": listing,
-        "notes": comparison_text.left_out(document, unlisted) + comparison.notes,
-        "compared": {row["id"]: (row, comparison.splits[row["split"]]) for row in rows},
     }
 
 

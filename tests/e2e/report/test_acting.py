@@ -1,6 +1,7 @@
 """A model's answer, the commands on a card, and what the page shows once they have run."""
 
 import re
+import shlex
 import shutil
 import subprocess
 
@@ -116,7 +117,17 @@ def test_the_demos_commands_work_as_copied(home, visit, tmp_path):
     page, first = visit(run), findings(run)[0]["id"].replace("/", "-")
     assert page.locator(f"#answer a[href='#{first}']").count() == 1
 
+    cards = page.locator("article", has=page.get_by_role("button", name="command: Apply"))
+    commands = cards.locator(".actions li:first-child code").all_text_contents()
+    assert {each.endswith("--to .") for each in commands} == {True, False}
+    (project := home.path / "project").mkdir()
+    for each in {each.endswith("--to ."): each for each in commands}.values():
+        home.miner(*shlex.split(each)[1:], "--yes", cwd=project)
+    assert list(project.iterdir())
+
     act(home, page, 1, "Dismiss")
 
+    assert page.locator("#marked .tag").all_text_contents()[1].startswith("applied")
     assert page.locator(f"#answer a[href='#{first}']").count() == 0
     assert page.locator(f"#dismissed #{first}").count() == 1
+    assert "/tmp/minerd-" not in " ".join(page.locator("#rules .row").all_inner_texts())

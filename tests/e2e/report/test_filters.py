@@ -102,7 +102,7 @@ def test_a_card_has_open_quotes_and_counts_of_the_chosen_project(crowded):
 
 
 def test_a_card_says_so_where_the_page_had_no_room_for_a_projects_quotes(crowded):
-    page = crowded(listed=0, quotes=2)
+    page = crowded(recurring=1, listed=0, quotes=2)
     card, lacking = page.locator("article").first, 0
 
     for project in PROJECTS:

@@ -24,7 +24,8 @@ HOSTILE = (
 @pytest.fixture(scope="module")
 def run(shared_home):
     add_month(shared_home, 3, "/home/dev/shop")
-    add_month(shared_home, 4, "/home/dev/blog")
+    add_month(shared_home, 4, "/home/dev/shop")
+    add_month(shared_home, 5, "/home/dev/blog", sessions=3)
     ClaudeCode(start="2026-02-02T12:00:00Z").turn("Hello").write(
         shared_home.path / ".claude/projects/shop/one.jsonl"
     )
@@ -89,9 +90,21 @@ def test_the_charts_and_the_coverage_add_up(run, visit):
     assert (widths[0], sum(widths)) == (cut["shown"], cut["entries"])
     assert "Claude Code\n1 session" in page.locator("#coverage dl").inner_text()
     assert "  - Claude Code: 1 session" in (run / "summary.md").read_text()
-    verdicts = page.locator("#comparison .tag").all_inner_texts()
+    verdicts = page.locator("#comparison .verdict").all_inner_texts()
     assert list(dict.fromkeys(verdicts)) == ["worse", "improved", "no clear change"]
     assert page.locator("#comparison .interval svg").count() == len(verdicts)
+
+
+def test_a_verdict_comes_with_its_counts_and_its_caveat_also_on_the_card(run, visit):
+    page, changelog = visit(run), by_key(findings(run))[CHANGELOG]
+
+    row = page.locator("#comparison tr", has_text="changelog").inner_text()
+    card = page.locator(f"#{changelog['id'].replace('/', '-')}").inner_text()
+
+    assert re.search(r"Counted in shop\.\s+12 in 49\s+24.5 per 100\s+0 in 48", row)
+    assert "improved since 2026-04-01" in card
+    assert "12 in 49 cycles before, 0 in 48 after. Counted in shop." in card
+    assert "whether the rate changed, not why: the model" in card
 
 
 def test_the_theme_follows_the_system_and_the_switch_and_a_phone_needs_no_sideways_scroll(
