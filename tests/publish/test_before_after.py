@@ -12,7 +12,7 @@ ROWS = {
     "u": {"untested": "rare"},
     "a": {"untested": "rare", "applied": True},
     "t": {},
-    "b": {"background": True},
+    "b": {"background": True, "verdict": "no-clear-change"},
 }
 
 
@@ -23,6 +23,7 @@ ROWS = {
         ("u" * 20 + "t", "tuuu"),
         ("uuuuuu", "uuuu"),
         ("ttttua", "atttt"),
+        ("t" * 11 + "b", "t" * 10 + "b"),
     ],
 )
 def test_untested_rows_only_fill_a_short_table_unless_they_were_applied(ranked, shown):

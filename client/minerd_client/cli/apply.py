@@ -63,7 +63,7 @@ def apply(
         if dry_run:
             _print_patch(proposed)
             return
-        review = Review(connection, form, to)
+        review = Review(connection, reference, form, to)
         changes = _write(review, proposed) if yes else review.of(proposed)
     emit({"changes": changes}, lambda: ())
     if any(change["applied"] for change in changes) and not wants_json():

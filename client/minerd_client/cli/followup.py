@@ -41,8 +41,7 @@ def mark(
     emit(marked, lambda: [f"{marked['finding']} ({state}): {marked['title']}"])
     warn(marked["warnings"])
     if status == "applied" and not wants_json():
-        # A run that was named by its folder may not be found by its id.
-        run = shlex.quote(reference) if "/" in reference else marked["runId"]
+        run = shlex.quote(options.lasting(reference, marked["runId"]))
         tell([f"In some weeks: miner again {run}, then miner compare last"])
 
 

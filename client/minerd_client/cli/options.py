@@ -1,5 +1,6 @@
 """The groups of options that commands share, and the params that they become."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypedDict, TypeVar
@@ -210,3 +211,8 @@ def connect(agent_id: str | None = None) -> Connection:
 def connect_with_progress(agent_id: str | None = None) -> Iterator[Connection]:
     with connect(agent_id) as connection, showing_progress(connection):
         yield connection
+
+
+def lasting(reference: str, run_id: str) -> str:
+    """A name for the same run later on. `last` moves, and a folder's id may be unknown here."""
+    return reference if "/" in reference or os.path.isdir(reference) else run_id

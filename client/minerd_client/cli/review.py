@@ -8,6 +8,7 @@ import click
 
 from minerd_client._connection import Connection
 from minerd_client.cli import finding_text
+from minerd_client.cli.options import lasting
 from minerd_client.cli.output import complain, tell, wants_json
 from minerd_client.cli.questions import ask
 from minerd_protocol import _dicts as dicts
@@ -47,6 +48,7 @@ def outcome(change: dicts.ProposedChange, prefix: str = "") -> Iterator[str]:
 @dataclass
 class Review:
     connection: Connection
+    reference: str
     form: dicts.ChangeForm | None
     to: str | None
 
@@ -74,7 +76,7 @@ class Review:
         return made
 
     def _wishes(self, change: dicts.ProposedChange) -> dicts.ChangeOptions:
-        return {"run": change["runId"], "form": self.form, "to": self.to}
+        return {"run": lasting(self.reference, change["runId"]), "form": self.form, "to": self.to}
 
     def _decide(self, change: dicts.ProposedChange, place: str) -> dicts.Change | None:
         """None to quit."""

@@ -144,9 +144,10 @@ def listing(
         if not leads(row):
             if most <= 0 or row["occurrencesBefore"] + row["occurrencesAfter"] < 2:
                 continue
-            undecided += row["verdict"] == "too-little-data"
-            if undecided > _MOST_UNDECIDED:
-                break
+            if row["verdict"] == "too-little-data":
+                undecided += 1
+                if undecided > _MOST_UNDECIDED:
+                    continue
         grouped.setdefault(row["split"], []).append(row)
         most -= 1
     return [(comparison["splits"][index], listed) for index, listed in grouped.items()]
