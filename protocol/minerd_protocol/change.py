@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from minerd_protocol._declare import Method, Tool, ToolParams
-from minerd_protocol.base import Model, NoParams, Params, Text
+from minerd_protocol.base import Model, NoParams, Text
 from minerd_protocol.findings import Finding, FindingReference
-from minerd_protocol.run import Failure, RunParams
+from minerd_protocol.run import Failure, Keyed, RunParams
 
 ChangeForm = Literal["rule", "skill"]
 ChangeAction = Literal["add", "reword", "remove"]
@@ -84,7 +84,7 @@ class ProposedChanges(Model):
     """Each diff starts from the files as the ones before it leave them. All have one `root`."""
 
 
-class UndoParams(Params):
+class UndoParams(Keyed):
     change: Annotated[Text, Field(min_length=1, max_length=100)]
     """An id, a unique prefix of one, or `last` for the latest that is not undone."""
 

@@ -1,7 +1,8 @@
 import subprocess
 import sys
 
-from minerd.harnesses.places import harness_folders, own_session, user_instruction_folders
+from minerd.harnesses.loading import users_rule_files
+from minerd.harnesses.places import harness_folders, own_session
 from minerd.harnesses.table import HARNESSES
 
 
@@ -20,7 +21,7 @@ def test_each_variable_that_is_looked_at_is_in_the_table(tmp_path):
             asked.add(name)
 
     harness_folders(Environment(), tmp_path)
-    user_instruction_folders(Environment())
+    users_rule_files(HARNESSES, Environment())
     own_session(Environment())
 
     assert asked - {"HOME"} == {name for harness in HARNESSES for name in harness.variables}

@@ -32,7 +32,7 @@ async def apply(
 
 @handles(methods.CHANGE_UNDO)
 async def undo(services: Services, call: Call, params: change.UndoParams) -> change.Change:
-    return await operation.undo(services, call.caller, params.change)
+    return await operation.undo(services, call.caller, params)
 
 
 @handles(methods.CHANGE_LIST)

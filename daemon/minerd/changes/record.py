@@ -30,6 +30,7 @@ class Record:
     new_folders: list[Path] = field(default_factory=list)
     marked: bool = False
     undone_by: list[Edit] | None = None
+    undo_key: str | None = None
     notes: list[str] = field(default_factory=list)  # These are not stored.
 
     @property
@@ -83,6 +84,7 @@ class Record:
             "newFolders": list(map(str, self.new_folders)),
             "marked": self.marked,
             "undoneBy": None if self.undone_by is None else list(map(_stored, self.undone_by)),
+            "undoKey": self.undo_key,
         }
 
     @classmethod
@@ -104,6 +106,7 @@ class Record:
             new_folders=list(map(Path, stored["newFolders"])),
             marked=stored["marked"],
             undone_by=None if undone_by is None else list(map(_loaded, undone_by)),
+            undo_key=stored.get("undoKey"),
         )
 
 

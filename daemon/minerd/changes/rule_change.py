@@ -128,8 +128,7 @@ def _add(draft: Draft, path: Path) -> None:
         return
     after = rule_lines.with_rule(before, words)
     for harness in draft.where.harnesses:
-        loaded = _loaded(draft, harness, path.parent).get(path) or _loaded(draft, harness).get(path)
-        if not loaded or (room := loaded.room) is None or len(after) <= room:
+        if (room := _room(draft, harness, path)) is None or len(after) <= room:
             continue
         limit = (
             f"{harness.title} reads only the first {plural(room, 'byte')} of {draft.shown(path)}"
@@ -144,6 +143,12 @@ def _add(draft: Draft, path: Path) -> None:
             f"{plural(len(after) - room, 'byte')}, where it missed {max(len(before) - room, 0):,}."
         )
     draft.write(path, after)
+
+
+def _room(draft: Draft, harness: Harness, path: Path) -> int | None:
+    start = draft.start().having(path)
+    loaded = loading.instructions(harness, start)
+    return next((each.room for each in loaded if draft.real(each.path) == path), None)
 
 
 def _note_gaps(draft: Draft, harnesses: Sequence[Harness]) -> None:

@@ -83,7 +83,8 @@ def with_rule(data: bytes, words: str) -> bytes:
         return lines.spliced(range(at, at), [rule])
     if _ends_inside_a_block(texts):
         return with_rule_on_top(data, words)
-    has_sections = any(map(_HEADING.match, texts[1:]))
+    headings = list(filter(_HEADING.match, texts))
+    has_sections = len(headings) > 1 or any(not text.startswith("# ") for text in headings)
     ends_in_a_list = bool(texts and _BULLET.match(texts[-1]))
     leads_in = any(text.rstrip(" *").endswith(":") for text in texts)
     if has_sections or (ends_in_a_list and leads_in):

@@ -1,7 +1,7 @@
 """The stored type of a change's record. It may gain fields that are not required. Any other
 change needs a new format."""
 
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -33,3 +33,4 @@ class StoredChange(TypedDict):
     newFolders: list[str]
     marked: bool  # It was this change that marked the finding.
     undoneBy: list[StoredEdit] | None
+    undoKey: NotRequired[str | None]  # The key of the request that undid it.

@@ -5,14 +5,17 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from minerd.base.git import blame
 from minerd.cut.text import shorten
 from minerd.cut.tokens import estimate_tokens
-from minerd.harnesses.places import user_instruction_folders
+from minerd.harnesses.harness import home_of
+from minerd.harnesses.loading import instructions, real
+from minerd.harnesses.start import Instructions, Start
+from minerd.harnesses.table import HARNESSES
 
-_NAMES = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
 _FILE_BYTES = 256_000
 _MOST_PROJECTS = 20
 _RULE_CHARACTERS = 600
@@ -38,11 +41,13 @@ class Rules:
 def rules_in_force(projects: Iterable[str], environment: Mapping[str, str], tokens: int) -> Rules:
     """Blocks. `projects` come in order of importance. Rules are always redacted."""
     folders = [Path(project) for project in projects if os.path.isabs(project)][:_MOST_PROJECTS]
-    parents = [parent for folder in folders for parent in folder.parents]
+    loaded = {folder: list(instruction_files(folder, environment)) for folder in folders}
+    within = [path for at in folders for path in loaded[at] if path.is_relative_to(real(at))]
+    first = [path for at in folders[:1] for path in within if path in loaded[at]]
     # The user's own file counts for every project, so it does not come last.
-    ordered = [*folders[:1], *user_instruction_folders(environment), *folders[1:], *parents]
+    ordered = chain(first, users_instruction_files(environment), within, *loaded.values())
     rules = Rules()
-    for path in dict.fromkeys(instruction_files(dict.fromkeys(ordered))):
+    for path in dict.fromkeys(ordered):
         tokens -= estimate_tokens(f"## {path}\n\n\n")
         for rule in _read(path, environment):
             tokens -= estimate_tokens(rule.text) + _LINE_TOKENS
@@ -53,13 +58,29 @@ def rules_in_force(projects: Iterable[str], environment: Mapping[str, str], toke
     return rules
 
 
-def instruction_files(folders: Iterable[Path]) -> Iterator[Path]:
-    for path in (folder / name for folder in folders for name in _NAMES):
-        with suppress(OSError, ValueError, RuntimeError):
-            real = path.resolve()
-            # The folders come from history. A link in one must not send just any file to a model.
-            if real.is_file() and real.suffix == ".md":
-                yield real
+def instruction_files(folder: Path, environment: Mapping[str, str]) -> Iterator[Path]:
+    """Blocks. What any harness loads when it is started there, less the user's own files. The
+    innermost come first."""
+    found = (each for each in _loaded(folder, environment) if not each.is_users_own)
+    return _markdown(sorted(found, key=lambda each: -len(each.path.parts)))
+
+
+def users_instruction_files(environment: Mapping[str, str]) -> Iterator[Path]:
+    found = _loaded(home_of(environment), environment)
+    return _markdown(each for each in found if each.is_users_own)
+
+
+def _loaded(folder: Path, environment: Mapping[str, str]) -> Iterator[Instructions]:
+    for harness in HARNESSES:
+        with suppress(OSError, ValueError):
+            yield from instructions(harness, Start(folder, environment))
+
+
+def _markdown(files: Iterable[Instructions]) -> Iterator[Path]:
+    # The folders come from history. A link in one must not send just any file to a model.
+    return (
+        path for path in dict.fromkeys(real(each.path) for each in files) if path.suffix == ".md"
+    )
 
 
 def as_rule_text(scrubbed_line: str) -> str:

@@ -12,6 +12,8 @@ from minerd.base.git import Commit, latest_commit
 from minerd.base.timeframe import resolve, zone
 from minerd.findings.instruction_files import instruction_files
 from minerd.followup.tracks import Track
+from minerd.harnesses.loading import real
+from minerd.harnesses.start import Start
 from minerd.publish.cut_cycles import CutCycle
 from minerd_protocol.errors import InvalidParams
 from minerd_protocol.followup import Split
@@ -64,7 +66,7 @@ def default_splits(
 
     @cache
     def of_project(project: str) -> Split | None:
-        changes = filter(None, map(of_file, instruction_files(_within_repository(project))))
+        changes = filter(None, map(of_file, _files_in_repository(project, environment)))
         return max(changes, key=lambda split: split.at, default=None)
 
     def of_finding(finding: Track) -> Split | None:
@@ -77,12 +79,12 @@ def default_splits(
     return {finding.id: split for finding in findings if (split := of_finding(finding))}
 
 
-def _within_repository(project: str) -> Iterator[Path]:
-    """The project's folder and those above it, up to the top of its work tree."""
-    for folder in (Path(project), *Path(project).parents) if os.path.isabs(project) else ():
-        yield folder
-        if os.path.exists(folder / ".git"):
-            return
+def _files_in_repository(project: str, environment: Mapping[str, str]) -> Iterator[Path]:
+    """The instruction files of the folder and of those above it, up to the top of its work tree."""
+    if os.path.isabs(project):
+        for root in Start(Path(project), environment).from_the_root()[:1]:
+            paths = instruction_files(Path(project), environment)
+            yield from (path for path in paths if path.is_relative_to(real(root)))
 
 
 def _moment(commit: Commit, where: tzinfo) -> datetime:

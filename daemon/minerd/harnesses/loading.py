@@ -6,7 +6,6 @@ Each harness's package knows its own rules. All of it blocks.
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from minerd.harnesses.harness import Environment, Harness, home_of
@@ -69,7 +68,7 @@ def rule_files(harnesses: Sequence[Harness], start: Start) -> list[Path]:
         if not chosen.keys() & {real(each.path) for each in _lasting(harness, start)}:
             path = next(iter(_own_files(harness, start)), None) or _new_file(harness, start)
             chosen[real(path)] = path
-            start = replace(start, planned=start.planned | {path})
+            start = start.having(path)
     # A new file can take the place of one that was chosen before it.
     needed = {real(each.path) for harness in harnesses for each in _lasting(harness, start)}
     return sorted(path for key, path in chosen.items() if key in needed)
@@ -77,7 +76,7 @@ def rule_files(harnesses: Sequence[Harness], start: Start) -> list[Path]:
 
 def hidden_by(path: Path, harness: Harness, start: Start) -> list[Path]:
     """The files that the harness would no longer load if this one were made."""
-    kept = {each.path for each in instructions(harness, _with(path, start))}
+    kept = {each.path for each in instructions(harness, start.having(path))}
     return [each.path for each in instructions(harness, start) if each.path not in kept]
 
 
@@ -93,9 +92,5 @@ def _own_files(harness: Harness, start: Start) -> list[Path]:
 
 def _new_file(harness: Harness, start: Start) -> Path:
     paths = [start.folder / name for name in (SHARED_INSTRUCTIONS, preferred_name(harness))]
-    loaded = (path for path in paths if path in _own_files(harness, _with(path, start)))
+    loaded = (path for path in paths if path in _own_files(harness, start.having(path)))
     return next(loaded, paths[-1])
-
-
-def _with(path: Path, start: Start) -> Start:
-    return replace(start, planned=start.planned | {path})

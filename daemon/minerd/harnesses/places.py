@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from minerd.harnesses.harness import Environment, HistoryFolder, default_origin, home_of
+from minerd.harnesses.harness import Environment, HistoryFolder, default_origin
 from minerd.harnesses.table import HARNESSES
 
 DEFAULT_ORIGINS = tuple(default_origin(harness.title) for harness in HARNESSES)
@@ -29,8 +29,3 @@ def folder_settings(environment: Environment) -> dict[str, str]:
     """The variables that move a harness's folders."""
     names = (name for harness in HARNESSES for name in harness.folder_variables)
     return {name: environment[name] for name in names if name in environment}
-
-
-def user_instruction_folders(environment: Environment) -> list[Path]:
-    """Where the harnesses keep the instructions that hold for every project."""
-    return [harness.instruction_folder(environment, home_of(environment)) for harness in HARNESSES]

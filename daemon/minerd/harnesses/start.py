@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 SHARED_INSTRUCTIONS = "AGENTS.md"
@@ -16,6 +16,9 @@ class Start:
     folder: Path
     environment: Mapping[str, str]
     planned: frozenset[Path] = frozenset()  # Files that are taken to exist, to see what they do.
+
+    def having(self, path: Path) -> "Start":
+        return replace(self, planned=self.planned | {path})
 
     def has(self, path: Path) -> bool:
         return path in self.planned or os.path.isfile(path)

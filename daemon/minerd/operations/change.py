@@ -24,7 +24,7 @@ from minerd.operations.result_jobs import RunHandle
 from minerd.operations.services import Services
 from minerd.runs.recovery import lock_folder
 from minerd.runs.run import Run
-from minerd_protocol.change import ApplyParams, Change, ChangeOptions, ProposedChange
+from minerd_protocol.change import ApplyParams, Change, ChangeOptions, ProposedChange, UndoParams
 from minerd_protocol.errors import MinerError, StaleChange
 from minerd_protocol.followup import MarkParams
 
@@ -55,13 +55,16 @@ async def apply(services: Services, run: Run, caller: Caller, request: ApplyPara
         return await run_sync(record.described)
 
 
-async def undo(services: Services, caller: Caller, reference: str) -> Change:
+async def undo(services: Services, caller: Caller, request: UndoParams) -> Change:
     async with _journal(services, caller) as journal:
-        record = await run_sync(journal.find, reference)
+        made, key = await run_sync(journal.all), request.request_key
+        # A client that lost the answer asks again, and `last` is another change by then.
+        repeated = next((each for each in made if key and each.undo_key == key), None)
+        record = repeated or await run_sync(journal.find, request.change)
         if record.is_applied:
-            record.undone_by = await run_sync(undoing, record, await run_sync(journal.all))
+            record.undone_by, record.undo_key = await run_sync(undoing, record, made), key
             await _make(services, caller, journal, record)
-        else:
+        elif not repeated:
             record.notes.append("It was undone before.")
         return await run_sync(record.described)
 
