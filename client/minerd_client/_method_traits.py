@@ -10,6 +10,7 @@ KEYED = (
     "run.reuse",
     "task.next",
     "run.again",
+    "change.undo",
     "research.ask",
 )
 

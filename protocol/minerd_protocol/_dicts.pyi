@@ -136,6 +136,7 @@ class ProposedChanges(TypedDict):
     changes: list[ProposedChange]
 
 class UndoParams(TypedDict):
+    requestKey: NotRequired[str | None]
     change: str
 
 class ChangeList(TypedDict):
