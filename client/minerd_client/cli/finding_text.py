@@ -67,6 +67,8 @@ def top_findings(run: dicts.RunInfo, page: dicts.FindingPage) -> Iterator[str]:
     rest = f"{plural(more, 'more finding')}, and all" if more else "All"
     yield f"{rest} the evidence: {os.path.join(folder(run), 'summary.md')}"
     yield f"To click through it: {shlex.join(['miner', 'report', folder(run)])}"
+    if groups or any(finding.get("skill") for finding in page["findings"]):
+        yield f"To see each proposal as a diff: {shlex.join(['miner', 'apply', folder(run)])}"
 
 
 def numbered(number: int | None, title: str) -> Iterator[str]:

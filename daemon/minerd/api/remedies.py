@@ -11,7 +11,7 @@ from minerd_protocol._remedies import RemedyPart, for_terminal
 from minerd_protocol.run import Failure
 from minerd_protocol.tools import TOOLS
 
-_PARAMETER_FOR_OPTION = {"confirm": "confirmed_run_id"}
+_PARAMETER_FOR_OPTION = {"confirm": "confirmed_run_id", "as": "form"}
 
 
 def for_tools(parts: Iterable[RemedyPart]) -> str:
