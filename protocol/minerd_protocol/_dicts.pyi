@@ -1000,6 +1000,86 @@ class Coverage(TypedDict):
     catalogued: int
     sources: list[Source]
 
+class SessionFacts(TypedDict):
+    reference: str
+    sessionId: str
+    source: str
+    harness: str
+    project: str
+    projectName: str
+    folder: str
+    startedAt: str | None
+    lastPromptAt: str | None
+    prompts: int
+    bytes: int
+
+class ListedSession(TypedDict):
+    reference: str
+    sessionId: str
+    source: str
+    harness: str
+    project: str
+    projectName: str
+    folder: str
+    startedAt: str | None
+    lastPromptAt: str | None
+    prompts: int
+    bytes: int
+    firstPrompt: str
+    line: int | None
+
+class SessionListParams(TypedDict):
+    selection: NotRequired[Selection]
+    unattended: NotRequired[bool]
+    limit: NotRequired[int]
+    offset: NotRequired[int]
+    workers: NotRequired[int | None]
+
+class SessionList(TypedDict):
+    sessions: list[ListedSession]
+    total: int
+    nextOffset: int | None
+    unattended: int
+    coverage: Coverage
+
+class SessionReadParams(TypedDict):
+    session: str
+    around: NotRequired[int | None]
+    context: NotRequired[int]
+    start: NotRequired[str | None]
+    end: NotRequired[str | None]
+    detail: NotRequired[Literal["conversation", "standard", "full"]]
+    maxCharacters: NotRequired[int]
+
+class SessionPassage(TypedDict):
+    line: int
+    timestamp: str | None
+    speaker: Literal["human", "assistant", "tool", "harness"]
+    kind: str
+    text: str
+    failed: bool
+    abandoned: bool
+    continued: bool
+    marked: bool
+
+class ResumeCommand(TypedDict):
+    command: str | None
+    arguments: list[str]
+    folder: str | None
+    note: str
+
+class SessionPage(TypedDict):
+    session: SessionFacts
+    passages: list[SessionPassage]
+    around: int | None
+    lines: int
+    earlier: str | None
+    later: str | None
+    damagedLines: list[int]
+    parent: SessionFacts | None
+    subagents: list[SessionFacts]
+    resume: ResumeCommand
+
 class LoadParams(TypedDict):
     source: str
     allowFile: NotRequired[bool]
@@ -1536,6 +1616,10 @@ class Call(Protocol):
     def __call__(self, method: Literal["stats.ingest"], params: IngestParams) -> Ingested: ...
     @overload
     def __call__(self, method: Literal["change.rules"], params: RulesParams = ...) -> RulesInForce: ...
+    @overload
+    def __call__(self, method: Literal["session.list"], params: SessionListParams = ...) -> SessionList: ...
+    @overload
+    def __call__(self, method: Literal["session.read"], params: SessionReadParams) -> SessionPage: ...
 
 @overload
 def as_dict(model: models.Stats) -> Stats: ...
@@ -1557,6 +1641,8 @@ def as_dict(model: models.BrokenFolder) -> BrokenFolder: ...
 def as_dict(model: models.HarnessTotals) -> HarnessTotals: ...
 @overload
 def as_dict(model: models.Coverage) -> Coverage: ...
+@overload
+def as_dict(model: models.ListedSession) -> ListedSession: ...
 @overload
 def as_dict(model: models.HumanSummary) -> HumanSummary: ...
 @overload
@@ -1727,6 +1813,16 @@ def as_dict(model: models.Damaged) -> Damaged: ...
 def as_dict(model: models.Timeframe) -> Timeframe: ...
 @overload
 def as_dict(model: models.Doubted) -> Doubted: ...
+@overload
+def as_dict(model: models.SessionFacts) -> SessionFacts: ...
+@overload
+def as_dict(model: models.SessionList) -> SessionList: ...
+@overload
+def as_dict(model: models.SessionPassage) -> SessionPassage: ...
+@overload
+def as_dict(model: models.ResumeCommand) -> ResumeCommand: ...
+@overload
+def as_dict(model: models.SessionPage) -> SessionPage: ...
 @overload
 def as_dict(model: models.Shared) -> Shared: ...
 @overload

@@ -153,6 +153,16 @@ class SourceChanged(MinerError, code=2003, kind="source-changed"):
     """A confirmed file changed other than by appending."""
 
 
+class SessionNotFound(MinerError, code=2100, kind="session-not-found"):
+    """No readable session goes by that reference."""
+
+    default_hint = remedy("{} lists the sessions.", command("sessions", "--all-projects"))
+
+
+class AmbiguousSession(MinerError, code=2101, kind="ambiguous-session"):
+    """Several sessions go by that reference. `data.sources` has the latest of them."""
+
+
 class RunNotFound(MinerError, code=3000, kind="run-not-found"):
     """No run, or more than one, goes by that reference."""
 

@@ -72,6 +72,10 @@ from minerd_protocol.run import (
 from minerd_protocol.selection import (
     RUN_PREVIEW,
 )
+from minerd_protocol.session import (
+    SESSION_LIST,
+    SESSION_READ,
+)
 from minerd_protocol.share import (
     SHARE_IMPORT,
     SHARE_LOAD,
@@ -155,6 +159,8 @@ __all__ = [
     "RUN_TEXT",
     "RUN_VERIFY",
     "RUN_WATCH",
+    "SESSION_LIST",
+    "SESSION_READ",
     "SHARE_IMPORT",
     "SHARE_LOAD",
     "SHARE_READ",
@@ -237,4 +243,6 @@ METHODS: dict[str, Method[..., Model]] = {
     "stats.rebuild": STATS_REBUILD,
     "stats.ingest": STATS_INGEST,
     "change.rules": CHANGE_RULES,
+    "session.list": SESSION_LIST,
+    "session.read": SESSION_READ,
 }

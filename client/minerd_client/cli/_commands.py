@@ -9,6 +9,8 @@ COMMANDS = {
     "prepare": "minerd_client.cli.mine:prepare",
     "preview": "minerd_client.cli.history:preview",
     "sources": "minerd_client.cli.history:sources",
+    "sessions": "minerd_client.cli.sessions:sessions",
+    "session": "minerd_client.cli.sessions:session",
     "runs": "minerd_client.cli.runs:runs",
     "show": "minerd_client.cli.runs:show",
     "watch": "minerd_client.cli.runs:watch",

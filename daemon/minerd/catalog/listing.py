@@ -39,6 +39,8 @@ class Listing:
     damaged: int = 0
     damage: bytes = b"[]"  # JSON: line and reason of the first damaged records.
     cycle_starts: bytes = b""  # Packed 64-bit times.
+    prompts: int = 0  # Those that a human wrote.
+    started_by: str = ""
     # The fields from here on are loaded only to pin a selection.
     parent: str | None = None
     digest: str = ""

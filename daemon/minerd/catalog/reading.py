@@ -76,6 +76,7 @@ def _begin(session: Session, path: str, key: str, stamp: str) -> Listing:
         main=header.main_worktree,
         branch=header.branch,
         header_time=header.time,
+        started_by=header.started_by,
         parent=header.parent,
         stamp=stamp,
     )
@@ -111,6 +112,7 @@ def _read(session: Session, listing: Listing, following: "_Following") -> _Resum
         if type(entry) is Imported:
             imported += pack_imported(entry)
         if entry.kind == "human":
+            listing.prompts += 1
             long_prompts += pack_prompt(entry)
         elif entry.calls:
             listing.added += pack_added(entry.calls)

@@ -107,3 +107,4 @@ class Header:
     repository: str = ""  # The address of its git remote, as recorded. It may hold a password.
     main_worktree: str = ""  # The repository's own folder, if the session names it.
     branch: str = ""  # The one that was checked out when it began.
+    started_by: str = ""  # For a subagent, the id of its parent's session, if it names that.

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from minerd.harnesses.resumption import Resumption, Stored
 from minerd.harnesses.start import SHARED_INSTRUCTIONS, SHARED_SKILLS, Instructions, Start
 
 Environment = Mapping[str, str]
@@ -37,6 +38,10 @@ class Harness:
     project_skills: str = SHARED_SKILLS
     user_skills: Callable[[Environment, Path], Path] = _shared_skills
     skills_need: str = ""
+    # How it goes on with a session. It is given the caller's environment and folder, and blocks.
+    resume: Callable[[Stored, Environment, Path], Resumption] = lambda *_: Resumption(
+        note="minerd knows no command that resumes this harness's sessions."
+    )
     folder_variables: tuple[str, ...] = ()  # These move its history.
     # Its shell tool sets these, to name the session that runs the command.
     session_id_variable: str | None = None

@@ -34,6 +34,7 @@ class Covered:
     coverage: Coverage
     chosen: SelectedSessions
     atlas: Atlas
+    listings: list[Listing]  # All that the caller's sources hold, selected or not.
 
 
 @dataclass
@@ -97,9 +98,13 @@ class History:
                 catalogued=sum(1 for item in listings if item.harness),
                 sources=sources,
             )
-            return Covered(selection, coverage, chosen, atlas)
+            return Covered(selection, coverage, chosen, atlas, listings)
 
         return await run_sync(add_up)
+
+    async def everything(self, caller: Caller, on_progress: OnProgress) -> list[Listing]:
+        sources = await run_sync(self.sources.of, caller)
+        return await self._listings(sources, self.pool(None), on_progress)
 
     async def projects(
         self, caller: Caller, workers: int | None, on_progress: OnProgress

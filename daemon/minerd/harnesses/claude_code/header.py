@@ -35,6 +35,7 @@ def find_header(opening: Sequence[Record]) -> Header | None:
         parent=f"{parent or session_id}.jsonl",
         main_worktree=_main_worktree(opening, string(record.get("cwd"))),
         branch=string(record.get("gitBranch")),
+        started_by=session_id if record.get("isSidechain") is True else "",
     )
 
 

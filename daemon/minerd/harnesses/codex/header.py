@@ -34,7 +34,17 @@ def find_header(opening: Sequence[Record]) -> Header | None:
         time,
         repository=_git(meta, "repository_url"),
         branch=_git(meta, "branch"),
+        started_by=_parent_thread(meta),
     )
+
+
+def _parent_thread(meta: Record) -> str:
+    match meta.get("source"):
+        case {"subagent": {"thread_spawn": {"parent_thread_id": str(id)}}}:
+            return id
+        case {"subagent": _}:
+            return string(meta.get("parent_thread_id"))
+    return ""
 
 
 def find_bare_header(opening: Sequence[Record]) -> Header | None:
