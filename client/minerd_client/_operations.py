@@ -52,6 +52,7 @@ class Operations:
     run_mark = Operation(methods.RUN_MARK)
     run_again = Operation(methods.RUN_AGAIN)
     run_compare = Operation(methods.RUN_COMPARE)
+    session_search = Operation(methods.SESSION_SEARCH)
     change_propose = Operation(methods.CHANGE_PROPOSE)
     change_apply = Operation(methods.CHANGE_APPLY)
     change_undo = Operation(methods.CHANGE_UNDO)

@@ -7,15 +7,15 @@ or else comes last.
 METHODS = """
     rpc.discover agent.tools source.list
     run.preview run.analysts run.cancel run.list run.findings run.verify run.resume task.next
-    run.report change.propose share.load research.ask stats.query
+    run.report session.search change.propose share.load research.ask stats.query
 """
 TOOLS = """
     miner_start miner_status miner_share context_get miner_select miner_confirm miner_next_task
     miner_abort miner_apply_finding miner_mark_finding miner_delete_run
 """
 COMMANDS = """
-    demo mine preview sessions runs report apply mark rules stats share research cancel task
-    status setup doctor service daemon completion
+    demo mine search preview sessions runs report apply mark rules stats share research cancel
+    task status setup doctor service daemon completion
 """
 
 

@@ -20,6 +20,7 @@ Verdict = Literal["improved", "worse", "no-clear-change", "too-little-data"]
 Untested = Literal["no-work-after", "no-work-before", "other-projects", "few-sessions", "rare", "may-be-renamed"]
 AssertionName = Literal["previousRuntimeStopped", "workersFinished", "coverageVerified"]
 SinceBasis = Literal["commit", "applied", "file"]
+HitSpeaker = Literal["human", "assistant", "tool", "harness"]
 PartName = Literal["document", "header", "entries", "entryLines", "systemPrompt", "tools"]
 Provenance = Literal["stored", "replayed", "missing"]
 View = Literal["overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily"]
@@ -936,6 +937,39 @@ class ListParams(TypedDict):
     offset: NotRequired[int]
     limit: NotRequired[int | None]
 
+class SearchParams(TypedDict):
+    query: str
+    selection: NotRequired[Selection]
+    speaker: NotRequired[Literal["human", "assistant", "tool", "harness"] | None]
+    limit: NotRequired[int]
+    offset: NotRequired[int]
+    workers: NotRequired[int | None]
+
+class Hit(TypedDict):
+    sessionId: str
+    source: str
+    line: int
+    harness: str
+    speaker: Literal["human", "assistant", "tool", "harness"]
+    kind: str
+    timestamp: str | None
+    project: str
+    projectName: str
+    text: str
+    marks: list[list[int]]
+    sessionHits: int
+
+class SearchResult(TypedDict):
+    hits: list[Hit]
+    near: list[Hit]
+    total: int
+    sessions: int
+    capped: bool
+    words: list[str]
+    absent: list[str]
+    built: bool
+    coverage: Coverage
+
 class Selection(TypedDict):
     projects: NotRequired[Sequence[str]]
     allProjects: NotRequired[bool]
@@ -1585,6 +1619,8 @@ class Call(Protocol):
     @overload
     def __call__(self, method: Literal["run.compare"], params: CompareParams) -> Comparison: ...
     @overload
+    def __call__(self, method: Literal["session.search"], params: SearchParams) -> SearchResult: ...
+    @overload
     def __call__(self, method: Literal["change.propose"], params: ProposeParams) -> ProposedChanges: ...
     @overload
     def __call__(self, method: Literal["change.apply"], params: ApplyParams) -> Change: ...
@@ -1805,6 +1841,10 @@ def as_dict(model: models.Suggestions) -> Suggestions: ...
 def as_dict(model: models.Intake) -> Intake: ...
 @overload
 def as_dict(model: models.Selected) -> Selected: ...
+@overload
+def as_dict(model: models.Hit) -> Hit: ...
+@overload
+def as_dict(model: models.SearchResult) -> SearchResult: ...
 @overload
 def as_dict(model: models.Totals) -> Totals: ...
 @overload

@@ -327,6 +327,10 @@ class StatsOff(MinerError, code=7001, kind="stats-off"):
     default_hint = "Set collect_stats = true in config.toml."
 
 
+class SearchOff(MinerError, code=7100, kind="search-off"):
+    """The setting `search_index` is off, or this Python's SQLite lacks FTS5."""
+
+
 class ChangeRefused(MinerError, code=8000, kind="change-refused"):
     """The proposal cannot be written as it is, or not there."""
 

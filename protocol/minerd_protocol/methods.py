@@ -69,6 +69,9 @@ from minerd_protocol.run import (
     RUN_VERIFY,
     RUN_WATCH,
 )
+from minerd_protocol.search import (
+    SESSION_SEARCH,
+)
 from minerd_protocol.selection import (
     RUN_PREVIEW,
 )
@@ -161,6 +164,7 @@ __all__ = [
     "RUN_WATCH",
     "SESSION_LIST",
     "SESSION_READ",
+    "SESSION_SEARCH",
     "SHARE_IMPORT",
     "SHARE_LOAD",
     "SHARE_READ",
@@ -227,6 +231,7 @@ METHODS: dict[str, Method[..., Model]] = {
     "run.mark": RUN_MARK,
     "run.again": RUN_AGAIN,
     "run.compare": RUN_COMPARE,
+    "session.search": SESSION_SEARCH,
     "change.propose": CHANGE_PROPOSE,
     "change.apply": CHANGE_APPLY,
     "change.undo": CHANGE_UNDO,

@@ -7,6 +7,7 @@ COMMANDS = {
     "demo": "minerd_client.cli.demo:demo",
     "mine": "minerd_client.cli.mine:mine",
     "prepare": "minerd_client.cli.mine:prepare",
+    "search": "minerd_client.cli.search:search",
     "preview": "minerd_client.cli.history:preview",
     "sources": "minerd_client.cli.history:sources",
     "sessions": "minerd_client.cli.sessions:sessions",

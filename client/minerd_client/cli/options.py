@@ -203,6 +203,13 @@ def selection_params(given: OptionValues) -> dicts.PreviewParams:
     }
 
 
+def query(words: Sequence[str]) -> str:
+    """Among several arguments, one with a space was quoted, and so is a phrase."""
+    is_phrase = [len(words) > 1 and " " in word and '"' not in word for word in words]
+    text = " ".join(f'"{w}"' if quoted else w for w, quoted in zip(words, is_phrase, strict=True))
+    return text.encode(errors="replace").decode()  # An argument need not be UTF-8.
+
+
 def connect(agent_id: str | None = None) -> Connection:
     return Connection(agent={"agentId": agent_id} if agent_id else None)
 

@@ -121,7 +121,30 @@ def complain(message: str, hint: str) -> None:
     tell([f"miner: {message}", hint] if hint else [f"miner: {message}"])
 
 
+class Marked(str):
+    """A line with stretches that stand out: in colour on a terminal, elsewhere «like this»."""
+
+    stretches: Sequence[tuple[int, int]]
+
+    def __new__(cls, text: str, stretches: Sequence[tuple[int, int]]) -> "Marked":
+        line = super().__new__(cls, text)
+        line.stretches = stretches
+        return line
+
+    def styled(self) -> str:
+        in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+        pieces, position = [], 0
+        for start, end in self.stretches:
+            word = printable(self[start:end])
+            word = click.style(word, fg="red", bold=True) if in_colour else f"«{word}»"
+            pieces += [printable(self[position:start]), word]
+            position = end
+        return "".join([*pieces, printable(self[position:])])
+
+
 def _safe(line: str) -> str:
+    if isinstance(line, Marked):
+        return line.styled()
     text = printable(line)
     return click.style(text, bold=True) if isinstance(line, Heading) else text
 

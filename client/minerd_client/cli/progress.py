@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _PHASES = {
     "catalog": "Cataloguing",
+    "index": "Indexing",
     "cut": "Cutting",
     "rules": "Searching",
     "analysis": "Analysing",
@@ -44,7 +45,7 @@ class _ProgressDisplay:
         phase, done, total = progress["phase"], progress["done"], progress["total"]
         title = _PHASES.get(phase, phase)
         activity = cast(dicts.Activity, progress)["activity"] if "activity" in progress else None
-        amount = format_size if phase in ("catalog", "cut", "rules") else "{:,}".format
+        amount = format_size if phase in ("catalog", "index", "cut", "rules") else "{:,}".format
         if phase not in self._phases:
             if sys.stderr.isatty():
                 self.bars = self.bars or _start_bars(in_words=activity is not None)

@@ -50,6 +50,8 @@ class Settings(BaseSettings):
     """Analysis tasks in progress at once."""
     collect_stats: bool = True
     """Keep content-free usage statistics. Turning it off deletes none."""
+    search_index: bool = True
+    """Keep an index of redacted text, from the first search on. Turning it off deletes it."""
     rules_check_seconds: float = Field(300, ge=0)
     """As history grows, applied rules are checked at most this often for `miner status`. With 0,
     only `miner rules` checks them."""

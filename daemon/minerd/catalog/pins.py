@@ -46,7 +46,7 @@ class Pin:
 
 def pin(sessions: Sequence[Listing], atlas: "Atlas | None" = None) -> list[Pin]:
     """Without an atlas, each folder is a project."""
-    ordered = _by_precedence(sessions)
+    ordered = by_precedence(sessions)
     pins = [
         Pin(
             item.path,
@@ -95,7 +95,7 @@ def _start(session: Listing, has_copies: bool) -> int:
     return max(first, session.header_time) if has_copies else first
 
 
-def _by_precedence(sessions: Sequence[Listing]) -> list[Listing]:
+def by_precedence(sessions: Sequence[Listing]) -> list[Listing]:
     """Ancestors before their forks; otherwise by the header's time, then by path."""
     by_age = sorted(sessions, key=lambda item: (item.header_time, item.source))
     by_name = {item.name: item for item in reversed(by_age)}

@@ -46,15 +46,9 @@ def survey(
 ) -> tuple[Scrub, Iterable[Entry]]:
     """The session's scrubber, and its entries once more. `reread` serves if they are too many."""
     held: list[Entry] = []
-    held_bytes = known_bytes = 0
-    kinds: dict[bytes, str] = {}
+    held_bytes, secrets = 0, SessionSecrets()
     for entry in entries:
-        data = text_of(entry)
-        for value, kind in _values(data) if data else ():
-            if value not in kinds and known_bytes < _MOST_KNOWN_BYTES:
-                kinds[value] = kind
-                known_bytes += len(value)
-        held_bytes += len(data) + _ENTRY_BYTES
+        held_bytes += secrets.note(entry) + _ENTRY_BYTES
         if held_bytes <= _MOST_HELD_BYTES:
             held.append(entry)
         else:
@@ -63,11 +57,36 @@ def survey(
     def again() -> Iterable[Entry]:
         return held if held_bytes <= _MOST_HELD_BYTES else reread()
 
-    if words := {value: kind for value, kind in kinds.items() if is_wording(value)}:
-        for word in _vocabulary(_Known(words), again()):
-            del kinds[word]
-    known = _Known(kinds).find if kinds else None
-    return (lambda text: redact(clean(text), known)), again()
+    secrets.spare_vocabulary(again)
+    return secrets.scrubber(), again()
+
+
+class SessionSecrets:
+    """The values that the entries so far have given away. It must never be stored."""
+
+    def __init__(self) -> None:
+        self.size = 0  # Their bytes. It grows with each new one.
+        self._kinds: dict[bytes, str] = {}
+        self._ordinary: set[bytes] = set()
+
+    def note(self, entry: Entry) -> int:
+        """Returns the size of the entry's text."""
+        data = text_of(entry)
+        for value, kind in _values(data) if data else ():
+            if value not in self._kinds and self.size < _MOST_KNOWN_BYTES:
+                self._kinds[value] = kind
+                self.size += len(value)
+        return len(data)
+
+    def spare_vocabulary(self, again: Callable[[], Iterable[Entry]]) -> None:
+        """`again` gives all of the session's entries. Few sessions need it."""
+        if words := {value: kind for value, kind in self._kinds.items() if is_wording(value)}:
+            self._ordinary = _vocabulary(_Known(words), again())
+
+    def scrubber(self) -> Scrub:
+        kinds = {value: kind for value, kind in self._kinds.items() if value not in self._ordinary}
+        known = _Known(kinds).find if kinds else None
+        return lambda text: redact(clean(text), known)
 
 
 def text_of(entry: Entry) -> bytes:
