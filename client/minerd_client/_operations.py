@@ -69,5 +69,6 @@ class Operations:
     stats_rebuild = Operation(methods.STATS_REBUILD)
     stats_ingest = Operation(methods.STATS_INGEST)
     change_rules = Operation(methods.CHANGE_RULES)
+    change_reminders = Operation(methods.CHANGE_REMINDERS)
     session_list = Operation(methods.SESSION_LIST)
     session_read = Operation(methods.SESSION_READ)

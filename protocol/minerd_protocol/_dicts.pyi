@@ -177,7 +177,6 @@ class Status(TypedDict):
     agents: list[AgentInfo]
     runs: list[RunInfo]
     research: list[ResearchInfo]
-    saidAgain: list[CameUp]
 
 class Document(TypedDict):
     openrpc: str
@@ -702,6 +701,9 @@ class CameUp(TypedDict):
     text: str
     occurrencesSince: int
     checkedAt: str
+
+class SaidAgain(TypedDict):
+    saidAgain: list[CameUp]
 
 class BrokenFolder(TypedDict):
     kind: str
@@ -1653,6 +1655,8 @@ class Call(Protocol):
     @overload
     def __call__(self, method: Literal["change.rules"], params: RulesParams = ...) -> RulesInForce: ...
     @overload
+    def __call__(self, method: Literal["change.reminders"], params: NoParams = ...) -> SaidAgain: ...
+    @overload
     def __call__(self, method: Literal["session.list"], params: SessionListParams = ...) -> SessionList: ...
     @overload
     def __call__(self, method: Literal["session.read"], params: SessionReadParams) -> SessionPage: ...
@@ -1801,6 +1805,8 @@ def as_dict(model: models.FileInForce) -> FileInForce: ...
 def as_dict(model: models.RulesInForce) -> RulesInForce: ...
 @overload
 def as_dict(model: models.CameUp) -> CameUp: ...
+@overload
+def as_dict(model: models.SaidAgain) -> SaidAgain: ...
 @overload
 def as_dict(model: models.CutSource) -> CutSource: ...
 @overload

@@ -167,6 +167,7 @@ if TYPE_CHECKING:
         RuleInForce,
         RulesInForce,
         RulesParams,
+        SaidAgain,
         SkillInForce,
     )
     from minerd_protocol.run import (
@@ -483,6 +484,7 @@ __all__ = [
     "RunNotFound",
     "RunParams",
     "RuntimeAlive",
+    "SaidAgain",
     "SearchOff",
     "SearchParams",
     "SearchResult",
@@ -736,6 +738,7 @@ MODULES = {
     "RunNotFound": "minerd_protocol.errors",
     "RunParams": "minerd_protocol.run",
     "RuntimeAlive": "minerd_protocol.errors",
+    "SaidAgain": "minerd_protocol.rules",
     "SearchOff": "minerd_protocol.errors",
     "SearchParams": "minerd_protocol.search",
     "SearchResult": "minerd_protocol.search",

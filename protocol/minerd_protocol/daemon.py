@@ -9,7 +9,6 @@ from minerd_protocol._declare import Method, Tool
 from minerd_protocol.base import Count, Model, NoParams, Params, Text
 from minerd_protocol.lease import Lease
 from minerd_protocol.research import ResearchInfo
-from minerd_protocol.rules import CameUp
 from minerd_protocol.run import RunInfo
 
 
@@ -65,8 +64,6 @@ class Status(Model):
     runs: list[RunInfo]
     """Those that this daemon holds, and stopped ones that still take up an agent's slot."""
     research: list[ResearchInfo] = []
-    said_again: list[CameUp] = []
-    """Applied rules that have come up again, as they were last counted."""
 
 
 class Document(Model):

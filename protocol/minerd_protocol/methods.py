@@ -52,6 +52,7 @@ from minerd_protocol.research import (
     RESEARCH_CANCEL,
 )
 from minerd_protocol.rules import (
+    CHANGE_REMINDERS,
     CHANGE_RULES,
 )
 from minerd_protocol.run import (
@@ -117,6 +118,7 @@ __all__ = [
     "CHANGE_APPLY",
     "CHANGE_LIST",
     "CHANGE_PROPOSE",
+    "CHANGE_REMINDERS",
     "CHANGE_RULES",
     "CHANGE_UNDO",
     "DAEMON_HELLO",
@@ -248,6 +250,7 @@ METHODS: dict[str, Method[..., Model]] = {
     "stats.rebuild": STATS_REBUILD,
     "stats.ingest": STATS_INGEST,
     "change.rules": CHANGE_RULES,
+    "change.reminders": CHANGE_REMINDERS,
     "session.list": SESSION_LIST,
     "session.read": SESSION_READ,
 }

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from minerd_protocol._declare import Method, Tool, ToolParams
-from minerd_protocol.base import Count, Model, Params, Text
+from minerd_protocol.base import Count, Model, NoParams, Params, Text
 
 SinceBasis = Literal["commit", "applied", "file"]
 
@@ -105,6 +105,10 @@ class CameUp(Model):
     """When that was counted."""
 
 
+class SaidAgain(Model):
+    said_again: list[CameUp]
+
+
 class RulesTool(ToolParams):
     project: Annotated[Text | None, Field(description="A folder. By default the current one.")] = (
         None
@@ -116,6 +120,13 @@ CHANGE_RULES = Method(
     RulesParams,
     RulesInForce,
     "A project's rules and skills, and the times that each was said again.",
+)
+CHANGE_REMINDERS = Method(
+    "change.reminders",
+    NoParams,
+    SaidAgain,
+    "Applied rules that have come up again, as they were last counted.",
+    handshake=False,
 )
 
 MINER_RULES = Tool(

@@ -173,7 +173,7 @@ def test_status_tells_of_an_applied_rule_that_came_up_until_it_is_undone(home, s
 
     home.add(session(shop, tomorrow()))
 
-    (told,) = wait_for(lambda: home.client().daemon_status().said_again)
+    (told,) = wait_for(lambda: home.client().change_reminders().said_again)
     assert (told.change_id, told.occurrences_since) == (change["changeId"], 1)
     assert "Said 1 time since you applied it: Update the changelog" in home.miner("status").stdout
     assert "since you applied it" in home.client("agent").agent_call(tool="miner_status").text

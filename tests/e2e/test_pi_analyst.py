@@ -64,7 +64,9 @@ def test_a_run_through_three_rounds_counts_in_code_and_leaves_nothing_behind(hom
         assert prompt.startswith(PROMPT_MARK)
         assert (len(request["messages"]), request.get("tools")) == (2, None)
         assert request["key"] == "Bearer key-of-the-caller"
-        assert "own appendix" not in json.dumps(request)
+        assert "own appendix" not in json.dumps(request["messages"][0])
+    # Only the last round sees it, as a rule in force.
+    assert ["own appendix" in prompt for prompt in model.prompts].count(True) == 1
     assert set(home.source.rglob("*")) == sessions
     for path in (
         path for top in (folder, home.minerd) for path in top.rglob("*") if path.is_file()

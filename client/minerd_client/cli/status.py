@@ -9,6 +9,7 @@ from minerd_client.cli.output import MinerCommand, emit, table
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording import run_text
 from minerd_protocol._wording.formats import plural
+from minerd_protocol.errors import MethodNotFound
 
 
 @click.command(cls=MinerCommand)
@@ -16,11 +17,15 @@ def status() -> None:
     """Show the daemon, its agents, what is at work, and applied rules that came up again."""
     with Connection(start=False, handshake=False) as connection:
         state = connection.call("daemon.status")
-    emit(state, lambda: [*_describe(state), *_said_again(state)])
+        try:
+            rules = connection.call("change.reminders")["saidAgain"]
+        except MethodNotFound:  # The daemon is older.
+            rules = []
+    emit({**state, "saidAgain": rules}, lambda: [*_describe(state), *_said_again(rules)])
 
 
-def _said_again(state: dicts.Status) -> Iterator[str]:
-    if not (rules := state.get("saidAgain")):  # An older daemon has none.
+def _said_again(rules: "list[dicts.CameUp]") -> Iterator[str]:
+    if not rules:
         return
     from shlex import quote
 

@@ -10,7 +10,6 @@ from anyio.to_thread import run_sync
 from minerd.api.agent import agent_info
 from minerd.api.routes import handles
 from minerd.base.caller import Caller
-from minerd.operations.rule_watch import came_up
 from minerd.operations.services import Services
 from minerd.processes.identity import identify
 from minerd.rpc.dispatch import Call
@@ -64,7 +63,6 @@ async def status(services: Services, call: Call, params: NoParams) -> Status:
         agents=[agent_info(services, agent) for agent in services.agents.known.values()],
         runs=[run.info() for run in services.registry.active],
         research=[research.info for research in services.researchers.at_work.values()],
-        said_again=await came_up(services),
     )
 
 

@@ -1,16 +1,17 @@
-"""`change.rules`, and its tool."""
+"""`change.rules` with its tool, and `change.reminders`."""
 
 from minerd.api.routes import handles
 from minerd.api.tool_context import ToolContext, tool, tool_result
 from minerd.operations import rules as operation
+from minerd.operations.rule_watch import came_up
 from minerd.operations.services import Services
 from minerd.rpc.dispatch import Call
 from minerd_protocol import methods
 from minerd_protocol._dicts import as_dict
 from minerd_protocol._wording import rules_text
 from minerd_protocol._wording.formats import plural
-from minerd_protocol.base import Progress
-from minerd_protocol.rules import RulesInForce, RulesParams, RulesTool
+from minerd_protocol.base import NoParams, Progress
+from minerd_protocol.rules import RulesInForce, RulesParams, RulesTool, SaidAgain
 from minerd_protocol.tools import ToolResult
 
 _FILES, _RULES, _QUOTES = 10, 10, 3
@@ -22,6 +23,12 @@ async def rules(services: Services, call: Call, params: RulesParams) -> RulesInF
         call.notify(Progress(phase=phase, done=done, total=total))
 
     return await operation.rules(services, call.caller, params, report)
+
+
+@handles(methods.CHANGE_REMINDERS)
+async def said_again(services: Services, call: Call, params: NoParams) -> SaidAgain:
+    """It is no part of `daemon.status`, which must never wait for the disk."""
+    return SaidAgain(said_again=await came_up(services))
 
 
 @tool("miner_rules", command="rules")
