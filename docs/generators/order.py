@@ -14,8 +14,8 @@ TOOLS = """
     miner_abort miner_apply_finding miner_mark_finding miner_delete_run
 """
 COMMANDS = """
-    demo mine search preview sessions runs report apply mark rules stats share research cancel
-    task status setup doctor service daemon completion
+    demo mine search preview sessions runs report apply mark rules stats archive share research
+    cancel task status setup doctor service daemon completion
 """
 
 

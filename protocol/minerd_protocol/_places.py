@@ -33,4 +33,7 @@ class Places:
         self.lock = os.path.join(self.state, "minerd.lock")
         self.log = os.path.join(self.state, "minerd.log")
         self.imports = os.path.join(self.state, "imports")
+        self.archive = os.path.join(self.state, "archive")
+        # It exists while the archive is on, which is how systemd knows to start the daemon.
+        self.archive_switch = os.path.join(self.archive, "on.json")
         self.stats = os.path.join(self.state, "stats.sqlite")

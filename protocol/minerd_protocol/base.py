@@ -71,7 +71,7 @@ class Progress(Model):
     request_id: int | float | str | None = None
     run_id: str | None = None
     phase: str
-    """`catalog`, `index`, `cut` and `rules` count bytes; `analysis` and `synthesis` count tasks,
-    and `research` tool calls."""
+    """`catalog`, `index`, `archive`, `cut` and `rules` count bytes; `analysis` and `synthesis`
+    count tasks, and `research` tool calls."""
     done: int
     total: int

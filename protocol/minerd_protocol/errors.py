@@ -180,7 +180,7 @@ class RunDamaged(MinerError, code=3002, kind="run-damaged"):
 
 
 class NewerFormat(MinerError, code=3003, kind="newer-format"):
-    """A later version of minerd wrote the run."""
+    """A later version of minerd wrote the run, or the archive."""
 
     default_hint = "Upgrade minerd. The run was left untouched."
 
@@ -329,6 +329,12 @@ class StatsOff(MinerError, code=7001, kind="stats-off"):
 
 class SearchOff(MinerError, code=7100, kind="search-off"):
     """The setting `search_index` is off, or this Python's SQLite lacks FTS5."""
+
+
+class ArchiveOff(MinerError, code=7500, kind="archive-off"):
+    """The archive has not been turned on."""
+
+    default_hint = "Turn it on with `miner archive on`."
 
 
 class ChangeRefused(MinerError, code=8000, kind="change-refused"):

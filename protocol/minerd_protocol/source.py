@@ -35,6 +35,8 @@ class SourceDetail(Source):
     bytes: int
     sessions_by_harness: dict[str, int] = {}
     """How many of the sessions each harness wrote."""
+    archived: int = 0
+    """How many of the sessions were deleted here, and are read from the archive."""
     optional: bool = False
     """A harness's default folder, which is missing if that harness is not used."""
     other_files: int

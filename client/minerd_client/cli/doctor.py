@@ -13,19 +13,18 @@ from typing import Literal, NamedTuple
 import click
 
 from minerd_client._connection import Connection
-from minerd_client.cli.output import FAILED, MinerCommand, emit
+from minerd_client.cli.archive import offer_archive
+from minerd_client.cli.output import FAILED, MinerCommand, emit, on_terminal, wants_json
 from minerd_client.cli.progress import showing_progress
-from minerd_client.cli.service import unit_folder
+from minerd_client.cli.units import has_timer, unit_folder
 from minerd_protocol import VERSION
 from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording import archive_text
 from minerd_protocol._wording.formats import also_sent, no_history, plural
-from minerd_protocol.errors import MinerError, VersionMismatch
+from minerd_protocol.errors import MethodNotFound, MinerError, VersionMismatch
 
 _PATIENCE_SECONDS = 20
 _INSTALL_PI = "For `--analyst pi` and /miner: npm install -g @earendil-works/pi-coding-agent"
-_KEEP_CLAUDE_CODE = (
-    "Claude Code deletes sessions after 30 days, unless its settings.json raises cleanupPeriodDays."
-)
 
 
 class Check(NamedTuple):
@@ -42,6 +41,9 @@ def doctor(ctx: click.Context) -> None:
     checks = [*_daemon(), _pi(), *_service()]
     ok = all(check.status != "error" for check in checks)
     emit({"ok": ok, "checks": [check._asdict() for check in checks]}, lambda: _describe(checks))
+    if ok and on_terminal() and not wants_json():  # Elsewhere the check has said it all.
+        with suppress(MinerError), Connection() as connection:
+            offer_archive(connection)
     ctx.exit(0 if ok else FAILED)
 
 
@@ -65,6 +67,7 @@ def _daemon() -> Iterator[Check]:
                 detail = f"the client is {VERSION} and the daemon {daemon['version']}"
                 yield Check("versions", "warning", detail, "Run `miner daemon restart`.")
             yield from _sources(connection.call("source.list")["sources"])
+            yield from _archive(connection)
             for broken in connection.call("run.list", {"limit": 1})["broken"]:
                 yield Check("runs", "warning", broken["message"], broken["hint"])
             yield from _analysts(connection)
@@ -91,12 +94,32 @@ def _sources(sources: list[dicts.SourceDetail]) -> Iterator[Check]:
         if source["problems"]:
             detail += f", {plural(len(source['problems']), 'problem')}"
             yield Check("sources", "warning", detail, "`miner sources` names each file and line.")
-        elif source["exists"]:
-            expires = "claude-code" in source["sessionsByHarness"]
-            yield Check("sources", "ok", detail, _KEEP_CLAUDE_CODE if expires else "")
+        elif source["exists"] or source["sessions"]:
+            yield Check("sources", "ok", detail)
         elif not source["optional"]:
             detail = f"{source['path']} does not exist ({source['origin']})"
             yield Check("sources", "warning", detail, "Create it, or remove what names it.")
+
+
+def _archive(connection: Connection) -> Iterator[Check]:
+    """To do without it is the user's choice, and no fault."""
+    try:
+        found = connection.call("archive.status")
+    except MethodNotFound:  # The check of the versions has the remedy.
+        return
+    except MinerError as error:
+        yield Check("archive", "error", error.message, error.hint)
+        return
+    if troubles := list(archive_text.troubles(found)):
+        yield Check("archive", "warning", "\n".join(troubles), "See `miner archive status`.")
+    elif found["on"] and not has_timer():
+        detail = f"on, {archive_text.holdings(found)}, but nothing starts the daemon at login"
+        yield Check("archive", "warning", detail, "Run `miner service install`.")
+    elif found["on"]:
+        yield Check("archive", "ok", f"on, {archive_text.holdings(found)}")
+    elif found["expiries"]:
+        detail = "off. " + "\n".join(map(archive_text.expiry, found["expiries"]))
+        yield Check("archive", "ok", detail, archive_text.HOW_TO_KEEP)
 
 
 def _analysts(connection: Connection) -> Iterator[Check]:

@@ -69,9 +69,11 @@ def _describe(found: list[dicts.SourceDetail]) -> Iterator[str]:
         holds = f"{plural(source['sessions'], 'session')}, {format_size(source['bytes'])}"
         if source["sessionsByHarness"]:
             holds += f" ({describe_harnesses(source['sessionsByHarness'])})"
+        if source["archived"]:
+            holds += f"; {source['archived']:,} only in the archive"
         if source["otherFiles"]:
             holds += f"; {plural(source['otherFiles'], 'other file')} passed over"
-        yield f"  {holds if source['exists'] else 'does not exist'}"
+        yield f"  {holds if source['exists'] or source['sessions'] else 'does not exist'}"
         if empty := source["emptyFiles"]:
             yield f"  {plural(len(empty), 'empty file')}: {empty[0]}{', …' if empty[1:] else ''}"
         for problem in source["problems"][:_PROBLEMS_SHOWN]:

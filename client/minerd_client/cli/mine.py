@@ -10,6 +10,7 @@ import click
 
 from minerd_client._connection import Connection
 from minerd_client.cli import options, questions
+from minerd_client.cli.archive import offer_archive
 from minerd_client.cli.follow import see_to_the_end
 from minerd_client.cli.guided import agree_on_plan
 from minerd_client.cli.output import MinerCommand, on_terminal, tell, warn
@@ -33,6 +34,7 @@ def mine(**given: Unpack[options.OptionValues]) -> None:
     """
     with options.connect(given["agent"]) as connection:
         run_job(connection, given)
+        offer_archive(connection, may_ask=not given["yes"])
 
 
 @click.command(cls=MinerCommand)

@@ -16,12 +16,14 @@ if TYPE_CHECKING:
 _PHASES = {
     "catalog": "Cataloguing",
     "index": "Indexing",
+    "archive": "Archiving",
     "cut": "Cutting",
     "rules": "Searching",
     "analysis": "Analysing",
     "synthesis": "Synthesising",
     "research": "Researching",
 }
+_IN_BYTES = ("catalog", "index", "archive", "cut", "rules")
 
 
 @contextmanager
@@ -45,7 +47,7 @@ class _ProgressDisplay:
         phase, done, total = progress["phase"], progress["done"], progress["total"]
         title = _PHASES.get(phase, phase)
         activity = cast(dicts.Activity, progress)["activity"] if "activity" in progress else None
-        amount = format_size if phase in ("catalog", "index", "cut", "rules") else "{:,}".format
+        amount = format_size if phase in _IN_BYTES else "{:,}".format
         if phase not in self._phases:
             if sys.stderr.isatty():
                 self.bars = self.bars or _start_bars(in_words=activity is not None)

@@ -11,25 +11,22 @@ from pathlib import Path
 
 import click
 
+from minerd_client._connection import Connection
+from minerd_client.cli.archive import offer_archive
 from minerd_client.cli.daemon import stop_daemon
 from minerd_client.cli.output import MinerGroup, emit
+from minerd_client.cli.units import TIMER, UNITS, unit_folder
 from minerd_protocol._places import Places
-from minerd_protocol.errors import BadConfig, DaemonUnavailable, RunActive, SystemFailure
-
-UNITS = ("minerd.service", "minerd.socket")
+from minerd_protocol.errors import BadConfig, DaemonUnavailable, MinerError, RunActive, SystemFailure
 
 # The service must use the folders of the client that installs it.
 _PLACE_VARIABLES = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
-_ENABLE = "systemctl --user daemon-reload && systemctl --user enable --now minerd.socket"
-
-
-def unit_folder() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd/user"
+_ENABLE = f"systemctl --user daemon-reload && systemctl --user enable --now minerd.socket {TIMER}"
 
 
 @click.group(cls=MinerGroup)
 def service() -> None:
-    """Have systemd start the daemon on demand and restart it on failure."""
+    """Have systemd start the daemon on demand, or at login if the archive is on."""
 
 
 @service.command()
@@ -47,6 +44,8 @@ def install(no_enable: bool) -> None:
     result = {"units": list(map(str, paths)), "enabled": obstacle is None, "obstacle": obstacle}
     outcome = f"The socket is not enabled: {obstacle}\nTo enable it: {_ENABLE}"
     emit(result, lambda: [*(f"Wrote {p}" for p in paths), outcome if obstacle else "Enabled."])
+    with suppress(MinerError), Connection() as connection:
+        offer_archive(connection)
 
 
 @service.command()
@@ -56,10 +55,11 @@ def uninstall() -> None:
     if paths and _systemctl("is-active", "minerd.service") is None:
         stop_daemon(os.environ, if_idle=True)
     if paths:
-        _systemctl("disable", "--now", *UNITS)
+        _systemctl("disable", "--now", *(path.name for path in paths))
         for path in paths:
             path.unlink()
         (unit_folder() / "sockets.target.wants/minerd.socket").unlink(missing_ok=True)
+        (unit_folder() / "timers.target.wants" / TIMER).unlink(missing_ok=True)
         _systemctl("daemon-reload")
     lines = [f"Removed {path}" for path in paths] or ["The service is not installed."]
     emit({"removed": list(map(str, paths))}, lambda: lines)
@@ -75,7 +75,8 @@ def _unit(name: str) -> str:
     start = [f"Environment={_quoted(f'{name}={value}')}" for name, value in variables.items()]
     start.append(f"ExecStart={' '.join(map(_quoted, command))}")
     text = (files("minerd_client") / "units" / name).read_text(encoding="utf-8")
-    text = re.sub("(?m)^ExecStart=.*", lambda _: "\n".join(start), text)
+    text = re.sub("(?m)^ExecStart=.*/minerd$", lambda _: "\n".join(start), text)
+    text = re.sub("(?m)(?<=^ConditionPathExists=).*", lambda _: _literal(places.archive_switch), text)
     return re.sub("(?m)(?<=^ListenStream=).*", lambda _: _literal(places.socket), text)
 
 
@@ -99,7 +100,8 @@ def _enable() -> str | None:
             stop_daemon(os.environ, if_idle=True)
     except RunActive as error:
         return f"{error.message} Install again when it is done."
-    return _systemctl("enable", "minerd.socket") or _systemctl("restart", "minerd.socket")
+    started = "minerd.socket", TIMER
+    return _systemctl("enable", *started) or _systemctl("restart", *started)
 
 
 def _systemctl(*arguments: str) -> str | None:

@@ -27,6 +27,8 @@ def run(*, announce: bool) -> None:
     places, supervisor = Places(), Supervisor()
     if supervisor.listener:
         places.socket = supervisor.listener.getsockname()
+    if os.environ.get("MINERD_HOME"):  # It may be relative, and workers find the archive by it.
+        os.environ["MINERD_HOME"] = os.path.dirname(places.config)
     os.chdir("/")  # So that the daemon keeps no folder of the user's busy.
     # The daemon outlives the agent session that it may have been started from.
     for name in [name for name in os.environ if name.startswith("PI_SESSION_")]:

@@ -11,6 +11,7 @@ import anyio
 from minerd.api import routes
 from minerd.app.idle import keep_small
 from minerd.app.wiring import wire
+from minerd.archive.keeper import keep_current
 from minerd.base.caller import Caller
 from minerd.base.logs import log
 from minerd.base.settings import SettingsFile
@@ -52,6 +53,7 @@ async def serve(
             tasks.start_soon(services.ownership.watch_agents)
             tasks.start_soon(finish_after_crash, services, itself)
             tasks.start_soon(keep_watch, services, itself)
+            tasks.start_soon(keep_current, services.archive)
             tasks.start_soon(answer)
             log.info("daemon.started", version=VERSION, pid=services.info.pid)
             on_ready()

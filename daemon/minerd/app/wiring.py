@@ -8,6 +8,7 @@ import anyio
 from anyio.abc import TaskGroup
 
 from minerd.app.consumers import CONSUMERS
+from minerd.archive.service import Archive
 from minerd.base.settings import SettingsFile
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.projects.known import KnownProjects
@@ -54,6 +55,7 @@ def wire(places: Places, settings: SettingsFile, tasks: TaskGroup) -> Services:
         catalog=catalog,
         history=History(catalog, known, sources, agents, settings, slots),
         statistics=Statistics(collector, catalog, known, sources),
+        archive=Archive(places, settings, slots, catalog, known, sources),
         registry=registry,
         recovery=recovery,
         ownership=Ownership(registry, recovery, agents),

@@ -55,6 +55,8 @@ class Settings(BaseSettings):
     rules_check_seconds: float = Field(300, ge=0)
     """As history grows, applied rules are checked at most this often for `miner status`. With 0,
     only `miner rules` checks them."""
+    archive_settle_seconds: float = Field(30, gt=0, le=86_400)
+    """While the archive is on, a session is copied once it has not changed for this long."""
     github_api: Text = "https://api.github.com"
     """Where shared sessions are fetched. `GITHUB_TOKEN` goes to this host alone."""
     github_timeout_seconds: float = Field(30, gt=0)

@@ -1,7 +1,8 @@
 """The listings of a caller's sources, kept warm by watching those that were asked about."""
 
+import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -14,9 +15,11 @@ from anyio.to_thread import run_sync
 from minerd.base.exceptions import as_error
 from minerd.base.logs import error_fields, log
 from minerd.base.settings import SettingsFile
+from minerd.catalog.archived import with_archived
 from minerd.catalog.consumer import Consumer, open_feeds
-from minerd.catalog.index import OnProgress, SourceIndex
+from minerd.catalog.index import ArchiveIndex, OnProgress, SourceIndex
 from minerd.catalog.listing import Listing
+from minerd.harnesses.copies import copies_folder
 from minerd.processes.pool import Pool
 
 # Each watch takes a thread and an inotify instance. Other sources are only slower to query.
@@ -40,6 +43,8 @@ class Catalog:
         self._background = Pool(slots, 1)
         self._tasks = tasks
         self._indexes: dict[Path, SourceIndex] = {}
+        self._archive = ArchiveIndex(Path(copies_folder()), cache)
+        self.on_change: list[Callable[[], None]] = []  # Each is told when a watched source changes.
         self._watches: dict[Path, anyio.CancelScope] = {}
         self._changed = anyio.Event()
         # A watch holds its thread for good, so it must not take one of those that all else shares.
@@ -56,7 +61,8 @@ class Catalog:
         *,
         fingerprints: bool = False,
     ) -> list[Listing]:
-        """Each session once, however many sources or links lead to it."""
+        """Each session once, however many sources or links lead to it. Those that were deleted
+        from these sources come from the archive."""
         unique: dict[str, Listing] = {}
         feeds = await open_feeds(self._consumers) if roots else []
         for root in roots:
@@ -66,15 +72,32 @@ class Catalog:
             for item in found:
                 unique.setdefault(item.identity or item.source, item)
             self._keep_warm(index)
+        if archived := await self.archived(pool, on_progress, fingerprints=fingerprints):
+            return await run_sync(with_archived, list(unique.values()), archived, roots)
         return list(unique.values())
+
+    async def archived(
+        self, pool: Pool, on_progress: OnProgress, *, fingerprints: bool = False
+    ) -> list[Listing]:
+        """Every copy whose original is not where it was, from whichever source."""
+        if not await self._has_archive():
+            return []
+        limit, feeds = self._settings.current.max_session_line_bytes, await open_feeds(self._consumers)
+        return await self._archive.listings(pool, limit, on_progress, feeds, fingerprints=fingerprints)
+
+    async def _has_archive(self) -> bool:
+        return await run_sync(os.path.exists, self._archive.root)
 
     async def catch_up(self, roots: Sequence[Path], pool: Pool, on_progress: OnProgress) -> int:
         """Feeds the consumers, and loads no listing. Returns the number of unread files."""
         unread, limit = 0, self._settings.current.max_session_line_bytes
-        feeds = await open_feeds(self._consumers) if roots else []
+        has_archive = await self._has_archive()
+        feeds = await open_feeds(self._consumers) if roots or has_archive else []
         for index in map(self._index, roots):
             unread += await index.catch_up(pool, limit, on_progress, feeds)
             self._keep_warm(index)
+        if has_archive:
+            unread += await self._archive.catch_up(pool, limit, on_progress, feeds)
         return unread
 
     async def resume_watching(self, roots: Sequence[Path]) -> None:
@@ -95,7 +118,7 @@ class Catalog:
             self._tasks.start_soon(self._watch, index)
 
     def distrust(self, source: str) -> None:
-        for index in self._indexes.values():
+        for index in (*self._indexes.values(), self._archive):
             index.distrust(source)
 
     async def forget(self, root: Path) -> None:
@@ -131,6 +154,8 @@ class Catalog:
                         paths, feeds = {p for _, p in changes}, await open_feeds(self._consumers)
                         await index.update(self._background, limit, paths, feeds)
                         self._changed.set()
+                        for listener in self.on_change:
+                            listener()
                     watching.cancel()
         except Exception as exception:
             log.warning("watch.ended", **error_fields(as_error(exception)))

@@ -20,7 +20,7 @@ from minerd.catalog.store import Store
 from minerd.processes.pool import Pool
 from minerd_protocol.errors import SystemFailure
 
-__all__ = ["OnProgress", "SourceIndex"]
+__all__ = ["ArchiveIndex", "OnProgress", "SourceIndex"]
 
 T = TypeVar("T")
 
@@ -47,7 +47,7 @@ class SourceIndex:
 
         async def query(store: Store) -> list[Listing]:
             inventory = Inventory(store, pool, max_line_bytes, feeds, self._report)
-            problems = await inventory.of_source(str(self.root))
+            problems = await self._take(inventory)
             return await run_sync(partial(store.all, fingerprints=fingerprints)) + problems
 
         with self._listening(on_progress):
@@ -60,7 +60,7 @@ class SourceIndex:
 
         async def query(store: Store) -> int:
             inventory = Inventory(store, pool, max_line_bytes, feeds, self._report)
-            problems = await inventory.of_source(str(self.root))
+            problems = await self._take(inventory)
             return await run_sync(store.count_unread) + len(problems)
 
         with self._listening(on_progress):
@@ -90,6 +90,9 @@ class SourceIndex:
     async def discard(self) -> None:
         async with self._lock:
             await anyio.Path(self._file).unlink(missing_ok=True)
+
+    async def _take(self, inventory: Inventory) -> list[Listing]:
+        return await inventory.of_source(str(self.root))
 
     @contextmanager
     def _listening(self, on_progress: OnProgress) -> Iterator[None]:
@@ -128,3 +131,14 @@ class SourceIndex:
         finally:
             with anyio.CancelScope(shield=True):
                 await run_sync(store.close)
+
+
+class ArchiveIndex(SourceIndex):
+    """The sessions that only the archive has. Its root is the folder of the copies."""
+
+    async def _take(self, inventory: Inventory) -> list[Listing]:
+        await inventory.of_archive(str(self.root))
+        return []
+
+    def distrust(self, source: str) -> None:
+        self._distrusted.add(source)

@@ -12,6 +12,7 @@ import orjson
 from anyio.to_thread import run_sync
 
 from minerd.base.logs import log
+from minerd.catalog.archived import stand_ins
 from minerd.catalog.consumer import Feed
 from minerd.catalog.listing import Listing
 from minerd.catalog.scan import DatabaseContents, ScanJob, ScanResult, ScanTarget, scan_all
@@ -67,6 +68,14 @@ class Inventory:
 
     async def of_paths(self, paths: Collection[str]) -> None:
         await self._read(await run_sync(self._plan_paths, paths))
+
+    async def of_archive(self, folder: str) -> None:
+        await self._read(await run_sync(self._plan_archive, folder))
+
+    def _plan_archive(self, folder: str) -> list[ScanTarget]:
+        files, known = stand_ins(folder), self._store.files_read(None)
+        self._store.remove(known.keys() - {file.path for file in files})
+        return [target._replace(archived=True) for target in self._changed_files(files, known)]
 
     def _plan_source(self, root: str, survey: Survey) -> tuple[list[ScanTarget], list[Listing]]:
         found = list(walk(root, survey))

@@ -27,6 +27,7 @@ class Listing:
     identity: str = ""  # For a file, its device and inode.
     reason: str = ""
     key: str = ""  # It tells the session from the others in its database.
+    archived_from: str = ""  # If only the archive has it, the source in which it was found.
     harness: str = ""
     session_id: str = ""
     project: str = ""  # This and the next two are its `Place`.
@@ -58,6 +59,11 @@ class Listing:
     @property
     def source(self) -> str:
         return source_of(self.path, self.key)
+
+    @property
+    def archived(self) -> bool:
+        """Its harness has deleted it. It is read from the archive, as if it were still there."""
+        return bool(self.archived_from)
 
     @property
     def name(self) -> str:

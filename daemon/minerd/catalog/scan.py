@@ -1,8 +1,10 @@
 """A worker's job: it reads sessions, or what was added to them, into listings."""
 
 import os
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import orjson
@@ -11,10 +13,11 @@ from minerd.catalog import reading
 from minerd.catalog.consumer import JobSinks, Sink
 from minerd.catalog.listing import Listing
 from minerd.catalog.walk import stamp_of, unreadable
-from minerd.harnesses.file import IsDatabase, IsSideFile, identity_of, open_session
+from minerd.harnesses.copies import DAMAGED, copy_of, read_label
+from minerd.harnesses.file import IsDatabase, IsSideFile, identity_of, open_archived, open_original
 from minerd.harnesses.formats import DatabaseSession
 from minerd.harnesses.known_formats import known_formats
-from minerd.harnesses.session import NotASession, Unusable
+from minerd.harnesses.session import NotASession, Session, Unusable
 
 
 class ScanTarget(NamedTuple):
@@ -22,6 +25,7 @@ class ScanTarget(NamedTuple):
     size: int
     earlier: Listing | None  # Its last listing, if that may spare some reading.
     in_database: DatabaseSession | None = None
+    archived: bool = False
 
     @property
     def key(self) -> str:
@@ -52,7 +56,11 @@ class ScanResult(NamedTuple):
 def scan_all(job: ScanJob) -> ScanResult:
     sinks, listings, databases = JobSinks(job.sinks), [], {}
     for target in job.targets:
-        listing = scan(target.path, target.earlier, job.max_line_bytes, sinks, target.in_database)
+        path, earlier, limit = target.path, target.earlier, job.max_line_bytes
+        if target.archived:
+            listing = _scan_archived(path, earlier, limit, sinks)
+        else:
+            listing = scan(path, earlier, limit, sinks, target.in_database)
         if listing and listing.status == "database":
             format = known_formats().databases[listing.harness]
             try:
@@ -84,13 +92,7 @@ def scan(
             unread.identity, unread.stamp = identity_of(info), stamp_of(info)
             if not info.st_size and path.endswith(".jsonl"):
                 unread.status = "empty"
-        if earlier and (earlier.resume_state or earlier.stamp == unread.stamp):
-            # Whatever goes wrong with what was cached, a read from the start is still right.
-            with suppress(Exception), open_session(path, max_line_bytes, key=key) as session:
-                if listing := reading.read_again(session, earlier, unread.stamp, sinks):
-                    return listing
-        with open_session(path, max_line_bytes, key=key) as session:
-            return reading.read_whole(session, path, key, unread.stamp, sinks)
+        return _read(partial(open_original, path, max_line_bytes, key=key), unread, earlier, sinks)
     except IsSideFile:
         sinks.retract(path, max_line_bytes)
         return replace(unread, epochs=orjson.dumps(sinks.epochs))
@@ -98,6 +100,40 @@ def scan(
         return Listing(path, "database", unread.identity, harness=database.harness)
     except (NotASession, Unusable, OSError, MemoryError) as error:
         return _failed(unread, error)
+
+
+def _scan_archived(
+    path: str, earlier: Listing | None, max_line_bytes: int, sinks: JobSinks
+) -> Listing | None:
+    unread, source = Listing(path, "other", epochs=orjson.dumps(sinks.epochs)), os.path.dirname(path)
+    try:
+        with open(copy_of(path), "rb") as copy:
+            unread.stamp = stamp_of(os.fstat(copy.fileno()))
+            source = read_label(copy)["source"]
+        listing = _read(partial(open_archived, path, max_line_bytes), unread, earlier, sinks)
+    except NotASession:  # It was one when it was copied.
+        listing = replace(unread, status="unusable", reason=DAMAGED)
+    except (Unusable, OSError, MemoryError) as error:
+        if not (failed := _failed(unread, error)):
+            return None
+        listing = failed
+    listing.archived_from = source
+    return listing
+
+
+def _read(
+    open_it: Callable[[], AbstractContextManager[Session]],
+    unread: Listing,
+    earlier: Listing | None,
+    sinks: JobSinks,
+) -> Listing:
+    if earlier and (earlier.resume_state or earlier.stamp == unread.stamp):
+        # Whatever goes wrong with what was cached, a read from the start is still right.
+        with suppress(Exception), open_it() as session:
+            if listing := reading.read_again(session, earlier, unread.stamp, sinks):
+                return listing
+    with open_it() as session:
+        return reading.read_whole(session, unread.path, unread.key, unread.stamp, sinks)
 
 
 def _failed(unread: Listing, error: Exception) -> Listing | None:

@@ -11,14 +11,21 @@ ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _ZSTD_MODULE = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 
 
+def zstd() -> Any:
+    return importlib.import_module(_ZSTD_MODULE)
+
+
 class Decompressed(io.RawIOBase):
     """A Zstandard file as a stream. Raises Unusable."""
 
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(
+        self, file: BinaryIO, if_damaged: str = "its compressed data is damaged or cut off"
+    ) -> None:
         try:
-            self._zstd = importlib.import_module(_ZSTD_MODULE)
+            self._zstd = zstd()
         except ImportError:
             raise Unusable(f"it is compressed, and {_ZSTD_MODULE} is not installed") from None
+        self._if_damaged = if_damaged
         self._stream = self._zstd.ZstdFile(file)
 
     def readable(self) -> bool:
@@ -34,4 +41,4 @@ class Decompressed(io.RawIOBase):
         try:
             return int(self._stream.readinto1(buffer))
         except (EOFError, self._zstd.ZstdError):
-            raise Unusable("its compressed data is damaged or cut off") from None
+            raise Unusable(self._if_damaged) from None

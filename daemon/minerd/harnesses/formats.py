@@ -52,7 +52,8 @@ class DocumentFormat:
     """A file is one session, and is read whole."""
 
     noun: str  # Messages call such a file so.
-    # It is given the file's first few bytes, and raises NotASession to rule out all formats.
+    # It is given the file's first few bytes, and a stream at its start that may have no descriptor.
+    # It raises NotASession to rule out all formats.
     recognises: Callable[[bytes, BinaryIO], bool]
     parse: Callable[[str, bytes], ParsedDocument]  # It is given path and content. Raises Unusable.
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from minerd.harnesses.resumption import Resumption, Stored
 from minerd.harnesses.start import SHARED_INSTRUCTIONS, SHARED_SKILLS, Instructions, Start
@@ -10,6 +11,14 @@ from minerd.harnesses.start import SHARED_INSTRUCTIONS, SHARED_SKILLS, Instructi
 Environment = Mapping[str, str]
 # A folder that is searched for sessions, and the words that say why.
 HistoryFolder = tuple[Path, str]
+
+
+class Retention(NamedTuple):
+    """A harness deletes each session in `folder` so many days after the file's last change."""
+
+    folder: Path
+    days: int
+    reason: str  # Words that say which setting has it so.
 
 
 def _shared_instructions(start: Start) -> Iterable[Instructions]:
@@ -42,6 +51,8 @@ class Harness:
     resume: Callable[[Stored, Environment, Path], Resumption] = lambda *_: Resumption(
         note="minerd knows no command that resumes this harness's sessions."
     )
+    # When it deletes sessions unasked, as the caller has set it up. None stands for never.
+    retention: Callable[[Environment, Path], Retention | None] = lambda _environment, _cwd: None
     folder_variables: tuple[str, ...] = ()  # These move its history.
     # Its shell tool sets these, to name the session that runs the command.
     session_id_variable: str | None = None

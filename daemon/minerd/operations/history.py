@@ -1,5 +1,6 @@
 """Answers questions about a caller's history from the catalog."""
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -152,12 +153,15 @@ class History:
 
 
 def _detail(source: Source, listings: list[Listing]) -> SourceDetail:
+    below = os.path.join(source.path, "")
+    listings = [item for item in listings if not item.archived or item.path.startswith(below)]
     sessions = [item for item in listings if item.status == "session"]
     return SourceDetail(
         **dict(source),
         sessions=len(sessions),
         bytes=sum(item.length for item in sessions),
         sessions_by_harness=selecting.counts(sessions),
+        archived=sum(item.archived for item in sessions),
         optional=source.origin in DEFAULT_ORIGINS,
         other_files=sum(1 for item in listings if item.status in selecting.PASSED_OVER),
         empty_files=[item.path for item in listings if item.status == "empty"],

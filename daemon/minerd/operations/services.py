@@ -8,6 +8,7 @@ from anyio.to_thread import run_sync
 
 from minerd.analysts.analyst import Analyst
 from minerd.analysts.choice import choose
+from minerd.archive.service import Archive
 from minerd.base.caller import Caller
 from minerd.base.settings import SettingsFile
 from minerd.catalog.catalog import Catalog
@@ -37,6 +38,7 @@ class Services:
     catalog: Catalog
     history: History
     statistics: Statistics
+    archive: Archive
     registry: RunRegistry
     recovery: Recovery
     ownership: Ownership

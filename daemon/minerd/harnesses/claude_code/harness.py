@@ -5,6 +5,7 @@ from pathlib import Path
 
 from minerd.harnesses.claude_code import loading
 from minerd.harnesses.claude_code.loading import CONFIG_DIR
+from minerd.harnesses.claude_code.retention import retention
 from minerd.harnesses.harness import Environment, Harness, HistoryFolder, default_origin
 from minerd.harnesses.start import SHARED_INSTRUCTIONS
 
@@ -26,6 +27,7 @@ HARNESS = Harness(
     user_instructions=("CLAUDE.md",),
     project_skills=loading.SKILLS,
     user_skills=loading.users_skills,
+    retention=retention,
     folder_variables=(CONFIG_DIR,),
     session_id_variable="CLAUDE_CODE_SESSION_ID",
 )

@@ -51,7 +51,7 @@ def _named(start: Start) -> Iterator[Instructions]:
     }
     # AGENTS.md is a fallback. One file of Claude Code's own, however far up, turns it off.
     option = "pluginConfigs", "cc-plugin-agents-md@builtin", "options", "instructionFiles"
-    shared = not any(present.values()) or _setting(config / "settings.json", *option) == _BOTH
+    shared = not any(present.values()) or setting(config / "settings.json", *option) == _BOTH
     for folder, paths in present.items():
         paths += start.all_in(folder, [SHARED_INSTRUCTIONS] if shared else [])
         paths += (path for path in _rules(folder / ".claude") if path not in own)
@@ -89,10 +89,10 @@ def _has_approved_imports(start: Start) -> bool:
     folder = config_folder(start.environment, start.folder) if moved else home_of(start.environment)
     project = str((start.from_the_root() or [start.folder])[0])
     keys = "projects", project, "hasClaudeMdExternalIncludesApproved"
-    return _setting(folder / ".claude.json", *keys) is True
+    return setting(folder / ".claude.json", *keys) is True
 
 
-def _setting(path: Path, *keys: str) -> object:
+def setting(path: Path, *keys: str) -> object:
     try:
         value = json.loads(path.read_bytes())
         for key in keys:

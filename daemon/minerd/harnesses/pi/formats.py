@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import BinaryIO
 
 from minerd.harnesses.entry import Header
-from minerd.harnesses.file import header_of
+from minerd.harnesses.file import header_of, present
 from minerd.harnesses.formats import DocumentFormat, LineFormat, ParsedDocument
 from minerd.harnesses.pi import export
 from minerd.harnesses.pi.harness import HARNESS
@@ -19,7 +19,7 @@ _SESSION_STEM = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z_.+")
 
 def _reader(path: str, header: Header) -> PiReader:
     certain, candidates = _parent_candidates(os.path.dirname(path))
-    return PiReader(header.time, delegated=certain or any(map(_is_session, candidates)))
+    return PiReader(header.time, delegated=certain or any(map(_is_session, present(candidates))))
 
 
 @lru_cache(64)
@@ -38,15 +38,14 @@ def _parent_candidates(folder: str) -> tuple[bool, list[str]]:
 
 
 def _is_session(path: str) -> bool:
-    # The file is nearly always missing, and `access` tells so far sooner than a failed `open`.
-    header = header_of(path) if os.access(path, os.F_OK) else None
+    header = header_of(path)
     return header is not None and header.harness == HARNESS.name
 
 
 def _is_export(top: bytes, file: BinaryIO) -> bool:
     if not export.may_be_export(top):
         return False
-    if not export.is_export(os.pread(file.fileno(), export.OPENING_BYTES, 0)):
+    if not export.is_export(file.read(export.OPENING_BYTES)):
         raise NotASession
     return True
 

@@ -1,0 +1,158 @@
+"""Brings the archive level with a set of listings."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from anyio.to_thread import run_sync
+
+from minerd.archive.copying import CopyJob, Outcome, Target, are_held, copy_all, is_unchanged
+from minerd.archive.stored import ArchiveFolder, mark_of
+from minerd.catalog.archived import moves
+from minerd.catalog.index import OnProgress
+from minerd.catalog.listing import Listing
+from minerd.catalog.walk import stamp_of
+from minerd.harnesses.copies import copy_of, read_label
+from minerd.harnesses.session import Unusable
+from minerd.processes.pool import Pool
+
+_JOB_BYTES = 16_000_000
+_JOB_SESSIONS = 100
+# Each copy is written whole, so a session waits longer in proportion as it is larger than this.
+_LARGE_BYTES = 10_000_000
+
+
+@dataclass
+class Due:
+    """How the sessions of some sources stand."""
+
+    targets: list[Target] = field(default_factory=list)  # The oldest are first, as they go first.
+    forgotten: int = 0
+    in_databases: int = 0
+    settles_in: float | None = None  # The seconds until the next of the unsettled ones is due.
+    stamps: dict[str, str] = field(default_factory=dict)  # The targets', by path.
+
+
+class Syncer:
+    def __init__(self, folder: ArchiveFolder) -> None:
+        self._folder = folder
+        # Each is the hash of two stamps: an original's and its copy's. It spares reading a label.
+        self._current: set[int] = set()
+        self._not_held: set[tuple[str, str]] = set()
+
+    def due(
+        self,
+        listings: Sequence[Listing],
+        roots: Collection[Path],
+        *,
+        settle_seconds: float = 0,
+        checking: bool = False,
+    ) -> Due:
+        """It blocks. With `checking`, those that seem current are targets too."""
+        due, forgotten, now = Due(), self._folder.forgotten(), time.time()
+        below = sorted(os.path.join(root, "") for root in roots)
+        for item in sorted(listings, key=lambda item: item.header_time):
+            if item.status not in ("session", "unsupported"):
+                continue
+            if item.archived:
+                due.targets += [Target(item, item.archived_from)] * checking
+            elif not (root := next(filter(item.path.startswith, below), None)):
+                continue
+            elif item.key:
+                due.in_databases += 1
+            elif forgotten and mark_of(item) in forgotten:
+                due.forgotten += 1
+            elif (info := _stat(item.path)) and (checking or not self._is_current(item.path, info)):
+                wait = settle_seconds * max(1, info.st_size / _LARGE_BYTES) - (now - info.st_mtime)
+                # A time in the future is a wrong clock's, and no sign of a writer.
+                if wait > 0 and settle_seconds and info.st_mtime <= now:
+                    due.settles_in = min(wait, due.settles_in or wait)
+                else:
+                    due.targets.append(Target(item, os.path.normpath(root)))
+                    due.stamps[item.path] = stamp_of(info)
+        return due
+
+    def _is_current(self, path: str, info: os.stat_result) -> bool:
+        copy = copy_of(path, self._folder.copies)
+        if not (held := _stat(copy)):
+            return False
+        if (both := hash((stamp_of(info), stamp_of(held)))) in self._current:
+            return True
+        with suppress(Unusable, OSError), open(copy, "rb", 4096) as file:
+            label = read_label(file)
+            if is_unchanged(label, info) and held.st_mtime_ns == label["modifiedNs"]:
+                self._current.add(both)
+        return both in self._current
+
+    async def copy(
+        self, due: Due, pool: Pool, max_line_bytes: int, on_progress: OnProgress
+    ) -> tuple[int, dict[str, str]]:
+        """Returns how many were copied, and by path why others could not be."""
+        counts: Counter[str] = Counter()
+        problems: dict[str, str] = {}
+        jobs: list[CopyJob] = []
+        for target in due.targets:
+            if not jobs or jobs[-1].size >= _JOB_BYTES or len(jobs[-1].targets) >= _JOB_SESSIONS:
+                jobs.append(CopyJob(self._folder.earlier, self._folder.incoming, max_line_bytes))
+            jobs[-1].targets.append(target)
+            jobs[-1].size += target.listing.length
+        total = sum(job.size for job in jobs)
+
+        def note(job: CopyJob, outcomes: list[Outcome]) -> None:
+            for target, (kind, reason) in zip(job.targets, outcomes, strict=True):
+                path = target.listing.path
+                counts[kind] += 1
+                if not (held := _stat(copy_of(path, self._folder.copies))):
+                    both = 0
+                else:
+                    both = hash((due.stamps.get(path), stamp_of(held)))
+                if kind == "failed":
+                    problems[path] = reason
+                    self._current.discard(both)
+                elif kind == "current":  # The label does not say so if the original was cut short.
+                    self._current.add(both)
+            counts["bytes"] += job.size
+
+        async def keep(job: CopyJob, outcomes: list[Outcome]) -> None:
+            await run_sync(note, job, outcomes)
+            on_progress(counts["bytes"], total)
+
+        await run_sync(self._folder.sweep)
+        await pool.each(copy_all, jobs, keep)
+        return counts["copied"], problems
+
+    async def drop_moved(
+        self, archived: Sequence[Listing], listings: Sequence[Listing], pool: Pool
+    ) -> None:
+        """Removes the old copy of each session that was moved, once the new one has it all."""
+        if pairs := await run_sync(self._moved, archived, listings):
+            for pair, is_held in zip(pairs, await pool.call(are_held, pairs), strict=True):
+                if is_held:
+                    await run_sync(self._folder.remove, pair[0])
+                else:
+                    self._not_held.add(pair)
+
+    def _moved(
+        self, archived: Sequence[Listing], listings: Sequence[Listing]
+    ) -> list[tuple[str, str]]:
+        pairs = []
+        for path, new in moves(archived, (item for item in listings if not item.archived)).items():
+            pair = copy_of(path, self._folder.copies), copy_of(new.path, self._folder.copies)
+            if pair in self._not_held:
+                continue
+            with suppress(Unusable, OSError), open(pair[0], "rb") as a, open(pair[1], "rb") as b:
+                before, after = read_label(a), read_label(b)
+                # A like file in another source may be a backup, which the user can remove again.
+                if before["source"] == after["source"] or before["inode"] == after["inode"]:
+                    pairs.append(pair)
+        return pairs
+
+
+def _stat(path: str) -> os.stat_result | None:
+    with suppress(OSError):
+        return os.stat(path)
+    return None

@@ -1,0 +1,94 @@
+"""Which of the archive's copies stand in for a session. All of it blocks.
+
+A copy is listed only while its original is gone, and then under the original's path.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from minerd.catalog.listing import Listing
+from minerd.catalog.walk import FoundFile, stamp_of
+from minerd.harnesses.copies import SUFFIX, copy_of
+
+_USUAL_RATIO = 5  # An unpacked size only spreads the work and drives the progress bar.
+
+
+def copied_paths(folder: str) -> Iterator[str]:
+    """The path of each copy's original."""
+
+    def refuse(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError):  # Passing over it would give half an answer.
+            raise error
+
+    for below, _, names in os.walk(folder, onerror=refuse):
+        above = below.removeprefix(folder)
+        yield from (f"{above}/{name[: -len(SUFFIX)]}" for name in names if name.endswith(SUFFIX))
+
+
+def is_gone(path: str) -> bool:
+    """A crash can leave a file empty. One that may not be looked at is not known to be gone."""
+    try:
+        return not os.stat(path).st_size
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+
+
+def stand_ins(folder: str) -> list[FoundFile]:
+    found = []
+    for path in filter(is_gone, copied_paths(folder)):
+        with suppress(FileNotFoundError):
+            info = os.stat(copy_of(path, folder))
+            found.append(FoundFile(path, stamp_of(info), info.st_size * _USUAL_RATIO))
+    return found
+
+
+def with_archived(
+    on_disk: list[Listing], archived: Sequence[Listing], roots: Iterable[Path]
+) -> list[Listing]:
+    """A copy belongs to the sources that its original was in. If the folder in which it was found
+    is gone too, no caller can name that, and so it belongs to all."""
+    below, exists = tuple(os.path.join(root, "") for root in roots), cache(os.path.lexists)
+    taken = {item.path for item in on_disk if item.harness}
+    wanted = [
+        item
+        for item in archived
+        if item.path not in taken and (item.path.startswith(below) or not exists(item.archived_from))
+    ]
+    moved = moves(wanted, on_disk)
+    kept = {item.path: item for item in wanted if item.path not in moved}
+    return [*(item for item in on_disk if item.path not in kept), *kept.values()]
+
+
+def moves(archived: Sequence[Listing], on_disk: Iterable[Listing]) -> dict[str, Listing]:
+    """By its old path, where each archived session is that was moved or packed, and not deleted."""
+    ids = {item.session_id for item in archived}
+    alike: defaultdict[tuple[str, int], list[Listing]] = defaultdict(list)
+    for item in on_disk:
+        if item.harness and item.session_id in ids:
+            alike[item.session_id, item.header_time].append(item)
+    found = {}
+    for item in sorted(archived, key=lambda item: (-item.length, item.path)):
+        others = alike[item.session_id, item.header_time]
+        if successor := next((other for other in others if _carries_on(other, item)), None):
+            found[item.path] = successor
+        elif item.harness:
+            others.append(item)
+    return found
+
+
+def _carries_on(new: Listing, old: Listing) -> bool:
+    """A fork may begin as its parent does, id and all, but it has another name."""
+    if new.harness != old.harness or not new.cycle_starts.startswith(old.cycle_starts):
+        return False
+    if plain_name(new.path) == plain_name(old.path):
+        return new.length >= old.length
+    return new.length == old.length and new.cycle_starts == old.cycle_starts != b""
+
+
+def plain_name(path: str) -> str:
+    """It stays when a harness moves the file or packs it."""
+    return os.path.basename(path).removesuffix(SUFFIX)
