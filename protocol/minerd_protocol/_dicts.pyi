@@ -58,6 +58,92 @@ class ToolResult(TypedDict):
     path: str | None
     needsAssistant: bool
 
+class OnParams(TypedDict):
+    confirmed: NotRequired[bool]
+    workers: NotRequired[int | None]
+
+class SyncParams(TypedDict):
+    includeForgotten: NotRequired[bool]
+    workers: NotRequired[int | None]
+
+class ForgetParams(TypedDict):
+    projects: NotRequired[Sequence[str]]
+    sessions: NotRequired[Sequence[str]]
+    harnesses: NotRequired[Sequence[str]]
+    since: NotRequired[str | None]
+    until: NotRequired[str | None]
+    all: NotRequired[bool]
+    earlierVersions: NotRequired[bool]
+    dryRun: NotRequired[bool]
+    confirmed: NotRequired[bool]
+    planId: NotRequired[str | None]
+
+class OfferParams(TypedDict):
+    asking: NotRequired[bool]
+
+class Expiry(TypedDict):
+    harness: str
+    days: int
+    reason: str
+    sessions: int
+    overdue: int
+    nextDate: str
+
+class ArchiveStatus(TypedDict):
+    on: bool
+    path: str
+    sessions: int
+    onlyArchived: int
+    bytes: int
+    originalBytes: int
+    firstDate: str | None
+    lastDate: str | None
+    earlierVersions: int
+    waiting: int
+    forgotten: int
+    inDatabases: int
+    sources: list[str]
+    otherSources: list[str]
+    expiries: list[Expiry]
+    problems: list[Problem]
+    failure: str | None
+
+class Synced(TypedDict):
+    on: bool
+    path: str
+    sessions: int
+    onlyArchived: int
+    bytes: int
+    originalBytes: int
+    firstDate: str | None
+    lastDate: str | None
+    earlierVersions: int
+    waiting: int
+    forgotten: int
+    inDatabases: int
+    sources: list[str]
+    otherSources: list[str]
+    expiries: list[Expiry]
+    problems: list[Problem]
+    failure: str | None
+    copied: int
+
+class Forgotten(TypedDict):
+    removed: bool
+    planId: str
+    sessions: int
+    onlyArchived: int
+    onDisk: int
+    earlierVersions: int
+    bytes: int
+    firstDate: str | None
+    lastDate: str | None
+    straddling: int
+    mayBelong: list[Doubted]
+
+class ArchiveOffer(TypedDict):
+    expiries: list[Expiry]
+
 class NoParams(TypedDict):
     pass
 
@@ -1223,6 +1309,7 @@ class SourceDetail(TypedDict):
     sessions: int
     bytes: int
     sessionsByHarness: dict[str, int]
+    archived: int
     optional: bool
     otherFiles: int
     emptyFiles: list[str]
@@ -1653,6 +1740,18 @@ class Call(Protocol):
     @overload
     def __call__(self, method: Literal["stats.ingest"], params: IngestParams) -> Ingested: ...
     @overload
+    def __call__(self, method: Literal["archive.on"], params: OnParams = ...) -> Synced: ...
+    @overload
+    def __call__(self, method: Literal["archive.off"], params: NoParams = ...) -> ArchiveStatus: ...
+    @overload
+    def __call__(self, method: Literal["archive.status"], params: NoParams = ...) -> ArchiveStatus: ...
+    @overload
+    def __call__(self, method: Literal["archive.sync"], params: SyncParams = ...) -> Synced: ...
+    @overload
+    def __call__(self, method: Literal["archive.forget"], params: ForgetParams = ...) -> Forgotten: ...
+    @overload
+    def __call__(self, method: Literal["archive.offer"], params: OfferParams = ...) -> ArchiveOffer: ...
+    @overload
     def __call__(self, method: Literal["change.rules"], params: RulesParams = ...) -> RulesInForce: ...
     @overload
     def __call__(self, method: Literal["change.reminders"], params: NoParams = ...) -> SaidAgain: ...
@@ -1665,6 +1764,8 @@ class Call(Protocol):
 def as_dict(model: models.Stats) -> Stats: ...
 @overload
 def as_dict(model: models.FindingContext) -> FindingContext: ...
+@overload
+def as_dict(model: models.Synced) -> Synced: ...
 @overload
 def as_dict(model: models.ProposedChange) -> ProposedChange: ...
 @overload
@@ -1707,6 +1808,14 @@ def as_dict(model: models.ToolList) -> ToolList: ...
 def as_dict(model: models.Question) -> Question: ...
 @overload
 def as_dict(model: models.ToolResult) -> ToolResult: ...
+@overload
+def as_dict(model: models.Expiry) -> Expiry: ...
+@overload
+def as_dict(model: models.ArchiveStatus) -> ArchiveStatus: ...
+@overload
+def as_dict(model: models.Forgotten) -> Forgotten: ...
+@overload
+def as_dict(model: models.ArchiveOffer) -> ArchiveOffer: ...
 @overload
 def as_dict(model: models.Progress) -> Progress: ...
 @overload

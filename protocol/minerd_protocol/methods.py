@@ -12,6 +12,14 @@ from minerd_protocol.agent import (
     AGENT_CALL,
     AGENT_TOOLS,
 )
+from minerd_protocol.archive import (
+    ARCHIVE_FORGET,
+    ARCHIVE_OFF,
+    ARCHIVE_OFFER,
+    ARCHIVE_ON,
+    ARCHIVE_STATUS,
+    ARCHIVE_SYNC,
+)
 from minerd_protocol.base import (
     Model,
 )
@@ -115,6 +123,12 @@ __all__ = [
     "AGENT_ATTACH",
     "AGENT_CALL",
     "AGENT_TOOLS",
+    "ARCHIVE_FORGET",
+    "ARCHIVE_OFF",
+    "ARCHIVE_OFFER",
+    "ARCHIVE_ON",
+    "ARCHIVE_STATUS",
+    "ARCHIVE_SYNC",
     "CHANGE_APPLY",
     "CHANGE_LIST",
     "CHANGE_PROPOSE",
@@ -249,6 +263,12 @@ METHODS: dict[str, Method[..., Model]] = {
     "stats.clear": STATS_CLEAR,
     "stats.rebuild": STATS_REBUILD,
     "stats.ingest": STATS_INGEST,
+    "archive.on": ARCHIVE_ON,
+    "archive.off": ARCHIVE_OFF,
+    "archive.status": ARCHIVE_STATUS,
+    "archive.sync": ARCHIVE_SYNC,
+    "archive.forget": ARCHIVE_FORGET,
+    "archive.offer": ARCHIVE_OFFER,
     "change.rules": CHANGE_RULES,
     "change.reminders": CHANGE_REMINDERS,
     "session.list": SESSION_LIST,

@@ -72,9 +72,10 @@ def test_an_agent_can_select_some_harnesses(mixed):
 
 
 def test_doctor_misses_no_default_folder_and_says_that_claude_code_forgets(mixed):
-    checks = [check for check in mixed.json("doctor")["checks"] if check["name"] == "sources"]
+    found = mixed.json("doctor")["checks"]
+    checks = [check for check in found if check["name"] == "sources"]
     assert [check["status"] for check in checks] == ["ok"] * 3
-    assert "30 days" in checks[1]["remedy"]
+    assert ["30 days" in check["detail"] for check in found if check["name"] == "archive"] == [True]
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_without_systemd_install_says_what_is_left_to_do_and_uninstall_undoes_it
     home.env["PATH"] = str(BIN)
     assert "enable --now minerd.socket" in home.miner("service", "install").stdout
     assert checks(home)["service"]["status"] == "ok"
-    assert len(home.json("service", "uninstall")["removed"]) == 2
+    assert len(home.json("service", "uninstall")["removed"]) == 4
     assert list((home.path / ".config/systemd/user").iterdir()) == []
 
 

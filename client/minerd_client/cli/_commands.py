@@ -24,6 +24,7 @@ COMMANDS = {
     "compare": "minerd_client.cli.followup:compare",
     "rules": "minerd_client.cli.rules:rules",
     "stats": "minerd_client.cli.stats:stats",
+    "archive": "minerd_client.cli.archive:archive",
     "share": "minerd_client.cli.share:share",
     "research": "minerd_client.cli.research:research",
     "cancel": "minerd_client.cli.manage:cancel",

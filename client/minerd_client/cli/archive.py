@@ -127,7 +127,7 @@ def offer_archive(connection: Connection, *, may_ask: bool = True) -> None:
     with suppress(MinerError), showing_progress(connection):  # The daemon may be an older one.
         expiries = connection.call("archive.offer", {"asking": asking})["expiries"]
     if not expiries:
-        return
+        return None
     tell(["", *map(archive_text.expiry, expiries)])
     if not asking:
         return tell([archive_text.HOW_TO_KEEP])

@@ -17,7 +17,13 @@ from minerd_client.cli.daemon import stop_daemon
 from minerd_client.cli.output import MinerGroup, emit
 from minerd_client.cli.units import TIMER, UNITS, unit_folder
 from minerd_protocol._places import Places
-from minerd_protocol.errors import BadConfig, DaemonUnavailable, MinerError, RunActive, SystemFailure
+from minerd_protocol.errors import (
+    BadConfig,
+    DaemonUnavailable,
+    MinerError,
+    RunActive,
+    SystemFailure,
+)
 
 # The service must use the folders of the client that installs it.
 _PLACE_VARIABLES = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
@@ -76,7 +82,9 @@ def _unit(name: str) -> str:
     start.append(f"ExecStart={' '.join(map(_quoted, command))}")
     text = (files("minerd_client") / "units" / name).read_text(encoding="utf-8")
     text = re.sub("(?m)^ExecStart=.*/minerd$", lambda _: "\n".join(start), text)
-    text = re.sub("(?m)(?<=^ConditionPathExists=).*", lambda _: _literal(places.archive_switch), text)
+    text = re.sub(
+        "(?m)(?<=^ConditionPathExists=).*", lambda _: _literal(places.archive_switch), text
+    )
     return re.sub("(?m)(?<=^ListenStream=).*", lambda _: _literal(places.socket), text)
 
 

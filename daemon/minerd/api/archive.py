@@ -1,9 +1,12 @@
 """`archive.*`."""
 
+import anyio
+
 from minerd.api.routes import handles
 from minerd.catalog.index import OnProgress
 from minerd.operations.services import Services
 from minerd.rpc.dispatch import Call
+from minerd.search.index import SearchIndex
 from minerd_protocol import archive, methods
 from minerd_protocol.base import NoParams, Progress
 
@@ -30,12 +33,17 @@ async def sync(services: Services, call: Call, params: archive.SyncParams) -> ar
 
 @handles(methods.ARCHIVE_FORGET)
 async def forget(services: Services, call: Call, params: archive.ForgetParams) -> archive.Forgotten:
-    result, _ = await services.archive.forget(call.caller, params, call.cataloguing)
+    result, lost = await services.archive.forget(call.caller, params, call.cataloguing)
+    if result.removed:  # A client that hangs up now must not leave their words in the index.
+        with anyio.CancelScope(shield=True):
+            await services.catalog.consumer(SearchIndex).forget(lost)
     return result
 
 
 @handles(methods.ARCHIVE_OFFER)
-async def offer(services: Services, call: Call, params: archive.OfferParams) -> archive.ArchiveOffer:
+async def offer(
+    services: Services, call: Call, params: archive.OfferParams
+) -> archive.ArchiveOffer:
     return await services.archive.offer(call.caller, params, call.cataloguing)
 
 

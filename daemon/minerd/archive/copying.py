@@ -67,7 +67,9 @@ def are_held(pairs: list[tuple[str, str]]) -> list[bool]:
 
 def _is_held(old: str, new: str) -> bool:
     with suppress(Unusable, OSError):
-        return (label := _label_of(old)) is not None and _begins_with(new, label) and _is_intact(new)
+        return (
+            (label := _label_of(old)) is not None and _begins_with(new, label) and _is_intact(new)
+        )
     return False
 
 
@@ -224,7 +226,7 @@ def _begins_with(copy: str, other: Label) -> bool:
 
 
 def _holds_all(path: str, new: str, old: str, max_line_bytes: int) -> bool:
-    """A migration or a new title changes bytes, and loses nothing. Raises if `new` is no session."""
+    """A migration or a new title loses nothing. It raises if `new` is no session."""
     held = _entries(path, new, max_line_bytes)
     with suppress(NotASession, Unusable):
         return set() < _entries(path, old, max_line_bytes) <= held

@@ -27,7 +27,9 @@ def retentions(caller: Caller) -> dict[str, Retention]:
     return found
 
 
-def expiries(rules: dict[str, Retention], listings: Iterable[Listing], time_zone: str) -> list[Expiry]:
+def expiries(
+    rules: dict[str, Retention], listings: Iterable[Listing], time_zone: str
+) -> list[Expiry]:
     times: dict[str, list[float]] = {name: [] for name in rules}
     for item in listings:
         rule = rules.get(item.harness)
@@ -42,7 +44,9 @@ def expiries(rules: dict[str, Retention], listings: Iterable[Listing], time_zone
             reason=rules[name].reason,
             sessions=len(ends),
             overdue=sum(end <= now for end in ends),
-            next_date=day(round(min(*ends, now + _LONGEST_DAYS * _DAY_SECONDS) * 1000), zone(time_zone)),
+            next_date=day(
+                round(min(*ends, now + _LONGEST_DAYS * _DAY_SECONDS) * 1000), zone(time_zone)
+            ),
         )
         for name, ends in times.items()
         if ends

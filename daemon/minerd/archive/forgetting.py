@@ -32,6 +32,7 @@ class Chosen:
     straddling: int  # They match but for a part that lies outside the timeframe.
     may_belong: Counter[str]
     on_disk: int
+    only_archived: int
 
     @property
     def id(self) -> str:
@@ -40,7 +41,9 @@ class Chosen:
 
 
 def check(params: ForgetParams) -> None:
-    narrowed = params.projects or params.sessions or params.harnesses or params.since or params.until
+    narrowed = (
+        params.projects or params.sessions or params.harnesses or params.since or params.until
+    )
     if params.all and narrowed:
         raise InvalidParams("Everything was named along with a part.", "Give one of the two.")
     if not (params.all or narrowed or params.earlier_versions):
@@ -85,17 +88,24 @@ def choose(
     current += (item for item in waiting if id(item) in picked)
     # A session takes its earlier versions with it, and those too damaged to say whose they are.
     whole = {(item.path, id_) for item in current for id_ in (item.session_id, "")}
+    on_disk = {item.path for item in current if not is_gone(item.path)}
+    # A session that was moved may have a copy under its old path too.
+    living = {mark_of(item) for item in listed.values() if not item.archived}
+    moved = {item.path for item in current if mark_of(item) in living} - on_disk
+    counted = {mark_of(item) for item in current if item.path in on_disk}
+    twice = {item.path for item in current if item.path in moved and mark_of(item) in counted}
     return Chosen(
         [
             copy
             for copy in copies
             if id(copy.session) in picked or (copy.session.path, copy.session.session_id) in whole
         ],
-        list({item.path: item for item in candidates}.values()),
+        list({item.path: item for item in candidates if item.path not in twice}.values()),
         {mark_of(item) for item in current if item.harness},
         len(straddling),
         may_belong,
-        len({item.path for item in current if not is_gone(item.path)}),
+        len(on_disk),
+        len({item.path for item in current} - on_disk - moved),
     )
 
 

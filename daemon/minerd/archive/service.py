@@ -1,7 +1,6 @@
 """Answers the `archive.*` methods."""
 
-import os
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -21,7 +20,6 @@ from minerd.base.settings import SettingsFile
 from minerd.catalog.archived import moves
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.index import OnProgress
-from minerd.catalog.listing import Listing
 from minerd.catalog.projects.known import KnownProjects
 from minerd.catalog.selection import doubted, totals
 from minerd.catalog.sources import Sources
@@ -137,7 +135,7 @@ class Archive:
             twice = {old for old, new in moved.items() if new.path in paths}
             span = totals([item for item in held if item.path not in twice], caller.time_zone)
             damaged = {item.path: item.reason for item in archived if not item.harness}
-            problems = sorted((self._problems | damaged).items())
+            problems, failure = sorted((self._problems | damaged).items()), self.failure
             return wire.ArchiveStatus(
                 on=on,
                 path=str(self.folder.path),
@@ -155,7 +153,7 @@ class Archive:
                 other_sources=[str(root) for root in own if on and root not in kept],
                 expiries=expiries,
                 problems=[Problem(path=path, reason=reason) for path, reason in problems],
-                failure=self.failure and f"{self.failure.message} {self.failure.hint}".strip(),
+                failure=f"{failure.message} {failure.hint}".strip() if failure else None,
             )
 
         return await run_sync(add_up)
@@ -169,16 +167,19 @@ class Archive:
             pool, kept = self._pool(None), await run_sync(self._sources.roots)
             roots = list(dict.fromkeys([*kept, *await run_sync(self._sources.of, caller)]))
             listings = await self._catalog.listings(roots, pool, reading)
-            waiting = [t.listing for t in (await run_sync(self._syncer.due, listings, kept)).targets]
+            waiting = [
+                t.listing for t in (await run_sync(self._syncer.due, listings, kept)).targets
+            ]
             chosen = await run_sync(
                 forgetting.choose, params, caller, self.folder, self._known, listings, waiting
             )
-            lost = await run_sync(forgetting.lost, chosen)
-            result = await run_sync(_forgotten, chosen, lost, caller.time_zone)
+            result = await run_sync(_forgotten, chosen, caller.time_zone)
             if params.dry_run:
                 return result, []
             if not chosen.sessions:
-                raise NoSessions("Nothing in the archive matches.", "`miner archive status` has its span.")
+                raise NoSessions(
+                    "Nothing in the archive matches.", "`miner archive status` has its span."
+                )
             if not params.confirmed:
                 message = "\n".join(archive_text.to_forget(as_dict(result)))
                 raise ConfirmationNeeded(message, "To go ahead, pass --yes.")
@@ -190,7 +191,7 @@ class Archive:
                 self._problems.pop(item.path, None)
             await self._catalog.archived(pool, reading)  # Its rows for them go.
         log.info("archive.forgotten", sessions=result.sessions)
-        return result.model_copy(update={"removed": True}), lost
+        return result.model_copy(update={"removed": True}), await run_sync(forgetting.lost, chosen)
 
     async def offer(
         self, caller: Caller, params: wire.OfferParams, reading: OnProgress
@@ -224,12 +225,12 @@ class Archive:
         return Pool(self._slots, min(workers or settings.workers, settings.max_workers))
 
 
-def _forgotten(chosen: forgetting.Chosen, lost: Sequence[str], time_zone: str) -> wire.Forgotten:
+def _forgotten(chosen: forgetting.Chosen, time_zone: str) -> wire.Forgotten:
     span = totals(chosen.sessions, time_zone)
     return wire.Forgotten(
         plan_id=chosen.id,
         sessions=span.sessions,
-        only_archived=len(lost),
+        only_archived=chosen.only_archived,
         earlier_versions=sum(copy.is_earlier for copy in chosen.copies),
         on_disk=chosen.on_disk,
         bytes=sum(copy.size for copy in chosen.copies),

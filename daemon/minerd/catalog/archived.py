@@ -56,7 +56,8 @@ def with_archived(
     wanted = [
         item
         for item in archived
-        if item.path not in taken and (item.path.startswith(below) or not exists(item.archived_from))
+        if item.path not in taken
+        and (item.path.startswith(below) or not exists(item.archived_from))
     ]
     moved = moves(wanted, on_disk)
     kept = {item.path: item for item in wanted if item.path not in moved}
@@ -70,23 +71,22 @@ def moves(archived: Sequence[Listing], on_disk: Iterable[Listing]) -> dict[str, 
     for item in on_disk:
         if item.harness and item.session_id in ids:
             alike[item.session_id, item.header_time].append(item)
-    found = {}
-    for item in sorted(archived, key=lambda item: (-item.length, item.path)):
-        others = alike[item.session_id, item.header_time]
-        if successor := next((other for other in others if _carries_on(other, item)), None):
-            found[item.path] = successor
-        elif item.harness:
-            others.append(item)
-    return found
+    return {
+        old.path: new
+        for old in archived
+        for new in alike[old.session_id, old.header_time]
+        if _carries_on(new, old)
+    }
 
 
 def _carries_on(new: Listing, old: Listing) -> bool:
-    """A fork may begin as its parent does, id and all, but it has another name."""
-    if new.harness != old.harness or not new.cycle_starts.startswith(old.cycle_starts):
-        return False
-    if plain_name(new.path) == plain_name(old.path):
-        return new.length >= old.length
-    return new.length == old.length and new.cycle_starts == old.cycle_starts != b""
+    """A fork may begin as its parent does, id and all, but it is another file by another name."""
+    is_renamed = new.identity.rpartition(":")[2] == old.identity.rpartition(":")[2]
+    return (
+        (is_renamed or plain_name(new.path) == plain_name(old.path))
+        and new.length >= old.length
+        and new.cycle_starts.startswith(old.cycle_starts)
+    )
 
 
 def plain_name(path: str) -> str:

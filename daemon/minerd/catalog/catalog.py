@@ -82,8 +82,13 @@ class Catalog:
         """Every copy whose original is not where it was, from whichever source."""
         if not await self._has_archive():
             return []
-        limit, feeds = self._settings.current.max_session_line_bytes, await open_feeds(self._consumers)
-        return await self._archive.listings(pool, limit, on_progress, feeds, fingerprints=fingerprints)
+        limit, feeds = (
+            self._settings.current.max_session_line_bytes,
+            await open_feeds(self._consumers),
+        )
+        return await self._archive.listings(
+            pool, limit, on_progress, feeds, fingerprints=fingerprints
+        )
 
     async def _has_archive(self) -> bool:
         return await run_sync(os.path.exists, self._archive.root)

@@ -105,7 +105,10 @@ def scan(
 def _scan_archived(
     path: str, earlier: Listing | None, max_line_bytes: int, sinks: JobSinks
 ) -> Listing | None:
-    unread, source = Listing(path, "other", epochs=orjson.dumps(sinks.epochs)), os.path.dirname(path)
+    unread, source = (
+        Listing(path, "other", epochs=orjson.dumps(sinks.epochs)),
+        os.path.dirname(path),
+    )
     try:
         with open(copy_of(path), "rb") as copy:
             unread.stamp = stamp_of(os.fstat(copy.fileno()))

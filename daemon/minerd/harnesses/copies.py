@@ -63,9 +63,9 @@ def copy_of(path: str, folder: str = "") -> str:
     return f"{folder or copies_folder()}{path}{SUFFIX}"
 
 
-def copy_identity(path: str) -> str:
-    """The original's would not do, since a new file may be given its inode."""
-    return f"{_IDENTITY}{key_of(path):x}"
+def copy_identity(path: str, label: Label) -> str:
+    """The original's would not do, since a new file may be given its inode. Both end with that."""
+    return f"{_IDENTITY}{key_of(path):x}:{label['inode']}"
 
 
 def is_copy_identity(identity: str) -> bool:

@@ -85,7 +85,7 @@ def open_archived(
         if until and until.length > label["bytes"]:  # Its end was deleted before it was copied.
             raise SessionDeleted(errno.ENOENT, os.strerror(errno.ENOENT), path)
         # The digest tells whether these are the bytes that were pinned.
-        identity = until.identity if until else copies.copy_identity(path)
+        identity = until.identity if until else copies.copy_identity(path, label)
         top = content.read(_MAGIC_BYTES)
         content.seek(0)
         # Only a read that asks for more than there is has the checksum checked.

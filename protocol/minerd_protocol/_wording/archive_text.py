@@ -16,10 +16,13 @@ _PROBLEMS_SHOWN = 10
 
 def expiry(of: dicts.Expiry) -> str:
     name = harness_name(of["harness"])
-    rule = f"{name} deletes a session {plural(of['days'], 'day')} after its last use ({of['reason']})."
+    rule = (
+        f"{name} deletes a session {plural(of['days'], 'day')} after its last use ({of['reason']})."
+    )
     if of["overdue"]:
         are = "is" if of["overdue"] == 1 else "are"
-        return f"{rule}\n{plural(of['overdue'], 'session')} {are} that old, and can go at its next start."
+        count = plural(of["overdue"], "session")
+        return f"{rule}\n{count} {are} that old already, and can go at its next start."
     return f"{rule}\nYour oldest will go on {of['nextDate']}."
 
 
@@ -32,7 +35,7 @@ def status(of: dicts.ArchiveStatus) -> Iterator[str]:
     if of["on"]:
         yield "The archive is on."
     elif has_copies:
-        yield "The archive is off. Its copies are still read; `miner archive forget --all` removes them."
+        yield "The archive is off. Its copies are read until `miner archive forget` removes them."
     else:
         yield f"The archive is off. {HOW_TO_KEEP}"
     if of["on"] or has_copies:
@@ -82,7 +85,8 @@ def to_forget(of: dicts.Forgotten) -> Iterator[str]:
     if of["onlyArchived"] and not of["removed"]:
         yield f"  {of['onlyArchived']:,} only in the archive: gone for good."
     if of["onDisk"] and not of["removed"]:
-        yield f"  {of['onDisk']:,} still on disk: not copied again, but mined and searched until deleted there."
+        after = "not copied again, but mined and searched until deleted there"
+        yield f"  {of['onDisk']:,} still on disk: {after}."
     if of["straddling"] and not of["removed"]:
         yield f"It keeps {plural(of['straddling'], 'session')} partly outside that timeframe."
     for each in [] if of["removed"] else of["mayBelong"]:
