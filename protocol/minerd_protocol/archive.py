@@ -6,19 +6,19 @@ from minerd_protocol.selection import Doubted
 from minerd_protocol.source import Problem
 
 
-class OnParams(Params):
+class ArchiveOnParams(Params):
     confirmed: bool = False
     """The user has agreed to unredacted copies that outlast a session's deletion."""
     workers: Count | None = None
 
 
-class SyncParams(Params):
+class ArchiveSyncParams(Params):
     include_forgotten: bool = False
     """Take back every `archive.forget`, and copy those of its sessions that are still on disk."""
     workers: Count | None = None
 
 
-class ForgetParams(Params):
+class ArchiveForgetParams(Params):
     """A session must fit each kind of filter that is given."""
 
     projects: list[Text] = []
@@ -39,7 +39,7 @@ class ForgetParams(Params):
     """That of a dry run. If other sessions match by now, nothing is removed."""
 
 
-class OfferParams(Params):
+class ArchiveOfferParams(Params):
     asking: bool = False
     """A person will be asked. That is due once even after a mere notice."""
 
@@ -89,11 +89,11 @@ class ArchiveStatus(Model):
     """Why the daemon's last sync of its own accord came to nothing."""
 
 
-class Synced(ArchiveStatus):
+class ArchiveSynced(ArchiveStatus):
     copied: int
 
 
-class Forgotten(Model):
+class ArchiveForgotten(Model):
     removed: bool = False
     plan_id: str
     sessions: int
@@ -116,15 +116,15 @@ class ArchiveOffer(Model):
     """Empty unless the offer is due."""
 
 
-ARCHIVE_ON = Method("archive.on", OnParams, Synced, "Keep a copy of every session, starting now.")
+ARCHIVE_ON = Method("archive.on", ArchiveOnParams, ArchiveSynced, "Keep a copy of every session, starting now.")
 ARCHIVE_OFF = Method("archive.off", NoParams, ArchiveStatus, "Stop copying. The copies stay.")
 ARCHIVE_STATUS = Method("archive.status", NoParams, ArchiveStatus, "What the archive holds.")
 ARCHIVE_SYNC = Method(
-    "archive.sync", SyncParams, Synced, "Copy what is new, settled or not, and check every copy."
+    "archive.sync", ArchiveSyncParams, ArchiveSynced, "Copy what is new, settled or not, and check every copy."
 )
 ARCHIVE_FORGET = Method(
-    "archive.forget", ForgetParams, Forgotten, "Remove sessions from the archive for good."
+    "archive.forget", ArchiveForgetParams, ArchiveForgotten, "Remove sessions from the archive for good."
 )
 ARCHIVE_OFFER = Method(
-    "archive.offer", OfferParams, ArchiveOffer, "Whether to offer the archive. It says so once."
+    "archive.offer", ArchiveOfferParams, ArchiveOffer, "Whether to offer the archive. It says so once."
 )

@@ -78,7 +78,7 @@ def status() -> None:
 def sync(include_forgotten: bool, workers: int | None) -> None:
     """Copy what is new or changed now, and check every copy."""
     with options.connect_with_progress() as connection:
-        params: dicts.SyncParams = {"includeForgotten": include_forgotten, "workers": workers}
+        params: dicts.ArchiveSyncParams = {"includeForgotten": include_forgotten, "workers": workers}
         synced = connection.call("archive.sync", params)
     copied = f"Copied {plural(synced['copied'], 'session')}."
     _finish(synced, [copied, *list(archive_text.status(synced))[1:]])
@@ -103,7 +103,7 @@ def forget(earlier_versions: bool, dry_run: bool, yes: bool, **filters: Any) -> 
 
     A session must fit each kind of option that is given, and lie wholly within the timeframe.
     """
-    params = cast(dicts.ForgetParams, {**filters, "earlierVersions": earlier_versions})
+    params = cast(dicts.ArchiveForgetParams, {**filters, "earlierVersions": earlier_versions})
     with options.connect() as connection:
         with showing_progress(connection):
             plan = connection.call("archive.forget", {**params, "dryRun": True})
@@ -161,7 +161,7 @@ def _service_note() -> list[str]:
     return [] if units.has_timer() else [_NEEDS_SERVICE]
 
 
-def _finish(synced: dicts.Synced, lines: list[str]) -> None:
+def _finish(synced: dicts.ArchiveSynced, lines: list[str]) -> None:
     emit(synced, lambda: lines)
     if synced["problems"]:
         hint = "Earlier copies are as they were. Mend the cause, then run `miner archive sync`."

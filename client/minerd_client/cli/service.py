@@ -50,8 +50,8 @@ def install(no_enable: bool) -> None:
     result = {"units": list(map(str, paths)), "enabled": obstacle is None, "obstacle": obstacle}
     outcome = f"The socket is not enabled: {obstacle}\nTo enable it: {_ENABLE}"
     emit(result, lambda: [*(f"Wrote {p}" for p in paths), outcome if obstacle else "Enabled."])
-    with suppress(MinerError), Connection() as connection:
-        offer_archive(connection)
+    with suppress(MinerError):
+        _offer_archive()
 
 
 @service.command()
@@ -69,6 +69,17 @@ def uninstall() -> None:
         _systemctl("daemon-reload")
     lines = [f"Removed {path}" for path in paths] or ["The service is not installed."]
     emit({"removed": list(map(str, paths))}, lambda: lines)
+
+
+def _offer_archive() -> None:
+    """A daemon that is started only for this would keep the lock from the service."""
+    try:
+        with Connection(start=False) as connection:
+            offer_archive(connection)
+    except DaemonUnavailable:
+        with Connection() as connection:
+            offer_archive(connection)
+        stop_daemon(os.environ, if_idle=True)
 
 
 def _unit(name: str) -> str:

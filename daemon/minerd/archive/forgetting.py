@@ -17,7 +17,7 @@ from minerd.catalog import selection as selecting
 from minerd.catalog.archived import is_gone, plain_name
 from minerd.catalog.listing import Listing
 from minerd.catalog.projects.known import KnownProjects
-from minerd_protocol.archive import ForgetParams
+from minerd_protocol.archive import ArchiveForgetParams
 from minerd_protocol.errors import InvalidParams, NoSessions
 from minerd_protocol.selection import Selection
 
@@ -40,7 +40,7 @@ class Chosen:
         return disk.digest(orjson.dumps(parts))[:16]
 
 
-def check(params: ForgetParams) -> None:
+def check(params: ArchiveForgetParams) -> None:
     narrowed = (
         params.projects or params.sessions or params.harnesses or params.since or params.until
     )
@@ -55,7 +55,7 @@ def check(params: ForgetParams) -> None:
 
 
 def choose(
-    params: ForgetParams,
+    params: ArchiveForgetParams,
     caller: Caller,
     folder: ArchiveFolder,
     known: KnownProjects,
@@ -84,6 +84,10 @@ def choose(
         candidates = [item for item in touched if all(inside[id(item)])]
         straddling = {item.path for item in touched} - {item.path for item in candidates}
     picked = set(map(id, candidates))
+    # Its copy from before a move goes too.
+    earlier = {id(copy.session) for copy in copies if copy.is_earlier}
+    if alike := {mark_of(i) for i in candidates if i.harness and id(i) not in earlier}:
+        picked.update(id(copy.session) for copy in copies if mark_of(copy.session) in alike)
     current = [c.session for c in copies if id(c.session) in picked and not c.is_earlier]
     current += (item for item in waiting if id(item) in picked)
     # A session takes its earlier versions with it, and those too damaged to say whose they are.

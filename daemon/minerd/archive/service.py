@@ -63,15 +63,15 @@ class Archive:
         catalog.on_change.append(lambda: self.stirred.set())
 
     async def turn_on(
-        self, caller: Caller, params: wire.OnParams, reading: OnProgress, copying: OnProgress
-    ) -> wire.Synced:
+        self, caller: Caller, params: wire.ArchiveOnParams, reading: OnProgress, copying: OnProgress
+    ) -> wire.ArchiveSynced:
         if not (params.confirmed or await run_sync(self.folder.is_on)):
             raise ConfirmationNeeded(archive_text.CONSENT, "To turn it on, pass --yes.")
         async with self._alone():
             await run_sync(self._sources.add, caller)
             await run_sync(partial(self._offers.note, asking=True))
         self.stirred.set()
-        return await self.sync(caller, wire.SyncParams(workers=params.workers), reading, copying)
+        return await self.sync(caller, wire.ArchiveSyncParams(workers=params.workers), reading, copying)
 
     async def turn_off(self, caller: Caller, reading: OnProgress) -> wire.ArchiveStatus:
         async with self._alone():
@@ -82,8 +82,8 @@ class Archive:
         return await self.status(caller, reading)
 
     async def sync(
-        self, caller: Caller, params: wire.SyncParams, reading: OnProgress, copying: OnProgress
-    ) -> wire.Synced:
+        self, caller: Caller, params: wire.ArchiveSyncParams, reading: OnProgress, copying: OnProgress
+    ) -> wire.ArchiveSynced:
         async with self._alone():
             if not await run_sync(self.folder.is_on):
                 raise ArchiveOff("The archive is off.")
@@ -92,14 +92,14 @@ class Archive:
                 await run_sync(self.folder.set_forgotten, set())
             copied, _ = await self._sync(self._pool(params.workers), reading, copying, 0)
             self.failure = None
-        return wire.Synced(**dict(await self.status(caller, reading)), copied=copied)
+        return wire.ArchiveSynced(**dict(await self.status(caller, reading)), copied=copied)
 
     async def sync_settled(self) -> float | None:
         """Returns the seconds until the next session will have settled, if one has not."""
         await run_sync(self.settings.refresh)
         pause = self.settings.current.archive_settle_seconds
         async with self._changing:
-            return (await self._sync(self._pool(1), _unheard, _unheard, pause))[1].settles_in
+            return (await self._sync(self._pool(None), _unheard, _unheard, pause))[1].settles_in
 
     async def _sync(
         self, pool: Pool, reading: OnProgress, copying: OnProgress, settle_seconds: float
@@ -159,8 +159,8 @@ class Archive:
         return await run_sync(add_up)
 
     async def forget(
-        self, caller: Caller, params: wire.ForgetParams, reading: OnProgress
-    ) -> tuple[wire.Forgotten, list[str]]:
+        self, caller: Caller, params: wire.ArchiveForgetParams, reading: OnProgress
+    ) -> tuple[wire.ArchiveForgotten, list[str]]:
         """Also returns the sessions of which nothing is left."""
         forgetting.check(params)
         async with self._alone():
@@ -194,7 +194,7 @@ class Archive:
         return result.model_copy(update={"removed": True}), await run_sync(forgetting.lost, chosen)
 
     async def offer(
-        self, caller: Caller, params: wire.OfferParams, reading: OnProgress
+        self, caller: Caller, params: wire.ArchiveOfferParams, reading: OnProgress
     ) -> wire.ArchiveOffer:
         is_due = partial(self._offers.is_due, asking=params.asking)
         if await run_sync(lambda: self.folder.is_on() or not is_due()):
@@ -225,9 +225,9 @@ class Archive:
         return Pool(self._slots, min(workers or settings.workers, settings.max_workers))
 
 
-def _forgotten(chosen: forgetting.Chosen, time_zone: str) -> wire.Forgotten:
+def _forgotten(chosen: forgetting.Chosen, time_zone: str) -> wire.ArchiveForgotten:
     span = totals(chosen.sessions, time_zone)
-    return wire.Forgotten(
+    return wire.ArchiveForgotten(
         plan_id=chosen.id,
         sessions=span.sessions,
         only_archived=chosen.only_archived,

@@ -42,6 +42,7 @@ class Syncer:
         self._folder = folder
         # Each is the hash of two stamps: an original's and its copy's. It spares reading a label.
         self._current: set[int] = set()
+        self._failed: set[str] = set()  # Their labels may pass damaged copies off as current.
         self._not_held: set[tuple[str, str]] = set()
 
     def due(
@@ -78,7 +79,7 @@ class Syncer:
 
     def _is_current(self, path: str, info: os.stat_result) -> bool:
         copy = copy_of(path, self._folder.copies)
-        if not (held := _stat(copy)):
+        if path in self._failed or not (held := _stat(copy)):
             return False
         if (both := hash((stamp_of(info), stamp_of(held)))) in self._current:
             return True
@@ -106,15 +107,13 @@ class Syncer:
             for target, (kind, reason) in zip(job.targets, outcomes, strict=True):
                 path = target.listing.path
                 counts[kind] += 1
-                if not (held := _stat(copy_of(path, self._folder.copies))):
-                    both = 0
-                else:
-                    both = hash((due.stamps.get(path), stamp_of(held)))
+                self._failed.discard(path)
                 if kind == "failed":
                     problems[path] = reason
-                    self._current.discard(both)
-                elif kind == "current":  # The label does not say so if the original was cut short.
-                    self._current.add(both)
+                    self._failed.add(path)
+                elif kind == "current" and (held := _stat(copy_of(path, self._folder.copies))):
+                    # The label does not say so if the original was cut short.
+                    self._current.add(hash((due.stamps.get(path), stamp_of(held))))
             counts["bytes"] += job.size
 
         async def keep(job: CopyJob, outcomes: list[Outcome]) -> None:

@@ -74,7 +74,7 @@ def troubles(of: dicts.ArchiveStatus) -> Iterator[str]:
         yield f"and {plural(len(more), 'more problem')}, listed by --json"
 
 
-def to_forget(of: dicts.Forgotten) -> Iterator[str]:
+def to_forget(of: dicts.ArchiveForgotten) -> Iterator[str]:
     verb = "Removed" if of["removed"] else "This removes"
     what = plural(of["sessions"], "session")
     if not of["onlyArchived"] and not of["onDisk"] and of["earlierVersions"]:
