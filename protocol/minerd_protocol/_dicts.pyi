@@ -58,15 +58,15 @@ class ToolResult(TypedDict):
     path: str | None
     needsAssistant: bool
 
-class OnParams(TypedDict):
+class ArchiveOnParams(TypedDict):
     confirmed: NotRequired[bool]
     workers: NotRequired[int | None]
 
-class SyncParams(TypedDict):
+class ArchiveSyncParams(TypedDict):
     includeForgotten: NotRequired[bool]
     workers: NotRequired[int | None]
 
-class ForgetParams(TypedDict):
+class ArchiveForgetParams(TypedDict):
     projects: NotRequired[Sequence[str]]
     sessions: NotRequired[Sequence[str]]
     harnesses: NotRequired[Sequence[str]]
@@ -78,7 +78,7 @@ class ForgetParams(TypedDict):
     confirmed: NotRequired[bool]
     planId: NotRequired[str | None]
 
-class OfferParams(TypedDict):
+class ArchiveOfferParams(TypedDict):
     asking: NotRequired[bool]
 
 class Expiry(TypedDict):
@@ -108,7 +108,7 @@ class ArchiveStatus(TypedDict):
     problems: list[Problem]
     failure: str | None
 
-class Synced(TypedDict):
+class ArchiveSynced(TypedDict):
     on: bool
     path: str
     sessions: int
@@ -128,7 +128,7 @@ class Synced(TypedDict):
     failure: str | None
     copied: int
 
-class Forgotten(TypedDict):
+class ArchiveForgotten(TypedDict):
     removed: bool
     planId: str
     sessions: int
@@ -1740,17 +1740,17 @@ class Call(Protocol):
     @overload
     def __call__(self, method: Literal["stats.ingest"], params: IngestParams) -> Ingested: ...
     @overload
-    def __call__(self, method: Literal["archive.on"], params: OnParams = ...) -> Synced: ...
+    def __call__(self, method: Literal["archive.on"], params: ArchiveOnParams = ...) -> ArchiveSynced: ...
     @overload
     def __call__(self, method: Literal["archive.off"], params: NoParams = ...) -> ArchiveStatus: ...
     @overload
     def __call__(self, method: Literal["archive.status"], params: NoParams = ...) -> ArchiveStatus: ...
     @overload
-    def __call__(self, method: Literal["archive.sync"], params: SyncParams = ...) -> Synced: ...
+    def __call__(self, method: Literal["archive.sync"], params: ArchiveSyncParams = ...) -> ArchiveSynced: ...
     @overload
-    def __call__(self, method: Literal["archive.forget"], params: ForgetParams = ...) -> Forgotten: ...
+    def __call__(self, method: Literal["archive.forget"], params: ArchiveForgetParams = ...) -> ArchiveForgotten: ...
     @overload
-    def __call__(self, method: Literal["archive.offer"], params: OfferParams = ...) -> ArchiveOffer: ...
+    def __call__(self, method: Literal["archive.offer"], params: ArchiveOfferParams = ...) -> ArchiveOffer: ...
     @overload
     def __call__(self, method: Literal["change.rules"], params: RulesParams = ...) -> RulesInForce: ...
     @overload
@@ -1765,7 +1765,7 @@ def as_dict(model: models.Stats) -> Stats: ...
 @overload
 def as_dict(model: models.FindingContext) -> FindingContext: ...
 @overload
-def as_dict(model: models.Synced) -> Synced: ...
+def as_dict(model: models.ArchiveSynced) -> ArchiveSynced: ...
 @overload
 def as_dict(model: models.ProposedChange) -> ProposedChange: ...
 @overload
@@ -1813,7 +1813,7 @@ def as_dict(model: models.Expiry) -> Expiry: ...
 @overload
 def as_dict(model: models.ArchiveStatus) -> ArchiveStatus: ...
 @overload
-def as_dict(model: models.Forgotten) -> Forgotten: ...
+def as_dict(model: models.ArchiveForgotten) -> ArchiveForgotten: ...
 @overload
 def as_dict(model: models.ArchiveOffer) -> ArchiveOffer: ...
 @overload

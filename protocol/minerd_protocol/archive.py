@@ -116,15 +116,26 @@ class ArchiveOffer(Model):
     """Empty unless the offer is due."""
 
 
-ARCHIVE_ON = Method("archive.on", ArchiveOnParams, ArchiveSynced, "Keep a copy of every session, starting now.")
+ARCHIVE_ON = Method(
+    "archive.on", ArchiveOnParams, ArchiveSynced, "Keep a copy of every session, starting now."
+)
 ARCHIVE_OFF = Method("archive.off", NoParams, ArchiveStatus, "Stop copying. The copies stay.")
 ARCHIVE_STATUS = Method("archive.status", NoParams, ArchiveStatus, "What the archive holds.")
 ARCHIVE_SYNC = Method(
-    "archive.sync", ArchiveSyncParams, ArchiveSynced, "Copy what is new, settled or not, and check every copy."
+    "archive.sync",
+    ArchiveSyncParams,
+    ArchiveSynced,
+    "Copy what is new, settled or not, and check every copy.",
 )
 ARCHIVE_FORGET = Method(
-    "archive.forget", ArchiveForgetParams, ArchiveForgotten, "Remove sessions from the archive for good."
+    "archive.forget",
+    ArchiveForgetParams,
+    ArchiveForgotten,
+    "Remove sessions from the archive for good.",
 )
 ARCHIVE_OFFER = Method(
-    "archive.offer", ArchiveOfferParams, ArchiveOffer, "Whether to offer the archive. It says so once."
+    "archive.offer",
+    ArchiveOfferParams,
+    ArchiveOffer,
+    "Whether to offer the archive. It says so once.",
 )

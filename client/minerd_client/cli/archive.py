@@ -78,7 +78,10 @@ def status() -> None:
 def sync(include_forgotten: bool, workers: int | None) -> None:
     """Copy what is new or changed now, and check every copy."""
     with options.connect_with_progress() as connection:
-        params: dicts.ArchiveSyncParams = {"includeForgotten": include_forgotten, "workers": workers}
+        params: dicts.ArchiveSyncParams = {
+            "includeForgotten": include_forgotten,
+            "workers": workers,
+        }
         synced = connection.call("archive.sync", params)
     copied = f"Copied {plural(synced['copied'], 'session')}."
     _finish(synced, [copied, *list(archive_text.status(synced))[1:]])

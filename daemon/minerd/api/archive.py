@@ -12,7 +12,9 @@ from minerd_protocol.base import NoParams, Progress
 
 
 @handles(methods.ARCHIVE_ON)
-async def turn_on(services: Services, call: Call, params: archive.ArchiveOnParams) -> archive.ArchiveSynced:
+async def turn_on(
+    services: Services, call: Call, params: archive.ArchiveOnParams
+) -> archive.ArchiveSynced:
     return await services.archive.turn_on(call.caller, params, call.cataloguing, _copying(call))
 
 
@@ -27,12 +29,16 @@ async def status(services: Services, call: Call, params: NoParams) -> archive.Ar
 
 
 @handles(methods.ARCHIVE_SYNC)
-async def sync(services: Services, call: Call, params: archive.ArchiveSyncParams) -> archive.ArchiveSynced:
+async def sync(
+    services: Services, call: Call, params: archive.ArchiveSyncParams
+) -> archive.ArchiveSynced:
     return await services.archive.sync(call.caller, params, call.cataloguing, _copying(call))
 
 
 @handles(methods.ARCHIVE_FORGET)
-async def forget(services: Services, call: Call, params: archive.ArchiveForgetParams) -> archive.ArchiveForgotten:
+async def forget(
+    services: Services, call: Call, params: archive.ArchiveForgetParams
+) -> archive.ArchiveForgotten:
     result, lost = await services.archive.forget(call.caller, params, call.cataloguing)
     if result.removed:  # A client that hangs up now must not leave their words in the index.
         with anyio.CancelScope(shield=True):

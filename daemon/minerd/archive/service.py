@@ -71,7 +71,9 @@ class Archive:
             await run_sync(self._sources.add, caller)
             await run_sync(partial(self._offers.note, asking=True))
         self.stirred.set()
-        return await self.sync(caller, wire.ArchiveSyncParams(workers=params.workers), reading, copying)
+        return await self.sync(
+            caller, wire.ArchiveSyncParams(workers=params.workers), reading, copying
+        )
 
     async def turn_off(self, caller: Caller, reading: OnProgress) -> wire.ArchiveStatus:
         async with self._alone():
@@ -82,7 +84,11 @@ class Archive:
         return await self.status(caller, reading)
 
     async def sync(
-        self, caller: Caller, params: wire.ArchiveSyncParams, reading: OnProgress, copying: OnProgress
+        self,
+        caller: Caller,
+        params: wire.ArchiveSyncParams,
+        reading: OnProgress,
+        copying: OnProgress,
     ) -> wire.ArchiveSynced:
         async with self._alone():
             if not await run_sync(self.folder.is_on):
