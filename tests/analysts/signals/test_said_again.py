@@ -9,6 +9,8 @@ from minerd.cut.passage import Passage, SessionRef
 SESSION = SessionRef("/history/one.jsonl", "one", "/shop", "pi")
 CHANGELOG = "Update CHANGELOG.md before tagging a release."
 PNPM = "Use `pnpm` for installing packages, not npm."
+TICKET = "Reply to the ticket (in its own thread) with the cause, the fix and a link to the build."
+LOOK = "Check every new page in a narrow window with `shot-scraper` before calling it done."
 
 
 def prompts(said):
@@ -47,6 +49,11 @@ def says(rule, said, **how):
         ("Always run the tests before committing.", "Run the tests first, please."),
         ("Commits must be signed.", "you forgot to sign the commit"),
         ("Prices are stored in cents.", "No, that's wrong, prices are stored in cents"),
+        (CHANGELOG, "did you update the changelog?"),
+        (CHANGELOG, "you should have updated the changelog"),
+        (TICKET, "reply to the ticket"),
+        (LOOK, "use shot-scraper to see what I mean"),
+        ("Write commit messages in the Conventional Commits format.", "use conventional commits"),
         ("コメントは日本語で書くこと", "コメントを日本語で書いてください。"),
         (Wording("Mock the database in tests", "**Do NOT:**"), "don't mock the database"),
     ],
@@ -71,6 +78,16 @@ def test_a_rule_is_said_again_in_other_words(rule, said):
         ("Open a pull request only when asked.", "open a pull request"),
         ("If the sandbox blocks the network, restart the proxy from a shell.", "restart the proxy"),
         (CHANGELOG, "update the changelog after tagging the release"),
+        (TICKET, "close the ticket"),
+        (TICKET, "reply to the ticket that we are moving offices"),
+        (TICKET, "don't reply to the ticket"),
+        (f"If the build fails, {TICKET.lower()}", "reply to the ticket"),
+        (LOOK, "upgrade shot-scraper"),
+        (LOOK, "don't use shot-scraper"),
+        (LOOK, "use curl instead of shot-scraper"),
+        (LOOK, "use a smaller font in the shot-scraper docs"),
+        ("Never take screenshots with `shot-scraper`.", "use shot-scraper"),
+        ("Never push to main.", "did you push to main?"),
         ("Use Python 3.12.", "no, use Python 3.9"),
         ("Never push to main.", "don't push yet"),
         ("Never push to main.", "push to main"),

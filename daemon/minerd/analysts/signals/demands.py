@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from minerd.analysts.signals.human.clauses import Clause, clauses_of
 from minerd.analysts.signals.human.proposals import KEY_PREFIX
 from minerd.analysts.signals.human.scope import CONDITION
-from minerd.analysts.signals.human.terms import Terms, sides, telling, terms_of, verb_of
+from minerd.analysts.signals.human.terms import Terms, sides, telling, terms_of, verb_of, weight
 from minerd.analysts.signals.human.wording import plain
 
 SENTENCE_END = re.compile(r"(?<=[.!?;]) |(?<=。)| [—–] ")
@@ -53,10 +53,12 @@ class Demand(NamedTuple):
     around: Terms  # Those of its whole sentence.
     objects: bool
     # A fact only states something. A core and a quote are how the human has said the rule before.
-    form: Literal["order", "fact", "core", "quote"]
+    # A head and a means are an order's short forms.
+    form: Literal["order", "fact", "core", "quote", "head", "means"]
     verb: str | None = None
     order: str = ""  # The words of a request, with its timing and its numbers.
     is_main: bool = False  # Its rule asks for it first, and with no "if".
+    is_conditional: bool = False
 
 
 def forbids(words: str) -> bool:
@@ -65,6 +67,10 @@ def forbids(words: str) -> bool:
 
 def subject_of(text: str) -> Terms:
     return terms_of(_IDLE.sub("", text))
+
+
+def share(part: Terms, whole: Terms) -> float:
+    return weight(part) / weight(whole)
 
 
 def demands_of(rule: Wording) -> Iterator[Demand]:
@@ -96,7 +102,8 @@ def _of_order(order: Clause, sentence: str, around: Terms, *, is_main: bool) -> 
         return
     yield Demand(refused, around, True, "order")
     whole = Demand(wanted, around, False, "order", verb_of(order.text), order.text)
-    whole = whole._replace(is_main=is_main and not _IF.search(sentence))
+    has_if = _IF.search(sentence) is not None
+    whole = whole._replace(is_main=is_main and not has_if, is_conditional=has_if)
     yield whole
     scope = _WHERE if whole.verb in SAYS_HOW else _WHEN
     yield whole._replace(terms=wanted & subject_of(scope.split(order.text)[0]))

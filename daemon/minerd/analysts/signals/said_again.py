@@ -14,6 +14,7 @@ from minerd.analysts.signals.demands import (
     Wording,
     demands_of,
     forbids,
+    share,
     subject_of,
 )
 from minerd.analysts.signals.human.clauses import clauses_of
@@ -29,6 +30,7 @@ from minerd.analysts.signals.human.terms import (
 )
 from minerd.analysts.signals.human.vocabulary import VERBS
 from minerd.analysts.signals.human.wording import plain
+from minerd.analysts.signals.short_forms import is_said, short_forms
 
 # These are shares of the terms of a demand, a phrase or a sentence.
 _NEARLY_ALL, _MOST, _HALF, _A_PART = 0.75, 0.6, 0.5, 1 / 3
@@ -40,6 +42,7 @@ _ONLY = re.compile(r"\bonly\b", re.IGNORECASE)
 _REMINDER = re.compile(
     r"(?:.*?\b(?:told you|tell you|i said|asked you|\w+\.md says|rules? (?:is|says?))"
     r"(?: (?:already|before|twice|again))*[:,]?(?: that)?(?P<not> not)?(?: to)? "
+    r"|(?:did|have) you (?:(?:also|even|actually|remember to) )*|you should have "
     r"|we (?=(?:use|always|only|never|do not|don['’]?t use) ))(?P<order>.+)",
     re.IGNORECASE,
 )
@@ -52,7 +55,9 @@ class SaidAgain:
             term for text in {r.text for r in rules} for term in subject_of(text)
         )
         for at, rule in enumerate(rules):
-            for demand in dict.fromkeys(demands_of(rule)):
+            demands = list(demands_of(rule))
+            demands += [short for demand in demands for short in short_forms(demand)]
+            for demand in dict.fromkeys(demands):
                 for term in telling(demand.terms):
                     self._having[term].append((at, demand))
 
@@ -64,17 +69,19 @@ class SaidAgain:
                 if not self._is_same(demand, said) or (opens_session and _is_task(demand, said)):
                     continue
                 if phrase.objects or not differ_in_sense(demand.order, said.scoped or said.text):
-                    likeness = _share(said.terms & demand.around, said.terms | demand.around)
+                    likeness = share(said.terms & demand.around, said.terms | demand.around)
                     found[at] = max(likeness, found.get(at, 0))
         return found
 
     def _is_same(self, demand: Demand, said: Phrase) -> bool:
         shared = said.terms & demand.terms
-        of_demand = _share(shared, demand.terms)
-        of_phrase = _share(said.terms & demand.around, said.terms)
+        of_demand = share(shared, demand.terms)
+        of_phrase = share(said.terms & demand.around, said.terms)
         if demand.form == "core":
             is_meant = said.is_order or (said.act != "remark" and of_phrase >= _HALF)
             return of_demand == 1 and is_meant and said.objects == demand.objects
+        if demand.form in ("head", "means"):
+            return is_said(demand, said) and not _is_held_back(demand, said)
         if demand.form != "order" or said.act == "complaint":
             # Nothing but the words tells what is wanted, so they must be all but the same.
             is_enough = said.tells_enough(shared) if demand.form == "quote" else weight(shared) >= 2
@@ -86,9 +93,7 @@ class SaidAgain:
             )
         if said.act in ("question", "remark", "link") or said.objects != demand.objects:
             return False
-        # "Deploy the site only when asked" holds back the very thing that it names.
-        is_held_back = demand.verb not in SAYS_HOW and _ONLY.search(demand.order)
-        if is_held_back and not _ONLY.search(said.sentence):
+        if _is_held_back(demand, said):
             return False
         if weight(shared) >= _UNMISTAKABLE and min(of_demand, of_phrase) >= _HALF:
             return not _substitutes(demand, said) or min(of_demand, of_phrase) > _NEARLY_ALL
@@ -103,9 +108,16 @@ class SaidAgain:
         return of_demand >= _A_PART and bool(subjects & _things_in(said.text))
 
 
+def _is_held_back(demand: Demand, said: Phrase) -> bool:
+    """To say "deploy the site only when asked" is to hold back the very thing that it names."""
+    is_limited = demand.verb not in SAYS_HOW and _ONLY.search(demand.order)
+    return bool(is_limited) and not _ONLY.search(said.sentence)
+
+
 def _is_task(demand: Demand, said: Phrase) -> bool:
     """Nothing is left undone when a session opens. A request then counts only if it says how."""
-    is_plain = said.act == "request" and not said.dictated and demand.verb not in SAYS_HOW
+    says_how = demand.verb in SAYS_HOW or demand.form == "means"
+    is_plain = said.act == "request" and not said.dictated and not says_how
     whole = subject_of(said.sentence)
     is_rule = demand.around <= whole or weight(demand.around & whole) >= _UNMISTAKABLE
     return is_plain and not is_rule
@@ -123,9 +135,9 @@ def _asks_the_same(demand: Demand, said: Phrase) -> bool:
     )
     return (
         has_its_verb
-        and _share(said.terms & demand.terms, demand.terms) >= _NEARLY_ALL
-        and _share(within, said.terms) >= (_HALF if is_pressing else _MOST)
-        and (is_pressing or demand.is_main or _share(within, demand.around) >= _A_PART)
+        and share(said.terms & demand.terms, demand.terms) >= _NEARLY_ALL
+        and share(within, said.terms) >= (_HALF if is_pressing else _MOST)
+        and (is_pressing or demand.is_main or share(within, demand.around) >= _A_PART)
         and not _substitutes(demand, said)
     )
 
@@ -141,10 +153,6 @@ def _things_in(text: str) -> Terms:
     return subject_of(
         " ".join(w for w in words if w not in VERBS and not w.endswith(("ed", "ing")))
     )
-
-
-def _share(part: Terms, whole: Terms) -> float:
-    return weight(part) / weight(whole)
 
 
 def _readings(phrase: Phrase) -> Iterator[Phrase]:
@@ -176,6 +184,6 @@ def steps_said(steps: Sequence[Terms], prompt: Prompt) -> list[Phrase]:
         for phrase in prompt.steps
         if phrase.act == "request"
         and telling(shared := step & phrase.terms)
-        and min(_share(shared, step), _share(shared, phrase.terms)) >= _MOST
+        and min(share(shared, step), share(shared, phrase.terms)) >= _MOST
     }
     return list(said) if len(set(said.values())) >= max(2, _A_PART * len(steps)) else []
