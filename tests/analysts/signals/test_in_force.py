@@ -49,3 +49,9 @@ def test_a_list_below_never_forbids_what_it_names():
     assert rules.label_of("Do not edit the generated files.") == "L2"
     assert rules.label_of("Edit the generated files.") is None
     assert rules.label_of("Sign the tags.") == "L4"
+
+
+def test_another_command_of_the_same_words_is_not_the_rule():
+    proposal = "Use `pipx run lint -- lint`, not `lint`."
+    assert not has(proposal, "Use `pipx run lint-all`, which runs lint.")
+    assert has(proposal, "Always use `pipx run lint -- lint` here.")

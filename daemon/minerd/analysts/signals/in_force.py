@@ -34,6 +34,8 @@ class RulesInForce:
         if not demands:
             return None
         wanted = max(demands, key=lambda each: each.is_main)
+        # Two commands can have the same words, and do quite different things.
+        commands = [code for code in wanted.order.split("`")[1::2] if " " in code]
         likeness: Counter[str] = Counter()
         for term in sorted(wanted.terms):
             for label, demand in self._having.get(term, ()):
@@ -43,6 +45,7 @@ class RulesInForce:
                 if (
                     is_same
                     and demand.objects == wanted.objects
+                    and all(each in self._rules.lines[label].text for each in commands)
                     and not differ_in_sense(proposal, self._rules.lines[label].text)
                 ):
                     likeness[label] = max(likeness[label], round(100 * shared / whole))
