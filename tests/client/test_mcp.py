@@ -9,6 +9,7 @@ from mcp import Client, StdioServerParameters, types
 from minerd_protocol.tools import TOOLS
 from support.home import BIN, record
 from support.pi_window import assistant
+from support.proposals import RULE, repository, run_proposing, tree
 from support.waiting import wait_for
 
 pytestmark = pytest.mark.anyio
@@ -90,3 +91,26 @@ async def test_each_bridge_is_one_agent_that_ends_with_its_process(home):
         wait_for(lambda: record(run["path"])["state"] == "interrupted")
         resume = {"run": run["runId"], "analyst": "coordinator", "confirmed": True}
         assert "miner_next_task" in await call(second, "miner_resume_run", **resume)
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_a_change_is_written_only_when_the_user_picks_that(home, mode):
+    project = repository(home.path / "shop")
+    asking = {"run": run_proposing(home, [project], RULE), "finding": "1"}
+    answers = [("decline", None), ("accept", {}), ("accept", {"answer": "No"})]
+
+    async def user(context, params):
+        assert f"+- {RULE}" in params.message
+        action, content = answers.pop(0)
+        return types.ElicitResult(action=action, content=content)
+
+    async with host(home, mode=mode) as client:
+        assert "Nothing was written" in await call(client, "miner_apply_finding", **asking)
+        await call(client, "miner_apply_finding", **asking, confirmed=True)
+    async with host(home, mode=mode, elicitation_callback=user) as client:
+        while answers:
+            assert "Declined" in await call(client, "miner_apply_finding", **asking)
+        assert tree(project) == {}
+        answers.append(("accept", {"answer": "Write it"}))
+        assert "The user accepted" in await call(client, "miner_apply_finding", **asking)
+    assert tree(project) == {"AGENTS.md": f"- {RULE}\n".encode()}
