@@ -331,3 +331,17 @@ def test_a_change_that_is_cut_short_ends_whole_or_not_at_all(home):
     (record,) = home.minerd.glob("state/changes/*.json")
     record.write_text(json.dumps(json.loads(record.read_text()) | {"formatVersion": 2}))
     assert home.refusal("undo", record.stem)["kind"] == "newer-format"
+
+
+def test_rewording_keeps_the_paragraphs_other_rules_and_never_says_less(home):
+    old = b"Use tabs. Update the changelog of each package. Be brief.\n"
+    project = repository(home.path / "shop", {"AGENTS.md": old})
+    proposals = ("Update the changelog.", "exists {}"), (RULE, "exists {}")
+    run = run_proposing(home, [project], *proposals)
+    assert "The proposal says less" in home.miner("apply", run, 1, "--yes").stderr
+    assert tree(project) == {"AGENTS.md": old}
+    (change,) = home.json("apply", run, 2, "--yes")["changes"]
+    assert tree(project) == {"AGENTS.md": f"Use tabs. {RULE} Be brief.\n".encode()}
+    found = home.json("rules", cwd=project)
+    assert found["rules"][0]["changeId"] == change["changeId"]
+    assert found["files"][0]["tokens"] == change["files"][0]["tokensAfter"]

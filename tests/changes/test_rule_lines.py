@@ -62,8 +62,13 @@ def test_whatever_the_file_holds_a_rule_is_one_insertion(before):
         (b"- A\n  - Old and\n    wrapped.\n- C\n", 2, b"- A\n  - New.\n- C\n"),
         (b"Use tabs\nOld\nBe brief\n", 1, b"Use tabs\nNew.\nBe brief\n"),
         (b"- Old\n  - Its detail\n", 0, b"- New.\n  - Its detail\n"),
+        (b"Use tabs. Old. Be brief.\n", 0, b"Use tabs. New. Be brief.\n"),
+        (b"- A. Old, e.g. `x. y`\r\n  here! B\r\n  c.\r\n", 0, b"- A. New. B\r\n  c.\r\n"),
+        (b"- **Style:** Old.\n", 0, b"- **Style:** New.\n"),
+        ("短く。Old。\n".encode(), 0, "短く。New.\n".encode()),
     ],
 )
 def test_rewording_replaces_the_whole_sentence_and_no_neighbour(before, line, after):
     lines = Lines(before)
-    assert reworded(lines, lines.rule_at(line), "New.") == after
+    assert reworded(lines, lines.rule_at(line), "New.", "the old one") == after
+    assert Lines(after).says("New.")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from minerd.changes.record import Record
 from minerd.changes.rule_book import Standing
-from minerd.changes.rule_lines import gist
+from minerd.changes.rule_lines import has_rule
 from minerd.harnesses.loading import real
 from minerd.publish.findings_file import read_findings
 from minerd.publish.stored import StoredPublishedFinding
@@ -26,7 +26,7 @@ class Applied:
     change_id: str | None = None
     root: Path | None = None
     paths: list[Path] = field(default_factory=list)  # With none, it may stand in any file.
-    words: set[str] = field(default_factory=set)  # The gist of a rule, or a skill's name.
+    words: set[str] = field(default_factory=set)  # A rule's text, or a skill's name.
     # `add_findings` fills these in.
     projects: list[str] = field(default_factory=list)
     key: str | None = None
@@ -41,13 +41,15 @@ class Applied:
         if record.form == "skill":
             applied.words = {path.parent.name for path in applied.paths}
         else:
-            applied.words = {gist(record.text)}
+            applied.words = {record.text}
         return applied
 
     def is_of(self, rule: Standing) -> bool:
-        return (rule.name or gist(rule.text)) in self.words and (
-            not self.paths or real(rule.path) in self.paths
-        )
+        if self.paths and real(rule.path) not in self.paths:
+            return False
+        if rule.name:
+            return rule.name in self.words
+        return any(has_rule(rule.text, words) for words in self.words)
 
 
 def add_findings(applied: Sequence[Applied]) -> None:
@@ -68,7 +70,7 @@ def _add_finding(applied: Applied, finding: StoredPublishedFinding) -> None:
     applied.quotes = [item["quote"] for item in typed]
     if not applied.change_id:
         skill = finding.get("skill")
-        applied.words = {skill["name"] if skill else gist(finding["proposal"] or "")} - {""}
+        applied.words = {skill["name"] if skill else finding["proposal"] or ""} - {""}
 
 
 def files_for(root: Path, projects: Collection[str], applied: Iterable[Applied]) -> Iterator[Path]:

@@ -130,8 +130,7 @@ class _Proposer:
         elif form == "skill":
             put_skill(draft)
         else:
-            rewords = finding.status in ("ignored", "remove") or self._wishes.text is not None
-            put_rule(draft, finding.rule, rewords=rewords)
+            put_rule(draft, finding, is_edited=self._wishes.text is not None)
         if draft.edits and re.search(r"\\(?:@|[uUx][0-9a-f]{2})", words.text) and not removes:
             draft.note("A backslash marks what would have been an import, or could not be seen.")
         return draft

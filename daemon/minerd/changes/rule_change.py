@@ -7,6 +7,7 @@ from minerd.changes import rule_lines
 from minerd.changes.destination import TO
 from minerd.changes.draft import Draft, titles
 from minerd.changes.rule_lines import Lines
+from minerd.changes.sentences import closest, says_less
 from minerd.changes.wording import EDIT
 from minerd.cut.render import scrubber
 from minerd.findings.instruction_files import as_rule_text
@@ -17,7 +18,7 @@ from minerd.harnesses.table import HARNESSES
 from minerd_protocol._remedies import option, remedy
 from minerd_protocol._wording.formats import plural
 from minerd_protocol.errors import ChangeRefused
-from minerd_protocol.findings import Rule
+from minerd_protocol.findings import FindingFacts, Rule
 
 # No such folder need exist. It stands for any that the user may start an agent in.
 _SUBFOLDER = "subfolder"
@@ -35,17 +36,22 @@ def remove_rule(draft: Draft, rule: Rule | None) -> None:
         draft.note("That rule no longer stands in a file that an agent loads there.")
 
 
-def put_rule(draft: Draft, rule: Rule | None, *, rewords: bool) -> None:
-    """`rule` said the same when the run was made. A harness that does not load its file was never
-    told, so for that one the rule is added."""
+def put_rule(draft: Draft, finding: FindingFacts, *, is_edited: bool) -> None:
+    """The finding's `rule` said the same when the run was made. A harness that does not load its
+    file was never told, so for that one the rule is added."""
     unreached = list(draft.where.harnesses)
-    if rule and (standing := _standing(draft, rule, unreached)):
+    if (rule := finding.rule) and (standing := _standing(draft, rule, unreached)):
         draft.path, lines, span = standing
-        if rewords and draft.path not in draft.done and not lines.says(draft.wording.words):
-            draft.action = "reword"
-            draft.write(draft.path, rule_lines.reworded(lines, span, draft.wording.words))
+        words, about, old = draft.wording.words, finding.proposal or "", lines.text_of(span)
+        there = f"{draft.shown(draft.path)} has this rule, in line {span.start + 1}."
+        is_wanted = is_edited or finding.status in ("ignored", "remove")
+        if not is_wanted or draft.path in draft.done or lines.says(words):
+            draft.note(there)
+        elif not is_edited and says_less(words, old[closest(old, about)]):
+            draft.note(f"{there} The proposal says less, so it takes your own words to reword it.")
         else:
-            draft.note(f"{draft.shown(draft.path)} has this rule, in line {span.start + 1}.")
+            draft.action = "reword"
+            draft.write(draft.path, rule_lines.reworded(lines, span, words, about or words))
         if draft.where.named:
             return
         unreached = [each for each in unreached if draft.path not in _loaded(draft, each)]

@@ -4,8 +4,11 @@ import codecs
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, pairwise, starmap
 
 from markdown_it import MarkdownIt
+
+from minerd.changes.sentences import closest, sentences
 
 HEADING = "## Lessons from past sessions"
 _PARSER = MarkdownIt("commonmark").disable("inline")
@@ -49,12 +52,16 @@ class Lines:
         return range(start, stop)
 
     def says(self, words: str) -> bool:
-        wanted = gist(words)
-        starts = (at for at, text in enumerate(self.texts) if wanted.startswith(gist(text) or "\n"))
-        return any(wanted in (gist(self.texts[at]), self._gist_at(at)) for at in starts)
+        first = gist(words).partition(" ")[0]
+        starts = [at for at in range(len(self.texts)) if not (at and self._goes_on(at))]
+        wrapped = map(self.text_of, starmap(range, pairwise([*starts, len(self.texts)])))
+        texts = chain(self.texts, wrapped)
+        return any(has_rule(text, words) for text in texts if first in text.casefold())
 
-    def _gist_at(self, index: int) -> str:
-        return gist(" ".join(self.texts[at] for at in self.rule_at(index)))
+    def text_of(self, span: range) -> str:
+        """Without its list marker."""
+        text = "\n".join(self.texts[span.start : span.stop])
+        return text[len(_marker(text)) :]
 
     def _goes_on(self, index: int) -> bool:
         before, text = self.texts[index - 1], self.texts[index]
@@ -66,6 +73,12 @@ class Lines:
 
 def gist(line: str) -> str:
     return " ".join(line[len(_marker(line)) :].casefold().split()).rstrip(".!。")
+
+
+def has_rule(text: str, words: str) -> bool:
+    """Whether the words are whole sentences of the text."""
+    whole, part = ([gist(each[at]) for at in sentences(each)] for each in map(gist, (text, words)))
+    return bool(part) and any(whole[at : at + len(part)] == part for at in range(len(whole)))
 
 
 def with_rule(data: bytes, words: str) -> bytes:
@@ -105,8 +118,12 @@ def with_rule_on_top(data: bytes, words: str) -> bytes:
     return _inserted(lines, at, [_bullet(lines) + words])
 
 
-def reworded(lines: Lines, span: range, words: str) -> bytes:
-    return lines.spliced(span, [_marker(lines.texts[span.start]) + words])
+def reworded(lines: Lines, span: range, words: str, about: str) -> bytes:
+    """Only the sentence that is closest to `about` is replaced."""
+    text = lines.text_of(span)
+    old = closest(text, about)
+    new = _marker(lines.texts[span.start]) + text[: old.start] + words + text[old.stop :]
+    return lines.spliced(span, new.split("\n"))
 
 
 def is_prose(line: str) -> bool:

@@ -28,6 +28,7 @@ class _Text(NamedTuple):
     lines: list[str]
     ends: list[int]  # The byte at which each line ends.
     dates: list[tuple[int, SinceBasis]]
+    tokens: int  # Counted as `miner apply` does, with the file's own line endings.
 
     @property
     def whole(self) -> str:
@@ -51,7 +52,7 @@ def read_rule_book(
         if (shown := os.fsencode(file.path).decode(errors="backslashreplace")) != str(file.path):
             book.warnings.append(f"{shown} is left out, since its name is not UTF-8.")
         elif text := _read(file.path, environment, book.warnings.append):
-            file.tokens = estimate_tokens(text.whole)
+            file.tokens = text.tokens
             meant = frozenset(seat.folder for seat in file.seats) or frozenset(folders)
             if real in skills:
                 book.standing.append(_skill(file, text, meant))
@@ -112,7 +113,8 @@ def _read(path: Path, environment: Mapping[str, str], warn: Callable[[str], None
         else (int(changed * 1000), "file")
         for line in lines
     ]
-    return _Text(lines, list(accumulate(map(len, raw))), dates or [(int(changed * 1000), "file")])
+    ends, tokens = list(accumulate(map(len, raw))), estimate_tokens(data.decode(errors="replace"))
+    return _Text(lines, ends, dates or [(int(changed * 1000), "file")], tokens)
 
 
 def _rules(file: LoadedFile, text: _Text, meant: frozenset[Path]) -> Iterator[Standing]:
