@@ -1034,6 +1034,7 @@ class SearchParams(TypedDict):
     workers: NotRequired[int | None]
 
 class Hit(TypedDict):
+    reference: str
     sessionId: str
     source: str
     line: int
@@ -1067,6 +1068,7 @@ class Selection(TypedDict):
     harnesses: NotRequired[Sequence[str]]
     includeOngoing: NotRequired[bool]
     skipUnsupported: NotRequired[bool]
+    matching: NotRequired[str | None]
     excludeSessions: NotRequired[Sequence[str]]
 
 class PreviewParams(TypedDict):
@@ -1102,6 +1104,12 @@ class Doubted(TypedDict):
     path: str
     sessions: int
 
+class Matching(TypedDict):
+    query: str
+    cycles: int
+    leftOut: Totals
+    built: bool
+
 class Coverage(TypedDict):
     sessions: int
     bytes: int
@@ -1119,6 +1127,7 @@ class Coverage(TypedDict):
     unmatched: list[str]
     mayBelong: list[Doubted]
     excludedInDoubt: list[Doubted]
+    matching: Matching | None
     catalogued: int
     sources: list[Source]
 
@@ -1968,6 +1977,8 @@ def as_dict(model: models.Damaged) -> Damaged: ...
 def as_dict(model: models.Timeframe) -> Timeframe: ...
 @overload
 def as_dict(model: models.Doubted) -> Doubted: ...
+@overload
+def as_dict(model: models.Matching) -> Matching: ...
 @overload
 def as_dict(model: models.SessionFacts) -> SessionFacts: ...
 @overload

@@ -7,14 +7,15 @@ from pydantic import Field
 
 from minerd_protocol._declare import Method
 from minerd_protocol.base import Count, Model, Params
-from minerd_protocol.selection import Coverage, Selection
+from minerd_protocol.selection import MAX_QUERY, Coverage, Selection
 
 HitSpeaker = Literal["human", "assistant", "tool", "harness"]
 
 
 class SearchParams(Params):
-    query: str = Field(max_length=10_000)
-    """Words in any order, `"a phrase"`, or a word's start with `*`. No text is a syntax error."""
+    query: str = Field(max_length=MAX_QUERY)
+    """Words in any order, `"a phrase"`, `this OR that`, or a word's start with `*`. No text is a
+    syntax error."""
     selection: Selection = Selection()
     """Sessions that other agents are still writing are always searched, and the caller's own
     never is."""
@@ -27,6 +28,8 @@ class SearchParams(Params):
 
 
 class Hit(Model):
+    reference: str
+    """A short name for its session, as `session.read` takes it."""
     session_id: str
     source: str
     line: int

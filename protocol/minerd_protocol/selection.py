@@ -1,6 +1,7 @@
 """What a run covers: the request, and the totals that the user confirms."""
 
 from datetime import datetime
+from typing import Annotated
 
 from pydantic import Field
 
@@ -8,6 +9,8 @@ from minerd_protocol._declare import Method, Tool, ToolParams
 from minerd_protocol._known import HARNESS_TITLES
 from minerd_protocol.base import Count, Model, Params, Text
 from minerd_protocol.source import Source
+
+MAX_QUERY = 10_000  # Characters.
 
 
 def _harnesses(quote: str = "") -> str:
@@ -29,6 +32,9 @@ class _Filters(Params):
     include_ongoing: bool = False
     """Also the sessions of other connected agents. The caller's own is always left out."""
     skip_unsupported: bool = False
+    matching: Annotated[str, Field(max_length=MAX_QUERY)] | None = None
+    """Only the cycles in which `session.search` finds this query, each with the one before and the
+    one after it."""
 
 
 class Selection(_Filters):
@@ -77,6 +83,18 @@ class Doubted(Model):
     sessions: int
 
 
+class Matching(Model):
+    """How a search narrowed a selection."""
+
+    query: str
+    cycles: int
+    """Those that match. Their neighbours are selected too."""
+    left_out: Totals
+    """The sessions that have no match. In the others, the ledger names the entries left out."""
+    built: bool = False
+    """This request built the search index. A run's folder does not keep it."""
+
+
 class Coverage(Totals):
     projects: list[str]
     """Empty for all projects."""
@@ -98,6 +116,7 @@ class Coverage(Totals):
     folder keeps neither this nor the next."""
     excluded_in_doubt: list[Doubted] = []
     """Those among the excluded that only may belong to an excluded project."""
+    matching: Matching | None = None
     catalogued: int
     """Sessions in all sources, whether selected or not."""
     sources: list[Source]
@@ -111,6 +130,7 @@ class Select(_Filters, ToolParams):
         "projects": "Project folders. With none, the current one.",
         "since": "Such as 7d, 2 weeks, 2026-11 or 2026-11-03. With none, all time.",
         "harnesses": f"{_harnesses()}. With none, all.",
+        "matching": "Search words. Only the cycles that have them all, and their neighbours.",
         "include_ongoing": "Also read the sessions that other agents are still writing.",
     }
 

@@ -34,6 +34,7 @@ class OptionValues(TypedDict):
     until: str | None
     harnesses: Sequence[str]
     skip_unsupported: bool
+    matching: str | None
     workdir: str | None
     name: str | None
     detail: dicts.Detail | None
@@ -103,6 +104,11 @@ selection = group(
     ),
     click.option(
         "--skip-unsupported", is_flag=True, help="Go on without sessions in an unknown format."
+    ),
+    click.option(
+        "--matching",
+        metavar="QUERY",
+        help="Only the cycles that a search finds, and their neighbours.",
     ),
 )
 place = group(
@@ -187,17 +193,20 @@ def run_params(run_id: str, coverage_id: str, given: OptionValues) -> dicts.Plan
 
 
 def selection_params(given: OptionValues) -> dicts.PreviewParams:
+    selection: dicts.Selection = {
+        "projects": given["projects"],
+        "allProjects": given["all_projects"],
+        "excludeProjects": given["exclude_projects"],
+        "excludeSessions": given["exclude"],
+        "since": given["since"],
+        "until": given["until"],
+        "harnesses": given["harnesses"],
+        "skipUnsupported": given["skip_unsupported"],
+    }
+    if given["matching"] is not None:  # A daemon of the first release would refuse the field.
+        selection["matching"] = query([given["matching"]])
     return {
-        "selection": {
-            "projects": given["projects"],
-            "allProjects": given["all_projects"],
-            "excludeProjects": given["exclude_projects"],
-            "excludeSessions": given["exclude"],
-            "since": given["since"],
-            "until": given["until"],
-            "harnesses": given["harnesses"],
-            "skipUnsupported": given["skip_unsupported"],
-        },
+        "selection": selection,
         "workers": given["workers"],
         "concurrency": given["concurrency"],
     }

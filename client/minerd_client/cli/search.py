@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -113,7 +114,7 @@ def _hit(hit: dicts.Hit) -> Iterator[str]:
     yield Heading("  ".join(filter(None, facts)))
     yield from _wrapped(hit["text"], hit["marks"])
     more = f"  # {plural(hit['sessionHits'], 'hit')} there" * (hit["sessionHits"] > 1)
-    yield f"{_INDENT}miner session {hit['sessionId']} --around {hit['line']}{more}"
+    yield f"{_INDENT}miner session {shlex.quote(hit['reference'])} --around {hit['line']}{more}"
     yield ""
 
 

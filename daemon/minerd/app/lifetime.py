@@ -17,6 +17,7 @@ from minerd.base.logs import log
 from minerd.base.settings import SettingsFile
 from minerd.operations.change import finish_after_crash
 from minerd.operations.rule_watch import keep_watch
+from minerd.operations.search_upkeep import keep_tidy
 from minerd.rpc.server import Server
 from minerd_protocol import VERSION
 from minerd_protocol._places import Places
@@ -54,6 +55,7 @@ async def serve(
             tasks.start_soon(finish_after_crash, services, itself)
             tasks.start_soon(keep_watch, services, itself)
             tasks.start_soon(keep_current, services.archive)
+            tasks.start_soon(keep_tidy, services.history, itself)
             tasks.start_soon(answer)
             log.info("daemon.started", version=VERSION, pid=services.info.pid)
             on_ready()

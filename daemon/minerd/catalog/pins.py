@@ -1,7 +1,9 @@
 """Pins the chosen sessions as they are, and settles which of them each copied entry belongs to."""
 
-from collections.abc import Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 import orjson
@@ -34,6 +36,7 @@ class Pin:
     templates: list[int] = field(default_factory=list)  # The hashes of its templates' windows.
     project_name: str = ""
     inside: str = ""  # The subfolder of its working tree that it ran in.
+    cycles: list[Stretch] | None = None  # If a search narrowed the selection, only these are cut.
 
     @property
     def source(self) -> str:
@@ -43,10 +46,20 @@ class Pin:
     def length(self) -> int:
         return self.snapshot.length
 
+    def has_cycle(self, cycle: int) -> bool:
+        return self.cycles is None or includes(self.cycles, cycle)
 
-def pin(sessions: Sequence[Listing], atlas: "Atlas | None" = None) -> list[Pin]:
-    """Without an atlas, each folder is a project."""
+
+def pin(
+    sessions: Sequence[Listing],
+    atlas: "Atlas | None" = None,
+    cycles: Mapping[str, list[Stretch]] | None = None,
+    not_matching: Sequence[Listing] = (),
+) -> list[Pin]:
+    """Without an atlas, each folder is a project. A search keeps only `cycles`, and the sessions
+    that it left out still tell which text is a template."""
     ordered = by_precedence(sessions)
+    recurring = find_templates([*ordered, *not_matching])[: len(ordered)]
     pins = [
         Pin(
             item.path,
@@ -58,10 +71,9 @@ def pin(sessions: Sequence[Listing], atlas: "Atlas | None" = None) -> list[Pin]:
             orjson.loads(item.abandoned),
             stretches(sorted(copies)),
             templates=templates,
+            cycles=None if cycles is None else cycles[item.source],
         )
-        for item, copies, templates in zip(
-            ordered, _copies(ordered), find_templates(ordered), strict=True
-        )
+        for item, copies, templates in zip(ordered, _copies(ordered), recurring, strict=True)
     ]
     if atlas:
         for item, each in zip(ordered, pins, strict=True):
@@ -79,6 +91,11 @@ def stretches(ascending: Iterable[int]) -> list[Stretch]:
         else:
             found.append([number, number])
     return list(found)
+
+
+def includes(ascending: Sequence[Stretch], number: int) -> bool:
+    after = bisect_right(ascending, number, key=itemgetter(0))
+    return after > 0 and number <= ascending[after - 1][1]
 
 
 def mask(of: Iterable[Stretch], length: int) -> bytearray:

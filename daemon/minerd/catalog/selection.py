@@ -13,6 +13,7 @@ import orjson
 from minerd.base.caller import Caller
 from minerd.base.timeframe import day, zone
 from minerd.catalog.listing import Listing
+from minerd.catalog.pins import Stretch
 from minerd.catalog.projects.atlas import Atlas, path_typed
 from minerd.catalog.projects.atlas import Project as KnownProject
 from minerd.catalog.projects.matching import Certainty, Match
@@ -45,6 +46,9 @@ class SelectedSessions:
     may_belong: Counter[str] = field(default_factory=Counter)
     excluded_in_doubt: Counter[str] = field(default_factory=Counter)
     unmatched: list[str] = field(default_factory=list)  # Exclusions that fit no session.
+    # If a search narrowed it: the cycles that are kept, by source, and the sessions that have none.
+    cycles: dict[str, list[Stretch]] | None = None
+    not_matching: list[Listing] = field(default_factory=list)
 
     @property
     def damaged(self) -> Damaged:

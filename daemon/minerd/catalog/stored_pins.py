@@ -24,6 +24,7 @@ class StoredPin(TypedDict):
     # Only a session in a database has these.
     key: NotRequired[str]
     end: NotRequired[str]
+    cycles: NotRequired[list[Sequence[int]]]  # Only a selection that a search narrowed has them.
 
 
 def to_stored(pin: Pin) -> StoredPin:
@@ -44,6 +45,8 @@ def to_stored(pin: Pin) -> StoredPin:
         stored["projectName"], stored["inside"] = pin.project_name, pin.inside
     if pin.key:
         stored["key"], stored["end"] = pin.key, pin.snapshot.end
+    if pin.cycles is not None:
+        stored["cycles"] = pin.cycles
     return stored
 
 
@@ -65,4 +68,5 @@ def from_stored(stored: StoredPin) -> Pin:
         abandoned=stored["abandoned"],
         copies=stored["copies"],
         templates=stored.get("templates", []),
+        cycles=stored.get("cycles"),
     )

@@ -33,7 +33,7 @@ from minerd_protocol._remedies import THE_RUN, command, remedy
 from minerd_protocol.errors import SourceChanged
 
 # An entry's fate is the position of its reason in OMISSION_REASONS, or else _SHOWN.
-_COPY, _OUTSIDE, _BELOW_DETAIL, _BOOKKEEPING, _DAMAGED, _SHOWN = range(6)
+_COPY, _OUTSIDE, _BELOW_DETAIL, _BOOKKEEPING, _DAMAGED, _NOT_MATCHING, _SHOWN = range(7)
 
 _WEEK = 7 * 86_400_000
 _FIRST_MONDAY = 4 * 86_400_000
@@ -196,6 +196,9 @@ def _passages(session: Session, pin: Pin, options: CutOptions, part: CutPart) ->
             account.damage.append({"line": entry.line, "reason": entry.text})
         elif copies[index] or entry.cycle_start not in window:
             fate = _COPY if copies[index] else _OUTSIDE
+            renderer.skip(entry)
+        elif not pin.has_cycle(entry.cycle):
+            fate = _NOT_MATCHING
             renderer.skip(entry)
         else:
             fate = _BELOW_DETAIL  # This changes once a passage stands for the entry.

@@ -16,6 +16,7 @@ from minerd.cut.passage import Passage
 from minerd.cut.stored import (
     INDEX,
     LEDGER,
+    NOT_MATCHING,
     OMISSION_REASONS,
     SNIPPET,
     CutIndex,
@@ -132,6 +133,7 @@ def add_up(sessions: Sequence[SessionAccount]) -> EntryTotals:
         "omitted": {
             reason: sum(s["omitted"][reason]["entries"] for s in sessions if reason in s["omitted"])
             for reason in OMISSION_REASONS
+            if reason != NOT_MATCHING or any(reason in s["omitted"] for s in sessions)
         },
     }
 

@@ -11,7 +11,15 @@ from minerd.cut.passage import Follows, PassageKind, Speaker
 from minerd.harnesses.entry import Action, Outcome
 
 INDEX, LEDGER, SNIPPET, INSTRUCTIONS = "tasks.json", "ledger.json", "snippet.md", "README.md"
-OMISSION_REASONS = ("copy", "outsideTimeframe", "belowDetail", "bookkeeping", "damaged")
+NOT_MATCHING = "notMatching"  # The totals have this reason only if it occurs.
+OMISSION_REASONS = (
+    "copy",
+    "outsideTimeframe",
+    "belowDetail",
+    "bookkeeping",
+    "damaged",
+    NOT_MATCHING,
+)
 # This says which fields a task's ledger was written with. The first release stated none.
 LEDGER_REVISION = 2
 

@@ -2,9 +2,11 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import anyio
 from anyio.to_thread import run_sync
@@ -27,6 +29,9 @@ from minerd.runs.agents import Agents
 from minerd_protocol.errors import MinerError
 from minerd_protocol.selection import Coverage, PreviewParams, Selection, Timeframe
 from minerd_protocol.source import ProjectChange, ProjectList, Source, SourceDetail, SourceList
+
+if TYPE_CHECKING:
+    from minerd.search.matches import Scope
 
 
 @dataclass
@@ -64,6 +69,27 @@ class History:
         *,
         timeframe: Timeframe | None = None,
         fingerprints: bool = False,
+    ) -> Covered:
+        cover = partial(self._cover, caller, request, timeframe, fingerprints)
+        if (query := request.selection.matching) is None:
+            return await cover(on_progress)
+        # A daemon that never searches loads none of this.
+        from minerd.search.levelling import with_index
+        from minerd.search.narrowing import narrow
+
+        def narrowed(whole: Covered, scope: "Scope", built: bool) -> Covered:
+            chosen, coverage = narrow(whole.chosen, whole.coverage, scope, query, built=built)
+            return replace(whole, chosen=chosen, coverage=coverage)
+
+        return await with_index(self.catalog, caller, cover, narrowed, on_progress, on_progress)
+
+    async def _cover(
+        self,
+        caller: Caller,
+        request: PreviewParams,
+        timeframe: Timeframe | None,
+        fingerprints: bool,
+        on_progress: OnProgress,
     ) -> Covered:
         asked = selecting.absolute(request.selection, caller)
         frame = timeframe or await run_sync(

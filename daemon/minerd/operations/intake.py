@@ -118,7 +118,8 @@ async def select(
     )
     chosen, coverage = covered.chosen, covered.coverage
     unusable = [p.model_dump() for p in problems(chosen.unusable + chosen.unsupported)]
-    pinned = await run_sync(lambda: Pinned(pin(chosen.sessions, covered.atlas), unusable).encode())
+    pins = await run_sync(pin, chosen.sessions, covered.atlas, chosen.cycles, chosen.not_matching)
+    pinned = await run_sync(Pinned(pins, unusable).encode)
     if snapshot := run.inherited.get(EARLIER):
         run.inherited[EARLIER] = await run_sync(in_todays_projects, snapshot, covered.atlas)
     limits = {"workers": coverage.workers, "concurrency": coverage.concurrency}

@@ -13,7 +13,7 @@ from minerd.analysts.signals.jobs import NAME as SIGNALS
 from minerd.base.timeframe import zone
 from minerd.cut.finished import Cut
 from minerd.tasks.rounds import Author
-from minerd_protocol._wording.formats import describe_timeframe, from_home
+from minerd_protocol._wording.formats import describe_matching, describe_timeframe, from_home
 
 
 @dataclass(slots=True)
@@ -48,6 +48,7 @@ def is_rule_based(author: Author) -> bool:
 
 def coverage_values(facts: RunFacts, authors: Mapping[str, Author]) -> dict[str, Any]:
     """What the summary and the report both say of how the run was made."""
+    matching = facts.coverage.get("matching")
     return {
         "goal": facts.goal,
         "rule_based": facts.analyst == SIGNALS,
@@ -57,6 +58,8 @@ def coverage_values(facts: RunFacts, authors: Mapping[str, Author]) -> dict[str,
         "analysts": Counter(authors.values()),
         "coverage": facts.coverage,
         "timeframe": describe_timeframe(facts.coverage["timeframe"]),
+        "query": matching and matching["query"],
+        "matching": matching and describe_matching(matching),
         "cut": facts.cut.totals,
         "detail": facts.detail,
         "redacted": facts.redacted,

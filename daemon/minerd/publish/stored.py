@@ -38,6 +38,12 @@ class StoredSource(TypedDict):
     exists: bool
 
 
+class StoredMatching(TypedDict):
+    query: str
+    cycles: int
+    leftOut: StoredTotals
+
+
 class StoredCoverage(StoredTotals):
     projects: list[str]
     harnesses: list[StoredHarnessTotals]
@@ -49,6 +55,7 @@ class StoredCoverage(StoredTotals):
     damaged: StoredDamaged
     excluded: int
     unmatched: list[str]
+    matching: NotRequired[StoredMatching | None]
     catalogued: int
     sources: list[StoredSource]
 

@@ -62,6 +62,7 @@ class StoredSelection(TypedDict):
     harnesses: list[str]
     includeOngoing: bool
     skipUnsupported: bool
+    matching: NotRequired[str | None]
 
 
 class StoredCutSource(TypedDict):

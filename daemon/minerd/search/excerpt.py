@@ -33,14 +33,14 @@ class Mark(NamedTuple):
 class Marker:
     def __init__(self, terms: Sequence[Term]) -> None:
         self.terms = terms
-        self._stems = stems(word for term in terms for each in term.spellings for word in each)
+        self._stems = stems(word for term in terms for each, _ in term.spellings for word in each)
         self._openings = tuple(
             {stem[: max(len(stem) - _UNSURE_LETTERS, 1)] for stem in self._stems.values()}
         )
         self._spellings = [
-            (number, [self._stems[word] for word in words], term.is_prefix)
+            (number, [self._stems[word] for word in words], is_prefix)
             for number, term in enumerate(terms)
-            for words in term.spellings
+            for words, is_prefix in term.spellings
         ]
         self._pieces = lru_cache(None)(self._pieces_of)
 

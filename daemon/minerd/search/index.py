@@ -3,6 +3,7 @@
 Until then there is no file, no sink, and none of this package's other modules is loaded.
 """
 
+import os
 import secrets
 import shutil
 import threading
@@ -17,9 +18,11 @@ import anyio
 from anyio.to_thread import run_sync
 
 from minerd.base import disk
+from minerd.base.caller import Caller
 from minerd.base.exceptions import as_error
 from minerd.base.logs import error_fields, log
 from minerd.base.settings import SettingsFile
+from minerd.harnesses.places import harness_folders
 from minerd_protocol import VERSION
 from minerd_protocol._places import Places
 from minerd_protocol.errors import MinerError, SearchOff
@@ -33,6 +36,7 @@ _REVISION = 1
 _FORMAT = f"{zlib.crc32(f'{VERSION} {_REVISION} {unicodedata.unidata_version}'.encode()):08x}"
 _SESSIONS_REMEMBERED = 16
 _REMOVED_AT_ONCE = 100
+_SECONDS_FOR_PURGE = 0.5
 
 
 class SearchIndex:
@@ -48,6 +52,8 @@ class SearchIndex:
         self._remembered: dict[str, Remembered] = {}
         self._changing = threading.RLock()
         self._purging = anyio.Lock()
+        self._used, self._left_over = anyio.Event(), anyio.Event()
+        self._callers_folders: set[str] = set()
 
     def current(self) -> Path | None:
         """It blocks. It deletes an index that is turned off, or that another version made."""
@@ -90,10 +96,51 @@ class SearchIndex:
 
     async def forget(self, sources: Collection[str]) -> None:
         """Once it returns, no file of the index holds a word of these sessions."""
-        await self.remove(sources)
+        await self._remove(sources)
         await self.purge()
 
-    async def remove(self, sources: Collection[str]) -> None:
+    async def forget_soon(self, sources: Collection[str]) -> None:
+        """A search waits only a moment for a large index to be purged. The upkeep finishes that."""
+        await self._remove(sources)
+        with anyio.move_on_after(_SECONDS_FOR_PURGE) as patience:
+            await self.purge()
+        if patience.cancelled_caught:
+            self._used.set()
+            self._left_over.set()
+
+    async def next_use(self) -> None:
+        """Returns once the catalog has fed the index since the last call. It has one caller."""
+        await self._used.wait()
+        self._used = anyio.Event()
+
+    async def next_removal(self) -> None:
+        """Returns once a search has left a purge unfinished. It has one caller."""
+        await self._left_over.wait()
+        self._left_over = anyio.Event()
+
+    def missing(self) -> set[str]:
+        """It blocks. The indexed sessions whose files are gone. The archive may still have them."""
+        if not (file := self.current()):
+            return set()
+        from minerd.search import store
+
+        with suppress(store.Damaged), store.opened(file) as index:
+            return {source for source in index.sessions() if not _has_file(source)}
+        return set()
+
+    def gone(self, caller: Caller, unlisted: Collection[str]) -> list[str]:
+        """It blocks. Of the sessions that this caller's sources lack, those that no caller has.
+
+        A variable such as CODEX_HOME gives callers different folders. Each would otherwise have
+        the others' sessions forgotten, and read again.
+        """
+        folders = [folder for folder, _ in harness_folders(caller.environment, caller.cwd)]
+        own = {os.path.join(os.path.realpath(f), "") for f in [*folders, caller.session_dir] if f}
+        self._callers_folders |= own
+        others = tuple(self._callers_folders - own)
+        return [each for each in unlisted if not (each.startswith(others) and _has_file(each))]
+
+    async def _remove(self, sources: Collection[str]) -> None:
         """No search finds them any more. `purge` does the rest."""
 
         def remove_some(some: list[str]) -> None:
@@ -139,7 +186,9 @@ class SearchIndex:
             return SearchSink(file, self._settings.current.max_session_line_bytes, remembered)
 
         try:
-            return await run_sync(make, dict(self._remembered))
+            if sink := await run_sync(make, dict(self._remembered)):
+                self._used.set()
+            return sink
         except OSError as error:
             self.failed(as_error(error))
             return None
@@ -157,3 +206,8 @@ class SearchIndex:
         if self.failure is None or self.failure.message != error.message:
             log.warning("search.failed", **error_fields(error))
         self.failure = error
+
+
+def _has_file(source: str) -> bool:
+    """The source of a session in a database ends with its key."""
+    return os.path.exists(source) or os.path.isfile(source.rpartition("#")[0])

@@ -1,13 +1,14 @@
 """Asks the index which passages fit an expression. It reads no text."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import orjson
 
 from minerd.catalog.listing import Listing
-from minerd.catalog.pins import by_precedence
+from minerd.catalog.pins import Stretch, by_precedence, includes
 from minerd.search.passages import Kind
 from minerd.search.store import POSITION_BITS, Store
 
@@ -49,6 +50,7 @@ class Scope:
     sessions: Mapping[int, Listing]  # By their numbers in the index.
     window: range
     kinds: Collection[Kind] = tuple(Kind)
+    cycles: Mapping[str, Sequence[Stretch]] | None = None  # By source. None stands for all.
 
     def __post_init__(self) -> None:
         db = self.store.db
@@ -60,8 +62,20 @@ class Scope:
         """Those of the newest sessions come first. Without `most` they have no score."""
         query = _MATCHES.format(score="0" if most == _ALL else "-bm25(words, 1, 0.6)")
         kinds = sum(1 << kind for kind in self.kinds)
-        values = expression, kinds, self.window.start, self.window.stop, most
-        return list(map(Match._make, self.store.db.execute(query, values)))
+        values = (
+            expression,
+            kinds,
+            self.window.start,
+            self.window.stop,
+            _ALL if self.cycles else most,
+        )
+        found = map(Match._make, self.store.db.execute(query, values))
+        if self.cycles is None:
+            return list(found)
+        within = ((match, self.cycles[self.sessions[match.session].source]) for match in found)
+        return list(
+            islice((m for m, own in within if includes(own, m.cycle)), most if most > 0 else None)
+        )
 
     def originals(self, matches: Iterable[Match]) -> list[Match]:
         """Without their copies. An entry belongs to the session that a run would give it to."""

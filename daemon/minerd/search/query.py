@@ -1,15 +1,17 @@
-"""Reads what a person typed. Only quotation marks and a final `*` mean anything, so that no input
+"""Reads what a person typed. Only quotation marks, `OR` and a final `*` mean anything. No input
 is an error, and none of it reaches FTS5 as syntax."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 from minerd.search.words import UNSPACED, parts_of, words_of
 
 _PIECE = re.compile(r'(?<!\S)["“„«「]([^"“”«»「」]+)["”“»」]|\S+')
 _SENTENCE_MARKS = re.compile("[、。，？！；]")
+_MOST_PIECES = 200
 _MOST_TERMS = 32
 _MOST_WORDS = 64
 _SHORTEST_PREFIX = 3
@@ -22,39 +24,50 @@ _FILLER = frozenset(
 _SCRIPT_RUN = re.compile(f"([\u3041-\u309f]+)|[\u30a0-\u30ff]+|([{UNSPACED}](?<![\u3040-\u30ff]))+")
 
 
+class Spelling(NamedTuple):
+    words: tuple[str, ...]  # They are folded, and must stand in this order.
+    is_prefix: bool  # The last may be only the start of a word.
+
+
 @dataclass(frozen=True)
 class Term:
     """A word, an identifier, a path or a phrase. A passage must have one of its spellings."""
 
     typed: str
-    spellings: tuple[tuple[str, ...], ...]  # Each is a run of folded words.
+    spellings: tuple[Spelling, ...]
     is_quoted: bool = False
-    is_prefix: bool = False
 
     @property
     def expression(self) -> str:
-        end = " *" if self.is_prefix else ""
-        phrases = (f'"{" ".join(words)}"{end}' for words in self.spellings)
+        phrases = (f'"{" ".join(words)}"{" *" * is_prefix}' for words, is_prefix in self.spellings)
         return f"({' OR '.join(phrases)})"
 
     def widened(self) -> "Term":
         """It also fits longer words. A longer number is another number."""
-        last = self.spellings[0][-1]
-        may = not self.is_quoted and len(last) >= _SHORTEST_PREFIX and last.isalpha()
-        return replace(self, is_prefix=True) if may else self
+        if self.is_quoted:
+            return self
+        spellings = (
+            Spelling(
+                words, is_prefix or (len(words[-1]) >= _SHORTEST_PREFIX and words[-1].isalpha())
+            )
+            for words, is_prefix in self.spellings
+        )
+        return replace(self, spellings=tuple(spellings))
 
 
 def parse(query: str) -> list[Term]:
     """It has none if the query has no letter or digit."""
-    terms: dict[str, Term] = {}
-    for piece in _PIECE.finditer(query):
+    terms: list[Term] = []
+    for piece in islice(_PIECE.finditer(query), _MOST_PIECES):
         if piece[1]:
-            found = [_term(piece[1], is_quoted=True)]
+            terms += filter(None, [_term(piece[1], is_quoted=True)])
         else:
-            found = list(map(_term, _SENTENCE_MARKS.split(piece[0])))
-        terms.update((term.expression, term) for term in found if term)
-    telling = [term for term in terms.values() if not _is_filler(term)]
-    return (telling or list(terms.values()))[:_MOST_TERMS]
+            terms += filter(None, map(_term, _SENTENCE_MARKS.split(piece[0])))
+        if len(terms) > 2 and terms[-2].typed == "OR" and not terms[-2].is_quoted:
+            first, last = terms[-3], terms[-1]
+            terms[-3:] = [Term(f"{first.typed} OR {last.typed}", first.spellings + last.spellings)]
+    unique = list({term.expression: term for term in terms}.values())
+    return ([term for term in unique if not _is_filler(term)] or unique)[:_MOST_TERMS]
 
 
 def _is_filler(term: Term) -> bool:
@@ -72,7 +85,8 @@ def _term(typed: str, *, is_quoted: bool = False) -> Term | None:
         if re.fullmatch(r"[A-Za-z]+(?:[_-][A-Za-z]+)+", typed):
             spellings.append(["".join(words)])
     unique = dict.fromkeys(tuple(word.lower() for word in each) for each in spellings)
-    return Term(typed, tuple(unique), is_quoted, not is_quoted and typed.endswith("*"))
+    is_prefix = not is_quoted and typed.endswith("*")
+    return Term(typed, tuple(Spelling(each, is_prefix) for each in unique), is_quoted)
 
 
 def expression(terms: Sequence[Term]) -> str:

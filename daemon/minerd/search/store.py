@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 from xxhash import xxh32_intdigest
@@ -64,12 +64,6 @@ class Damaged(Exception):
     """The file is gone or cannot be trusted. A new one is built."""
 
 
-class Indexed(NamedTuple):
-    number: int
-    length: int  # The bytes of the session that it covers. It is -1 while that is being written.
-    written: int  # When, in nanoseconds.
-
-
 def create(path: Path) -> None:
     with closing(sqlite3.connect(":memory:")) as db:
         try:
@@ -114,9 +108,15 @@ class Store:
         with self.db:
             yield
 
-    def sessions(self) -> dict[str, Indexed]:
-        rows = self.db.execute("SELECT source, number, length, written FROM sessions")
-        return {row[0]: Indexed(*row[1:]) for row in rows}
+    def sessions(self) -> dict[str, tuple[int, int]]:
+        """By source, each one's number and the bytes that it covers: -1 while it is written."""
+        rows = self.db.execute("SELECT source, number, length FROM sessions")
+        return {source: (number, length) for source, number, length in rows}
+
+    def written(self, source: str) -> int:
+        """When a session was last stored, in nanoseconds."""
+        query = "SELECT written FROM sessions WHERE source = ?"
+        return int(self.db.execute(query, (source,)).fetchone()[0])
 
     def count(self, source: str) -> int:
         """The passages that it has of a session. It is -1 for one that it does not know."""

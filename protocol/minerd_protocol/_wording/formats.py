@@ -67,6 +67,15 @@ def describe_timeframe(timeframe: dicts.Timeframe) -> str:
     return " ".join(parts) or "all time"
 
 
+def describe_matching(matching: dicts.Matching) -> str:
+    left_out = matching["leftOut"]
+    text = f"{plural(matching['cycles'], 'matching cycle')}, each with the one before and after"
+    if left_out["sessions"]:
+        sessions = plural(left_out["sessions"], "session")
+        text += f"; left out: {sessions} ({format_size(left_out['bytes'])}) with no match"
+    return text
+
+
 def no_history(sources: Iterable[dicts.Source]) -> tuple[str, str]:
     """Returns a message that says where minerd looked, and a hint."""
     places = "".join(
@@ -84,6 +93,15 @@ def no_match(coverage: dicts.Coverage) -> tuple[str, str]:
     projects = ", ".join(coverage["projects"]) or "any project"
     if only := coverage["onlyHarnesses"]:
         projects += f" in {' or '.join(map(harness_name, only))}"
+    if (matching := coverage.get("matching")) and (searched := matching["leftOut"]["sessions"]):
+        return (
+            f"Nothing matches {matching['query']!r} in the {plural(searched, 'session')} of "
+            f"{projects}, {describe_timeframe(coverage['timeframe'])}.",
+            remedy(
+                "Use fewer words, or join them with OR. {} shows what comes close.",
+                by_host(terminal="`miner search`", tools="miner_search"),
+            ),
+        )
     excluded = f" ({coverage['excluded']} excluded)" if coverage["excluded"] else ""
     listing = by_host(terminal="`miner projects`", tools="The list from miner_start")
     wider = option("all-projects") if coverage["projects"] else None

@@ -8,6 +8,7 @@ from minerd_protocol._wording.comparison_text import some, words
 from minerd_protocol._wording.formats import (
     also_sent,
     describe_cost,
+    describe_matching,
     describe_timeframe,
     describe_usage,
     format_cost,
@@ -16,6 +17,7 @@ from minerd_protocol._wording.formats import (
     plural,
 )
 from minerd_protocol._wording.project_text import excluded_in_doubt, how_to_add, may_belong
+from minerd_protocol._wording.search_text import BUILT
 
 TOP_FINDINGS = 7  # So many lead the terminal, the summary and the report.
 _GOAL_CHARACTERS = 60
@@ -44,9 +46,13 @@ def coverage(of: dicts.Coverage, *, repeats: bool = False) -> list[str]:
 
 def coverage_facts(of: dicts.Coverage) -> list[tuple[str, object]]:
     unsupported, damaged = of["unsupported"], of["damaged"]
+    matching = of.get("matching")  # A daemon of the first release sends none.
     return [
         ("Projects", ", ".join(of["projects"]) or "all"),
         ("Timeframe", describe_timeframe(of["timeframe"])),
+        ("Matching", matching and matching["query"]),
+        ("", matching and describe_matching(matching)),
+        ("Index", matching and matching["built"] and BUILT),
         ("Dates", dates(of)),
         ("Sessions", f"{of['sessions']:,} ({format_size(of['bytes'])})"),
         *((harness_name(each["harness"]), amount(each)) for each in of["harnesses"]),
@@ -105,6 +111,7 @@ def run_line(run: dicts.RunInfo) -> str:
 def run_facts(run: dicts.RunInfo) -> list[str]:
     covered, cut, failure = run["coverage"], run["cut"], run["failure"]
     lease, runtime = run["lease"], run["previousRuntime"]
+    matching = covered and covered.get("matching")
     asserted = (f"{each['name']} (epoch {each['epoch']})" for each in run["assertions"])
     return facts(
         [
@@ -114,6 +121,7 @@ def run_facts(run: dicts.RunInfo) -> list[str]:
             ("Analyst", analyst(run)),
             ("Owner", lease["agent"] and lease["agent"]["id"]),
             ("Covers", covered and f"{plural(covered['sessions'], 'session')}, {dates(covered)}"),
+            ("Matching", matching and f"{matching['query']} (the rest was not read)"),
             ("Repeats", run["againOf"] and f"run {run['againOf']}"),
             ("Cut of", run["cutFrom"] and f"run {run['cutFrom']['runId']}"),
             ("Tasks", cut and f"{tasks(run)} done, about {cut['tokens']:,} tokens in all"),

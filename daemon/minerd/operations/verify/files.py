@@ -1,10 +1,13 @@
 """Checks a run's files against their digests, and the ledger's totals against each other."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
+from minerd.catalog.pins import Pin
 from minerd.cut.finished import Cut, CutTask
 from minerd.cut.passage import Passage
+from minerd.cut.stored import NOT_MATCHING
 from minerd.operations.verify.audit import Audit
 from minerd.publish.findings_file import FINDINGS
 from minerd.publish.seal import REPORT, sealed_origin
@@ -89,7 +92,29 @@ def check_ledger(audit: Audit, run: StoredRun, cut: Cut, shown: dict[str, int] |
         and run["tasks"]["total"] == len(cut.tasks),
         "The cut's totals in run.json are not those of the ledger.",
     )
+    _check_matching(audit, run, cut, pins)
     audit.expect(
         (coverage["sessions"], coverage["bytes"]) == (len(pins), sum(pin.length for pin in pins)),
         f"The coverage in run.json is not that of {SELECTION}.",
     )
+
+
+def _check_matching(audit: Audit, run: StoredRun, cut: Cut, pins: Sequence[Pin]) -> None:
+    """A run that a search narrowed says so, and shows only the cycles that were confirmed."""
+    matching = run["coverage"] and run["coverage"].get("matching")
+    audit.expect(
+        all((pin.cycles is not None) == bool(matching) for pin in pins)
+        and bool(matching or not cut.totals["omitted"].get(NOT_MATCHING)),
+        f"run.json and {SELECTION} disagree on whether a search narrowed the run.",
+    )
+    by_source = {pin.source: pin for pin in pins}
+    for task in cut.all_tasks if matching else ():
+        with suppress(RunDamaged):  # It was noted with the task's files.
+            audit.expect(
+                all(
+                    (pin := by_source.get(session["source"])) and pin.has_cycle(row["cycle"])
+                    for session in task.labels()
+                    for row in session["labels"]
+                ),
+                f"{task.id} shows a cycle that the search did not select.",
+            )
