@@ -32,6 +32,5 @@ async def keep_tidy(history: History, itself: Caller) -> None:
                 await index.forget(missing - archived)
         except Exception as exception:  # Nobody waits for this, and the next search does it too.
             log.warning("search.upkeep_failed", **error_fields(as_error(exception)))
-        with anyio.move_on_after(max(took * _PAUSE_FOR_WORK, _LEAST_PAUSE_SECONDS)):
-            await index.next_removal()
+        await anyio.sleep(max(took * _PAUSE_FOR_WORK, _LEAST_PAUSE_SECONDS))
         await index.next_use()

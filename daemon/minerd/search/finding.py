@@ -66,6 +66,7 @@ def _near(scope: Scope, terms: Sequence[Term], taken: set[tuple[int, int]]) -> l
     passages: dict[int, Match] = {}
     in_passage: dict[int, float] = defaultdict(float)
     in_cycle: dict[tuple[int, int], float] = defaultdict(float)
+    counts: Counter[tuple[int, int]] = Counter()
     weights = []
     for term in terms:
         matches = scope.matches(term.expression, _MOST_FOR_ONE_WORD)
@@ -73,6 +74,7 @@ def _near(scope: Scope, terms: Sequence[Term], taken: set[tuple[int, int]]) -> l
         # The rarer a word, the more it tells. One that stands nowhere may be a slip of memory.
         weight = math.log(2 + _MOST_FOR_ONE_WORD / len(cycles)) if cycles else 1
         weights.append(weight)
+        counts.update(cycles)
         for cycle in cycles:
             in_cycle[cycle] += weight
         for match in matches:
@@ -86,5 +88,6 @@ def _near(scope: Scope, terms: Sequence[Term], taken: set[tuple[int, int]]) -> l
         match._replace(score=match.score * (in_passage[match.id] / whole) * share**2)
         for match in passages.values()
         if (share := in_cycle[match.exchange] / whole) > _LEAST_SHARE
+        and counts[match.exchange] >= _LEAST_SHARE * len(terms)
         and match.exchange not in taken
     )

@@ -52,7 +52,7 @@ class SearchIndex:
         self._remembered: dict[str, Remembered] = {}
         self._changing = threading.RLock()
         self._purging = anyio.Lock()
-        self._used, self._left_over = anyio.Event(), anyio.Event()
+        self._used = anyio.Event()
         self._callers_folders: set[str] = set()
 
     def current(self) -> Path | None:
@@ -102,21 +102,15 @@ class SearchIndex:
     async def forget_soon(self, sources: Collection[str]) -> None:
         """A search waits only a moment for a large index to be purged. The upkeep finishes that."""
         await self._remove(sources)
-        with anyio.move_on_after(_SECONDS_FOR_PURGE) as patience:
-            await self.purge()
-        if patience.cancelled_caught:
-            self._used.set()
-            self._left_over.set()
+        with anyio.move_on_after(_SECONDS_FOR_PURGE):
+            if sources or not self._purging.locked():
+                await self.purge()
+        self._used.set()
 
     async def next_use(self) -> None:
-        """Returns once the catalog has fed the index since the last call. It has one caller."""
+        """Returns once the index has been fed or searched since the last call. It has one caller."""
         await self._used.wait()
         self._used = anyio.Event()
-
-    async def next_removal(self) -> None:
-        """Returns once a search has left a purge unfinished. It has one caller."""
-        await self._left_over.wait()
-        self._left_over = anyio.Event()
 
     def missing(self) -> set[str]:
         """It blocks. The indexed sessions whose files are gone. The archive may still have them."""
@@ -138,7 +132,7 @@ class SearchIndex:
         own = {os.path.join(os.path.realpath(f), "") for f in [*folders, caller.session_dir] if f}
         self._callers_folders |= own
         others = tuple(self._callers_folders - own)
-        return [each for each in unlisted if not (each.startswith(others) and _has_file(each))]
+        return [each for each in unlisted if not each.startswith(others)]
 
     async def _remove(self, sources: Collection[str]) -> None:
         """No search finds them any more. `purge` does the rest."""
