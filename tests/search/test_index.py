@@ -13,7 +13,9 @@ PASSWORD = "kq7zvx93plm2w8"
 
 
 def found(home, query, *flags, **how):
-    return [hit["text"] for hit in home.json("search", query, "--all-projects", *flags, **how)["hits"]]
+    return [
+        hit["text"] for hit in home.json("search", query, "--all-projects", *flags, **how)["hits"]
+    ]
 
 
 def files(home):

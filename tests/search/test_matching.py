@@ -12,7 +12,9 @@ from support.home import record
 def home(home):
     session = Session(id="long")
     for number, topic in enumerate(["menu", "logo", "migration", "footer", "fonts", "icons"]):
-        session.at(f"2026-03-{10 + number}T12:00:00Z").turn(f"Work on the {topic}", f"Did {number}.")
+        session.at(f"2026-03-{10 + number}T12:00:00Z").turn(
+            f"Work on the {topic}", f"Did {number}."
+        )
     home.add(session)
     home.add(Session(id="other").turn("Paint the fence"))
     return home
@@ -89,6 +91,8 @@ def test_a_query_that_matches_nothing_starts_no_run(home, query):
 
 def test_an_agents_selection_takes_it(home):
     with home.client("agent") as client:
-        client.agent_call(name="miner_start", arguments={})
+        client.agent_call(tool="miner_start", arguments={})
         selection = {"allProjects": True, "matching": "migration"}
-        assert "1 matching cycle" in client.agent_call(name="miner_select", arguments=selection).text
+        assert (
+            "1 matching cycle" in client.agent_call(tool="miner_select", arguments=selection).text
+        )

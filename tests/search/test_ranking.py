@@ -53,7 +53,10 @@ def test_what_the_human_typed_comes_before_what_they_pasted(client):
 
 
 def test_words_that_stand_together_come_first(client):
-    assert [hit.session_id for hit in hits(client, "near", "timeout pool")] == ["near-14", "near-15"]
+    assert [hit.session_id for hit in hits(client, "near", "timeout pool")] == [
+        "near-14",
+        "near-15",
+    ]
 
 
 def test_an_excerpt_shows_where_the_words_meet_from_a_sentences_start(client):

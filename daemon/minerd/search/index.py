@@ -108,7 +108,7 @@ class SearchIndex:
         self._used.set()
 
     async def next_use(self) -> None:
-        """Returns once the index has been fed or searched since the last call. It has one caller."""
+        """Returns once it has been fed or searched since the last call. It has one caller."""
         await self._used.wait()
         self._used = anyio.Event()
 

@@ -84,7 +84,9 @@ def check_published(audit: Audit, run: StoredRun, cut: Cut, outcome: RecordedOut
         and (not is_recent or proposals == {d["id"]: d.get("proposal") for d in head["dropped"]}),
         "unsynthesised": sorted(head["unsynthesised"]) == sorted(outcome.unsynthesised),
         "earlier": accounts_for_earlier(audit, run, cut, head.get("earlier"), followed),
-        "coverage": head["coverage"] == run["coverage"],
+        # The first release wrote no `matching`, and either file may have been rewritten since.
+        "coverage": {"matching": None, **head["coverage"]}
+        == {"matching": None, **(run["coverage"] or {})},
         "cut": all(head["cut"].get(name) == total for name, total in (run["cut"] or {}).items()),
     }
     for part, holds in agreement.items():
