@@ -79,7 +79,7 @@ def test_it_follows_new_grown_rewritten_and_deleted_sessions(home, index_text):
     wait_for(lambda: "xolotl" not in index_text(home))
     path.unlink()
     assert found(home, "wombat") == []
-    assert "ombat" not in index_text(home)
+    wait_for(lambda: "ombat" not in index_text(home))
     assert found(home, "quokka") == ["Groom the quokka"]
 
 
@@ -99,8 +99,9 @@ def test_a_removed_source_is_forgotten_but_not_another_callers(home, index_text)
     home.miner("sources", "add", home.path / "added")
     assert len(found(home, "quokka OR wombat", env=other)) == 2
     home.miner("sources", "remove", home.path / "added")
+    wait_for(lambda: "uokka" not in index_text(home))
     assert found(home, "quokka OR wombat OR axolotl") == ["Feed the axolotl"]
-    assert ("uokka" in index_text(home), "wombat" in index_text(home)) == (False, True)
+    assert "wombat" in index_text(home)
 
 
 def test_a_session_that_comes_back_is_found_again(home):

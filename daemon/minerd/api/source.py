@@ -9,6 +9,7 @@ from minerd.api.routes import handles
 from minerd.catalog.projects import decisions
 from minerd.operations.services import Services
 from minerd.rpc.dispatch import Call
+from minerd.search.index import SearchIndex
 from minerd_protocol import methods
 from minerd_protocol.source import (
     InventoryParams,
@@ -37,6 +38,8 @@ async def add(services: Services, call: Call, params: SourceParams) -> Source:
 async def remove(services: Services, call: Call, params: SourceParams) -> Source:
     source = await run_sync(services.sources.remove, call.caller.path(params.path))
     await services.catalog.forget(Path(source.path))
+    index, below = services.catalog.consumer(SearchIndex), f"{source.path}/"
+    await index.forget_soon(await run_sync(index.sources, lambda each: each.startswith(below)))
     return source
 
 

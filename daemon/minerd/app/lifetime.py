@@ -55,7 +55,7 @@ async def serve(
             tasks.start_soon(finish_after_crash, services, itself)
             tasks.start_soon(keep_watch, services, itself)
             tasks.start_soon(keep_current, services.archive)
-            tasks.start_soon(keep_tidy, services.history, itself)
+            tasks.start_soon(keep_tidy, services.history)
             tasks.start_soon(answer)
             log.info("daemon.started", version=VERSION, pid=services.info.pid)
             on_ready()

@@ -5,18 +5,17 @@ import time
 import anyio
 from anyio.to_thread import run_sync
 
-from minerd.base.caller import Caller
 from minerd.base.exceptions import as_error
 from minerd.base.logs import error_fields, log
 from minerd.operations.history import History
-from minerd.search.index import SearchIndex
+from minerd.search.index import SearchIndex, is_missing
 
 _LEAST_PAUSE_SECONDS = 1
 # A look at every file is not free, so the pause after it is this many times as long.
 _PAUSE_FOR_WORK = 200
 
 
-async def keep_tidy(history: History, itself: Caller) -> None:
+async def keep_tidy(history: History) -> None:
     index = history.catalog.consumer(SearchIndex)
     archived: set[str] = set()
     while True:
@@ -24,10 +23,10 @@ async def keep_tidy(history: History, itself: Caller) -> None:
         try:
             await index.purge()
             began = time.monotonic()
-            missing = await run_sync(index.missing)
+            missing = await run_sync(index.sources, is_missing)
             took = time.monotonic() - began
             if missing - archived:
-                listings = await history.everything(itself, lambda *_: None)
+                listings = await history.catalog.archived(history.pool(1), lambda *_: None)
                 archived = missing & {item.source for item in listings if item.status == "session"}
                 await index.forget(missing - archived)
         except Exception as exception:  # Nobody waits for this, and the next search does it too.

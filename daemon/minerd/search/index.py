@@ -9,7 +9,7 @@ import shutil
 import threading
 import unicodedata
 import zlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -112,14 +112,14 @@ class SearchIndex:
         await self._used.wait()
         self._used = anyio.Event()
 
-    def missing(self) -> set[str]:
-        """It blocks. The indexed sessions whose files are gone. The archive may still have them."""
+    def sources(self, wanted: Callable[[str], bool]) -> set[str]:
+        """It blocks. Some of the indexed sessions."""
         if not (file := self.current()):
             return set()
         from minerd.search import store
 
         with suppress(store.Damaged), store.opened(file) as index:
-            return {source for source in index.sessions() if not _has_file(source)}
+            return set(filter(wanted, index.sessions()))
         return set()
 
     def gone(self, caller: Caller, unlisted: Collection[str]) -> list[str]:
@@ -202,6 +202,6 @@ class SearchIndex:
         self.failure = error
 
 
-def _has_file(source: str) -> bool:
+def is_missing(source: str) -> bool:
     """The source of a session in a database ends with its key."""
-    return os.path.exists(source) or os.path.isfile(source.rpartition("#")[0])
+    return not (os.path.exists(source) or os.path.isfile(source.rpartition("#")[0]))
