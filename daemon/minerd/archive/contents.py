@@ -27,13 +27,16 @@ def all_copies(folder: ArchiveFolder) -> list[Copy]:
 
 
 def _copies(folder: str, *, is_earlier: bool) -> Iterator[Copy]:
-    for name in copied_paths(folder):
+    failures: list[OSError] = []
+    for name in copied_paths(folder, failures):
         file, path = copy_of(name, folder), os.path.dirname(name) if is_earlier else name
         with suppress(FileNotFoundError):
             session = Listing(path, "unusable")
             with suppress(Unusable, PermissionError), open(file, "rb", 4096) as copy:
                 session = _listing(path, read_label(copy))
             yield Copy(file, os.stat(file).st_size, is_earlier, session)
+    if failures:  # `forget` must not say that it is done.
+        raise failures[0]
 
 
 def _listing(path: str, label: Label) -> Listing:

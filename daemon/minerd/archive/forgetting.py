@@ -84,10 +84,6 @@ def choose(
         candidates = [item for item in touched if all(inside[id(item)])]
         straddling = {item.path for item in touched} - {item.path for item in candidates}
     picked = set(map(id, candidates))
-    # Its copy from before a move goes too.
-    earlier = {id(copy.session) for copy in copies if copy.is_earlier}
-    if alike := {mark_of(i) for i in candidates if i.harness and id(i) not in earlier}:
-        picked.update(id(copy.session) for copy in copies if mark_of(copy.session) in alike)
     current = [c.session for c in copies if id(c.session) in picked and not c.is_earlier]
     current += (item for item in waiting if id(item) in picked)
     # A session takes its earlier versions with it, and those too damaged to say whose they are.
@@ -156,6 +152,8 @@ def _named(candidates: list[Listing], references: Sequence[str], caller: Caller)
         if len({item.session_id for item in found}) > 1 and len({i.path for i in found}) > 1:
             raise InvalidParams(f"Several sessions go by {reference}.", "Give the whole id.")
         paths.update(item.path for item in found)
+    marks = {mark_of(item) for item in candidates if item.path in paths and item.harness}
+    paths.update(item.path for item in candidates if mark_of(item) in marks)  # It was moved.
     # Its subagents' sessions lie in a folder of its name.
     below = tuple(f"{os.path.splitext(path)[0]}/" for path in paths)
     return [item for item in candidates if item.path in paths or item.path.startswith(below)]

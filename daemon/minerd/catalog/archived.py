@@ -6,25 +6,24 @@ A copy is listed only while its original is gone, and then under the original's 
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from minerd.catalog.listing import Listing
-from minerd.catalog.walk import FoundFile, stamp_of
+from minerd.catalog.walk import FoundFile, stamp_of, unreadable
 from minerd.harnesses.copies import SUFFIX, copy_of
 
 _USUAL_RATIO = 5  # An unpacked size only spreads the work and drives the progress bar.
 
 
-def copied_paths(folder: str) -> Iterator[str]:
-    """The path of each copy's original."""
+def copied_paths(folder: str, failures: list[OSError]) -> Iterator[str]:
+    """The path of each copy's original. It adds to `failures` what it could not look into."""
 
-    def refuse(error: OSError) -> None:
-        if not isinstance(error, FileNotFoundError):  # Passing over it would give half an answer.
-            raise error
+    def note(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError | NotADirectoryError):
+            failures.append(error)
 
-    for below, _, names in os.walk(folder, onerror=refuse):
+    for below, _, names in os.walk(folder, onerror=note):
         above = below.removeprefix(folder)
         yield from (f"{above}/{name[: -len(SUFFIX)]}" for name in names if name.endswith(SUFFIX))
 
@@ -37,20 +36,26 @@ def is_gone(path: str) -> bool:
         return isinstance(error, FileNotFoundError | NotADirectoryError)
 
 
-def stand_ins(folder: str) -> list[FoundFile]:
-    found = []
-    for path in filter(is_gone, copied_paths(folder)):
-        with suppress(FileNotFoundError):
+def stand_ins(folder: str) -> tuple[list[FoundFile], list[Listing]]:
+    """Also returns what could not be looked at, which must not hold up the rest of history."""
+    found: list[FoundFile] = []
+    failures: list[OSError] = []
+    for path in filter(is_gone, copied_paths(folder, failures)):
+        try:
             info = os.stat(copy_of(path, folder))
             found.append(FoundFile(path, stamp_of(info), info.st_size * _USUAL_RATIO))
-    return found
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            failures.append(error)
+    return found, [unreadable(error.filename, error) for error in failures]
 
 
 def with_archived(
     on_disk: list[Listing], archived: Sequence[Listing], roots: Iterable[Path]
 ) -> list[Listing]:
     """A copy belongs to the sources that its original was in. If the folder in which it was found
-    is gone too, no caller can name that, and so it belongs to all."""
+    is gone too, or is not known, no caller can name that, and so it belongs to all."""
     below, exists = tuple(os.path.join(root, "") for root in roots), cache(os.path.lexists)
     taken = {item.path for item in on_disk if item.harness}
     wanted = [
@@ -66,10 +71,11 @@ def with_archived(
 
 def moves(archived: Sequence[Listing], on_disk: Iterable[Listing]) -> dict[str, Listing]:
     """By its old path, where each archived session is that was moved or packed, and not deleted."""
-    ids = {item.session_id for item in archived}
+    ids, gone = {item.session_id for item in archived}, {item.path for item in archived}
     alike: defaultdict[tuple[str, int], list[Listing]] = defaultdict(list)
     for item in on_disk:
-        if item.harness and item.session_id in ids:
+        # One that was deleted between the two looks is in both lists, and carries nothing on.
+        if item.harness and item.session_id in ids and item.path not in gone:
             alike[item.session_id, item.header_time].append(item)
     return {
         old.path: new

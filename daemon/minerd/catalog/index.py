@@ -137,8 +137,7 @@ class ArchiveIndex(SourceIndex):
     """The sessions that only the archive has. Its root is the folder of the copies."""
 
     async def _take(self, inventory: Inventory) -> list[Listing]:
-        await inventory.of_archive(str(self.root))
-        return []
+        return await inventory.of_archive(str(self.root))
 
     def distrust(self, source: str) -> None:
         self._distrusted.add(source)

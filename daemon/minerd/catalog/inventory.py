@@ -69,11 +69,14 @@ class Inventory:
     async def of_paths(self, paths: Collection[str]) -> None:
         await self._read(await run_sync(self._plan_paths, paths))
 
-    async def of_archive(self, folder: str) -> None:
-        await self._read(await run_sync(self._plan_archive, folder))
+    async def of_archive(self, folder: str) -> list[Listing]:
+        """Returns what could not be looked at."""
+        files, problems = await run_sync(stand_ins, folder)
+        await self._read(await run_sync(self._plan_archive, files))
+        return problems
 
-    def _plan_archive(self, folder: str) -> list[ScanTarget]:
-        files, known = stand_ins(folder), self._store.files_read(None)
+    def _plan_archive(self, files: list[FoundFile]) -> list[ScanTarget]:
+        known = self._store.files_read(None)
         self._store.remove(known.keys() - {file.path for file in files})
         return [target._replace(archived=True) for target in self._changed_files(files, known)]
 

@@ -179,6 +179,7 @@ class History:
 
 
 def _detail(source: Source, listings: list[Listing]) -> SourceDetail:
+    # The archive adds sessions whose source is gone to every answer.
     below = os.path.join(source.path, "")
     listings = [item for item in listings if not item.archived or item.path.startswith(below)]
     sessions = [item for item in listings if item.status == "session"]
