@@ -22,7 +22,8 @@ def test_it_takes_a_project_a_session_or_whole_sessions_in_a_timeframe(home, cli
     home.add(long.at("2026-04-01T12:00:00Z").turn("two"))
     client.archive_on(confirmed=True)
     shutil.rmtree(home.source)
-    for refused in ({}, {"all": True, "since": "7d"}, {"sessions": ["week"]}, {"projects": [""]}):
+    empty = {"projects": [""]}, {"harnesses": ["pi"], "until": ""}
+    for refused in ({}, {"all": True, "since": "7d"}, {"sessions": ["week"]}, *empty):
         with pytest.raises(InvalidParams):
             client.archive_forget(**refused, confirmed=True)
     for unmatched in ({"sessions": ["parent", "typo"]}, {"projects": ["/home/dev/sho"]}):

@@ -72,7 +72,8 @@ def test_systemd_starts_the_daemon_only_while_the_archive_is_on(home):
     def holds():
         return home.spawn("systemd-analyze", "condition", condition).wait() == 0
 
-    assert home.miner("status", status=3) and not holds()
+    home.miner("status", status=3)
+    assert not holds()
     home.miner("archive", "on", "--yes")
     assert holds()
     home.miner("archive", "off")

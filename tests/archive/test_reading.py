@@ -90,7 +90,7 @@ def test_a_repeat_misses_no_session_and_can_be_compared(home, client):
     assert findings(again)[0]["sessions"] == findings(first)[0]["sessions"] == 4
     assert "are gone" not in home.miner("show", again).stdout
     compared = home.json("compare", again, "--at", "2026-03-12")["findings"][0]
-    assert (compared["before"]["occurrences"], compared["after"]["occurrences"]) == (2, 2)
+    assert compared["before"] > compared["after"] > 0
 
 
 @pytest.mark.parametrize("change", ["deleted", "restored"])

@@ -64,6 +64,13 @@ def choose(
 ) -> Chosen:
     """`waiting` are due to be copied. They would otherwise turn up a moment later."""
     frame = resolve(params.since, params.until, caller.time_zone, datetime.now(UTC))
+    # An unset variable in a script must not widen what is removed.
+    if (params.since is not None and not frame.start) or (
+        params.until is not None and not frame.end
+    ):
+        raise InvalidParams(
+            "--since or --until names no time.", "Give one, or leave the option out."
+        )
     listed = {item.path: item for item in listings if item.harness and not item.key}
     copies = [_as_listed(copy, listed.get(copy.session.path)) for copy in all_copies(folder)]
     if params.earlier_versions:

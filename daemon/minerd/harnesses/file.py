@@ -89,8 +89,8 @@ def open_archived(
         top = content.read(_MAGIC_BYTES)
         content.seek(0)
         # Only a read that asks for more than there is has the checksum checked.
-        end = until.length if until else label["bytes"] + 1
-        yield _document(path, content, top, identity, max_line_bytes, end) or LineSession(
+        size, end = (until.length, until.length) if until else (label["bytes"] + 1, sys.maxsize)
+        yield _document(path, content, top, identity, max_line_bytes, size) or LineSession(
             path, content, identity, max_line_bytes, end, can_grow=False
         )
 
