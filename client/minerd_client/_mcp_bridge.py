@@ -64,7 +64,10 @@ class McpBridge:
     async def call_tool(
         self, context: McpRequestContext, params: types.CallToolRequestParams
     ) -> McpResult:
-        call_id, answers = json.loads(params.request_state or f'["{secrets.token_hex(8)}", {{}}]')
+        fresh = json.dumps([secrets.token_hex(8), {}, None])
+        call_id, answers, asked = json.loads(params.request_state or fresh)
+        if asked and (response := (params.input_responses or {}).get(asked["id"])):
+            answers[asked["id"]] = _answer(Question.model_validate(asked), response)
         self._activity[call_id], activity = anyio.create_memory_object_stream[str](math.inf)
         try:
             async with anyio.create_task_group() as relaying:
@@ -85,8 +88,6 @@ class McpBridge:
         call_id: str,
         answers: Json,
     ) -> McpResult:
-        for id, response in (params.input_responses or {}).items():
-            answers[id] = _answer(response) if isinstance(response, types.ElicitResult) else None
         capabilities = context.session.client_capabilities
         while True:
             try:
@@ -96,6 +97,7 @@ class McpBridge:
                     call_id=call_id,
                     dialogs=bool(capabilities and capabilities.elicitation),
                     answers=answers,
+                    **_asking_session(params),
                 )
             except MinerError as error:
                 return _text(f"{error.message}\n{error.hint}", is_error=True)
@@ -106,12 +108,12 @@ class McpBridge:
             if context.protocol_version >= _ASKS_BY_RESULT:
                 return types.InputRequiredResult(
                     input_requests={result.question.id: types.ElicitRequest(params=form)},
-                    request_state=json.dumps([call_id, answers]),
+                    request_state=json.dumps([call_id, answers, result.question.model_dump()]),
                 )
             response = await context.session.elicit_form(
                 form.message, form.requested_schema, context.request_id
             )
-            answers[result.question.id] = _answer(response)
+            answers[result.question.id] = _answer(result.question, response)
 
 
 async def _relay(activity: MemoryObjectReceiveStream[str], context: McpRequestContext) -> None:
@@ -127,21 +129,32 @@ def _text(text: str, *, is_error: bool) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
 
 
+def _asking_session(params: types.CallToolRequestParams) -> Json:
+    """Codex names it with each call. Claude Code names it in the bridge's environment."""
+    thread = (params.meta or {}).get("threadId")
+    return {"session_id": thread} if thread and isinstance(thread, str) else {}
+
+
 def _form(question: Question) -> types.ElicitRequestFormParams:
-    """A confirmation has no field: accepting the form is the answer."""
+    """Each form has a required field, since Codex with full access accepts one that has none
+    without showing it. Claude Code shows two lines of the message, so neither is blank."""
     field = {"type": "string", **({"enum": question.options} if question.options else {})}
-    fields = {} if question.kind == "confirm" else {"answer": field}
+    agreement = {"type": "boolean", "title": "Yes, I agree"}
+    fields = {"agree": agreement} if question.kind == "confirm" else {"answer": field}
     return types.ElicitRequestFormParams(
-        message=f"{question.title}\n\n{question.message}".strip(),
+        message=f"{question.title}\n{question.message}".strip(),
         requested_schema={"type": "object", "properties": fields, "required": list(fields)},
     )
 
 
-def _answer(response: types.ElicitResult) -> str | bool | None:
-    if response.action != "accept":
+def _answer(question: Question, response: object) -> str | bool | None:
+    if not isinstance(response, types.ElicitResult) or response.action != "accept":
         return None
     content = response.content or {}
-    return str(content["answer"]) if "answer" in content else True
+    if question.kind == "confirm":
+        # A host that was written for the form without a field accepts it with no content.
+        return content.get("agree", not question.lasting) is True
+    return str(content["answer"]) if "answer" in content else None
 
 
 async def _list_tools(context: McpRequestContext, params: object) -> types.ListToolsResult:

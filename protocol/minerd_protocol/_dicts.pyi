@@ -25,6 +25,21 @@ PartName = Literal["document", "header", "entries", "entryLines", "systemPrompt"
 Provenance = Literal["stored", "replayed", "missing"]
 View = Literal["overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily"]
 
+class ProjectApproval(TypedDict):
+    project: str
+    approvedAt: str
+
+class ApprovalList(TypedDict):
+    approvals: list[ProjectApproval]
+
+class AllowParams(TypedDict):
+    project: NotRequired[str | None]
+    confirmed: NotRequired[bool]
+
+class RevokeParams(TypedDict):
+    project: NotRequired[str | None]
+    allProjects: NotRequired[bool]
+
 class ToolInfo(TypedDict):
     name: str
     description: str
@@ -41,6 +56,7 @@ class CallParams(TypedDict):
     callId: NotRequired[str | None]
     dialogs: NotRequired[bool]
     answers: NotRequired[Mapping[str, str | bool | None]]
+    sessionId: NotRequired[str | None]
 
 class Question(TypedDict):
     id: str
@@ -48,6 +64,7 @@ class Question(TypedDict):
     title: str
     message: str
     options: list[str]
+    lasting: bool
 
 class ToolResult(TypedDict):
     text: str
@@ -1196,6 +1213,7 @@ class SessionPassage(TypedDict):
 class ResumeCommand(TypedDict):
     command: str | None
     arguments: list[str]
+    first: list[str]
     folder: str | None
     note: str
 
@@ -1749,6 +1767,12 @@ class Call(Protocol):
     @overload
     def __call__(self, method: Literal["stats.ingest"], params: IngestParams) -> Ingested: ...
     @overload
+    def __call__(self, method: Literal["session.approvals"], params: NoParams = ...) -> ApprovalList: ...
+    @overload
+    def __call__(self, method: Literal["session.allow"], params: AllowParams = ...) -> ProjectApproval: ...
+    @overload
+    def __call__(self, method: Literal["session.revoke"], params: RevokeParams = ...) -> ApprovalList: ...
+    @overload
     def __call__(self, method: Literal["archive.on"], params: ArchiveOnParams = ...) -> ArchiveSynced: ...
     @overload
     def __call__(self, method: Literal["archive.off"], params: NoParams = ...) -> ArchiveStatus: ...
@@ -1809,6 +1833,10 @@ def as_dict(model: models.ModelRow) -> ModelRow: ...
 def as_dict(model: models.ProjectRow) -> ProjectRow: ...
 @overload
 def as_dict(model: models.ProviderRow) -> ProviderRow: ...
+@overload
+def as_dict(model: models.ProjectApproval) -> ProjectApproval: ...
+@overload
+def as_dict(model: models.ApprovalList) -> ApprovalList: ...
 @overload
 def as_dict(model: models.ToolInfo) -> ToolInfo: ...
 @overload

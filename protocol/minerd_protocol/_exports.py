@@ -6,6 +6,12 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from minerd_protocol.access import (
+        AllowParams,
+        ApprovalList,
+        ProjectApproval,
+        RevokeParams,
+    )
     from minerd_protocol.agent import (
         CallParams,
         Question,
@@ -314,6 +320,7 @@ __all__ = [
     "AgainParams",
     "AgentBusy",
     "AgentInfo",
+    "AllowParams",
     "AlreadyRunning",
     "AmbiguousSession",
     "AnalystChoice",
@@ -322,6 +329,7 @@ __all__ = [
     "AnalystUnavailable",
     "Answer",
     "ApplyParams",
+    "ApprovalList",
     "ArchiveForgetParams",
     "ArchiveForgotten",
     "ArchiveOff",
@@ -467,6 +475,7 @@ __all__ = [
     "ProcessIdentity",
     "Progress",
     "Project",
+    "ProjectApproval",
     "ProjectChange",
     "ProjectList",
     "ProjectParams",
@@ -496,6 +505,7 @@ __all__ = [
     "ResumeParams",
     "ReuseParams",
     "ReviewNeeded",
+    "RevokeParams",
     "Rule",
     "RuleGroup",
     "RuleInForce",
@@ -579,6 +589,7 @@ MODULES = {
     "AgainParams": "minerd_protocol.followup",
     "AgentBusy": "minerd_protocol.errors",
     "AgentInfo": "minerd_protocol.daemon",
+    "AllowParams": "minerd_protocol.access",
     "AlreadyRunning": "minerd_protocol.errors",
     "AmbiguousSession": "minerd_protocol.errors",
     "AnalystChoice": "minerd_protocol.run",
@@ -587,6 +598,7 @@ MODULES = {
     "AnalystUnavailable": "minerd_protocol.errors",
     "Answer": "minerd_protocol.research",
     "ApplyParams": "minerd_protocol.change",
+    "ApprovalList": "minerd_protocol.access",
     "ArchiveForgetParams": "minerd_protocol.archive",
     "ArchiveForgotten": "minerd_protocol.archive",
     "ArchiveOff": "minerd_protocol.errors",
@@ -732,6 +744,7 @@ MODULES = {
     "ProcessIdentity": "minerd_protocol.lease",
     "Progress": "minerd_protocol.base",
     "Project": "minerd_protocol.source",
+    "ProjectApproval": "minerd_protocol.access",
     "ProjectChange": "minerd_protocol.source",
     "ProjectList": "minerd_protocol.source",
     "ProjectParams": "minerd_protocol.source",
@@ -761,6 +774,7 @@ MODULES = {
     "ResumeParams": "minerd_protocol.manage",
     "ReuseParams": "minerd_protocol.manage",
     "ReviewNeeded": "minerd_protocol.errors",
+    "RevokeParams": "minerd_protocol.access",
     "Rule": "minerd_protocol.findings",
     "RuleGroup": "minerd_protocol.findings",
     "RuleInForce": "minerd_protocol.rules",

@@ -29,6 +29,9 @@ class CallParams(Params):
     """The host can put a question to the user. Then no approval is taken from the model."""
     answers: dict[str, str | bool | None] = {}
     """By question id. None for a dialog that was dismissed."""
+    session_id: Annotated[str, Field(max_length=200)] | None = None
+    """The session that makes the call, where a host tells that only now. It is left out of what
+    the agent searches and mines."""
 
 
 class Question(Model):
@@ -37,6 +40,8 @@ class Question(Model):
     title: str
     message: str = ""
     options: list[str] = []
+    lasting: bool = False
+    """A yes is stored, so a host must take nothing for one but the user's explicit answer."""
 
 
 class ToolResult(Model):

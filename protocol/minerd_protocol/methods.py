@@ -8,6 +8,11 @@ from minerd_protocol._declare import (
     P,
     R,
 )
+from minerd_protocol.access import (
+    SESSION_ALLOW,
+    SESSION_APPROVALS,
+    SESSION_REVOKE,
+)
 from minerd_protocol.agent import (
     AGENT_CALL,
     AGENT_TOOLS,
@@ -178,8 +183,11 @@ __all__ = [
     "RUN_TEXT",
     "RUN_VERIFY",
     "RUN_WATCH",
+    "SESSION_ALLOW",
+    "SESSION_APPROVALS",
     "SESSION_LIST",
     "SESSION_READ",
+    "SESSION_REVOKE",
     "SESSION_SEARCH",
     "SHARE_IMPORT",
     "SHARE_LOAD",
@@ -263,6 +271,9 @@ METHODS: dict[str, Method[..., Model]] = {
     "stats.clear": STATS_CLEAR,
     "stats.rebuild": STATS_REBUILD,
     "stats.ingest": STATS_INGEST,
+    "session.approvals": SESSION_APPROVALS,
+    "session.allow": SESSION_ALLOW,
+    "session.revoke": SESSION_REVOKE,
     "archive.on": ARCHIVE_ON,
     "archive.off": ARCHIVE_OFF,
     "archive.status": ARCHIVE_STATUS,

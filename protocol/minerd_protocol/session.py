@@ -101,6 +101,8 @@ class ResumeCommand(Model):
     """For a shell, with the change of folder. None if the harness cannot resume the session."""
     arguments: list[str] = []
     """The program and its arguments, to be run in `folder`."""
+    first: list[str] = []
+    """Those of a program that must run before, if any."""
     folder: str | None = None
     note: str = ""
     """Why there is no command, or what to know before running it."""

@@ -11,6 +11,12 @@ from minerd_protocol._declare import (
 from minerd_protocol._tool_schema import (
     describe_tools,
 )
+from minerd_protocol.access import (
+    MINER_READ_HIT,
+    MINER_SEARCH,
+    ReadHitTool,
+    SearchTool,
+)
 from minerd_protocol.agent import (
     CallParams,
     Question,
@@ -115,6 +121,7 @@ __all__ = [
     "MINER_INSPECT_RUN",
     "MINER_MARK_FINDING",
     "MINER_NEXT_TASK",
+    "MINER_READ_HIT",
     "MINER_READ_TASK",
     "MINER_REPAIR_FOLDER",
     "MINER_REPORT_OUTPUT",
@@ -122,6 +129,7 @@ __all__ = [
     "MINER_REUSE_CUT",
     "MINER_RULES",
     "MINER_RUN_AGAIN",
+    "MINER_SEARCH",
     "MINER_SELECT",
     "MINER_SHARE",
     "MINER_START",
@@ -130,6 +138,7 @@ __all__ = [
     "MarkTool",
     "NextTask",
     "Question",
+    "ReadHitTool",
     "ReadTask",
     "RepairFolder",
     "ReportOutput",
@@ -137,6 +146,7 @@ __all__ = [
     "Reuse",
     "RulesTool",
     "Run",
+    "SearchTool",
     "Select",
     "ShareTool",
     "TOOLS",
@@ -153,6 +163,8 @@ TOOLS = {
     "miner_status": MINER_STATUS,
     "miner_share": MINER_SHARE,
     "context_get": CONTEXT_GET,
+    "miner_search": MINER_SEARCH,
+    "miner_read_hit": MINER_READ_HIT,
     "miner_select": MINER_SELECT,
     "miner_confirm": MINER_CONFIRM,
     "miner_wait": MINER_WAIT,

@@ -42,7 +42,7 @@ def waiting_coordinator(home, model):
 def test_with_no_daemon_pi_starts_none_and_prompts_grow_by_little(home, model):
     Window(home).say("hello")
     assert offered(model.requests[0]).keys() == ALWAYS
-    assert estimate_tokens(json.dumps(offered(model.requests[0]))) < 600
+    assert estimate_tokens(json.dumps(offered(model.requests[0]))) < 750
     assert "miner" not in model.requests[0]["messages"][0]["content"].replace(str(home.path), "")
     assert not home.minerd.exists()
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support.model import HANG, CutOff, Handler, Model, Refusal, text_of
+from support.model import HANG, CutOff, Handler, Model, Refusal, Use, text_of
 
 # `make test` installs them there. The native programs need no Node.
 _PACKAGES = Path(sys.prefix, "agents/node_modules")
@@ -147,10 +147,16 @@ def _messages(model, text, whole):
     usage = {"input_tokens": NEW, "cache_read_input_tokens": CACHED, "output_tokens": 1}
     message = {"id": uuid.uuid4().hex, "type": "message", "role": "assistant", "content": []}
     yield "message_start", {"message": message | {"model": model, "usage": usage}}
-    yield "content_block_start", {"index": 0, "content_block": {"type": "text", "text": ""}}
-    yield "content_block_delta", {"index": 0, "delta": {"type": "text_delta", "text": text}}
-    yield "content_block_stop", {"index": 0}
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": text}
     end = {"stop_reason": "end_turn" if whole else "max_tokens"}
+    if isinstance(use := text, Use):
+        id = f"toolu_{uuid.uuid4().hex}"
+        block = {"type": "tool_use", "id": id, "name": use.name, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(use.arguments)}
+        end = {"stop_reason": "tool_use"}
+    yield "content_block_start", {"index": 0, "content_block": block}
+    yield "content_block_delta", {"index": 0, "delta": delta}
+    yield "content_block_stop", {"index": 0}
     yield "message_delta", {"delta": end, "usage": {"output_tokens": WRITTEN}}
     yield "message_stop", {}
 
@@ -159,8 +165,11 @@ def _responses(model, text, whole):
     response = {"id": uuid.uuid4().hex}
     yield "response.created", {"response": response}
     item = {"type": "message", "role": "assistant", "id": uuid.uuid4().hex}
-    content = [{"type": "output_text", "text": text}]
-    yield "response.output_item.done", {"item": item | {"content": content}}
+    item["content"] = [{"type": "output_text", "text": text}]
+    if isinstance(use := text, Use):  # Codex's models call every tool from a script.
+        script = f"text(await tools.{use.name}({json.dumps(use.arguments)}))"
+        item = {"type": "custom_tool_call", "call_id": item["id"], "name": "exec", "input": script}
+    yield "response.output_item.done", {"item": item}
     usage = {
         "input_tokens": NEW + CACHED,
         "input_tokens_details": {"cached_tokens": CACHED},

@@ -42,7 +42,7 @@ class Use:
 
 def text_of(message):
     content = message["content"]
-    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+    return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
 
 
 class Model:

@@ -2,7 +2,7 @@
 
 from minerd_protocol.tools import TOOLS
 
-ALWAYS = {"miner_start", "miner_status", "miner_share", "context_get"}
+ALWAYS = {"miner_start", "miner_status", "miner_share", "context_get", "miner_search"}
 
 
 def offered(request):

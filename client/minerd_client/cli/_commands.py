@@ -37,6 +37,7 @@ COMMANDS = {
     "status": "minerd_client.cli.status:status",
     "setup": "minerd_client.cli.hosts:setup",
     "mcp": "minerd_client.cli.hosts:mcp",
+    "access": "minerd_client.cli.access:access",
     "doctor": "minerd_client.cli.doctor:doctor",
     "service": "minerd_client.cli.service:service",
     "daemon": "minerd_client.cli.daemon:daemon",

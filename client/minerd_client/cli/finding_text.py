@@ -123,6 +123,10 @@ def whole_finding(finding: dicts.FindingContext) -> Iterator[str]:
         yield f"{item['source']}:{item['line']}"
         for turn in exchange["turns"]:
             yield from _turn(turn)
+    for exchange in finding["exchanges"][-1:]:
+        place = f"{exchange['evidence']['source']}:{exchange['evidence']['line']}"
+        yield ""
+        yield f"To read a quote in its session: {shlex.join(['miner', 'session', place])}"
 
 
 def _turn(turn: dicts.Turn) -> Iterator[str]:

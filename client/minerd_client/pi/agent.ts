@@ -26,9 +26,14 @@ export type ToolResult = {
 const STOPPED = "Stopped waiting. Any run stays as it is; /miner cancel ends it.";
 const SHARE_STOPPED = "Cancelled. Any download or summary ends with this call.";
 const POINTER = "minerd-run";
-const ON_DEMAND = manifest.tools.filter((tool) => !tool.always).map((tool) => tool.name);
+/** A search loads it, and it stays, since the hits stay in the conversation. */
+export const READ_HIT = "miner_read_hit";
+const ON_DEMAND = manifest.tools
+  .filter((tool) => !tool.always && tool.name !== READ_HIT)
+  .map((tool) => tool.name);
 const PHASES: Record<string, string> = {
   catalog: "cataloguing",
+  index: "indexing",
   cut: "cutting",
   analysis: "analysing",
   synthesis: "synthesising",
@@ -113,8 +118,8 @@ export class Agent {
     this.rest();
   }
 
-  loadTools(): void {
-    this.pi.setActiveTools([...new Set([...this.pi.getActiveTools(), ...ON_DEMAND])]);
+  loadTools(names = ON_DEMAND): void {
+    this.pi.setActiveTools([...new Set([...this.pi.getActiveTools(), ...names])]);
   }
 
   /** With no run, the other tools would only make every prompt longer. */
@@ -172,7 +177,7 @@ export class Agent {
 
   private showProgress({ phase, done, total }: Progress): void {
     if (this.ended || (!this.runId && !this.calls)) return;
-    const inBytes = phase === "catalog" || phase === "cut";
+    const inBytes = ["catalog", "index", "cut"].includes(phase);
     const amount = inBytes ? `${Math.floor((100 * done) / (total || 1))}%` : `${done}/${total}`;
     this.ctx.ui.setStatus("minerd", `miner: ${PHASES[phase] ?? phase} ${amount}`);
   }

@@ -4,7 +4,7 @@
  */
 
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { Agent, type ToolResult } from "./agent.ts";
+import { Agent, READ_HIT, type ToolResult } from "./agent.ts";
 import { registerAnalytics } from "./analytics.ts";
 import { researchTool } from "./research.ts";
 import manifest from "./tools.json" with { type: "json" };
@@ -16,6 +16,9 @@ const COMMANDS: Record<string, { tool: string; description: string }> = {
   resume: { tool: "miner_resume_run", description: "Go on with a stopped run" },
   delete: { tool: "miner_delete_run", description: "Delete a run" },
 };
+
+// After one of these, the other tools would only make prompts longer.
+const LEAD_TO_NO_RUN = ["miner_share", "miner_search", READ_HIT];
 
 function forModel(result: ToolResult): string {
   return result.nextStep ? `${result.text}\n\nNext: ${result.nextStep}` : result.text;
@@ -57,8 +60,8 @@ export default function (pi: ExtensionAPI) {
       executionMode: "sequential",
       async execute(_id, args, signal) {
         const result = await agent.call(tool.name, args as object, signal);
-        // A shared session leads to no run, so the other tools would only make prompts longer.
-        if (tool.name !== "miner_share") agent.loadTools();
+        if (!LEAD_TO_NO_RUN.includes(tool.name)) agent.loadTools();
+        if (tool.name === "miner_search" && !result.isError) agent.loadTools([READ_HIT]);
         const content = [{ type: "text" as const, text: forModel(result) }];
         return { content, details: undefined, isError: result.isError };
       },

@@ -7,8 +7,9 @@ from anyio.to_thread import run_sync
 from minerd.api.remedies import for_tools
 from minerd.api.routes import handles, validated
 from minerd.api.tool_context import TOOL_HANDLERS, Ask, Declined, ToolContext
+from minerd.harnesses.places import session_variables_now
 from minerd.operations.services import Services
-from minerd.processes.identity import identify, is_gone
+from minerd.processes.identity import ancestors, identify, is_gone
 from minerd.rpc.dispatch import Call
 from minerd.runs.agents import Agent
 from minerd_protocol import methods
@@ -85,6 +86,7 @@ async def call_tool(services: Services, call: Call, params: CallParams) -> ToolR
         raise HandshakeRequired("Only an agent calls tools.", "Call agent.attach first.")
     if params.tool not in TOOLS:
         raise InvalidParams(f"There is no tool {params.tool}.", "agent.tools lists them.")
+    await _note_asking_session(services, call, call.caller.agent_id, params.session_id)
     context = ToolContext(services, call, params)
     try:
         arguments = validated(TOOLS[params.tool].params, params.arguments)
@@ -109,3 +111,15 @@ async def call_tool(services: Services, call: Call, params: CallParams) -> ToolR
     if active := context.active:
         result.run_id, result.path = active.run_id, active.path
     return result
+
+
+async def _note_asking_session(services: Services, call: Call, id: str, named: str | None) -> None:
+    """An MCP bridge may outlive the session in which it was started, or never be told of it."""
+    agent, caller = services.agents.known[id], call.caller
+    if named:
+        agent.session = named, None
+    elif (process := agent.owner.process) and not agent.session[1]:
+        above = await run_sync(ancestors, process.pid)
+        if now := await run_sync(session_variables_now, caller.environment, caller.cwd, above):
+            call.peer.caller = replace(caller, environment={**caller.environment, **now})
+            agent.session = next(iter(now.values())), None

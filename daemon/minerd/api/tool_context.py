@@ -96,6 +96,12 @@ class ToolContext:
             hint = "Show this to the user. If they agree, call again with confirmed: true."
             raise ConfirmationNeeded(f"{message}\n\n{title}".strip(), hint)
 
+    def approve_for_good(self, id: str, title: str, terms: str) -> None:
+        """For a host with dialogs. Only a plain yes counts."""
+        question = Question(id=id, kind="confirm", title=title, message=terms, lasting=True)
+        if self._answer(question) is not True:
+            raise Declined
+
     def typed(self, id: str, title: str) -> str:
         return str(self._answer(Question(id=id, kind="input", title=title))).strip()
 

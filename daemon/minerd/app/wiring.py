@@ -20,6 +20,7 @@ from minerd.runs.agents import Agents
 from minerd.runs.ownership import Ownership
 from minerd.runs.recovery import Recovery
 from minerd.runs.registry import RunRegistry
+from minerd.sessions.approvals import Approvals
 from minerd.share.service import Shares
 from minerd.stats.collector import Collector
 from minerd.stats.service import Statistics
@@ -59,6 +60,7 @@ def wire(places: Places, settings: SettingsFile, tasks: TaskGroup) -> Services:
         registry=registry,
         recovery=recovery,
         ownership=Ownership(registry, recovery, agents),
+        approvals=Approvals(state),
         shares=Shares(places, settings, slots, catalog, sources),
         researchers=Researchers(places, settings),
     )

@@ -57,6 +57,9 @@ class Harness:
     # Its shell tool sets these, to name the session that runs the command.
     session_id_variable: str | None = None
     session_file_variable: str | None = None
+    # The session that its process of this pid is in now, which a child's variables may no longer
+    # name. It is also given that child's environment and folder, and blocks.
+    session_of_process: Callable[[int, Environment, Path], str | None] = lambda *_: None
     sends_live_reports: bool = False  # minerd's extension runs in it, and calls `stats.ingest`.
 
     @property

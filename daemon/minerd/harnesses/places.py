@@ -25,6 +25,18 @@ def own_session(environment: Environment) -> tuple[str | None, str | None]:
     )
 
 
+def session_variables_now(
+    environment: Environment, cwd: Path, ancestors: Iterable[int]
+) -> dict[str, str]:
+    """Blocks. What the variables that name a session would be, had the process started just now."""
+    named = [(h, name) for h in HARNESSES if (name := h.session_id_variable) in environment]
+    for pid in ancestors:
+        for harness, name in named:
+            if name and (id := harness.session_of_process(pid, environment, cwd)):
+                return {name: id}
+    return {}
+
+
 def folder_settings(environment: Environment) -> dict[str, str]:
     """The variables that move a harness's folders."""
     names = (name for harness in HARNESSES for name in harness.folder_variables)

@@ -1,12 +1,16 @@
 """Searches a caller's history."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
+from anyio.to_thread import run_sync
+
 from minerd.base.caller import Caller
 from minerd.catalog.index import OnProgress
+from minerd.catalog.listing import Listing
 from minerd.catalog.projects.atlas import Atlas
 from minerd.operations.history import Covered, History
 from minerd.search.excerpt import excerpt
@@ -39,12 +43,19 @@ async def search(
     params: SearchParams,
     on_progress: OnProgress,
     on_building: OnProgress | None = None,
+    *,
+    among: Callable[[Covered], list[Listing]] | None = None,
 ) -> SearchResult:
-    """`on_building` takes the place of `on_progress` while a new index is filled."""
+    """`on_building` takes the place of `on_progress` while a new index is filled. `among` gives
+    those of the selected sessions that may be searched."""
     selection = params.selection.model_copy(update={"include_ongoing": True})
-    cover = partial(
-        history.cover, caller, PreviewParams(selection=selection, workers=params.workers)
-    )
+    request = PreviewParams(selection=selection, workers=params.workers)
+
+    async def cover(on_progress: OnProgress) -> Covered:
+        covered = await history.cover(caller, request, on_progress)
+        if among:
+            covered.chosen.sessions = await run_sync(among, covered)
+        return covered
 
     def answer(covered: Covered, scope: Scope, built: bool) -> SearchResult:
         scope.kinds = [kind for kind in Kind if params.speaker in (None, _SHOWN_AS[kind][0])]

@@ -20,6 +20,7 @@ from minerd.runs.ownership import Ownership
 from minerd.runs.recovery import Recovery
 from minerd.runs.registry import RunRegistry
 from minerd.runs.run import Run
+from minerd.sessions.approvals import Approvals
 from minerd.share.service import Shares
 from minerd.stats.service import Statistics
 from minerd_protocol.daemon import DaemonInfo
@@ -42,6 +43,7 @@ class Services:
     registry: RunRegistry
     recovery: Recovery
     ownership: Ownership
+    approvals: Approvals
     shares: Shares
     researchers: Researchers
 

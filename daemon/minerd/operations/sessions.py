@@ -15,7 +15,7 @@ from minerd.catalog.selection import places_of
 from minerd.operations.services import Services
 from minerd.sessions.directory import Directory, Typed, last_prompt, newest_first, readings
 from minerd.sessions.first_prompts import FirstPrompt, Wanted, first_prompts
-from minerd.sessions.pages import Page, PageJob, Part, Position, read_page
+from minerd.sessions.pages import PageJob, Part, Position, read_page
 from minerd.sessions.resuming import resume_command
 from minerd.sessions.session_file import SessionFile, listing_of
 from minerd_protocol.errors import AmbiguousSession, InvalidParams, SessionNotFound
@@ -112,7 +112,7 @@ async def read_session(
             passages=list(map(passage_of, page.parts)),
             around=around,
             lines=page.lines,
-            earlier=earlier_of(page),
+            earlier=str(page.earlier) if page.earlier else None,
             later=str(page.later) if page.later else None,
             damaged_lines=page.damaged_lines,
             parent=known.facts(parent) if parent else None,
@@ -125,11 +125,6 @@ async def read_session(
 
 def file_of(services: Services, item: Listing) -> SessionFile:
     return SessionFile(item.path, item.key, services.settings.current.max_session_line_bytes)
-
-
-def earlier_of(page: Page) -> str | None:
-    first = page.parts[0].position if page.parts else page.later or Position(page.lines + 1)
-    return str(first) if page.has_earlier else None
 
 
 def passage_of(part: Part) -> SessionPassage:

@@ -39,6 +39,14 @@ def is_gone(process: ProcessIdentity) -> bool:
         return False
 
 
+def ancestors(pid: int) -> list[int]:
+    """The nearest first."""
+    try:
+        return [parent.pid for parent in psutil.Process(pid).parents()]
+    except psutil.Error:
+        return []
+
+
 def _start_ticks(pid: int) -> int | None:
     try:
         if sys.platform != "linux":

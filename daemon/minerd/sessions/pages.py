@@ -13,6 +13,7 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from minerd.catalog.pins import mask
+from minerd.cut import phrases
 from minerd.cut.call_text import Scrub
 from minerd.cut.passage import Passage, SessionRef
 from minerd.cut.render import Renderer
@@ -31,6 +32,7 @@ _DAMAGE_LISTED = 20
 _LEAD_IN = 3
 _NEAR_ENTRIES = 60
 _CALLS_AT_ONCE = 20  # So many results may come between a call and its own.
+_RESULT_SIZE = phrases.RESULT_SIZE.partition("{")[0]
 _NO_SESSION = SessionRef("", "", "", "")
 
 
@@ -76,6 +78,11 @@ class Page:
     later: Position | None = None
     lines: int = 0
     damaged_lines: list[int] = field(default_factory=list)
+
+    @property
+    def earlier(self) -> Position | None:
+        first = self.parts[0].position if self.parts else self.later or Position(self.lines + 1)
+        return first if self.has_earlier else None
 
 
 def read_page(job: PageJob) -> Page:
@@ -159,13 +166,21 @@ class _Reading:
         for entry in entries:
             if entry.kind != "bookkeeping" and entry.kind != "damaged":
                 renderer.add(entry, self.abandoned[entry.index : entry.index + 1] == b"\1")
-                yield from renderer.take()
-        yield from renderer.take(finished=True)
+                yield from map(_compact, renderer.take())
+        yield from map(_compact, renderer.take(finished=True))
 
     def stands_at(self, passage: Passage, line: int) -> bool:
         """A call stands both where it was made and where its result came."""
         caller = passage.call_entry
         return passage.line == line or (caller is not None and self.outline.lines[caller] == line)
+
+
+def _compact(passage: Passage) -> Passage:
+    """Most calls are one line and the size of their result, which needs no line of its own."""
+    call, _, rest = passage.text.partition("\n")
+    if passage.kind == "call" and rest.startswith(_RESULT_SIZE):
+        passage.text = f"{call}  {rest}"
+    return passage
 
 
 def _pieces(passage: Passage) -> Iterator[Passage]:

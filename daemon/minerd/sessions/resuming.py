@@ -12,26 +12,29 @@ from minerd.harnesses.table import HARNESSES
 from minerd_protocol._wording.formats import printable
 from minerd_protocol.session import ResumeCommand
 
+_NO_FOLDER = "The folder that it ran in is not here, so run this where the work is now."
+
 
 def resume_command(item: Listing, caller: Caller) -> ResumeCommand:
     """Blocks."""
     harness = next(each for each in HARNESSES if each.name == item.harness)
-    if not os.path.exists(item.path):
+    if item.archived or not os.path.exists(item.path):
         return _none(f"{harness.title} no longer has this session's file, so it cannot resume it.")
-    stored = Stored(Path(item.path), item.key, item.session_id, item.project)
-    arguments, note = harness.resume(stored, caller.environment, caller.cwd)
+    folder = item.project if os.path.isabs(item.project) and os.path.isdir(item.project) else None
+    stored = Stored(Path(item.path), item.key, item.session_id, has_folder=bool(folder))
+    arguments, note, first = harness.resume(stored, caller.environment, caller.cwd)
     if not arguments:
         return _none(note)
-    folder = item.project if os.path.isabs(item.project) and os.path.isdir(item.project) else None
-    if not all(map(_can_be_shown, [*arguments, folder or ""])):
+    steps = [step for step in (["cd", folder] if folder else (), first, arguments) if step]
+    if not all(_can_be_shown(word) for step in steps for word in step):
         return _none("Its path holds control characters, so no command is safe to copy.")
-    command = _quoted(arguments)
-    if folder:
-        command = f"{_quoted(['cd', folder])} && {command}"
-    else:
-        gone = "The folder that it ran in is not here, so run this where the work is now."
-        note = f"{gone} {note}".strip()
-    return ResumeCommand(command=command, arguments=list(arguments), folder=folder, note=note)
+    return ResumeCommand(
+        command=" && ".join(map(_quoted, steps)),
+        arguments=list(arguments),
+        first=list(first),
+        folder=folder,
+        note=note if folder else f"{_NO_FOLDER} {note}".strip(),
+    )
 
 
 def _none(why: str) -> ResumeCommand:

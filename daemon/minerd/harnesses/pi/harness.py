@@ -13,6 +13,7 @@ from minerd.harnesses.harness import (
     home_of,
 )
 from minerd.harnesses.pi import loading
+from minerd.harnesses.resumption import Resumption, Stored
 
 _SESSION_DIR = "PI_CODING_AGENT_SESSION_DIR"
 
@@ -39,6 +40,15 @@ def _session_dir_setting(folder: Path) -> str | None:
     return value if isinstance(value, str) else None
 
 
+def _resume(session: Stored, _environment: Environment, _cwd: Path) -> Resumption:
+    """By its file, since ids are not unique."""
+    if not session.is_plain:
+        return Resumption(note="Pi resumes no compressed or exported session.")
+    if session.has_folder:
+        return Resumption(["pi", "--session", str(session.path)])
+    return Resumption(["pi", "--fork", str(session.path)], "Pi goes on in a copy of it.")
+
+
 HARNESS = Harness(
     name="pi",
     title="Pi",
@@ -50,6 +60,7 @@ HARNESS = Harness(
     project_instructions=loading.NAMES,
     user_instructions=loading.NAMES,
     skills_need="Pi loads a project's skills only once you trust the project.",
+    resume=_resume,
     folder_variables=(loading.AGENT_DIR, _SESSION_DIR),
     session_id_variable="PI_SESSION_ID",
     session_file_variable="PI_SESSION_FILE",
