@@ -12,7 +12,9 @@ from minerd_protocol._wording.comparison_text import listing
 from support.coordinator import do_the_rest, prepared
 from support.history import Session
 from support.home import findings, record
+from support.proposals import repository
 from support.released import FORMAT_1, released_run
+from support.repository import git
 from support.seasons import CHANGE, CHANGELOG, TESTS, add_month, by_key
 
 SHOP, BLOG, STORE = "/home/dev/shop", "/home/dev/blog", "/home/dev/store"
@@ -237,11 +239,12 @@ def test_a_failure_that_recurs_too_rarely_to_be_reported_is_not_called_cured(hom
     assert not [row for row in home.json("compare", "last")["findings"] if "python" in row["title"]]
 
 
-def test_what_is_said_again_and_makes_no_finding_is_not_called_cured(home):
+@pytest.mark.parametrize("more", ["", ", but do not push"])
+def test_what_is_said_again_and_makes_no_finding_is_not_called_cured(home, more):
     applied_in_march(home)
     shutil.rmtree(home.source)
     add_sessions(home, SHOP, 4, 12, 0)
-    said = "Bump the version, tag it, and update the changelog that everybody forgot"
+    said = f"Bump the version, tag it, and update the changelog that everybody forgot{more}"
     home.add(Session(SHOP, "2026-04-20T12:00:00Z").turn(said))
     assert "No longer reported: You keep saying" in again(home)[0]
     assert "no rates for an applied finding" in home.refusal("compare", "last")["message"]
@@ -291,3 +294,12 @@ def test_verify_notices_a_false_account_of_what_is_gone(home):
     for true, false in ((gone["sources"][0], kept), (date, date.replace("2026", "2025"))):
         rewrite(folder, "findings.json", written.replace(true, false))
         assert "`earlier` in findings.json" in verify(folder).problems[0]
+
+
+def test_a_commit_from_before_all_the_history_is_no_split(home, tmp_path):
+    project = repository(tmp_path.resolve(), {"AGENTS.md": b"- Be brief.\n"})
+    git(project, "add", ".")
+    git(project, "commit", "-m", "Rules", GIT_COMMITTER_DATE="2025-01-01T00:00:00Z")
+    add_sessions(home, str(project), 3, 3, 3)
+    home.mine()
+    assert "since its first session" in home.refusal("compare", "last")["message"]

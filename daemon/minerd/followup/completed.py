@@ -124,7 +124,9 @@ class CompletedRun:
             return of_session(cycle.source) if cycle.source in sessions else cycle.project
 
         named = self.facts.coverage["projects"]
-        return default_splits(tracks, named, folder_of, self.environment, self.facts.zone)
+        cycles = [*self.cycles.cycles, *(self.past.gone_cycles if self.past else ())]
+        start = min((cycle.start for cycle in cycles), default=0)
+        return default_splits(tracks, named, folder_of, self.environment, self.facts.zone, start)
 
     def _project_names(self) -> dict[str, str]:
         gone = self.past.gone.values() if self.past else ()

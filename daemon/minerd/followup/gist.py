@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
-from minerd.analysts.signals.demands import forbids
+from minerd.analysts.signals.demands import core_of, forbids
+from minerd.analysts.signals.human.clauses import clauses_of
 from minerd.analysts.signals.human.sentences import own_sentences
-from minerd.analysts.signals.human.terms import terms_of
+from minerd.analysts.signals.human.terms import ENOUGH, terms_of, weight
 from minerd.cut.finished import Cut
 from minerd.findings.finding import Evidence
 
@@ -34,12 +35,22 @@ def likeness(first: Collection[str], second: Collection[str]) -> float:
     return len(shared - {_FORBIDDING}) / len(either - {_FORBIDDING})
 
 
+def gists_of(gist: Collection[str], key: str | None) -> list[Collection[str]]:
+    """A habit's quotes may share more terms than it took to be counted as that habit."""
+    core = core_of(key)
+    if core and weight(core.terms) >= ENOUGH:
+        return [gist, {*core.terms, *[_FORBIDDING] * core.objects}]
+    return [gist]
+
+
 def sentences_in(cut: Cut) -> Iterator[tuple[int, set[str]]]:
-    """The time and the wording of each sentence that the human wrote. It blocks."""
+    """The time and the wording of each sentence that the human wrote, and of each of its clauses,
+    since a "not" in one says nothing of the others. It blocks."""
     for task in cut.tasks:
         for passage in task.passages():
             for each in own_sentences(passage.content) if passage.speaker == "human" else ():
-                yield passage.time, wording_of(each)
+                for words in {each, *(clause.text for clause in clauses_of(each))}:
+                    yield passage.time, wording_of(words)
 
 
 def says(wording: set[str], gist: Collection[str]) -> bool:

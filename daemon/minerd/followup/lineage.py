@@ -10,7 +10,7 @@ from minerd.cut.finished import Cut
 from minerd.findings.finding import Claim, Finding
 from minerd.findings.kinds import OF_THE_HUMANS_WORDS, SELF_CORRECTED
 from minerd.followup.earlier import EarlierFinding, EntryPosition
-from minerd.followup.gist import gist_of, likeness, says, sentences_in, wording_of
+from minerd.followup.gist import gist_of, gists_of, likeness, says, sentences_in, wording_of
 from minerd.followup.past import Past
 from minerd.followup.tracks import COUNTED_LAPSES
 from minerd.publish.published import Published
@@ -50,7 +50,7 @@ def link_to_earlier(
     lapsed = [each for each in earlier.findings if each.id not in followed]
     dropped = _last_seen_by_subject(finding for finding, _ in merged.dropped)
     reasons = {each.id: _why_lapsed(each, past, method, dropped) for each in lapsed}
-    counted = [each for each in lapsed if reasons[each.id] in COUNTED_LAPSES and each.gist]
+    counted = [each for each in lapsed if reasons[each.id] in COUNTED_LAPSES]
     reasons.update(dict.fromkeys(_said_since(counted, facts.cut), "unreported"))
     idle = past.idle_among(facts.coverage["projects"])
     published.earlier = EarlierRun(
@@ -108,12 +108,17 @@ def _why_lapsed(
 
 def _said_since(findings: list[EarlierFinding], cut: Cut) -> set[str]:
     """An analysis reports only what stands out, so its silence is checked against the prompts."""
-    waiting = [(finding, _last_seen([finding])) for finding in findings]
+    waiting = [
+        (finding.id, gist, _last_seen([finding]))
+        for finding in findings
+        for gist in gists_of(finding.gist, finding.key)
+        if gist
+    ]
     return {
-        finding.id
+        id
         for time, wording in (sentences_in(cut) if waiting else ())
-        for finding, last_seen in waiting
-        if time > last_seen and says(wording, finding.gist)
+        for id, gist, last_seen in waiting
+        if time > last_seen and says(wording, gist)
     }
 
 

@@ -14,7 +14,7 @@ from minerd.findings.instruction_files import instruction_files
 from minerd.followup.tracks import Track
 from minerd.harnesses.loading import real
 from minerd.harnesses.start import Start
-from minerd.publish.cut_cycles import CutCycle
+from minerd.publish.cut_cycles import CutCycle, milliseconds
 from minerd_protocol.errors import InvalidParams
 from minerd_protocol.followup import Split
 
@@ -52,16 +52,17 @@ def default_splits(
     folder_of: Callable[[CutCycle], str],
     environment: Mapping[str, str],
     where: tzinfo,
+    start: int,
 ) -> dict[str, Split]:
     """By finding, for those that have one. `selected` are the projects that the run named, and
-    `folder_of` tells where a cycle's instructions are."""
+    `folder_of` tells where a cycle's instructions are. A commit from before the history's `start`
+    has no time before it, and so splits nothing."""
 
     @cache
     def of_file(path: Path) -> Split | None:
         commit = latest_commit(path.parent, environment, "HEAD", f":(literal){path.name}")
-        if commit is None:
+        if commit is None or milliseconds(at := _moment(commit, where)) <= start:
             return None
-        at = _moment(commit, where)
         return Split(at=at, basis="instructions", commit=commit.id, path=str(path))
 
     @cache

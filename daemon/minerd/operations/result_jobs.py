@@ -218,7 +218,7 @@ def compare(request: CompareParams, handle: RunHandle) -> Comparison:
     if comparison.unsplit and not comparison.findings:
         message = (
             f"No finding of run {run.facts.run_id} is marked applied, and git has no change to an "
-            "AGENTS.md or CLAUDE.md of its projects."
+            "AGENTS.md or CLAUDE.md of its projects since its first session."
         )
         raise NoSplit(
             " ".join([message, *unanswered(run.published.earlier)]),

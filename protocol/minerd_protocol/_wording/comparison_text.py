@@ -169,7 +169,10 @@ def left_out(comparison: dicts.Comparison, unlisted: int) -> list[str]:
     counts = (
         (unlisted, "with too little data or no clear change"),
         (comparison["dismissed"], "dismissed"),
-        (comparison["unsplit"], "with neither an applied date nor a change in git"),
+        (
+            comparison["unsplit"],
+            "with neither an applied date nor a recent change in git",
+        ),
     )
     parts = [f"{count:,} {what}" for count, what in counts if count]
     return [f"Findings not listed: {'; '.join(parts)}."] if parts else []

@@ -86,11 +86,20 @@ def demands_of(rule: Wording) -> Iterator[Demand]:
             binds = is_forbidden or _BINDS.search(plain(sentence))
             objects = is_forbidden or forbids(sentence)
             yield Demand(around, around, objects, "order" if binds else "fact")
-    if rule.key and rule.key.startswith(KEY_PREFIX):
-        words = rule.key.removeprefix(KEY_PREFIX)
-        core, _ = sides(frozenset(_IDLE.sub("", words.removeprefix("not ")).split()))
-        yield Demand(core, core, words.startswith("not "), "core")
+    if core := core_of(rule.key):
+        yield core
     yield from _of_quotes(rule.quotes[:_MOST_QUOTES], subject_of(text))
+
+
+def core_of(key: str | None) -> Demand | None:
+    """The terms by which the signals knew a habit."""
+    if not (key and key.startswith(KEY_PREFIX)):
+        return None
+    words = key.removeprefix(KEY_PREFIX)
+    # A number at the end only tells two keys apart.
+    terms = _IDLE.sub("", words.removeprefix("not ")).split()
+    core, _ = sides(frozenset(term for term in terms if not term.isdigit()))
+    return Demand(core, core, words.startswith("not "), "core")
 
 
 def _of_order(order: Clause, sentence: str, around: Terms, *, is_main: bool) -> Iterator[Demand]:
