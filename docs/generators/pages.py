@@ -12,6 +12,7 @@ from minerd_client._messages import ATTEMPTS
 from minerd_client.cli import main
 from minerd_client.cli.hosts import EXTENSION
 from minerd_protocol import PROTOCOL_VERSION
+from minerd_protocol._wording.stats_spending import DIMENSIONS
 from minerd_protocol._wording.stats_views import VIEWS
 from minerd_protocol.errors import error_classes
 from minerd_protocol.methods import METHODS
@@ -43,7 +44,7 @@ def errors():
 
 def settings():
     def default(name, field):
-        shown = name not in PER_MACHINE and field.default not in (None, [])
+        shown = name not in PER_MACHINE and field.default not in (None, [], {})
         return f"`{json.dumps(field.default)}`" if shown else ""
 
     rows = [(f"`{n}`", default(n, f), f.description) for n, f in Settings.model_fields.items()]
@@ -91,6 +92,7 @@ def manifest():
         "protocolVersion": PROTOCOL_VERSION,
         "attempts": ATTEMPTS,
         "views": list(VIEWS),
+        "dimensions": DIMENSIONS,
         **tool_list().model_dump(),
     }
     return f'{{ "//": "{NOTICE}",{json.dumps(facts, indent=2).removeprefix("{")}\n'

@@ -23,7 +23,8 @@ SinceBasis = Literal["commit", "applied", "file"]
 HitSpeaker = Literal["human", "assistant", "tool", "harness"]
 PartName = Literal["document", "header", "entries", "entryLines", "systemPrompt", "tools"]
 Provenance = Literal["stored", "replayed", "missing"]
-View = Literal["overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily"]
+View = Literal["overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily", "weekly", "monthly", "breakdown", "sessions", "scorecard", "waste"]
+Dimension = Literal["project", "model", "harness", "day", "week", "month"]
 
 class ProjectApproval(TypedDict):
     project: str
@@ -1373,6 +1374,20 @@ class ProjectList(TypedDict):
     projects: list[Project]
     sources: list[Source]
 
+class BreakdownRow(TypedDict):
+    llmCalls: int
+    tokens: Tokens
+    cost: float | None
+    unpricedTokens: int
+    estimatedCost: float | None
+    unestimatedTokens: int
+    project: str | None
+    model: str | None
+    harness: str | None
+    day: str | None
+    week: str | None
+    month: str | None
+
 class CallsPerResponse(TypedDict):
     mean: float | None
     median: float | None
@@ -1396,7 +1411,13 @@ class DayRow(TypedDict):
     tokens: Tokens
     cost: float | None
     unpricedTokens: int
+    estimatedCost: float | None
+    unestimatedTokens: int
     date: str
+
+class DearestSessions(TypedDict):
+    count: int
+    dearest: list[SessionRow]
 
 class ErrorCounts(TypedDict):
     errors: int
@@ -1410,6 +1431,8 @@ class HarnessRow(TypedDict):
     tokens: Tokens
     cost: float | None
     unpricedTokens: int
+    estimatedCost: float | None
+    unestimatedTokens: int
     harness: str
     responseCycles: int
 
@@ -1418,15 +1441,28 @@ class ModelRow(TypedDict):
     tokens: Tokens
     cost: float | None
     unpricedTokens: int
+    estimatedCost: float | None
+    unestimatedTokens: int
     model: str
     thinkingLevels: dict[str, int]
     meanDurationMs: float | None
+
+class MonthRow(TypedDict):
+    llmCalls: int
+    tokens: Tokens
+    cost: float | None
+    unpricedTokens: int
+    estimatedCost: float | None
+    unestimatedTokens: int
+    month: str
 
 class ProjectRow(TypedDict):
     llmCalls: int
     tokens: Tokens
     cost: float | None
     unpricedTokens: int
+    estimatedCost: float | None
+    unestimatedTokens: int
     project: str
     responseCycles: int
 
@@ -1440,6 +1476,41 @@ class ProviderRow(TypedDict):
     llmCalls: int
     categories: list[CategoryRow]
 
+class Score(TypedDict):
+    value: float
+    low: float
+    high: float
+
+class ScoreRow(TypedDict):
+    name: str
+    prompts: int
+    sessions: int
+    interruptions: Score | None
+    rejectedCalls: Score | None
+    toolErrors: Score | None
+    medianCost: Score | None
+    meanCost: float | None
+    medianDurationMs: Score | None
+
+class Scorecard(TypedDict):
+    models: list[ScoreRow]
+    harnesses: list[ScoreRow]
+
+class SessionRow(TypedDict):
+    llmCalls: int
+    tokens: Tokens
+    cost: float | None
+    unpricedTokens: int
+    estimatedCost: float | None
+    unestimatedTokens: int
+    reference: str | None
+    sessionId: str | None
+    start: str
+    project: str
+    harness: str
+    model: str
+    responseCycles: int
+
 class SkillRow(TypedDict):
     skill: str
     activations: int
@@ -1451,6 +1522,8 @@ class Spend(TypedDict):
     tokens: Tokens
     cost: float | None
     unpricedTokens: int
+    estimatedCost: float | None
+    unestimatedTokens: int
 
 class Tokens(TypedDict):
     input: int
@@ -1467,14 +1540,33 @@ class ToolRow(TypedDict):
     meanDurationMs: float | None
     maxDurationMs: int | None
 
+class WasteRow(TypedDict):
+    kind: str
+    count: int
+    tokens: int
+    estimatedCost: float | None
+    unestimatedTokens: int
+    topTool: str | None
+
+class WeekRow(TypedDict):
+    llmCalls: int
+    tokens: Tokens
+    cost: float | None
+    unpricedTokens: int
+    estimatedCost: float | None
+    unestimatedTokens: int
+    week: str
+
 class QueryParams(TypedDict):
-    view: NotRequired[Literal["overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily"]]
-    range: NotRequired[Literal["today", "7d", "30d", "all"] | None]
+    view: NotRequired[Literal["overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily", "weekly", "monthly", "breakdown", "sessions", "scorecard", "waste"]]
+    by: NotRequired[Sequence[Literal["project", "model", "harness", "day", "week", "month"]]]
+    range: NotRequired[str | None]
     since: NotRequired[str | None]
     until: NotRequired[str | None]
     projects: NotRequired[Sequence[str]]
     harnesses: NotRequired[Sequence[str]]
     models: NotRequired[Sequence[str]]
+    limit: NotRequired[int]
     workers: NotRequired[int | None]
     width: NotRequired[int | None]
 
@@ -1483,7 +1575,9 @@ class Stats(TypedDict):
     tokens: Tokens
     cost: float | None
     unpricedTokens: int
-    view: Literal["overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily"]
+    estimatedCost: float | None
+    unestimatedTokens: int
+    view: Literal["overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily", "weekly", "monthly", "breakdown", "sessions", "scorecard", "waste"]
     timeframe: Timeframe
     responseCycles: int
     activeCycles: int
@@ -1493,6 +1587,13 @@ class Stats(TypedDict):
     providerErrors: int
     recoveredErrors: int
     harnesses: list[HarnessRow] | None
+    callsPerResponse: CallsPerResponse | None
+    by: list[Literal["project", "model", "harness", "day", "week", "month"]]
+    unpricedModels: dict[str, int]
+    standardPricedCalls: dict[str, int]
+    callsOfEarlierCycles: int
+    callsAfterRange: int
+    olderCycles: int
     skills: list[SkillRow] | None
     tools: list[ToolRow] | None
     providers: list[ProviderRow] | None
@@ -1500,6 +1601,12 @@ class Stats(TypedDict):
     models: list[ModelRow] | None
     projects: list[ProjectRow] | None
     daily: list[DayRow] | None
+    weekly: list[WeekRow] | None
+    monthly: list[MonthRow] | None
+    breakdown: list[BreakdownRow] | None
+    sessions: DearestSessions | None
+    scorecard: Scorecard | None
+    waste: list[WasteRow] | None
     storedCycles: int
     unmatched: list[str]
     clearedAt: str | None
@@ -1822,6 +1929,8 @@ def as_dict(model: models.HumanSummary) -> HumanSummary: ...
 @overload
 def as_dict(model: models.SourceDetail) -> SourceDetail: ...
 @overload
+def as_dict(model: models.BreakdownRow) -> BreakdownRow: ...
+@overload
 def as_dict(model: models.CategoryRow) -> CategoryRow: ...
 @overload
 def as_dict(model: models.DayRow) -> DayRow: ...
@@ -1830,9 +1939,15 @@ def as_dict(model: models.HarnessRow) -> HarnessRow: ...
 @overload
 def as_dict(model: models.ModelRow) -> ModelRow: ...
 @overload
+def as_dict(model: models.MonthRow) -> MonthRow: ...
+@overload
 def as_dict(model: models.ProjectRow) -> ProjectRow: ...
 @overload
 def as_dict(model: models.ProviderRow) -> ProviderRow: ...
+@overload
+def as_dict(model: models.SessionRow) -> SessionRow: ...
+@overload
+def as_dict(model: models.WeekRow) -> WeekRow: ...
 @overload
 def as_dict(model: models.ProjectApproval) -> ProjectApproval: ...
 @overload
@@ -2046,7 +2161,15 @@ def as_dict(model: models.CallsPerResponse) -> CallsPerResponse: ...
 @overload
 def as_dict(model: models.Cycles) -> Cycles: ...
 @overload
+def as_dict(model: models.DearestSessions) -> DearestSessions: ...
+@overload
 def as_dict(model: models.ErrorCounts) -> ErrorCounts: ...
+@overload
+def as_dict(model: models.Score) -> Score: ...
+@overload
+def as_dict(model: models.ScoreRow) -> ScoreRow: ...
+@overload
+def as_dict(model: models.Scorecard) -> Scorecard: ...
 @overload
 def as_dict(model: models.SkillRow) -> SkillRow: ...
 @overload
@@ -2055,6 +2178,8 @@ def as_dict(model: models.Spend) -> Spend: ...
 def as_dict(model: models.Tokens) -> Tokens: ...
 @overload
 def as_dict(model: models.ToolRow) -> ToolRow: ...
+@overload
+def as_dict(model: models.WasteRow) -> WasteRow: ...
 @overload
 def as_dict(model: models.Privacy) -> Privacy: ...
 @overload

@@ -6,39 +6,55 @@
 from typing import Literal
 
 from minerd_protocol._stats_rows import (
+    BreakdownRow,
     CallsPerResponse,
     CategoryRow,
     Cycles,
+    DearestSessions,
     ErrorCounts,
     HarnessRow,
     ModelRow,
     ProviderRow,
+    Score,
+    ScoreRow,
+    Scorecard,
+    SessionRow,
     Spend,
     Tokens,
     ToolRow,
+    WasteRow,
 )
 from minerd_protocol.base import (
     Model,
 )
 
 __all__ = [
+    "BreakdownRow",
     "CallsPerResponse",
     "CategoryRow",
     "Cycles",
     "DayRow",
+    "DearestSessions",
     "ErrorCounts",
     "HarnessRow",
     "ModelRow",
+    "MonthRow",
     "ProjectRow",
     "ProviderRow",
+    "Score",
+    "ScoreRow",
+    "Scorecard",
+    "SessionRow",
     "SkillRow",
     "Spend",
     "Tokens",
     "ToolRow",
     "View",
+    "WasteRow",
+    "WeekRow",
 ]
 
-View = Literal["overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily"]
+View = Literal["overview", "skills", "tools", "providers", "cycles", "models", "projects", "daily", "weekly", "monthly", "breakdown", "sessions", "scorecard", "waste"]
 
 class SkillRow(Model):
     skill: str
@@ -54,6 +70,13 @@ class ProjectRow(Spend):
 class DayRow(Spend):
     date: str
 
+class WeekRow(Spend):
+    week: str
+    """The date of its Monday."""
+
+class MonthRow(Spend):
+    month: str
+
 class _ViewParts(Model):
     skills: list[SkillRow] | None = None
     tools: list[ToolRow] | None = None
@@ -62,3 +85,9 @@ class _ViewParts(Model):
     models: list[ModelRow] | None = None
     projects: list[ProjectRow] | None = None
     daily: list[DayRow] | None = None
+    weekly: list[WeekRow] | None = None
+    monthly: list[MonthRow] | None = None
+    breakdown: list[BreakdownRow] | None = None
+    sessions: DearestSessions | None = None
+    scorecard: Scorecard | None = None
+    waste: list[WasteRow] | None = None

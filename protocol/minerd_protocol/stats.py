@@ -12,6 +12,7 @@ from minerd_protocol.base import Count, Model, Params, Text
 from minerd_protocol.selection import Timeframe
 from minerd_protocol.source import Source
 
+Dimension = Literal["project", "model", "harness", "day", "week", "month"]
 Width = Annotated[
     Annotated[int, Field(ge=20, le=1000)] | None,
     Field(description="Also return `text`: the result laid out for this many columns."),
@@ -20,8 +21,11 @@ Width = Annotated[
 
 class QueryParams(Params):
     view: _stats_parts.View = "overview"
-    range: Literal["today", "7d", "30d", "all"] | None = None
-    """By default `7d`, unless `since` or `until` is given."""
+    by: list[Dimension] = []
+    """With these, the result is the view `breakdown`. A view such as `daily` adds its own."""
+    range: str | None = None
+    """A span such as `90d`, `yesterday`, `2026-11` or `all`. Without it, `since` and `until`, it is
+    `all` for weeks, months and the scorecard, and otherwise `7d`."""
     since: str | None = None
     until: str | None = None
     projects: list[Text] = []
@@ -29,6 +33,8 @@ class QueryParams(Params):
     harnesses: list[str] = []
     models: list[str] = []
     """Each as `provider/id` or as the id alone."""
+    limit: Annotated[int, Field(ge=0)] = 20
+    """The most rows of `sessions`. 0 is for all."""
     workers: Count | None = None
     width: Width = None
 
@@ -45,6 +51,20 @@ class _Totals(_stats_rows.Spend):
     provider_errors: int
     recovered_errors: int
     harnesses: list[_stats_rows.HarnessRow] | None = None
+    calls_per_response: _stats_rows.CallsPerResponse | None = None
+    """Only the overview has it."""
+    by: list[Dimension] = []
+    """Those of `breakdown`."""
+    unpriced_models: dict[str, int] = {}
+    """The tokens of each model that has neither a recorded cost nor a price."""
+    standard_priced_calls: dict[str, int] = {}
+    """By model, the calls of a service such as fast, of which the price is not known."""
+    calls_of_earlier_cycles: int = 0
+    """Made in the range by cycles that began before it. Only sums by period have them."""
+    calls_after_range: int = 0
+    """Made after the range by cycles that began in it. Only those sums leave them out."""
+    older_cycles: int = 0
+    """An earlier minerd stored them with less detail, and their files have not been read since."""
 
 
 class Stats(_stats_parts._ViewParts, _Totals):

@@ -156,6 +156,14 @@ def test_after_a_killed_daemon_no_child_survives_and_no_accepted_task_is_repeate
     assert findings(run["path"])[0]["occurrences"] == 3
 
 
+def test_a_model_that_pi_has_no_price_for_takes_the_configs(home, model):
+    home.add_corrections(1)
+    home.configure("[prices.small]\ninput = 3\noutput = 0")
+    usage = home.json(*MINE, "--model", "small", "--max-cost", 1)["usage"]
+    assert usage["cost"] == usage["listCost"] == pytest.approx(3 * usage["input"] / 1e6)
+    assert usage["input"]
+
+
 def test_a_model_that_cannot_work_is_refused_before_any_run_or_call(home, model):
     home.add_corrections(1)
     for missing in ("scripted/absent", "absent/model"):

@@ -141,6 +141,14 @@ async def test_a_model_with_no_price_costs_no_zero_and_takes_no_cost_limit(name,
     assert provider.requests[0]["model"] == "home-made"
 
 
+@both
+async def test_a_price_in_the_config_prices_the_calls_and_allows_a_limit(name, caller, provider):
+    config = "[prices.home-made]\ninput = 10\noutput = 20\ncache_read = 0"
+    llm = await caller.model(model="home-made", max_cost=1, config=config)
+    usage = (await llm.ask(PROMPT, None)).usage
+    assert (usage.cost, usage.unpriced) == (pytest.approx(0.008 + 0.002), 0)
+
+
 @pytest.mark.parametrize(
     ("name", "model", "window"),
     [("claude", "claude-haiku-4-5", 200_000), ("codex", "gpt-5.5", 250_000)],

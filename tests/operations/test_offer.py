@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from minerd.base.prices import list_prices
+from minerd.base.prices import PriceList
 from minerd_protocol._wording.goals import STANDING_GOAL
 from support.history import Session
 from support.model import without_agent_programs
@@ -52,7 +52,7 @@ def test_an_installed_program_is_priced_by_the_historys_model_and_never_started(
     *said, command = shared_home.miner("show", run, env=path).stdout.splitlines()
     with shared_home.client() as client:
         offer = client.run_offer(run=str(run))
-    cost = list_prices(MODEL).of(offer.input_tokens, offer.output_tokens)
+    cost = PriceList({}).ordinary(MODEL).of(offer.input_tokens, offer.output_tokens)
     assert f"about ${cost:.2f} at the list prices of fake/{MODEL}" in " ".join(said)
     assert command == f"  miner reuse {run} '{STANDING_GOAL}' --detail prompts --analyst claude"
     assert not (tmp_path / "started").exists()

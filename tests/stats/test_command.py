@@ -43,6 +43,10 @@ def imported(home):
         ("", 3),
         ("--range 30d", 4),
         ("--range all", 5),
+        ("--range 90d", 4),
+        ("--range 1year", 5),
+        ("monthly", 5),
+        ("--by project,week", 5),
         ("--since 3weeks --until 1d", 2),
         ("--until 100d", 1),
         ("--range all --project /w/shop", 2),
@@ -74,7 +78,7 @@ def test_every_view_is_a_chart_that_fits_and_a_csv_with_no_formula(home, view):
         for width in (60, 120):
             lines = client.stats_query(view=view, width=width).text.splitlines()
             assert max(map(len, lines)) <= width
-        assert "█" in "".join(lines)
+        assert "█" in "".join(lines) or view in ("scorecard", "waste")  # Too little for these.
         assert "\x1b" not in "".join(lines)
     header, *rows = csv.reader(io.StringIO(home.miner("stats", view, "--csv").stdout))
     assert rows
@@ -84,15 +88,17 @@ def test_every_view_is_a_chart_that_fits_and_a_csv_with_no_formula(home, view):
 
 
 def test_the_overview_and_its_csv(home):
-    assert home.miner("stats").stdout.splitlines()[:8] == [
+    assert home.miner("stats").stdout.splitlines()[:10] == [
         "Usage, the last 7 days",
         "",
-        "Response cycles        3",
-        "LLM calls              5",
-        "Tool calls             2",
-        "Tool errors            0  0.0% of tool calls",
-        "Skill activations      2",
-        "Provider errors        2  2 recovered",
+        "Response cycles         3",
+        "LLM calls               5",
+        "Calls per response    1.7  median 2, P95 2",
+        "Tool calls              2",
+        "Tool errors             0  0.0% of tool calls",
+        "Skill activations       2",
+        "Provider errors         2",
+        "Recovered errors        2  a retry got the answer",
     ]
     (row,) = csv.DictReader(io.StringIO(home.miner("stats", "--csv").stdout))
     assert (row["llmCalls"], row["input"], row["cost"]) == ("5", "200", "0.5")

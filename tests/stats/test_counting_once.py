@@ -45,8 +45,9 @@ def test_a_file_that_is_migrated_edited_or_moved_is_not_counted_again(tallied):
     assert tallied.add(session).everything() == before
     for record in session.records[1:]:
         record["message"]["content"].append({"type": "text", "text": "[a secret, removed]"})
-    assert tallied.add(session).everything() == before
-    assert tallied.add(session, "elsewhere/renamed.jsonl").everything() == before
+    edited = tallied.add(session).everything()
+    assert edited[1] == before[1]  # Of the facts, the sizes of results are new.
+    assert tallied.add(session, "elsewhere/renamed.jsonl").everything() == edited
 
 
 def test_sessions_that_only_look_alike_are_counted_apart(tallied):

@@ -19,6 +19,7 @@ from minerd_protocol.errors import StatsRefused, SystemFailure
 from support.tallied import Tallied
 
 RELEASED = Path(__file__).parents[1] / "released/format-1"
+RELEASED_TABLES = ("names", "facts", "folders", "cycles", "spend", "tools", "errors", "skills")
 NEXT = current_format() + 1
 
 
@@ -33,26 +34,36 @@ def query(tallied, sql):
         return db.execute(sql).fetchall()
 
 
+def columns(tallied, table):
+    return ", ".join(row[1] for row in query(tallied, f"PRAGMA table_info({table})"))
+
+
 def test_upgrading_the_released_store_keeps_every_row(released):
-    tables = ("names", "facts", "cycles", *stored.SUM_COLUMNS)
-    before = [query(released, f"SELECT * FROM {table}") for table in tables]
+    selects = [f"SELECT {columns(released, table)} FROM {table}" for table in RELEASED_TABLES]
+    before = [query(released, select) for select in selects]
 
     assert store.epoch(released.file)
 
-    assert [query(released, f"SELECT * FROM {table}") for table in tables] == before
+    assert [query(released, select) for select in selects] == before
     assert query(released, "PRAGMA user_version") == [(current_format(),)]
 
 
-def test_the_released_facts_give_the_released_bytes_and_rows(released):
+def test_the_released_facts_give_the_released_rows(released):
     facts = query(released, "SELECT cycle, json FROM facts")
     assert facts
     for id, data in facts:
-        made = rows.rows_of(stored.decode_facts(data))
-        assert made.facts == data
-        tables = {table: getattr(made, table) for table in stored.SUM_COLUMNS}
+        made = rows.rows_of(cycle := stored.decode_facts(data))
+        assert stored.decode_facts(made.facts) == cycle
+        tables = {table: getattr(made, table) for table in RELEASED_TABLES[4:]}
         for table, expected in (tables | {"cycles": [made.cycles]}).items():
             found = query(released, f"SELECT * FROM {table} WHERE cycle = {id}")
-            assert {row[1:] for row in found} == set(expected), table
+            width = columns(released, table).count(",")
+            assert {row[1:] for row in found} == {row[:width] for row in expected}, table
+
+
+def test_the_working_classes_begin_with_the_stored_fields():
+    for working, kept in (Request, stored.StoredRequest), (ToolUse, stored.StoredToolUse):
+        assert working._fields[: len(kept._fields)] == kept._fields
 
 
 def test_stored_keys_keep_their_values():
@@ -69,7 +80,9 @@ def test_new_fields_on_the_working_classes_change_nothing_that_is_stored(tmp_pat
 
     def grown(old):
         defaults = [*old._field_defaults.values(), "new"]
-        return namedtuple(old.__name__, [*old._fields, "mood"], defaults=defaults)
+        new = namedtuple(old.__name__, [*old._fields, "mood"], defaults=defaults)
+        methods = {n: v for n, v in vars(old).items() if n not in vars(new)}
+        return type(old.__name__, (new,), methods)
 
     @dataclass
     class GrownFacts(CycleFacts):
@@ -93,7 +106,7 @@ def fill_mood(db):
     db.execute("UPDATE cycles SET mood = 'fine'")
 
 
-def test_migrations_run_once_and_in_order_and_keep_every_figure(released, monkeypatch):
+def test_migrations_run_once_and_in_order_and_keep_every_figure(released, tmp_path, monkeypatch):
     before = released.everything()
     monkeypatch.setitem(MIGRATIONS, NEXT + 1, fill_mood)
     monkeypatch.setitem(MIGRATIONS, NEXT, add_mood)
@@ -101,7 +114,11 @@ def test_migrations_run_once_and_in_order_and_keep_every_figure(released, monkey
     assert released.everything() == before
     assert query(released, "PRAGMA user_version") == [(NEXT + 1,)]
     assert query(released, "SELECT DISTINCT mood FROM cycles") == [("fine",)]
-    assert released.read(*(RELEASED / "history").iterdir()).everything() == before
+    history = sorted((RELEASED / "history").iterdir())
+    assert (
+        released.read(*history).everything()
+        == Tallied(tmp_path / "new").read(*history).everything()
+    )
 
 
 def test_a_new_or_cleared_store_is_made_in_the_current_format(released, tmp_path, monkeypatch):

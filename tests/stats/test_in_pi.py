@@ -102,6 +102,23 @@ def test_the_menu_shows_views_and_clears_only_when_confirmed(home, model):
     assert "Tools" not in json.dumps(window.request("get_messages"))
 
 
+def test_a_breakdown_is_typed_or_picked_and_any_span_is_a_range(home, model):
+    home.add_corrections(2)
+    window = Window(home)
+    headings = {
+        "daily by model all": "Usage by day and model, all time",
+        "last week by project, harness": "Usage by project and harness, since last week",
+        "waste 400d": "Waste, the last 400 days",
+        "this month": "Usage, this month",
+        "scorecard": "Scorecard, all time",
+    }
+    for typed, heading in headings.items():
+        assert window.command(f"/analytics {typed}").startswith(heading)
+    answers = iter(["Breakdown", "Month", "Harness", None])
+    window.user = lambda dialog: next(answers)
+    assert window.command("/analytics all").startswith("Usage by month and harness, all time")
+
+
 def test_with_no_ui_the_command_refuses_before_reading_anything(home, model):
     pi = home.spawn("pi", "--print", "-e", EXTENSION, "/analytics")
     assert "needs a UI" in pi.communicate()[1]

@@ -45,12 +45,13 @@ class ClaudeCode(_Log):
     def human(self, content, **fields):
         return self.add("user", message={"role": "user", "content": content}, **fields)
 
-    def response(self, *blocks, output=20, model="claude-opus-4", **fields):
+    def response(self, *blocks, output=20, model="claude-opus-4", used=(), **fields):
         """A record for each block. Only the last has the whole count of output tokens."""
         id = _unique("msg")
         for block in blocks:
             usage = {"input_tokens": 5, "cache_read_input_tokens": 100}
             usage["output_tokens"] = output if block is blocks[-1] else 1
+            usage |= dict(used)
             message = {"id": id, "model": model, "content": [block], "usage": usage}
             self.add("assistant", message=message, **fields)
         return self

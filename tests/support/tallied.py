@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from minerd.base.prices import PriceList
 from minerd.catalog.consumer import JobSinks
 from minerd.catalog.projects.known import KnownProjects
 from minerd.catalog.scan import scan
@@ -29,6 +30,7 @@ class Tallied:
         self.folder = Path(folder)
         self.file = StatsFile(self.folder / "stats.sqlite")
         self.listings = {}
+        self.prices = {}
         self.known = KnownProjects(Places({"MINERD_HOME": str(self.folder)}))
 
     def add(self, session, name="s.jsonl"):
@@ -50,12 +52,13 @@ class Tallied:
         store.add(self.file, live.batch_of(IngestParams(**params)))
         return self
 
-    def view(self, view="overview", *, now=None, live=(), window=range(1 << 62), zone="UTC"):
+    def view(self, view="overview", *, now=None, live=(), window=range(1 << 62), zone="UTC", by=()):
         frame = Timeframe(since=None, until=None, start=None, end=None, time_zone=zone)
         atlas = self.known.atlas(places_of(self.listings.values()))
         with self.file.open() as db:
             moment, projects = now or round(time.time() * 1000), StoredProjects(db, atlas)
-            scope = Scope(db, window, zone, moment, live, [], projects)
+            scope = Scope(db, window, zone, moment, live, [], projects, PriceList(self.prices))
+            scope.by = by or ["project", "model"] * (view == "breakdown")
             figures = views.figures(scope, view)
         rest = {"stored_cycles": 0, "unmatched": [], "cleared_at": None}
         return Stats(view=view, timeframe=frame, **rest, **figures).model_dump(mode="json")

@@ -207,11 +207,13 @@ def command_line_value(param):
 
 def settings():
     """Their defaults are left out: some depend on the machine, and all may be tuned."""
+    schemas = Settings.model_json_schema()
     return {
         "variablePrefix": Settings.model_config["env_prefix"],
+        "schemas": {name: bare(each) for name, each in schemas["$defs"].items()},
         "settings": {
             name: {"takes": {key: value for key, value in bare(schema).items() if key != "default"}}
-            for name, schema in Settings.model_json_schema()["properties"].items()
+            for name, schema in schemas["properties"].items()
         },
     }
 

@@ -14,11 +14,14 @@ from minerd_client.cli.output import MinerCommand, emit, on_terminal, wants_json
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording import stats_shapes, stats_text
 from minerd_protocol._wording.formats import plural, printable
+from minerd_protocol._wording.stats_spending import DIMENSIONS
 from minerd_protocol._wording.stats_tables import StatsTable
 from minerd_protocol._wording.stats_views import VIEWS
 from minerd_protocol.errors import ConfirmationNeeded, InvalidParams, LimitExceeded
 
 _FILTERS = {
+    "by": "--by",
+    "limit": "--limit",
     "range": "--range",
     "since": "--since",
     "until": "--until",
@@ -27,7 +30,7 @@ _FILTERS = {
     "models": "--model",
 }
 _PIPED_WIDTH = 200
-_HELP = f"""Show how models, tools, skills and providers behave.
+_HELP = f"""Show what your agents cost, where it went, and how models and tools behave.
 
 VIEW is {", ".join(VIEWS)} or privacy.
 
@@ -37,6 +40,12 @@ cleared history too. `miner stats ingest` is for the Pi extension: it takes the 
 """
 
 
+def _dimensions(context: click.Context, option: click.Parameter, typed: list[str]) -> list[str]:
+    names = " ".join(typed).replace(",", " ").split()
+    choice = click.Choice(DIMENSIONS, case_sensitive=False)
+    return [choice.convert(name, option, context) for name in names]
+
+
 @click.command(cls=MinerCommand, help=_HELP)
 @click.argument(
     "view",
@@ -44,7 +53,19 @@ cleared history too. `miner stats ingest` is for the Pi extension: it takes the 
     type=click.Choice([*VIEWS, "privacy", "clear", "rebuild", "ingest"]),
     default="overview",
 )
-@click.option("--range", type=click.Choice(["today", "7d", "30d", "all"]), help="[default: 7d]")
+@click.option(
+    "--by",
+    metavar="A,B",
+    multiple=True,
+    callback=_dimensions,
+    help=f"Split calls, tokens and cost by any of {', '.join(DIMENSIONS)}.",
+)
+@click.option(
+    "--range",
+    metavar="SPAN",
+    help="Such as today, 90d, this month, 2026-11 or all. "
+    "[default: all for weeks, months and the scorecard, else 7d]",
+)
 @click.option("--since", metavar="T", help="Such as 2 weeks, yesterday or 2026-11.")
 @click.option("--until", metavar="T", help="A date includes that day.")
 @click.option(
@@ -58,6 +79,9 @@ cleared history too. `miner stats ingest` is for the Pi extension: it takes the 
 @click.option(
     "--model", "models", metavar="P/ID", multiple=True, help="Or the id alone. Repeatable."
 )
+@click.option(
+    "--limit", type=click.IntRange(0), metavar="N", help="For sessions: 0 lists all. [default: 20]"
+)
 @click.option("--csv", "as_csv", is_flag=True, help="Print the view's table as CSV.")
 @options.workers
 @click.option("--yes", "-y", is_flag=True, help="For clear: do not ask.")
@@ -66,12 +90,14 @@ def stats(view: str, as_csv: bool, workers: int | None, yes: bool, **filters: An
         raise InvalidParams("--csv and --json were both given.", "Give one of the two.")
     width = shutil.get_terminal_size((_PIPED_WIDTH, 0)).columns
     if view in VIEWS:
-        query = cast(dicts.QueryParams, {"view": view, "workers": workers, **filters})
+        asked = {name: value for name, value in filters.items() if value not in (None, [])}
+        query = cast(dicts.QueryParams, {"view": view, "workers": workers, **asked})
         with options.connect_with_progress() as connection:
             result = connection.call("stats.query", query)
         if as_csv:
             warn(f"No stored project or model fits {typed}." for typed in result["unmatched"])
-            _write_csv(VIEWS[view].table(result))
+            warn(f"No price is known for {model}." for model in result["unpricedModels"])
+            _write_csv(VIEWS[result["view"]].table(result))
         else:
             emit(result, lambda: stats_text.view(result, width))
         return

@@ -20,7 +20,9 @@ class ProgramAnalyst(ModelAnalyst):
     takes = frozenset({"model", "max_cost"})
     takes_standing_goal = True
     model_type: ClassVar[type[PiModel | ClaudeModel | CodexModel]]
-    for_prices: ClassVar[str] = remedy("choose another {}", option("model"))
+    for_prices: ClassVar[str] = remedy(
+        "give them under [prices] in config.toml, or choose another {}", option("model")
+    )
 
     @classmethod
     def is_available(cls, caller: Caller) -> bool:
@@ -44,7 +46,7 @@ class PiAnalyst(ProgramAnalyst):
     harness = "pi"
     takes_standing_goal = False  # Scripts rely on its defaults from the first release.
     model_type = PiModel
-    for_prices = "add the prices to Pi's models.json"
+    for_prices = "give them under [prices] in config.toml, or in Pi's models.json"
 
 
 class ClaudeAnalyst(ProgramAnalyst):

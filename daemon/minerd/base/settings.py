@@ -10,12 +10,17 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from pydantic_settings import SettingsError as UnreadableVariable
 
 from minerd.base.caller import Caller
+from minerd.base.price_settings import OwnPrice, OwnPrices
 from minerd_protocol.base import Analyst, Count, Detail, Text
 from minerd_protocol.errors import BadConfig, LimitExceeded
 from minerd_protocol.run import MIN_TASK_TOKENS
 
 _MIB = 1024 * 1024
 _CORES = os.cpu_count() or 1
+_PRICES_HINT = (
+    f'A table [prices."MODEL"] takes {", ".join(OwnPrice.model_fields)}. A price is a number, in '
+    "dollars for a million tokens. Other settings must stand above the first table."
+)
 
 
 class Settings(BaseSettings):
@@ -52,6 +57,8 @@ class Settings(BaseSettings):
     """Keep content-free usage statistics. Turning it off deletes none."""
     search_index: bool = True
     """Keep an index of redacted text, from the first search on. Turning it off deletes it."""
+    prices: OwnPrices = {}
+    """Your own prices for models, each in a table `[prices."MODEL"]` at the end of the file."""
     rules_check_seconds: float = Field(300, ge=0)
     """As history grows, applied rules are checked at most this often for `miner status`. With 0,
     only `miner rules` checks them."""
@@ -163,7 +170,7 @@ class SettingsFile:
             near = difflib.get_close_matches(name.lower(), Settings.model_fields, 1)
             hint = f"Did you mean {near[0]}?" if near else "docs/settings.md lists the settings."
             if isinstance(values[name], dict):
-                hint = f"The file has no sections. Remove the line [{name}]."
+                hint = f"The file has no sections but [prices]. Remove the line [{name}]."
             raise BadConfig(f"{self.path} has an unknown setting: {name}.", hint)
         try:
             return Settings(**values)
@@ -172,5 +179,8 @@ class SettingsFile:
         except ValidationError as error:
             first = error.errors()[0]
             variable = f"MINERD_{first['loc'][0]}".upper()
-            where = variable if variable in os.environ else f"{first['loc'][0]} in {self.path}"
-            raise BadConfig(f"{where}: {first['msg']}.", "Mend or remove that setting.") from None
+            name, hint = str(first["loc"][0]), "Mend or remove that setting."
+            if name == "prices":
+                name, hint = ".".join(map(str, first["loc"])), _PRICES_HINT
+            where = variable if variable in os.environ else f"{name} in {self.path}"
+            raise BadConfig(f"{where}: {first['msg']}.", hint) from None

@@ -46,6 +46,12 @@ def day(milliseconds: int, where: tzinfo) -> str:
     return datetime.fromtimestamp(milliseconds / 1000, where).date().isoformat()
 
 
+def moment(milliseconds: int, time_zone: str) -> datetime:
+    """With a fixed offset, as the protocol has it."""
+    local = datetime.fromtimestamp(milliseconds / 1000, zone(time_zone))
+    return datetime.fromisoformat(local.isoformat())
+
+
 def resolve(since: str | None, until: str | None, time_zone: str, now: datetime) -> Timeframe:
     now = now.astimezone(zone(time_zone))
     start, end = _bound(since, now, closing=False), _bound(until, now, closing=True)

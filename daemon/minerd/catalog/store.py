@@ -18,7 +18,7 @@ from minerd.harnesses.table import HARNESSES
 from minerd_protocol import VERSION
 
 # Raise it when a reader lists a session differently, or a resume state changes its meaning.
-_REVISION = 15
+_REVISION = 16
 
 
 class LastRead(NamedTuple):

@@ -28,6 +28,8 @@ class TokenUsage(NamedTuple):
     cache_read: int
     cache_write: int
     cost: float | None  # US dollars, as recorded. None where the harness records none.
+    cache_write_1h: int = 0  # The part of `cache_write` that is kept for an hour, and costs more.
+    service: str = ""  # Such as `fast` or `priority`. It is empty for the standard one.
 
 
 @dataclass(slots=True)
@@ -74,6 +76,8 @@ class Entry:
     may_begin_cycle: bool = False
     in_dialog: bool = False  # A prompt given in a tool's dialog, such as a rejection's reason.
     stops_one_call: bool = False  # An abort after which the response's other calls may still end.
+    rejected: bool = False  # An aborted result of a call that the human did not allow.
+    of_branch: bool = False  # A summary of an abandoned branch, and so no compaction.
     skill: str = ""  # The skill that a prompt, or the note that expands it, invokes by name.
     usage: TokenUsage | None = None  # Any kind of entry that has a fingerprint may have it.
     # The entries of one response that is spread over several records share this number, as do

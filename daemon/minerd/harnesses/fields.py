@@ -30,6 +30,15 @@ def dollars(value: object) -> float | None:
     return max(0.0, value) if isinstance(value, (int, float)) and value < _MOST_DOLLARS else None
 
 
+def service(value: object) -> str:
+    """Only those that change a call's price."""
+    return (
+        value
+        if value in ("fast", "priority", "ultrafast", "flex") and isinstance(value, str)
+        else ""
+    )
+
+
 def milliseconds(value: object) -> int:
     """0 for anything that is not a plausible time."""
     if isinstance(value, str):

@@ -7,8 +7,8 @@ from typing import Any, Self
 from anyio.to_thread import run_sync
 
 from minerd.base.caller import Caller
-from minerd.base.prices import list_cost, list_prices
-from minerd.base.settings import SettingsFile
+from minerd.base.prices import PriceList
+from minerd.base.settings import Settings, SettingsFile
 from minerd.llm import claude_child
 from minerd.llm.child import PROBE_BYTES, PROBE_SECONDS, prepare_files, system_prompt, valid_text
 from minerd.llm.failures import CallFailure, Program, answer_failure, cut_off, process_failure
@@ -32,7 +32,7 @@ CLAUDE_CODE = Program(
 _INSTALL_HINT = "Install it with `npm install -g @anthropic-ai/claude-code`."
 # Claude Code tells these only with an answer. None of its models has less.
 _WINDOW, _ANSWER_TOKENS = 200_000, 32_000
-_SELLERS = {"bedrock": "aws", "vertex": "google"}
+_SELLERS = {"bedrock": "aws/", "vertex": "google/"}
 _CAUSES = {
     "authentication_failed": "authentication",
     "billing_error": "billing",
@@ -44,15 +44,16 @@ _CAUSES = {
 
 class ClaudeModel(LanguageModel):
     def __init__(
-        self, command: list[str], launch: Launch, told: dict[str, Any], max_output_bytes: int
+        self, command: list[str], launch: Launch, told: dict[str, Any], settings: Settings
     ) -> None:
         """Blocks. `told` has its responses to the probe."""
         account, context = told["initialize"]["account"], told["get_context_usage"]
         self.model = context["model"]
         effort = told.get("get_settings", {}).get("applied", {}).get("effort")
         self.identity = f"claude {self.model}:{effort}\n{system_prompt()}"
-        self._seller = _SELLERS.get(account.get("apiProvider"))
-        self.prices = list_prices(self.model, self._seller)
+        self._seller = _SELLERS.get(account.get("apiProvider"), "")
+        self._list = PriceList(settings.prices)
+        self.prices = self._list.ordinary(self._seller + self.model)
         self.terms = Terms(subscription=bool(account.get("subscriptionType")))
         self.set_window(context.get("maxTokens") or _WINDOW, _ANSWER_TOKENS)
         # It has the prices of the models that its aliases stand for, however new they are.
@@ -62,7 +63,7 @@ class ClaudeModel(LanguageModel):
         )
         self._command = [*command, "--include-partial-messages", "--model", self.model]
         self._launch = launch
-        self._limit = max_output_bytes
+        self._limit = settings.max_output_bytes
 
     @classmethod
     async def probe(
@@ -90,7 +91,7 @@ class ClaudeModel(LanguageModel):
         if account.get("tokenSource") == "none" and not account.get("apiKeySource"):
             raise AnalystUnavailable("Claude Code is not logged in.", CLAUDE_CODE.login)
         launch = replace(launch, silence_seconds=settings.analyst_silence_seconds)
-        return await run_sync(cls, command, launch, told, settings.max_output_bytes)
+        return await run_sync(cls, command, launch, told, settings)
 
     def tells_cost(self) -> bool:
         return self._has_alias or self.prices is not None
@@ -133,6 +134,6 @@ class ClaudeModel(LanguageModel):
             cost = used.get("costUSD")
             # For a model that it does not know, it charges another's prices.
             if cost is None or used.get("costBasis") == "unknown":
-                cost = list_cost(model, self._seller, **tokens)
+                cost = self._list.cost(self._seller + model, **tokens)
             usages.append(at_list_prices(cost, **tokens))
         return total(usages)

@@ -10,7 +10,7 @@ from anyio.to_thread import run_sync
 
 from minerd.base import disk
 from minerd.base.caller import Caller
-from minerd.base.prices import list_cost, list_prices
+from minerd.base.prices import PriceList
 from minerd.base.settings import Settings, SettingsFile
 from minerd.llm import codex_child
 from minerd.llm.child import (
@@ -84,7 +84,8 @@ class CodexModel(LanguageModel):
                 system_prompt(),
             ]
         )
-        self.prices = list_prices(model)
+        self._list = PriceList(settings.prices)
+        self.prices = self._list.ordinary(model)
         by_chatgpt = (login.get("account") or {}).get("type") == "chatgpt" and not from_variable
         self.terms = Terms(subscription=by_chatgpt, also_sent=list(map(str, added)))
         if window := config.get("model_context_window") or _window(model, setup.models):
@@ -146,7 +147,7 @@ class CodexModel(LanguageModel):
         tokens["input"] = max(0, used.get("input_tokens", 0) - sum(tokens.values()))
         tokens["output"] = used.get("output_tokens", 0)
         # A provider that reports no tokens has not worked for nothing.
-        cost = list_cost(self.model, None, at=None, **tokens) if any(tokens.values()) else None
+        cost = self._list.cost(self.model, **tokens) if any(tokens.values()) else None
         return at_list_prices(cost, calls=1, **tokens)
 
 

@@ -8,14 +8,14 @@ from typing import Any
 from anyio.to_thread import run_sync
 
 from minerd.base.caller import Caller
-from minerd.base.prices import Prices
-from minerd.base.settings import SettingsFile
+from minerd.base.prices import PriceList, Prices
+from minerd.base.settings import Settings, SettingsFile
 from minerd.harnesses.provider_errors import classify
 from minerd.llm import pi_child
 from minerd.llm.child import PROBE_BYTES, PROBE_SECONDS, environment_for, system_prompt
 from minerd.llm.failures import CallFailure, Program, answer_failure, cut_off, process_failure
 from minerd.llm.reply import LanguageModel, Reply
-from minerd.llm.usage import total, usage_of
+from minerd.llm.usage import at_list_prices, total, usage_of
 from minerd.processes.children import ChildMarker
 from minerd.processes.oneshot import Launch, run_once
 from minerd_protocol._remedies import by_host, option, remedy
@@ -41,19 +41,22 @@ _MODEL_HINT = remedy(
 
 class PiModel(LanguageModel):
     def __init__(
-        self, command: list[str], launch: Launch, state: dict[str, Any], max_output_bytes: int
+        self, command: list[str], launch: Launch, state: dict[str, Any], settings: Settings
     ) -> None:
+        """Blocks."""
         model, thinking = state["model"], state.get("thinkingLevel", "off")
         self.model = _name(model)
         self.identity = f"{self.model}:{thinking}\n{system_prompt()}"
         cost = model.get("cost", {})
         prices = Prices(cost.get("input", 0), cost.get("output", 0))
-        self.prices = prices if prices.input or prices.output else None
+        # Pi has zeros for a price that it does not know.
+        self._list = None if prices.input or prices.output else PriceList(settings.prices)
+        self.prices = self._list.ordinary(self.model) if self._list else prices
         self.set_window(model["contextWindow"], model["maxTokens"])
         self._command = [*command, "--print", "--mode", "json", "--model", self.model]
         self._command += ["--thinking", thinking]
         self._launch = launch
-        self._limit = max_output_bytes
+        self._limit = settings.max_output_bytes
 
     @classmethod
     async def probe(
@@ -107,7 +110,7 @@ class PiModel(LanguageModel):
         if chosen not in available or expected not in (None, chosen):
             raise AnalystUnavailable(f"Pi cannot use {wanted or expected or chosen}.", _MODEL_HINT)
         launch = replace(launch, silence_seconds=settings.analyst_silence_seconds)
-        return cls(command, launch, state, settings.max_output_bytes)
+        return await run_sync(cls, command, launch, state, settings)
 
     async def ask(self, prompt: str, child_marker: ChildMarker | None) -> Reply:
         # One line echoes the prompt and the answer, in JSON, where a character can take six bytes.
@@ -119,7 +122,7 @@ class PiModel(LanguageModel):
         reply = Reply(
             "".join(events.texts),
             model=events.model,
-            usage=usage_of_answers(events.answers, calls=1),
+            usage=await run_sync(self._usage, events.answers),
         )
         if events.compacted:
             reply.failure = CallFailure(
@@ -139,6 +142,19 @@ class PiModel(LanguageModel):
             whole = answer.get("stopReason") == "stop" and events.settled
             reply.failure = answer_failure(PI.name, reply.text, self._limit, whole=whole)
         return reply
+
+    def _usage(self, answers: Iterable[dict[str, Any]]) -> Usage:
+        """Blocks."""
+        if not (self._list and self.prices):
+            return usage_of_answers(answers, calls=1)
+        usages = [usage_of(calls=1)]
+        for answer in answers:
+            used = _usage(answer.get("usage", {}))
+            tokens = used.model_dump(
+                include={"input", "output", "cache_read", "cache_write"}, by_alias=False
+            )
+            usages.append(at_list_prices(self._list.cost(self.model, **tokens), **tokens))
+        return total(usages)
 
 
 def _name(model: dict[str, Any]) -> str:

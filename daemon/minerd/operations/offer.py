@@ -14,7 +14,7 @@ from minerd.analysts.analyst import Analyst
 from minerd.analysts.model.analyst import tokens_needed
 from minerd.analysts.table import ANALYSTS
 from minerd.base.caller import Caller
-from minerd.base.prices import list_prices
+from minerd.base.prices import PriceList
 from minerd.base.settings import Settings
 from minerd.cut.narrow.sample import Sample, sample
 from minerd.operations import pipeline
@@ -54,7 +54,8 @@ def _offer(record: RunRecord, home: Path, caller: Caller, settings: Settings) ->
         sizes = [room] * full + [rest]
     read, written = tokens_needed(sizes, sizes, instruction_tokens(goal, task_tokens))
     models = _likely_models(analyst, sampled, settings) if ready else []
-    priced = ((model, prices) for model in models if (prices := list_prices(model)))
+    listed = PriceList(settings.prices)
+    priced = ((model, prices) for model in models if (prices := listed.ordinary(model)))
     model, prices = next(priced, (None, None))
     return ModelOffer(
         goal=goal,

@@ -9,6 +9,7 @@ from anyio.to_thread import run_sync
 
 from minerd.base.exceptions import as_error
 from minerd.base.logs import error_fields, log
+from minerd.base.prices import PriceList
 from minerd.base.settings import SettingsFile
 from minerd.stats import projects, store
 from minerd.stats.file import StatsFile
@@ -36,6 +37,12 @@ class Collector:
     @property
     def on(self) -> bool:
         return self._settings.current.collect_stats
+
+    def prices(self) -> PriceList:
+        """It blocks. A window of Pi stays connected, and must see a price that was just changed."""
+        self._settings.refresh()
+        self._settings.check()
+        return PriceList(self._settings.current.prices)
 
     async def is_on(self) -> bool:
         """Turning it off must not wait for the next client's handshake."""

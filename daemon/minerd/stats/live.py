@@ -6,7 +6,7 @@ from minerd.harnesses.fields import count, dollars
 from minerd.harnesses.moments import Moments, script_moment
 from minerd.harnesses.table import HARNESSES
 from minerd.harnesses.tree import Tree
-from minerd.stats.cycle import merge_event
+from minerd.stats.cycle import FAULTY, UNTOLD, merge_event
 from minerd.stats.sink import Batch, pack
 from minerd.stats.tally import Tally
 from minerd_protocol.stats import IngestParams, LiveStep
@@ -50,6 +50,11 @@ def batch_of(report: IngestParams) -> Batch:
     if report.outcome and (last := tally.cycles.get(entry.cycle)):
         ended = last.facts.last_time
         tally.add(Entry("bookkeeping", settles=report.outcome, time=ended, cycle=entry.cycle))
+    for tallied in tally.cycles.values():  # A report does not say which calls are commands.
+        tools = tallied.facts.tools
+        tools |= {
+            k: use._replace(failure=UNTOLD) for k, use in tools.items() if use.failure == FAULTY
+        }
     batch = Batch()
     if report.session_file:  # Steps before the first prompt belong to a cycle that only it names.
         tally.cycles.pop(0, None)
@@ -79,5 +84,6 @@ def _entry(step: LiveStep) -> Entry:
         entry.settles = "completed"
     if used := step.usage:
         tokens = used.input, used.output, used.cache_read, used.cache_write
-        entry.usage = TokenUsage._make((*map(count, tokens), dollars(used.cost)))
+        input, output, read, written = map(count, tokens)
+        entry.usage = TokenUsage(input, output, read, written, dollars(used.cost))
     return entry

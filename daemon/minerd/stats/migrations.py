@@ -12,6 +12,37 @@ def _add_recount(db: sqlite3.Connection) -> None:
     _recount_all(db)
 
 
+def _add_costs(db: sqlite3.Connection) -> None:
+    """The facts stay as they are. Reading the files again adds to them what they lack."""
+    for statement in (
+        "ALTER TABLE state ADD COLUMN prices INTEGER",  # A key of those that `derived` went by.
+        "ALTER TABLE cycles ADD COLUMN family INTEGER",  # Its session, or that one's parent.
+        "UPDATE cycles SET family = session",
+        "ALTER TABLE cycles ADD COLUMN led INTEGER DEFAULT 0",
+        # Some request has no cost of its own.
+        "ALTER TABLE cycles ADD COLUMN lacks_cost INTEGER DEFAULT 1",
+        "CREATE INDEX cycles_by_family ON cycles (family, lacks_cost)",
+        # Of the requests with no recorded cost: their cost at list prices, how many have such a
+        # price, the tokens of the others, and how many lack a price for their kind of service.
+        "ALTER TABLE spend ADD COLUMN estimated REAL DEFAULT 0",
+        "ALTER TABLE spend ADD COLUMN listed REAL DEFAULT 0",
+        "ALTER TABLE spend ADD COLUMN unlisted REAL DEFAULT 0",
+        "ALTER TABLE spend ADD COLUMN at_standard REAL DEFAULT 0",
+        # The session `holder` has a statement of that account in this cycle.
+        "CREATE TABLE accounts (cycle INTEGER, account INTEGER, holder INTEGER,"
+        " PRIMARY KEY (cycle, account, holder)) WITHOUT ROWID",
+        # The families that are priced. Those that are assessed also have rows in the next two.
+        "CREATE TABLE derived (family INTEGER PRIMARY KEY, assessed INTEGER)",
+        "CREATE TABLE prompts (cycle INTEGER PRIMARY KEY, model TEXT, stopped INTEGER,"
+        " rejected INTEGER, errors INTEGER, cost REAL, duration INTEGER)",
+        "CREATE TABLE waste (cycle INTEGER, model TEXT, kind TEXT, tool TEXT,"
+        " count INTEGER, tokens REAL, cost REAL, unlisted REAL,"
+        " PRIMARY KEY (cycle, model, kind, tool)) WITHOUT ROWID",
+        "UPDATE state SET epoch = lower(hex(randomblob(8)))",
+    ):
+        db.execute(statement)
+
+
 def _recount_all(db: sqlite3.Connection) -> None:
     """A step for every release whose readers count otherwise."""
     db.execute("INSERT OR REPLACE INTO recount SELECT cycle, session, NULL FROM cycles")
@@ -21,7 +52,7 @@ def _recount_all(db: sqlite3.Connection) -> None:
 # Each function stands under the format that it makes out of the one before, counted from 2. A new
 # store starts as schema.sql, which is format 1, and takes the same steps. So a step that has been
 # released never changes, and it uses plain SQL, not the classes of today.
-MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {2: _add_recount}
+MIGRATIONS: dict[int, Callable[[sqlite3.Connection], None]] = {2: _add_recount, 3: _add_costs}
 
 
 def current_format() -> int:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from minerd.harnesses.provider_errors import ProviderError, classify
 from minerd.stats import cycle as facts
@@ -17,6 +17,9 @@ from minerd.stats.stored import (
     StoredTool,
     encode_facts,
 )
+
+if TYPE_CHECKING:
+    from minerd.base.prices import PriceList
 
 # Every time zone's midnight falls on a quarter of an hour.
 QUARTER = 15 * 60 * 1000
@@ -35,6 +38,7 @@ class Rows(NamedTuple):
     tools: list[Row]
     errors: list[Row]
     skills: list[Row]
+    accounts: list[Row]
 
 
 def rows_of(cycle: CycleFacts) -> Rows:
@@ -46,9 +50,12 @@ def rows_of(cycle: CycleFacts) -> Rows:
         folder=cycle.origin.folder,
         harness=cycle.origin.harness,
         session=cycle.origin.session,
+        family=cycle.origin.family,
+        led=cycle.led,
+        lacks_cost=bool(cycle.statements) or any(r.lacks_cost for r in cycle.requests.values()),
     )
     if cycle.awaits_file:
-        return Rows(encode_facts(cycle), own, [], [], [], [])
+        return Rows(encode_facts(cycle), own, [], [], [], [], [])
     spend, errors = spent(cycle)
     return Rows(
         encode_facts(cycle),
@@ -57,13 +64,14 @@ def rows_of(cycle: CycleFacts) -> Rows:
         [*map(_VALUES["tools"], _tools(cycle))],
         [*map(_VALUES["errors"], errors)],
         [*map(_VALUES["skills"], _skills(cycle))],
+        sorted({(each.account, each.session) for each in cycle.statements}),
     )
 
 
 def spent(
-    cycle: CycleFacts, window: range | None = None
+    cycle: CycleFacts, window: range | None = None, prices: "PriceList | None" = None
 ) -> tuple[list[StoredSpend], list[StoredError]]:
-    """With a window, only the requests in it count."""
+    """With a window, only the requests in it count. Without prices, nothing is estimated."""
     spend: dict[tuple[str, str, int], StoredSpend] = {}
     errors: list[tuple[str, str, int, bool]] = []
     for request, is_call, failures in _calls(cycle):
@@ -77,12 +85,12 @@ def spent(
         row.cache_read += request.cache_read
         row.cache_write += request.cache_write
         if request.cost == UNKNOWN:
-            row.unpriced += (
-                request.input + request.output + request.cache_read + request.cache_write
-            )
+            row.unpriced += request.tokens
         else:
             row.cost += request.cost
             row.priced += 1
+        if prices and request.lacks_cost:
+            _estimate(row, request, prices)
         answered = request.outcome == facts.ANSWERED
         if answered and request.duration != UNKNOWN:
             row.timed += 1
@@ -91,6 +99,15 @@ def spent(
             errors.append((model, error.category, error.status or 0, answered))
     counted = Counter(errors).items() if errors else ()
     return [*spend.values()], [StoredError(*kind, count) for kind, count in counted]
+
+
+def _estimate(row: StoredSpend, call: Request, prices: "PriceList") -> None:
+    if rates := prices.rates(call.model, call.time, call.context, call.service):
+        row.estimated += call.cost_at(rates)
+        row.listed += 1
+        row.at_standard += rates.lacks_service
+    elif call.cost == UNKNOWN:  # Otherwise the recorded zero stands, as for a local model.
+        row.unlisted += call.tokens
 
 
 def _calls(cycle: CycleFacts) -> Iterator[tuple[Request, bool, list[tuple[str, ProviderError]]]]:

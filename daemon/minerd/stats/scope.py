@@ -1,4 +1,4 @@
-"""Which stored cycles a query is about."""
+"""Which stored cycles a query is about, and what else it goes by."""
 
 import sqlite3
 from collections.abc import Collection, Sequence
@@ -8,9 +8,11 @@ from typing import Any
 import orjson
 
 from minerd.base.caller import Caller
+from minerd.base.prices import PriceList
+from minerd.catalog.listing import Listing
 from minerd.stats.cycle import stored_key
 from minerd.stats.projects import StoredProjects
-from minerd_protocol.stats import QueryParams
+from minerd_protocol.stats import Dimension, QueryParams
 
 _HOUR = 3_600_000
 _ACTIVE = (
@@ -28,6 +30,10 @@ class Scope:
     live_sessions: Collection[str]
     harnesses: Sequence[str]
     projects: StoredProjects
+    prices: PriceList
+    by: Sequence[Dimension] = ()  # Those of a breakdown.
+    limit: int = 0  # The most sessions to list, or 0 for all.
+    listings: Sequence[Listing] = ()  # The catalog's, for a view that leads to sessions.
     folders: list[int] | None = None
     models: list[str] | None = None
 
@@ -70,7 +76,9 @@ class Scope:
             used = f"cycle IN (SELECT cycle FROM spend WHERE {own})"
             conditions.append(used if table == "cycles" else own)
         # CROSS JOIN keeps the order, and the smaller table goes first.
-        tables = (table, "cycles") if table in ("errors", "skills") else ("cycles", table)
+        tables = (
+            (table, "cycles") if table in ("errors", "skills", "prompts") else ("cycles", table)
+        )
         source = table if table == "cycles" else f"{' CROSS JOIN '.join(tables)} USING (cycle)"
         lists = {
             "live": [stored_key(id) for id in self.live_sessions],

@@ -9,7 +9,7 @@ from pathlib import Path
 from anyio.to_thread import run_sync
 
 from minerd.base.caller import Caller
-from minerd.base.timeframe import resolve, zone
+from minerd.base.timeframe import moment
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.index import OnProgress
 from minerd.catalog.projects.atlas import Atlas
@@ -21,18 +21,18 @@ from minerd.processes.pool import Pool
 from minerd.stats import live, store, views
 from minerd.stats.collector import Collector
 from minerd.stats.projects import StoredProjects
+from minerd.stats.question import timeframe_of, view_of
 from minerd.stats.scope import Scope
 from minerd_protocol import stats
 from minerd_protocol._dicts import as_dict
 from minerd_protocol._wording import stats_text
-from minerd_protocol.errors import ConfirmationNeeded, InvalidParams, StatsOff
-from minerd_protocol.selection import Timeframe
+from minerd_protocol.errors import ConfirmationNeeded, StatsOff
 from minerd_protocol.source import Source
 
 _STORED = [
     "times, durations, counts and outcomes",
     "status codes and the categories of errors",
-    "tokens and cost",
+    "tokens, cost, and the sizes of tools' results",
     "harness, provider, model and thinking level",
     "the names of tools and skills",
     "the last name of each session's folder",
@@ -63,32 +63,38 @@ class Statistics:
         on_progress: OnProgress,
     ) -> stats.Stats:
         check_harnesses(params.harnesses)
-        timeframe = await run_sync(_timeframe, params, caller)
+        view, by = view_of(params)
+        timeframe = await run_sync(timeframe_of, params, caller)
+        prices = await run_sync(self.collector.prices)
         sources, unread = await self._catch_up(caller, pool, on_progress)
+        listings = []
+        if view == "sessions":
+            listings = await self.catalog.listings(_roots(sources), pool, on_progress)
 
         def add_up() -> stats.Stats:
             # The atlas may ask the store, so it comes first. Most views have no need of it.
             typed = [caller.project(each) for each in params.projects]
-            is_needed = typed or params.view == "projects"
+            is_needed = typed or view in ("projects", "sessions") or "project" in by
             atlas = self.known.atlas(typed=typed) if is_needed else Atlas.empty()
             with self.collector.file.open(create=False) as db:
                 projects = StoredProjects(db, atlas)
                 window, time_zone = window_of(timeframe), timeframe.time_zone
                 scope = Scope(
-                    db, window, time_zone, _now(), live_sessions, params.harnesses, projects
+                    db, window, time_zone, _now(), live_sessions, params.harnesses, projects, prices
                 )
+                scope.by, scope.limit, scope.listings = by, params.limit, listings
                 unmatched = scope.narrow(params, caller)
                 cleared = store.cleared_at(db)
                 result = stats.Stats(
-                    view=params.view,
+                    view=view,
                     timeframe=timeframe,
                     stored_cycles=store.count_cycles(db),
                     unmatched=unmatched,
-                    cleared_at=_moment(cleared, caller) if cleared else None,
+                    cleared_at=moment(cleared, time_zone) if cleared else None,
                     collecting=self.collector.on,
                     sources=sources,
                     unread_files=unread,
-                    **views.figures(scope, params.view),
+                    **views.figures(scope, view),
                 )
             if params.width:
                 lines = stats_text.view(as_dict(result), params.width)
@@ -105,8 +111,7 @@ class Statistics:
         if self.collector.on:
             await run_sync(store.epoch, self.collector.file)  # Refuses before any reading.
             failures = self.collector.failures
-            roots = [Path(source.path) for source in sources if source.exists]
-            unread = await self.catalog.catch_up(roots, pool, on_progress)
+            unread = await self.catalog.catch_up(_roots(sources), pool, on_progress)
             if self.collector.failure and self.collector.failures != failures:
                 raise self.collector.failure
         return sources, unread
@@ -133,7 +138,7 @@ class Statistics:
         count, left = await run_sync(store.clear, self.collector.file, now)
         return stats.Cleared(
             response_cycles=count,
-            cleared_at=await run_sync(_moment, now, caller),
+            cleared_at=await run_sync(moment, now, caller.time_zone),
             left_behind=left,
             text=stats_text.joined(stats_text.cleared(count, left)),
         )
@@ -157,21 +162,9 @@ class Statistics:
         return stats.Ingested(collecting=self.collector.on)
 
 
-def _timeframe(params: stats.QueryParams, caller: Caller) -> Timeframe:
-    if params.range and (params.since or params.until):
-        raise InvalidParams(
-            "A range was given along with a time.", "Give --range, or --since and --until."
-        )
-    since, until = params.since, params.until
-    if not (since or until or params.range == "all"):
-        since, until = params.range or "7d", "today"  # A wrong clock may have written the future.
-    return resolve(since, until, caller.time_zone, datetime.now(UTC))
+def _roots(sources: list[Source]) -> list[Path]:
+    return [Path(source.path) for source in sources if source.exists]
 
 
 def _now() -> int:
     return round(datetime.now(UTC).timestamp() * 1000)
-
-
-def _moment(milliseconds: int, caller: Caller) -> datetime:
-    local = datetime.fromtimestamp(milliseconds / 1000, zone(caller.time_zone))
-    return datetime.fromisoformat(local.isoformat())

@@ -1,15 +1,17 @@
-"""Statistics format 1: what the store holds, field by field. Only a migration may change it.
+"""What the store holds, field by field. Only a migration may change it.
 
-Each value is taken from the working classes by its name, so those are free to gain fields.
+The working classes are free to gain fields, after those that are stored. A field with a default is
+missing from the facts that format 1 stored.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import orjson
 
-from minerd.stats.cycle import CycleFacts, Origin, Request, ToolUse
+from minerd.stats.cycle import CycleFacts, Origin, Request, Statement, ToolUse
 
 # The JSON in the table `facts`. Each of these is an array of its fields, in this order.
 
@@ -19,6 +21,7 @@ class StoredOrigin(NamedTuple):
     folder: int
     harness: str
     session: int
+    parent: int = 0
 
 
 class StoredEnding(NamedTuple):
@@ -43,6 +46,10 @@ class StoredRequest(NamedTuple):
     cause: str
     status: int
     hidden_statuses: str
+    cache_write_1h: int = 0
+    service: str = ""
+    step: int = 0
+    told_more: bool = False
 
 
 class StoredToolUse(NamedTuple):
@@ -54,6 +61,17 @@ class StoredToolUse(NamedTuple):
     name: str
     skill: str
     duration: int
+    step: int = 0
+    failure: int = 0
+    size: int = 0
+    read_before: int = 0
+
+
+class StoredStatement(NamedTuple):
+    time: int
+    since: int
+    session: int
+    totals: Sequence[tuple[str, int, int]]
 
 
 class StoredFacts(NamedTuple):
@@ -63,16 +81,21 @@ class StoredFacts(NamedTuple):
     ending: tuple[Any, ...]
     followed: bool
     awaits_file: bool
-    # These three are sorted, so that equal facts are equal bytes.
+    # The lists are sorted, so that equal facts are equal bytes.
     requests: list[tuple[Any, ...]]
     tools: list[tuple[Any, ...]]
     skills: list[str]
+    led: int = 0
+    stopped: bool = False
+    compactions: Sequence[tuple[int, int]] = ()
+    statements: Sequence[tuple[Any, ...]] = ()
 
 
 _origin_values = attrgetter(*StoredOrigin._fields)
 _ending_values = attrgetter(*StoredEnding._fields)
 _request_values = attrgetter(*StoredRequest._fields)
 _tool_values = attrgetter(*StoredToolUse._fields)
+_statement_values = attrgetter(*StoredStatement._fields)
 
 
 def encode_facts(cycle: CycleFacts) -> bytes:
@@ -86,6 +109,10 @@ def encode_facts(cycle: CycleFacts) -> bytes:
         requests=sorted([(key, *_request_values(each)) for key, each in cycle.requests.items()]),
         tools=sorted([(key, *_tool_values(each)) for key, each in cycle.tools.items()]),
         skills=sorted(cycle.skills),
+        led=cycle.led,
+        stopped=cycle.stopped,
+        compactions=sorted(cycle.compactions.items()),
+        statements=sorted(map(_statement_values, cycle.statements)),
     )
     return orjson.dumps(tuple(stored))
 
@@ -99,13 +126,20 @@ def decode_facts(data: bytes) -> CycleFacts:
         **StoredEnding(*stored.ending)._asdict(),
         followed=stored.followed,
         awaits_file=stored.awaits_file,
-        requests={key: Request(**StoredRequest(*rest)._asdict()) for key, *rest in stored.requests},
-        tools={key: ToolUse(**StoredToolUse(*rest)._asdict()) for key, *rest in stored.tools},
+        requests={key: Request(*rest) for key, *rest in stored.requests},
+        tools={key: ToolUse(*rest) for key, *rest in stored.tools},
         skills=set(stored.skills),
+        led=stored.led,
+        stopped=stored.stopped,
+        compactions=dict(stored.compactions),
+        statements={
+            Statement._make((*rest, tuple(map(tuple, totals))))
+            for *rest, totals in stored.statements
+        },
     )
 
 
-# The rows of the other tables, without the cycle's id. schema.sql explains the columns.
+# The rows of the other tables, without the cycle's id. schema.sql and migrations.py explain them.
 
 
 class StoredCycle(NamedTuple):
@@ -116,6 +150,9 @@ class StoredCycle(NamedTuple):
     folder: int
     harness: str
     session: int
+    family: int
+    led: int
+    lacks_cost: bool
 
 
 @dataclass(slots=True)
@@ -134,6 +171,10 @@ class StoredSpend:
     priced: float = 0.0
     timed: float = 0.0
     duration: float = 0.0
+    estimated: float = 0.0
+    listed: float = 0.0
+    unlisted: float = 0.0
+    at_standard: float = 0.0
 
 
 @dataclass(slots=True)
@@ -163,10 +204,43 @@ class StoredSkill:
     by_user: bool
 
 
+@dataclass(slots=True)
+class StoredAccount:
+    account: int
+    holder: int
+
+
+@dataclass(slots=True)
+class StoredPrompt:
+    model: str
+    stopped: bool
+    rejected: int
+    errors: int
+    cost: float | None
+    duration: int
+
+
+@dataclass(slots=True)
+class StoredWaste:
+    model: str
+    kind: str
+    tool: str
+    count: int = 0
+    tokens: float = 0.0
+    cost: float = 0.0
+    unlisted: float = 0.0
+
+
 # The tables that hold sums of the facts, each with its columns.
 SUM_COLUMNS = {
     "spend": [field.name for field in fields(StoredSpend)],
     "tools": [field.name for field in fields(StoredTool)],
     "errors": [field.name for field in fields(StoredError)],
     "skills": [field.name for field in fields(StoredSkill)],
+    "accounts": [field.name for field in fields(StoredAccount)],
+}
+# These take a whole session to work out, which `derived.py` does when a query needs them.
+ASSESSED_COLUMNS = {
+    "prompts": [field.name for field in fields(StoredPrompt)],
+    "waste": [field.name for field in fields(StoredWaste)],
 }

@@ -2,11 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 
 import orjson
 
 from minerd.stats.rows import Row, Rows
-from minerd.stats.stored import SUM_COLUMNS, StoredCycle
+from minerd.stats.stored import ASSESSED_COLUMNS, SUM_COLUMNS, StoredCycle
 
 
 def ids_by_name(db: sqlite3.Connection, names: Iterable[int]) -> dict[int, int]:
@@ -21,7 +22,9 @@ def facts(db: sqlite3.Connection, id: int) -> bytes:
 
 def delete(db: sqlite3.Connection, ids: list[int]) -> None:
     """Their names stay."""
-    for table in ("facts", "cycles", *SUM_COLUMNS) if ids else ():
+    stale = "DELETE FROM derived WHERE family = (SELECT family FROM cycles WHERE cycle = ?)"
+    db.executemany(stale, zip(ids))
+    for table in ("facts", "cycles", *SUM_COLUMNS, *ASSESSED_COLUMNS) if ids else ():
         db.executemany(f"DELETE FROM {table} WHERE cycle = ?", zip(ids))
 
 
@@ -37,6 +40,16 @@ def insert(db: sqlite3.Connection, cycles: Mapping[int, Rows]) -> None:
     for table, columns in SUM_COLUMNS.items():
         sums = [(id, *row) for id, rows in cycles.items() for row in getattr(rows, table)]
         _insert(db, table, columns, sums)
+    families = {rows.cycles.family for rows in cycles.values()}
+    db.executemany("DELETE FROM derived WHERE family = ?", zip(families))
+
+
+def rewrite(db: sqlite3.Connection, table: str, rows: Mapping[int, Iterable[object]]) -> None:
+    """Gives each of these cycles those rows of the table, in place of the ones that it had."""
+    columns = (SUM_COLUMNS | ASSESSED_COLUMNS)[table]
+    values = attrgetter(*columns)
+    db.executemany(f"DELETE FROM {table} WHERE cycle = ?", zip(rows))
+    _insert(db, table, columns, [(id, *values(row)) for id, own in rows.items() for row in own])
 
 
 def _insert(db: sqlite3.Connection, table: str, columns: Sequence[str], rows: list[Row]) -> None:

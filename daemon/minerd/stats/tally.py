@@ -14,9 +14,12 @@ from minerd.harnesses.entry import Entry, Header, TokenUsage
 from minerd.harnesses.imported import Imported
 from minerd.harnesses.moments import Moments
 from minerd.harnesses.provider_errors import classify
+from minerd.harnesses.running_cost import RunningCost
 from minerd.stats.cycle import (
     ABORTED,
     ANSWERED,
+    BY_HUMAN,
+    BY_MACHINE,
     ERRED,
     FAILED,
     NANO,
@@ -24,18 +27,22 @@ from minerd.stats.cycle import (
     PENDING,
     SUCCEEDED,
     UNKNOWN,
+    UNTOLD,
     CycleFacts,
     Origin,
     Request,
+    Statement,
     ToolUse,
     merge_event,
     stored_key,
 )
 from minerd.stats.names import NAMELESS, model_name, place_key, plain_name
+from minerd.stats.results import MadeCall, Reads, failure_of, purpose_of
 
 _NO_USAGE = TokenUsage(0, 0, 0, 0, None)
 _OUTCOMES = {"aborted": ABORTED, "error": FAILED}
 _WORK = frozenset(("human", "prompt", "assistant", "result"))
+_TOLD = frozenset(("human", "prompt", "shell", "summary", "note", "system"))
 _real_folder = lru_cache(64)(os.path.realpath)
 
 
@@ -49,13 +56,19 @@ class TalliedCycle:
     name_without_file: int  # A live report would call it so, had the session no file.
     facts: CycleFacts
     position: int = 0
+    step: int = 0
+    last_call: int = 0  # The key of the request that has that step.
+    told_more: bool = False
     tool_aborted: bool = False
-    calls: dict[str, tuple[int, ToolUse]] = field(default_factory=dict)  # By the harness's id.
+    tool_rejected: bool = False
+    calls: dict[str, MadeCall] = field(default_factory=dict)  # By the harness's id.
 
     def for_resuming(self) -> "TalliedCycle":
         answered = {key for key, use in self.facts.tools.items() if use.outcome != PENDING}
         calls = {id: call for id, call in self.calls.items() if call[0] not in answered}
-        facts = replace(self.facts, requests={}, tools={}, skills=set())
+        facts = replace(
+            self.facts, requests={}, tools={}, skills=set(), compactions={}, statements=set()
+        )
         return replace(self, facts=facts, calls=calls)
 
 
@@ -92,8 +105,10 @@ class Tally:
         self.origin = Origin(
             header.time, place_key(Place.of(header)), header.harness, stored_key(header.session_id)
         )
+        if header.started_by not in ("", header.session_id):
+            self.origin = self.origin._replace(parent=stored_key(header.started_by))
         self._taken: dict[int, TalliedCycle] = {}
-        self._prompts = Moments()
+        self._prompts, self._reads = Moments(), Reads()
         self._model = self._level = ""
         self._latest = self._current = self._forgotten_below = self._imported = 0
 
@@ -116,7 +131,11 @@ class Tally:
     def add(self, entry: Entry) -> None:
         """Raises BranchedEarlier for an entry of a cycle that `for_resuming` has let go."""
         kind = entry.kind
+        if kind in _TOLD and (told := self.cycles.get(entry.cycle)):
+            told.told_more = True
         if not (kind in _WORK or kind == "summary" or entry.usage or entry.settles or entry.skill):
+            if type(entry) is RunningCost:
+                self._state(entry)
             return
         if type(entry) is Imported:
             self._imported = entry.cycle
@@ -131,10 +150,15 @@ class Tally:
         if kind == "assistant" or entry.usage:
             self._request(tallied, entry)
         if kind == "result":
-            _result(tallied, entry, self._model)
+            self._result(tallied, entry)
+        elif kind == "summary" and not entry.of_branch:
+            tallied.facts.compactions[_key_of(entry)] = tallied.step
+        if entry.settles == "aborted" and kind != "bookkeeping" and not tallied.tool_rejected:
+            tallied.facts.stopped = True
         if kind in _WORK or entry.settles:
             tallied.position += 1
             tallied.tool_aborted = kind == "result" and entry.outcome == "aborted"
+            tallied.tool_rejected = entry.rejected
             if entry.time >= (facts := tallied.facts).last_time:
                 facts.last_time, facts.last_position = entry.time, tallied.position
                 facts.outcome = entry.settles or ""
@@ -154,9 +178,22 @@ class Tally:
             names.append(entry.fingerprint >> 1)
         prompted = entry.cycle not in (0, self._imported)
         facts = CycleFacts(entry.time, prompted, self.origin, last_time=entry.time)
+        facts.led = BY_HUMAN if entry.kind == "human" else BY_MACHINE
         tallied = TalliedCycle(names, stored_key(self._place_without_file, moment), facts)
         self.cycles[entry.cycle] = tallied
         return tallied
+
+    def _state(self, entry: RunningCost) -> None:
+        totals: dict[str, tuple[str, int, int]] = {}
+        for model, tokens, cost in entry.totals:
+            name = model_name(model)
+            _, more_tokens, more_cost = totals.get(name, (name, 0, 0))
+            totals[name] = name, tokens + more_tokens, round(cost * NANO) + more_cost
+        session = self.origin.session
+        tallied = self.cycles.get(entry.cycle) or self._begin(entry)
+        tallied.facts.statements.add(
+            Statement(entry.time, entry.since, session, tuple(sorted(totals.values())))
+        )
 
     def _request(self, tallied: TalliedCycle, entry: Entry) -> None:
         is_call = entry.kind == "assistant" or entry.generation
@@ -169,7 +206,16 @@ class Tally:
         outcome = _OUTCOMES.get(entry.outcome or "", ANSWERED) if is_call else NO_CALL
         if outcome == ABORTED and _sent_nothing(tallied, entry):
             outcome = NO_CALL
-        usage = entry.usage or _NO_USAGE
+        usage, key = entry.usage or _NO_USAGE, _key_of(entry)
+        step, told_more = 0, False
+        if known := tallied.facts.requests.get(key):
+            step = known.step
+        elif outcome != NO_CALL:
+            if key != tallied.last_call:
+                tallied.step, tallied.last_call = tallied.step + 1, key
+                told_more = tallied.told_more
+                tallied.told_more &= outcome == FAILED  # Then the next attempt gets it again.
+            step = tallied.step
         request = Request(
             entry.time,
             outcome,
@@ -181,19 +227,52 @@ class Tally:
             usage.cache_write,
             UNKNOWN if usage.cost is None else round(usage.cost * NANO),
             UNKNOWN if entry.duration is None or not is_call else entry.duration,
+            "",
+            0,
+            "",
+            usage.cache_write_1h,
+            usage.service,
+            step,
+            told_more,
         )
         if outcome == FAILED:
             error = classify(entry.error)
             request = request._replace(cause=error.cause, status=error.status or 0)
-        key = _key_of(entry)
         merge_event(tallied.facts.requests, key, request)
         for position, call in enumerate(entry.calls):
             tool_key = xxh3_64_intdigest((call.id or str(position)).encode(), key)
             name, skill = plain_name(call.name) or NAMELESS, plain_name(call.skill)
-            use = ToolUse(entry.time, PENDING, model, name, skill, UNKNOWN)
-            tallied.calls[call.id] = tool_key, use
+            use = ToolUse(entry.time, PENDING, model, name, skill, UNKNOWN, step)
+            tallied.calls[call.id] = tool_key, use, purpose_of(call)
             if outcome == ANSWERED:  # The calls of a broken answer are not run.
                 merge_event(tallied.facts.tools, tool_key, use)
+
+    def _result(self, tallied: TalliedCycle, entry: Entry) -> None:
+        if call := tallied.calls.get(entry.call_id):
+            key, made, purpose = call
+            time, model, name, skill, step = made.time, made.model, made.name, made.skill, made.step
+        else:
+            inner, model, step = entry.script_call, self._model, tallied.step
+            key, time, skill = _key_of(entry), entry.time, plain_name(inner.skill) if inner else ""
+            name = plain_name(inner.name if inner else entry.tool or "") or NAMELESS
+            purpose = purpose_of(inner) if inner else "other"
+        is_ok = entry.outcome == "ok"
+        use = ToolUse(
+            time,
+            SUCCEEDED if is_ok else ERRED,
+            model,
+            name,
+            skill,
+            UNKNOWN if entry.duration is None else entry.duration,
+            step,
+            UNTOLD if is_ok else failure_of(entry, purpose),
+            len(entry.text),
+            self._reads.seen_before(entry, time) if is_ok and purpose == "read" else 0,
+        )
+        if (known := tallied.facts.tools.get(key)) and known.outcome == PENDING:
+            tallied.facts.tools[key] = use  # This is the usual case, and quicker than merging.
+        else:
+            merge_event(tallied.facts.tools, key, use)
 
 
 def _key_of(entry: Entry) -> int:
@@ -204,20 +283,3 @@ def _sent_nothing(tallied: TalliedCycle, entry: Entry) -> bool:
     """An abort during a tool leaves an empty answer, though no request was made."""
     empty = not (entry.text or entry.thinking or entry.calls or any((entry.usage or ())[:4]))
     return empty and (entry.duration == 0 or tallied.tool_aborted)
-
-
-def _result(tallied: TalliedCycle, entry: Entry, model: str) -> None:
-    outcome = SUCCEEDED if entry.outcome == "ok" else ERRED
-    duration = UNKNOWN if entry.duration is None else entry.duration
-    if call := tallied.calls.get(entry.call_id):
-        key, made = call
-        time, model, name, skill = made.time, made.model, made.name, made.skill
-    else:
-        inner = entry.script_call
-        key, time, skill = _key_of(entry), entry.time, plain_name(inner.skill) if inner else ""
-        name = plain_name(inner.name if inner else entry.tool or "") or NAMELESS
-    use = ToolUse(time, outcome, model, name, skill, duration)
-    if (known := tallied.facts.tools.get(key)) and known.outcome == PENDING:
-        tallied.facts.tools[key] = use  # This is the usual case, and quicker than merging.
-    else:
-        merge_event(tallied.facts.tools, key, use)

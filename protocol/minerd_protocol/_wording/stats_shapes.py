@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from minerd_protocol import _dicts as dicts
+from minerd_protocol._wording.formats import format_cost
+from minerd_protocol._wording.stats_spending import by_cost
 from minerd_protocol._wording.stats_tables import (
     BAR_WIDTH,
     Column,
@@ -13,6 +15,7 @@ from minerd_protocol._wording.stats_tables import (
     cost,
     csv_only,
     duration,
+    is_estimate,
     number,
     with_spend,
 )
@@ -26,6 +29,8 @@ _ERRORS = (
     number("terminal", "Terminal"),
 )
 _TOTALS = ("toolCalls", "toolErrors", "skillActivations", "providerErrors", "recoveredErrors")
+# An interruption is elsewhere the user's, so `interrupted` is not shown under that name.
+_OUTCOMES = {"aborted": "stopped by you", "interrupted": "never finished"}
 _TOOL_COLUMNS = (
     Column("tool", "Tool"),
     Column("model", "Model"),
@@ -39,7 +44,10 @@ _TOOL_COLUMNS = (
 
 
 def totals(stats: dicts.Stats) -> StatsTable:
-    return with_spend([stats], CYCLES, *map(csv_only, _TOTALS))
+    calls: Row = stats["callsPerResponse"] or {}
+    spread = {f"{name}CallsPerResponse": calls.get(name) for name in ("mean", "median", "p95")}
+    table = with_spend([{**stats, **spread}], CYCLES, *map(csv_only, _TOTALS))
+    return table._replace(columns=(*table.columns, *map(csv_only, spread)))
 
 
 def totals_text(stats: dicts.Stats, width: int) -> Iterator[str | StatsTable]:
@@ -51,31 +59,44 @@ def totals_text(stats: dicts.Stats, width: int) -> Iterator[str | StatsTable]:
         "cache write": tokens["cacheWrite"],
     }
     calls, errors = stats["toolCalls"], stats["toolErrors"]
+    per_response = stats["callsPerResponse"]
     rows = [
         ("Response cycles", f"{stats['responseCycles']:,}", ""),
         ("LLM calls", f"{stats['llmCalls']:,}", ""),
+        *(
+            [("Calls per response", f"{per_response['mean']:.1f}", _spread(per_response))]
+            if per_response and per_response["mean"]
+            else []
+        ),
         ("Tool calls", f"{calls:,}", ""),
         ("Tool errors", f"{errors:,}", f"{errors / calls:.1%} of tool calls" if calls else ""),
         ("Skill activations", f"{stats['skillActivations']:,}", ""),
-        (
-            "Provider errors",
-            f"{stats['providerErrors']:,}",
-            f"{recovered:,} recovered" * bool(stats["providerErrors"]),
-        ),
+        ("Provider errors", f"{stats['providerErrors']:,}", ""),
+        ("Recovered errors", f"{recovered:,}", "a retry got the answer" * bool(recovered)),
         ("Tokens", abbreviated(sum(kinds.values())), ""),
         *(
             (f"  {title}", abbreviated(count), bar(count, max(kinds.values()), BAR_WIDTH))
             for title, count in kinds.items()
         ),
-        ("Cost", cost(stats), "as recorded" * (stats["cost"] is not None)),
+        ("Cost", cost(stats), _source_of_cost(stats)),
     ]
     figures = max(len(figure) for _, figure, _ in rows)
     for title, figure, remark in rows:
-        line = f"{title:<19}{figure:>{figures}}"
+        line = f"{title:<20}{figure:>{figures}}"
         yield f"{line}  {remark}".rstrip() if len(line) + len(remark) + 2 <= width else line
     if len(harnesses := stats["harnesses"] or []) > 1:
         yield ""
-        yield with_spend(harnesses, Column("harness", "Harness"), CYCLES)
+        yield by_cost(with_spend(harnesses, Column("harness", "Harness"), CYCLES))
+
+
+def _spread(calls: dicts.CallsPerResponse) -> str:
+    return f"median {calls['median']:g}, P95 {calls['p95']}"
+
+
+def _source_of_cost(stats: dicts.Stats) -> str:
+    if not is_estimate(stats):
+        return "as recorded" * (stats["cost"] is not None)
+    return f"{format_cost(stats['cost'])} of it recorded" if stats["cost"] else "at list prices"
 
 
 def tools(stats: dicts.Stats) -> StatsTable:
@@ -151,9 +172,10 @@ def cycles_text(stats: dicts.Stats, width: int) -> Iterator[str | StatsTable]:
     assert stats["cycles"] is not None
     calls = stats["cycles"]["callsPerResponse"]
     if calls["mean"]:
-        figures = f"mean {calls['mean']:.1f}, median {calls['median']:g}, P95 {calls['p95']}"
+        figures = f"mean {calls['mean']:.1f}, {_spread(calls)}"
         yield from (f"Calls per response: {figures}", "")
-    yield _shares_of_cycles("Outcome", stats["cycles"]["outcomes"])
+    outcomes = stats["cycles"]["outcomes"].items()
+    yield _shares_of_cycles("Outcome", {_OUTCOMES.get(name, name): n for name, n in outcomes})
     yield _shares_of_cycles("Calls", calls["buckets"])
 
 
@@ -166,8 +188,8 @@ def _shares_of_cycles(title: str, counts: Mapping[str, int]) -> StatsTable:
 
 def models(stats: dicts.Stats) -> StatsTable:
     rows = [{**row, "thinking": " ".join(row["thinkingLevels"])} for row in stats["models"] or []]
-    table = with_spend(rows, Column("model", "Model"), Column("thinking", "Thinking", spare=5))
-    return table._replace(columns=(*table.columns, duration("meanDurationMs", "Mean", 4)))
+    names = Column("model", "Model"), Column("thinking", "Thinking", spare=5)
+    return with_spend(rows, *names, after=[duration("meanDurationMs", "Mean", 4)])
 
 
 def privacy(store: dicts.Privacy) -> StatsTable:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from minerd_protocol._wording.formats import Heading, format_cost, printable
 
 BAR_WIDTH = 12
+PROSE_WIDTH = 100
 _SHORTEST_NAME = 12
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
@@ -21,12 +22,13 @@ class Column(NamedTuple):
     # These two describe the field, where the row's model is generated from its columns.
     annotation: str = "str"
     description: str = ""
+    whole: bool = False  # A name that is of no use once shortened.
 
 
 class StatsTable(NamedTuple):
     columns: Sequence[Column]
     rows: Sequence[Row]
-    bar: str = ""  # This field is charted.
+    bar: str = ""  # This field is charted, but not in rows that have the field `isSum`.
 
 
 def number(field: str, title: str, spare: int = 0) -> Column:
@@ -60,9 +62,15 @@ def abbreviated(count: int) -> str:
 
 
 def cost(row: Row) -> str:
-    if row["cost"] is None:
+    """`~` marks an estimate, and `+` a sum that leaves something out."""
+    if (dollars := row["estimatedCost"]) is None:
         return "unknown"
-    return format_cost(row["cost"]) + ("+" if row["unpricedTokens"] else "")
+    mark = "~" if is_estimate(row) else ""
+    return mark + format_cost(dollars) + ("+" if row["unestimatedTokens"] else "")
+
+
+def is_estimate(row: Row) -> bool:
+    return bool(row["estimatedCost"]) and row["estimatedCost"] != row.get("cost")
 
 
 COST = Column("cost", "Cost", cost)
@@ -76,12 +84,15 @@ _SPEND = (
     COST,
     csv_only("unpricedTokens"),
 )
+ESTIMATE = (csv_only("estimatedCost"), csv_only("unestimatedTokens"))
 
 
-def with_spend(rows: Sequence[Row], *columns: Column) -> StatsTable:
+def with_spend(rows: Sequence[Row], *columns: Column, after: Sequence[Column] = ()) -> StatsTable:
     """Adds calls, tokens and cost after `columns`. Each row must have the fields of `Spend`."""
     flat = [{**row, **row["tokens"], "totalTokens": sum(row["tokens"].values())} for row in rows]
-    return StatsTable((*columns, *_SPEND), flat, "totalTokens")
+    has_costs = any(row["estimatedCost"] for row in rows)
+    charted = "estimatedCost" if has_costs else "totalTokens"
+    return StatsTable((*columns, *_SPEND, *after, *ESTIMATE), flat, charted)
 
 
 def laid_out(table: StatsTable, width: int) -> Iterator[str]:
@@ -106,11 +117,16 @@ def laid_out(table: StatsTable, width: int) -> Iterator[str]:
 
     while room() < BAR_WIDTH // 2 and (spare := max(column.spare for column in columns)):
         columns = [column for column in columns if column.spare != spare]
-    names = [column for column in columns if not column.show]
-    while room() < -2 and widths[widest := max(names, key=widths.__getitem__)] > _SHORTEST_NAME:
+    names = [column for column in columns if not (column.show or column.whole)]
+    while (
+        names
+        and room() < -2
+        and widths[widest := max(names, key=widths.__getitem__)] > _SHORTEST_NAME
+    ):
         widths[widest] -= 1
-    values = [row[table.bar] for row in table.rows]
-    bars = ["", *(bar(value, max(values), min(BAR_WIDTH, room())) for value in values)]
+    values = [0 if "isSum" in row else row.get(table.bar) or 0 for row in table.rows]
+    most = max(values)
+    bars = ["", *(bar(value, most, min(BAR_WIDTH, room())) for value in values)]
     for position, chart in enumerate(bars):
         padded = (_fitted(cells[c][position], widths[c], right=bool(c.show)) for c in columns)
         line = "  ".join((*padded, chart)).rstrip()

@@ -1,7 +1,10 @@
 """The statistics as lines for a person, alike in the terminal and in Pi."""
 
+import json
+import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording.formats import (
@@ -12,14 +15,23 @@ from minerd_protocol._wording.formats import (
     plural,
     printable,
 )
-from minerd_protocol._wording.stats_tables import COST, StatsTable, abbreviated, laid_out
+from minerd_protocol._wording.stats_spending import PERIODS
+from minerd_protocol._wording.stats_tables import (
+    COST,
+    PROSE_WIDTH,
+    Row,
+    StatsTable,
+    abbreviated,
+    is_estimate,
+    laid_out,
+)
 from minerd_protocol._wording.stats_views import VIEWS
 
 CLEAR_WARNING = (
     "This deletes all usage statistics. Those of session files that are gone, and what Pi "
     "reported live, cannot be rebuilt."
 )
-_RANGES = {"today": "today", "7d": "the last 7 days", "30d": "the last 30 days"}
+_MODELS_NAMED = 5
 
 
 def joined(lines: Iterable[str]) -> str:
@@ -27,17 +39,30 @@ def joined(lines: Iterable[str]) -> str:
 
 
 def view(stats: dicts.Stats, width: int) -> Iterator[str]:
-    frame = stats["timeframe"]
-    period = _RANGES.get(frame["since"] or "") if frame["until"] == "today" else None
-    yield Heading(f"{VIEWS[stats['view']].title}, {period or describe_timeframe(frame)}")
+    by = f" by {' and '.join(stats['by'])}" if stats["by"] else ""
+    yield Heading(f"{VIEWS[stats['view']].title}{by}, {_period(stats['timeframe'])}")
     yield ""
-    empty = not (stats["harnesses"] or stats["daily"])
-    if empty:
+    if not (stats["harnesses"] or (_is_by_time(stats) and VIEWS[stats["view"]].table(stats).rows)):
         yield from _nothing(stats)
     else:
         yield from _body(stats, width)
     for note in _notes(stats):
-        yield from ["", *textwrap.wrap(note, width)]
+        yield ""
+        for line in note.split("\n"):
+            yield from textwrap.wrap(line, min(width, PROSE_WIDTH), break_on_hyphens=False)
+
+
+def _period(frame: dicts.Timeframe) -> str:
+    since, until = frame["since"], frame["until"]
+    if since and since == until:
+        return since
+    if until == "today" and (days := re.fullmatch(r"(\d+)d", since or "")):
+        return f"the last {plural(int(days[1]), 'day')}"
+    return describe_timeframe(frame | {"until": None} if since and until == "today" else frame)
+
+
+def _is_by_time(stats: dicts.Stats) -> bool:
+    return any(each in PERIODS for each in (*stats["by"], *VIEWS[stats["view"]].by))
 
 
 def _nothing(stats: dicts.Stats) -> Iterable[str]:
@@ -53,10 +78,13 @@ def _notes(stats: dicts.Stats) -> Iterator[str]:
     shown = VIEWS[stats["view"]]
     if stats["unmatched"]:
         yield f"No stored project or model fits: {', '.join(stats['unmatched'])}."
-    if (unpriced := stats["unpricedTokens"]) and COST in shown.table(stats).columns:
-        yield f"The cost leaves out {abbreviated(unpriced)} tokens with none recorded."
-    if shown.note and (note := shown.note(stats)):
+    if stats["harnesses"] and shown.note and (note := shown.note(stats)):
         yield note
+    table = shown.table(stats)
+    if COST in table.columns or stats["view"] in ("scorecard", "waste"):
+        yield from _price_notes(stats, table.rows if COST in table.columns else [stats])
+    if not _is_by_time(stats) and (COST in table.columns):
+        yield from _edge_notes(stats)
     if unread := stats["unreadFiles"]:
         yield f"{plural(unread, 'file')} could not be read. `miner sources` says why."
     if stats["activeCycles"]:
@@ -70,15 +98,59 @@ def _notes(stats: dicts.Stats) -> Iterator[str]:
         yield "Collection is off (collect_stats in config.toml), so nothing new is counted."
 
 
+def _price_notes(stats: dicts.Stats, rows: Sequence[Row]) -> Iterator[str]:
+    if any(map(is_estimate, rows)):
+        yield "~ is an estimate at list prices, which a subscription does not pay."
+    if unpriced := stats["unpricedModels"]:
+        names = _named(unpriced, lambda tokens: f"{abbreviated(tokens)} tokens")
+        example = json.dumps(max(unpriced, key=unpriced.__getitem__), ensure_ascii=False)
+        yield (
+            f"Costs leave out what has no known price: {names}. To give one, set `input` and "
+            f"`output` under [prices.{example}] in config.toml."
+        )
+    if standard := stats["standardPricedCalls"]:
+        yield (
+            "No price is known for the fast or other special service of "
+            f"{_named(standard, lambda calls: plural(calls, 'call'))}, so the standard one is "
+            "used. `fast` under [prices] in config.toml sets a factor."
+        )
+    if older := stats["olderCycles"]:
+        effect = {"scorecard": "They are left out", "waste": "They show only some kinds of waste"}
+        if stats["view"] in effect or is_estimate(stats):
+            yield (
+                f"An earlier minerd stored {plural(older, 'cycle')} with less detail, from files "
+                f"that are gone. {effect.get(stats['view'], 'Their estimate may be too low')}."
+            )
+
+
+def _named(models: Mapping[str, int], amount: Callable[[int], str]) -> str:
+    most = sorted(models, key=lambda model: -models[model])[:_MODELS_NAMED]
+    rest = f" and {len(models) - len(most):,} more" * (len(models) > len(most))
+    return ", ".join(f"{model} ({amount(models[model])})" for model in most) + rest
+
+
+def _edge_notes(stats: dicts.Stats) -> Iterator[str]:
+    if earlier := stats["callsOfEarlierCycles"]:
+        yield (
+            f"Not counted here: {plural(earlier, 'call')} in this range, for a prompt from before "
+            "it. `daily` goes by each call's own time, and counts them."
+        )
+    if later := stats["callsAfterRange"]:
+        yield (
+            f"Counted here: {plural(later, 'call')} after this range, for a prompt within it. "
+            "`daily` goes by each call's own time, and leaves them out."
+        )
+
+
 def _body(stats: dicts.Stats, width: int) -> Iterator[str]:
     shown = VIEWS[stats["view"]]
     pieces = list(shown.text(stats, width)) if shown.text else [shown.table(stats)]
     tables = [piece for piece in pieces if isinstance(piece, StatsTable)]
-    for piece in pieces:
+    for before, piece in pairwise(["", *pieces]):
         if isinstance(piece, str):
             yield piece
         elif piece.rows:
-            yield from [] if piece is tables[0] else [""]
+            yield from [""] if isinstance(before, StatsTable) else []
             yield from laid_out(piece, width)
         elif piece is tables[0]:
             yield f"None in {plural(stats['responseCycles'], 'response cycle')}."

@@ -3,8 +3,9 @@
 import json
 
 from minerd.harnesses.entry import Entry, TokenUsage, ToolCall
-from minerd.harnesses.fields import count, dollars, read_extent, string
+from minerd.harnesses.fields import count, dollars, milliseconds, read_extent, service, string
 from minerd.harnesses.records import Record
+from minerd.harnesses.running_cost import ModelTotal, RunningCost
 
 _TOKENS = (
     "input_tokens",
@@ -12,6 +13,7 @@ _TOKENS = (
     "cache_read_input_tokens",
     "cache_creation_input_tokens",
 )
+_TOTALS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 
 
 def to_answer(record: Record) -> Entry:
@@ -66,8 +68,30 @@ def _with_provider(model: str) -> str | None:
 
 
 def _usage(counts: Record, cost: float | None) -> TokenUsage:
-    input, output, read, written = (count(counts.get(name)) for name in _TOKENS)
-    return TokenUsage(input, output, read, written, cost)
+    input, output, read, written = map(count, map(counts.get, _TOKENS))
+    kinds = counts.get("cache_creation")
+    kept_longer = count(kinds.get("ephemeral_1h_input_tokens")) if isinstance(kinds, dict) else 0
+    served = service(counts.get("speed")) or service(counts.get("service_tier"))
+    return TokenUsage(input, output, read, written, cost, min(written, kept_longer), served)
+
+
+def to_running_cost(record: Record) -> Entry:
+    whole, models = dollars(record.get("totalCostUSD")), record.get("modelUsage")
+    # For a model that it does not know, Claude Code charges another's prices.
+    if not whole or record.get("hasUnknownModelCost"):
+        return Entry("bookkeeping")
+    totals = [
+        # It marks a context window in the name, as in `name[1m]`, which responses do not.
+        ModelTotal(
+            _with_provider(name.partition("[")[0]) or "",
+            sum(map(count, map(used.get, _TOTALS))),
+            cost,
+        )
+        for name, used in (models.items() if isinstance(models, dict) else ())
+        if isinstance(used, dict) and (cost := dollars(used.get("costUSD")))
+    ]
+    since = milliseconds(record.get("startTime"))
+    return RunningCost("bookkeeping", since=since, totals=totals or [ModelTotal("", 0, whole)])
 
 
 def to_retry(record: Record) -> Entry:

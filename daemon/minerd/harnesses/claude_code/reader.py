@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from minerd.harnesses.branches import BranchedEarlier
-from minerd.harnesses.claude_code.answers import spent_aside, to_answer, to_retry
+from minerd.harnesses.claude_code.answers import spent_aside, to_answer, to_retry, to_running_cost
 from minerd.harnesses.claude_code.copies import Fingerprints, is_version_1
 from minerd.harnesses.claude_code.inputs import mark_pastes, prompt_entries
 from minerd.harnesses.claude_code.origins import is_marked_typed, names_a_person, way_of
@@ -142,6 +142,8 @@ class ClaudeCodeReader:
             return [Entry("note", prompt_entries(string(record.get("content")), record)[0].text)]
         if kind == "system" and record.get("subtype") == "scheduled_task_fire":
             self.fired = self.flow.time
+        if kind == "cost-state":
+            return [to_running_cost(record)]
         if kind == "attachment":
             attachment = record.get("attachment") or {}
             if attachment.get("type") == "queued_command":

@@ -74,6 +74,7 @@ def _result(
     if not exited and _is_rejection(text, record):
         if _REJECTED.match(text) or not has_no_terminal(record):  # A program's wording is kept.
             entry.outcome, entry.text = "aborted", ""
+            entry.rejected = True
         reason = _reason(text, record)
         if reason.startswith(LEFT_DIALOG):
             return [entry, *answers_so_far(asked or (), reason), stop(entry)]

@@ -79,7 +79,7 @@ def judged(entry: Entry) -> list[Entry]:
     """The result with its outcome, and an interruption if the human rejected the call."""
     ran = entry.exit_code is not None or entry.duration is not None
     if (not ran or entry.outcome == "error") and _REJECTED.match(entry.text):
-        entry.outcome, entry.text = "aborted", ""
+        entry.outcome, entry.text, entry.rejected = "aborted", "", True
         return [entry, stop(entry)]
     if entry.exit_code or (not ran and _FAILED.match(entry.text)):
         entry.outcome = "error"

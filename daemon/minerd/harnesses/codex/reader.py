@@ -19,7 +19,14 @@ from minerd.harnesses.codex.scripts import Scripts
 from minerd.harnesses.codex.tokens import TokenMeter
 from minerd.harnesses.codex.turn import CodexTurn
 from minerd.harnesses.entry import Entry, TokenUsage
-from minerd.harnesses.fields import MISSHAPEN, MISSHAPEN_REASON, count, milliseconds, string
+from minerd.harnesses.fields import (
+    MISSHAPEN,
+    MISSHAPEN_REASON,
+    count,
+    milliseconds,
+    service,
+    string,
+)
 from minerd.harnesses.flow import Flow, stop
 from minerd.harnesses.imported import Imported
 from minerd.harnesses.keys import key_of
@@ -67,6 +74,7 @@ class CodexReader:
     addressed: bool = False  # The thread has had a prompt of its own.
     model: str | None = None
     thinking_level: str = ""
+    service: str = ""
     goal: int = 0
     reviewing: bool = False  # The events are a reviewer's.
     itemised: frozenset[str] = frozenset()  # The speakers of whom an item has been read.
@@ -151,7 +159,7 @@ class CodexReader:
         if kind == "event_msg":
             return self._event(record["payload"], paused)
         if kind == "token_usage_record":
-            return _spent(self.meter.response(record["payload"]))
+            return self._spent(self.meter.response(record["payload"]))
         if kind == "compacted":
             return [Entry("summary", string(record["payload"].get("message")))]
         if kind == "inter_agent_communication":
@@ -183,8 +191,15 @@ class CodexReader:
         mode = context.get("collaboration_mode")
         settings = (mode.get("settings") if isinstance(mode, dict) else None) or {}
         self.thinking_level = string(context.get("effort") or settings.get("reasoning_effort"))
+        if "service_tier" in context:
+            self.service = service(context["service_tier"])
         if model := string(context.get("model")):
             self.model = f"{self.thread.provider}/{model}"
+
+    def _spent(self, usage: TokenUsage | None) -> list[Entry]:
+        if usage and self.service:
+            usage = usage._replace(service=self.service)
+        return [Entry("bookkeeping", usage=usage)] if usage else []
 
     def _item(self, item: Record) -> list[Entry]:
         if item["type"].endswith("_output"):
@@ -244,7 +259,7 @@ class CodexReader:
             usage = self.meter.running_total(
                 event, owed=turn.lacks_usage, first_in_turn=not turn.metered
             )
-            return [] if restated and turn.last in ("start", "prompt") else _spent(usage)
+            return [] if restated and turn.last in ("start", "prompt") else self._spent(usage)
         if kind in _CALL_ENDS:
             return self._end_call(event.get("item", event))
         if kind == "task_started" or kind == "turn_started":
@@ -258,6 +273,8 @@ class CodexReader:
             self.reviewing = kind == "entered_review_mode"
         elif kind in _TURN_ENDS:
             return self._end_turn(kind, event)
+        elif kind == "thread_settings_applied":
+            self.service = service((event.get("thread_settings") or {}).get("service_tier"))
         elif kind == "thread_goal_updated":
             return self._goal(event)
         elif kind == "stream_error":
@@ -354,7 +371,3 @@ class CodexReader:
 
 def _is_speech(entry: Entry) -> bool:
     return entry.kind == "human" or (entry.kind == "assistant" and entry.outcome == "ok")
-
-
-def _spent(usage: TokenUsage | None) -> list[Entry]:
-    return [Entry("bookkeeping", usage=usage)] if usage else []

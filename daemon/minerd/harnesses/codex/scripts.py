@@ -237,8 +237,8 @@ def _blame(
         result.text = "\n".join(filter(None, [*texts, error]))
         return {}
     culprit = printed_results(error)[0]
-    culprit.outcome = result.outcome
-    result.outcome = "ok"
+    culprit.outcome, culprit.rejected = result.outcome, result.rejected
+    result.outcome, result.rejected = "ok", False
     earlier = waiting[: waiting.index(suspects[0])]
     return _share_output(result, earlier, texts) | {suspects[0].id: culprit}
 

@@ -30,6 +30,7 @@ _PREFIX = re.compile(
     r"|\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)? [\w+:-]+\] )\s*",
     re.S,
 )
+_BRANCH_SUMMARIES = ("branchSummary", "branch_summary")
 _STOP_OUTCOMES: dict[str, Outcome] = {"error": "error", "aborted": "aborted"}
 
 
@@ -57,13 +58,14 @@ def _usage(message: Record) -> TokenUsage | None:
     usage = message.get("usage")
     if not isinstance(usage, dict):
         return None
-    cost = usage.get("cost")
+    cost, written = usage.get("cost"), count(usage.get("cacheWrite"))
     return TokenUsage(
         count(usage.get("input")),
         count(usage.get("output")),
         count(usage.get("cacheRead")),
-        count(usage.get("cacheWrite")),
+        written,
         dollars(cost.get("total") if isinstance(cost, dict) else cost),
+        min(written, count(usage["cacheWrite1h"])) if "cacheWrite1h" in usage else 0,
     )
 
 
@@ -239,7 +241,9 @@ def _custom(message: Record) -> Entry:
 
 
 def _summary(message: Record) -> Entry:
-    return Entry("summary", string(message.get("summary")), usage=_usage(message))
+    entry = Entry("summary", string(message.get("summary")), usage=_usage(message))
+    entry.of_branch = message.get("role", message.get("type")) in _BRANCH_SUMMARIES
+    return entry
 
 
 def _system(message: Record) -> Entry:
