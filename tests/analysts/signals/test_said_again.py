@@ -83,6 +83,8 @@ def test_a_rule_is_said_again_in_other_words(rule, said):
         (TICKET, "don't reply to the ticket"),
         (f"If the build fails, {TICKET.lower()}", "reply to the ticket"),
         (LOOK, "upgrade shot-scraper"),
+        ("Install tools with `github:` links.", "use the github credential helper"),
+        ("Install tools with `github:` links.", "keep GitHub updated"),
         (LOOK, "don't use shot-scraper"),
         (LOOK, "use curl instead of shot-scraper"),
         (LOOK, "use a smaller font in the shot-scraper docs"),

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from minerd.analysts.signals.demands import SAYS_HOW, Demand, share, subject_of
+from minerd.analysts.signals.demands import Demand, share, subject_of
 from minerd.analysts.signals.human.phrases import Phrase
-from minerd.analysts.signals.human.terms import Terms, weight
+from minerd.analysts.signals.human.terms import Terms, telling, weight
 
 _PREPOSITION = "to|in|into|on|for|at|with|from|against|through|via|up"
 _HEAD = re.compile(
@@ -36,7 +36,8 @@ def is_said(short: Demand, said: Phrase) -> bool:
     if said.act != "request":
         return False
     if short.form == "means":
-        return said.verb in SAYS_HOW and short.terms <= _head_of(said.text)
+        head = _head_of(said.text)
+        return said.verb == "use" and short.terms <= head and telling(head) <= short.around
     shared = said.terms & short.terms
     return (
         said.verb == short.verb
