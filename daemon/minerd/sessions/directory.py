@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _SHORTEST_REFERENCE = 8
 # Any other id would need quoting, or could pass for an option, a path or a line.
 _PLAIN = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
 _WITH_LINE = re.compile(r"(.+?):([0-9]{1,12}):?", re.S)
-_SUFFIX = re.compile(r"\.jsonl(?:\.zst)?$")
+_LAST_CHARACTER = "\U0010ffff"
 
 
 class Typed(NamedTuple):
@@ -36,15 +36,16 @@ def readings(typed: str) -> list[Typed]:
 
 
 def last_prompt(item: Listing) -> int:
-    return max(item.starts, default=0) or item.header_time
+    return (max(item.starts) if item.cycle_starts else 0) or item.header_time
 
 
 def newest_first(sessions: Iterable[Listing]) -> list[Listing]:
-    return sorted(sessions, key=lambda item: (last_prompt(item), item.source), reverse=True)
+    """Sessions of one moment keep their order, which in the catalog is that of their paths."""
+    return sorted(sessions, key=last_prompt, reverse=True)
 
 
 def _stem(name: str) -> str:
-    return _SUFFIX.sub("", name)
+    return name.removesuffix(".jsonl.zst").removesuffix(".jsonl")
 
 
 class Directory:
@@ -104,21 +105,18 @@ class Directory:
         return sorted(own, key=lambda each: (each.header_time, each.source))
 
     def _starting(self, start: str) -> list[Listing]:
-        is_long = len(start) >= _SHORTEST_REFERENCE
-        among = self._by_start.get(start[:_SHORTEST_REFERENCE], ()) if is_long else self._sessions
-        return [
-            item
-            for item in among
-            if item.session_id.startswith(start) or item.name.startswith(start)
-        ]
+        found: dict[int, None] = {}
+        for names, order in self._names:
+            first = bisect_left(order, start, key=names.__getitem__)
+            end = bisect_left(order, start + _LAST_CHARACTER, first, key=names.__getitem__)
+            found |= dict.fromkeys(order[first:end])
+        return [self._sessions[position] for position in found]
 
     @cached_property
-    def _by_start(self) -> dict[str, list[Listing]]:
-        found = defaultdict(list)
-        for item in self._sessions:
-            for start in {item.session_id[:_SHORTEST_REFERENCE], item.name[:_SHORTEST_REFERENCE]}:
-                found[start].append(item)
-        return found
+    def _names(self) -> list[tuple[list[str], list[int]]]:
+        """The sessions' ids, and their files' names, each with the order that sorts them."""
+        kinds = [s.session_id for s in self._sessions], [s.name for s in self._sessions]
+        return [(names, sorted(range(len(names)), key=names.__getitem__)) for names in kinds]
 
     @cached_property
     def _by_own_folder(self) -> dict[str, Listing]:
