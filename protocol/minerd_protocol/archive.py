@@ -84,7 +84,7 @@ class ArchiveStatus(Model):
     """Those of the caller's that are not. `archive.sync` adds them."""
     expiries: list[Expiry]
     problems: list[Problem]
-    """Sessions that the last sync could not copy, and damaged copies."""
+    """Sessions that could not be copied, and damaged copies."""
     failure: str | None
     """Why the daemon's last sync of its own accord came to nothing."""
 

@@ -124,5 +124,6 @@ def test_a_write_that_the_system_refuses_costs_only_that_update(home, client):
     assert f"{path}: it could not be copied: File too large" in said
     assert (held(home, path), held(home, small)) == (old, small.read_bytes())
     assert list(folder_of(home).rglob("*.tmp")) == []
+    assert "File too large" in home.miner("doctor").stdout
     daemon.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     assert (client.archive_sync().problems, held(home, path)) == ([], session.encode())

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support.archive import add_claude, age, folder_of, held
+from support.archive import add_claude, age, copy_of, folder_of, held
 from support.history import Session
 from support.home import BIN
 from support.waiting import wait_for
@@ -20,6 +20,13 @@ def test_new_and_grown_sessions_are_copied_also_in_a_source_that_appears_later(h
     session = Session().turn("one")
     assert copied(home, home.add(session))
     assert copied(home, home.add(session.turn("two")))
+
+
+def test_a_failure_is_reported_even_if_the_daemons_own_sync_follows_at_once(home, client):
+    path = home.add(Session().turn("one"))
+    copy_of(home, path).mkdir(parents=True)
+    assert [problem.path for problem in client.archive_on(confirmed=True).problems] == [str(path)]
+    assert [problem.path for problem in client.archive_status().problems] == [str(path)]
 
 
 def test_a_session_that_is_being_written_waits(home):

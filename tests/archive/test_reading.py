@@ -119,6 +119,17 @@ def test_a_run_whose_session_went_before_its_end_was_copied_resumes_with_the_cop
     assert home.json("resume", run.run_id, "--yes")["state"] == "completed"
 
 
+@pytest.mark.skipif(not shutil.which("zstdcat"), reason="zstd is not installed")
+def test_showing_an_archived_session_gives_the_command_that_puts_it_back(home, client):
+    path = home.add(Session().turn("one"), "it's here/a.jsonl")
+    whole = path.read_bytes()
+    client.archive_on(confirmed=True)
+    delete_history(home)
+    note = home.json("session", path)["resume"]["note"]
+    assert home.spawn("sh", "-c", note.partition("put it back: ")[2]).wait() == 0
+    assert (path.read_bytes(), client.archive_status().only_archived) == (whole, 0)
+
+
 def test_a_file_that_a_crash_emptied_is_read_from_its_copy(home, client):
     path = home.add(Session().turn("a private matter"))
     client.archive_on(confirmed=True)

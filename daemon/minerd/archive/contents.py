@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from minerd.archive.stored import ArchiveFolder
-from minerd.catalog.archived import copied_paths
+from minerd.catalog.archived import copied_names
 from minerd.catalog.listing import Listing
 from minerd.harnesses.copies import Label, copy_of, read_label
 from minerd.harnesses.session import Unusable
@@ -28,7 +28,8 @@ def all_copies(folder: ArchiveFolder) -> list[Copy]:
 
 def _copies(folder: str, *, is_earlier: bool) -> Iterator[Copy]:
     failures: list[OSError] = []
-    for name in copied_paths(folder, failures):
+    found = copied_names(folder, failures)
+    for name in (f"{above}/{name}" for above, names in found for name in sorted(names)):
         file, path = copy_of(name, folder), os.path.dirname(name) if is_earlier else name
         with suppress(FileNotFoundError):
             session = Listing(path, "unusable")

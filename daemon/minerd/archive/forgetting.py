@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -119,10 +120,13 @@ def choose(
 def remove(chosen: Chosen, folder: ArchiveFolder) -> None:
     """The marks are stored first, so that no crash lets a session come back."""
     folder.sweep()
-    if chosen.marks:
-        folder.set_forgotten(folder.forgotten() | chosen.marks)
+    marks = folder.forgotten() | chosen.marks
+    with suppress(OSError):  # On a full disk, removing the copies makes room for them.
+        folder.set_forgotten(marks)
     for copy in chosen.copies:
         folder.remove(copy.file)
+    if folder.forgotten() != marks:
+        folder.set_forgotten(marks)
     # A crash may have left a part of an earlier version.
     for below, _, names in os.walk(folder.earlier):
         for name in names:

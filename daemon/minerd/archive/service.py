@@ -56,7 +56,6 @@ class Archive:
         self._sources = KeptSources(self.folder, sources, places.imports)
         self._syncer, self._offers = Syncer(self.folder), Offers(Path(places.state))
         self._changing = anyio.Lock()
-        self._problems: dict[str, str] = {}  # The last sync's, by path.
         # These three are the keeper's.
         self.stirred, self.unasked = anyio.Event(), anyio.CancelScope()
         self.failure: MinerError | None = None
@@ -80,7 +79,7 @@ class Archive:
             await run_sync(self.folder.turn_off)
             await run_sync(self.folder.sweep)
             await run_sync(partial(self._offers.note, asking=True))
-            self._problems, self.failure = {}, None
+            self._syncer.problems, self.failure = {}, None
         return await self.status(caller, reading)
 
     async def sync(
@@ -113,24 +112,28 @@ class Archive:
         """With no time to settle, it was asked for, and also checks every copy."""
         roots = await run_sync(self._sources.roots)
         listings = await self._catalog.listings(roots, pool, reading)
+        # A problem stands until that session is tried again, or is no longer there to try.
+        for path in self._syncer.problems.keys() - await run_sync(_on_disk, listings):
+            del self._syncer.problems[path]
         find = partial(self._syncer.due, settle_seconds=settle_seconds, checking=not settle_seconds)
         due = await run_sync(find, listings, roots)
         limit = self.settings.current.max_session_line_bytes
-        copied, self._problems = await self._syncer.copy(due, pool, limit, copying)
+        copied = await self._syncer.copy(due, pool, limit, copying)
         for target in due.targets:
-            if target.listing.archived and target.listing.path in self._problems:
+            if target.listing.archived and target.listing.path in self._syncer.problems:
                 self._catalog.distrust(target.listing.path)
         await self._syncer.drop_moved(await self._catalog.archived(pool, reading), listings, pool)
-        if copied or self._problems:
-            log.info("archive.synced", copied=copied, failed=len(self._problems))
+        if copied or self._syncer.problems:
+            log.info("archive.synced", copied=copied, failed=len(self._syncer.problems))
         return copied, due
 
     async def status(self, caller: Caller, reading: OnProgress) -> wire.ArchiveStatus:
         on, pool = await run_sync(self.folder.is_on), self._pool(None)
         kept, own = await run_sync(self._sources.roots), await run_sync(self._sources.of, caller)
+        is_used = on or await anyio.Path(self.folder.copies).exists()
+        roots = list(dict.fromkeys([*kept, *own]))
+        listings = await self._catalog.listings(roots, pool, reading) if is_used else []
         archived = await self._catalog.archived(pool, reading)
-        roots = list(dict.fromkeys([*kept, *own])) if on or archived else []
-        listings = await self._catalog.listings(roots, pool, reading) if roots else []
         expiries = await self._expiries(caller, reading)
 
         def add_up() -> wire.ArchiveStatus:
@@ -141,7 +144,7 @@ class Archive:
             twice = {old for old, new in moved.items() if new.path in paths}
             span = totals([item for item in held if item.path not in twice], caller.time_zone)
             damaged = {item.path: item.reason for item in archived if not item.harness}
-            problems, failure = sorted((self._problems | damaged).items()), self.failure
+            problems, failure = sorted((self._syncer.problems | damaged).items()), self.failure
             return wire.ArchiveStatus(
                 on=on,
                 path=str(self.folder.path),
@@ -194,7 +197,7 @@ class Archive:
                 raise StaleCoverage(message, "Nothing was removed. Ask again.")
             await run_sync(forgetting.remove, chosen, self.folder)
             for item in chosen.sessions:
-                self._problems.pop(item.path, None)
+                self._syncer.problems.pop(item.path, None)
             await self._catalog.archived(pool, reading)  # Its rows for them go.
         log.info("archive.forgotten", sessions=result.sessions)
         return result.model_copy(update={"removed": True}), await run_sync(forgetting.lost, chosen)
@@ -245,6 +248,10 @@ def _forgotten(chosen: forgetting.Chosen, time_zone: str) -> wire.ArchiveForgott
         straddling=chosen.straddling,
         may_belong=doubted(chosen.may_belong),
     )
+
+
+def _on_disk(listings: list[Listing]) -> set[str]:
+    return {item.path for item in listings if not item.archived}
 
 
 def _unheard(done: int, total: int) -> None:

@@ -42,7 +42,8 @@ class Syncer:
         self._folder = folder
         # Each is the hash of two stamps: an original's and its copy's. It spares reading a label.
         self._current: set[int] = set()
-        self._failed: set[str] = set()  # Their labels may pass damaged copies off as current.
+        # By path, why the last try failed. Their labels may pass damaged copies off as current.
+        self.problems: dict[str, str] = {}
         self._not_held: set[tuple[str, str]] = set()
 
     def due(
@@ -79,7 +80,7 @@ class Syncer:
 
     def _is_current(self, path: str, info: os.stat_result) -> bool:
         copy = copy_of(path, self._folder.copies)
-        if path in self._failed or not (held := _stat(copy)):
+        if path in self.problems or not (held := _stat(copy)):
             return False
         if (both := hash((stamp_of(info), stamp_of(held)))) in self._current:
             return True
@@ -89,12 +90,9 @@ class Syncer:
                 self._current.add(both)
         return both in self._current
 
-    async def copy(
-        self, due: Due, pool: Pool, max_line_bytes: int, on_progress: OnProgress
-    ) -> tuple[int, dict[str, str]]:
-        """Returns how many were copied, and by path why others could not be."""
+    async def copy(self, due: Due, pool: Pool, max_line_bytes: int, on_progress: OnProgress) -> int:
+        """Returns how many were copied."""
         counts: Counter[str] = Counter()
-        problems: dict[str, str] = {}
         jobs: list[CopyJob] = []
         for target in due.targets:
             if not jobs or jobs[-1].size >= _JOB_BYTES or len(jobs[-1].targets) >= _JOB_SESSIONS:
@@ -107,10 +105,9 @@ class Syncer:
             for target, (kind, reason) in zip(job.targets, outcomes, strict=True):
                 path = target.listing.path
                 counts[kind] += 1
-                self._failed.discard(path)
+                self.problems.pop(path, None)
                 if kind == "failed":
-                    problems[path] = reason
-                    self._failed.add(path)
+                    self.problems[path] = reason
                 elif kind == "current" and (held := _stat(copy_of(path, self._folder.copies))):
                     # The label does not say so if the original was cut short.
                     self._current.add(hash((due.stamps.get(path), stamp_of(held))))
@@ -122,7 +119,7 @@ class Syncer:
 
         await run_sync(self._folder.sweep)
         await pool.each(copy_all, jobs, keep)
-        return counts["copied"], problems
+        return counts["copied"]
 
     async def drop_moved(
         self, archived: Sequence[Listing], listings: Sequence[Listing], pool: Pool

@@ -16,16 +16,16 @@ from minerd.harnesses.copies import SUFFIX, copy_of
 _USUAL_RATIO = 5  # An unpacked size only spreads the work and drives the progress bar.
 
 
-def copied_paths(folder: str, failures: list[OSError]) -> Iterator[str]:
-    """The path of each copy's original. It adds to `failures` what it could not look into."""
+def copied_names(folder: str, failures: list[OSError]) -> Iterator[tuple[str, set[str]]]:
+    """Each folder that had originals, with their names. `failures` gets what cannot be listed."""
 
     def note(error: OSError) -> None:
         if not isinstance(error, FileNotFoundError | NotADirectoryError):
             failures.append(error)
 
     for below, _, names in os.walk(folder, onerror=note):
-        above = below.removeprefix(folder)
-        yield from (f"{above}/{name[: -len(SUFFIX)]}" for name in names if name.endswith(SUFFIX))
+        if copied := {name[: -len(SUFFIX)] for name in names if name.endswith(SUFFIX)}:
+            yield below.removeprefix(folder), copied
 
 
 def is_gone(path: str) -> bool:
@@ -36,19 +36,33 @@ def is_gone(path: str) -> bool:
         return isinstance(error, FileNotFoundError | NotADirectoryError)
 
 
-def stand_ins(folder: str) -> tuple[list[FoundFile], list[Listing]]:
-    """Also returns what could not be looked at, which must not hold up the rest of history."""
+def stand_ins(folder: str, empty: Iterable[str]) -> tuple[list[FoundFile], list[Listing]]:
+    """Also returns what could not be looked at, which must not hold up the rest of history.
+
+    Every query runs this, so it goes by names alone, and is told which files are empty.
+    """
     found: list[FoundFile] = []
     failures: list[OSError] = []
-    for path in filter(is_gone, copied_paths(folder, failures)):
+    gone = {path for path in empty if is_gone(path)}
+    for above, names in copied_names(folder, failures):
+        gone.update(f"{above}/{name}" for name in _missing(above or "/", names))
+    for path in sorted(gone):
         try:
             info = os.stat(copy_of(path, folder))
             found.append(FoundFile(path, stamp_of(info), info.st_size * _USUAL_RATIO))
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError as error:
             failures.append(error)
     return found, [unreadable(error.filename, error) for error in failures]
+
+
+def _missing(folder: str, names: set[str]) -> set[str]:
+    try:
+        with os.scandir(folder) as entries:
+            return names - {entry.name for entry in entries if entry.is_file()}
+    except OSError:
+        return {name for name in names if is_gone(os.path.join(folder, name))}
 
 
 def with_archived(

@@ -43,7 +43,7 @@ class Catalog:
         self._background = Pool(slots, 1)
         self._tasks = tasks
         self._indexes: dict[Path, SourceIndex] = {}
-        self._archive = ArchiveIndex(Path(copies_folder()), cache)
+        self._archive = ArchiveIndex(Path(copies_folder()), cache, self._indexes.values())
         self.on_change: list[Callable[[], None]] = []  # Each is told when a watched source changes.
         self._watches: dict[Path, anyio.CancelScope] = {}
         self._changed = anyio.Event()
@@ -82,10 +82,8 @@ class Catalog:
         """Every copy whose original is not where it was, from whichever source."""
         if not await self._has_archive():
             return []
-        limit, feeds = (
-            self._settings.current.max_session_line_bytes,
-            await open_feeds(self._consumers),
-        )
+        limit = self._settings.current.max_session_line_bytes
+        feeds = await open_feeds(self._consumers)
         return await self._archive.listings(
             pool, limit, on_progress, feeds, fingerprints=fingerprints
         )

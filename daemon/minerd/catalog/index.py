@@ -28,6 +28,7 @@ T = TypeVar("T")
 class SourceIndex:
     def __init__(self, root: Path, cache: Path) -> None:
         self.root = root
+        self.empty_files: list[str] = []  # As of the last query.
         self._cache = cache
         self._file = cache / "catalog" / f"{disk.digest(bytes(root))[:16]}.sqlite"
         self._lock = anyio.Lock()
@@ -47,7 +48,7 @@ class SourceIndex:
 
         async def query(store: Store) -> list[Listing]:
             inventory = Inventory(store, pool, max_line_bytes, feeds, self._report)
-            problems = await self._take(inventory)
+            problems = await self._take(inventory, store)
             return await run_sync(partial(store.all, fingerprints=fingerprints)) + problems
 
         with self._listening(on_progress):
@@ -60,7 +61,7 @@ class SourceIndex:
 
         async def query(store: Store) -> int:
             inventory = Inventory(store, pool, max_line_bytes, feeds, self._report)
-            problems = await self._take(inventory)
+            problems = await self._take(inventory, store)
             return await run_sync(store.count_unread) + len(problems)
 
         with self._listening(on_progress):
@@ -91,8 +92,10 @@ class SourceIndex:
         async with self._lock:
             await anyio.Path(self._file).unlink(missing_ok=True)
 
-    async def _take(self, inventory: Inventory) -> list[Listing]:
-        return await inventory.of_source(str(self.root))
+    async def _take(self, inventory: Inventory, store: Store) -> list[Listing]:
+        problems = await inventory.of_source(str(self.root))
+        self.empty_files = await run_sync(store.empty_files)
+        return problems
 
     @contextmanager
     def _listening(self, on_progress: OnProgress) -> Iterator[None]:
@@ -136,8 +139,13 @@ class SourceIndex:
 class ArchiveIndex(SourceIndex):
     """The sessions that only the archive has. Its root is the folder of the copies."""
 
-    async def _take(self, inventory: Inventory) -> list[Listing]:
-        return await inventory.of_archive(str(self.root))
+    def __init__(self, root: Path, cache: Path, sources: Collection[SourceIndex]) -> None:
+        super().__init__(root, cache)
+        self._sources = sources
+
+    async def _take(self, inventory: Inventory, store: Store) -> list[Listing]:
+        empty = [path for source in self._sources for path in source.empty_files]
+        return await inventory.of_archive(str(self.root), empty)
 
     def distrust(self, source: str) -> None:
         self._distrusted.add(source)

@@ -10,6 +10,7 @@ from functools import cache
 import anyio
 import orjson
 from anyio.to_thread import run_sync
+from xxhash import xxh3_64_intdigest
 
 from minerd.base.logs import log
 from minerd.catalog.archived import stand_ins
@@ -69,13 +70,24 @@ class Inventory:
     async def of_paths(self, paths: Collection[str]) -> None:
         await self._read(await run_sync(self._plan_paths, paths))
 
-    async def of_archive(self, folder: str) -> list[Listing]:
+    async def of_archive(self, folder: str, empty: Collection[str]) -> list[Listing]:
         """Returns what could not be looked at."""
-        files, problems = await run_sync(stand_ins, folder)
-        await self._read(await run_sync(self._plan_archive, files))
+        survey = await run_sync(self._store.survey, repr(self._epochs))
+        files, problems = await run_sync(stand_ins, folder, empty)
+        await self._read(await run_sync(self._plan_archive, folder, files, survey))
+        if self._unfinished:
+            survey.digests.clear()
+        await run_sync(self._store.save_survey, survey)
         return problems
 
-    def _plan_archive(self, files: list[FoundFile]) -> list[ScanTarget]:
+    def _plan_archive(
+        self, folder: str, files: list[FoundFile], survey: Survey
+    ) -> list[ScanTarget]:
+        """The archive has one digest. Any write to the store adds others, so it then differs."""
+        stamps = "\0".join([survey.epochs, *(path + stamp for path, stamp, _ in files)])
+        survey.digests[folder] = xxh3_64_intdigest(os.fsencode(stamps)) >> 1
+        if survey.digests == survey.earlier:
+            return []
         known = self._store.files_read(None)
         self._store.remove(known.keys() - {file.path for file in files})
         return [target._replace(archived=True) for target in self._changed_files(files, known)]

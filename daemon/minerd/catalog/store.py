@@ -45,6 +45,7 @@ _SEALED: dict[str, Sequence[str]] = {
 _SEALED_VALUES = [attrgetter(*columns) for columns in _SEALED.values()]
 _ALL_VALUES = attrgetter(*_COLUMNS)
 _UNREAD = "status IN ('unsupported', 'unusable', 'unreadable')"
+_EMPTY = "status = 'empty'"
 
 
 class _BrokenSeal(sqlite3.DatabaseError):
@@ -69,6 +70,7 @@ class Store:
                     f"CREATE TABLE listings ({_list([*_SEALED, *_COLUMNS])},"
                     " PRIMARY KEY (path, key));"
                     f"CREATE INDEX unread ON listings (path) WHERE {_UNREAD};"
+                    f"CREATE INDEX empty ON listings (path) WHERE {_EMPTY};"
                     f"PRAGMA user_version = {version}; COMMIT;"
                 )
         except sqlite3.Error:
@@ -132,6 +134,9 @@ class Store:
 
     def count_unread(self) -> int:
         return sum(1 for _ in self._select("last_read", _UNREAD))
+
+    def empty_files(self) -> list[str]:
+        return [row[0] for row in self._select("last_read", _EMPTY)]
 
     def _select(self, seal: str, where: str = "1", *values: str) -> Iterator[tuple[Any, ...]]:
         query = f"SELECT {_list([seal, *_SEALED[seal]])} FROM listings WHERE {where}"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from minerd.base.caller import Caller
 from minerd.catalog.listing import Listing
+from minerd.harnesses.copies import SUFFIX, copy_of
 from minerd.harnesses.resumption import Stored
 from minerd.harnesses.table import HARNESSES
 from minerd_protocol._wording.formats import printable
@@ -18,7 +19,9 @@ _NO_FOLDER = "The folder that it ran in is not here, so run this where the work 
 def resume_command(item: Listing, caller: Caller) -> ResumeCommand:
     """Blocks."""
     harness = next(each for each in HARNESSES if each.name == item.harness)
-    if item.archived or not os.path.exists(item.path):
+    if item.archived:
+        return _none(f"Only the archive has it. {_how_to_restore(item, harness.title)}".strip())
+    if not os.path.exists(item.path):
         return _none(f"{harness.title} no longer has this session's file, so it cannot resume it.")
     folder = item.project if os.path.isabs(item.project) and os.path.isdir(item.project) else None
     stored = Stored(Path(item.path), item.key, item.session_id, has_folder=bool(folder))
@@ -35,6 +38,14 @@ def resume_command(item: Listing, caller: Caller) -> ResumeCommand:
         folder=folder,
         note=note if folder else f"{_NO_FOLDER} {note}".strip(),
     )
+
+
+def _how_to_restore(item: Listing, harness: str) -> str:
+    if not _can_be_shown(item.path):
+        return ""
+    copy, plain = copy_of(item.path), item.path.removesuffix(SUFFIX)
+    steps = f"{_quoted(['mkdir', '-p', os.path.dirname(plain)])} && {_quoted(['zstdcat', copy])}"
+    return f"To resume it in {harness}, first put it back: {steps} > {_quoted([plain])}"
 
 
 def _none(why: str) -> ResumeCommand:
