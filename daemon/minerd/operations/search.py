@@ -88,7 +88,7 @@ class _Hits:
         session, passage = self.scope.sessions[found.match.session], found.passage
         project, time = self.atlas.locations[session.place].project, passage.time
         speaker, kind = _SHOWN_AS[passage.kind]
-        if any(a <= mark.start < b for mark in found.shown[:1] for a, b in passage.pasted):
+        if found.is_pasted:
             kind = "paste"
         text, marks = excerpt(passage.text, found.marks, found.shown)
         return Hit(

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from minerd.search.sink import Committed, Remembered, SearchSink
 
 # Raise it when passages, their redaction or their words change. The index is then built anew.
-_REVISION = 1
+_REVISION = 2
 # To remove a text, FTS5 must be given the very words that it was given before.
 _FORMAT = f"{zlib.crc32(f'{VERSION} {_REVISION} {unicodedata.unidata_version}'.encode()):08x}"
 _SESSIONS_REMEMBERED = 16

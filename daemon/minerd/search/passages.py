@@ -10,6 +10,8 @@ from xxhash import xxh3_64_intdigest
 from minerd.cut import call_text
 from minerd.cut.call_text import Scrub
 from minerd.cut.speaker.own_words import take_apart
+from minerd.cut.speaker.pastes import pasted_parts
+from minerd.cut.speaker.wrappers import wrapped_parts
 from minerd.cut.text import error_lines, gap_mark, shorten, shorten_line, shorten_output
 from minerd.harnesses.entry import Entry, ToolCall
 from minerd.harnesses.imported import Imported
@@ -20,6 +22,8 @@ _ERROR_LINES = 5
 # An earlier search would be a hit for its own words.
 _OWN_COMMAND = re.compile(r"(?:^|[;&|(/\n])\s*miner search\s")
 _OWN_TOOLS = ("miner_search", "miner_read")
+
+Stretches = Sequence[Sequence[int]]
 
 
 class Kind(IntEnum):
@@ -38,7 +42,7 @@ class Kind(IntEnum):
 class Passage(NamedTuple):
     kind: int
     text: str
-    pasted: Sequence[Sequence[int]]  # Stretches of the text.
+    pasted: Stretches | None  # With None they are still to be found.
     line: int
     time: int
     cycle: int
@@ -46,12 +50,9 @@ class Passage(NamedTuple):
     fingerprint: int  # Copies have the same. It is 0 where none can be told.
     imported: bool
 
-
-def has_passages(entry: Entry) -> bool:
-    """It is quick, and may say yes in vain. Most of a history is output that is not kept."""
-    if entry.kind == "result" and entry.outcome != "error" and not entry.script_call:
-        return bool(error_lines(entry.text, 1))
-    return entry.kind in ("human", "prompt", "assistant", "result", "shell")
+    def pastes(self) -> Stretches:
+        """Few prompts are ever a hit, and to look at all would slow the build by a tenth."""
+        return pasted_parts(self.text, "") if self.pasted is None else self.pasted
 
 
 class PassageMaker:
@@ -59,7 +60,6 @@ class PassageMaker:
 
     def __init__(self, scrub: Scrub) -> None:
         self._scrub = scrub
-        self._agent_said = ""
         self._quiet_calls: dict[str, None] = {}  # In what they return, an error is only a word.
 
     def of(self, entry: Entry) -> Iterator[Passage]:
@@ -71,7 +71,7 @@ class PassageMaker:
             place = entry.line, entry.time, entry.cycle, entry.cycle_start
             yield Passage(int(kind), text, pasted, *place, fingerprint, type(entry) is Imported)
 
-    def _texts(self, entry: Entry) -> Iterator[tuple[Kind, str, list[list[int]]]]:
+    def _texts(self, entry: Entry) -> Iterator[tuple[Kind, str, Stretches | None]]:
         scrub = self._scrub
         if entry.kind == "human":
             yield from self._prompt(entry)
@@ -79,29 +79,29 @@ class PassageMaker:
             yield Kind.NOTE, _short(scrub(entry.text)), []
         elif entry.kind == "assistant":
             if entry.text:
-                self._agent_said = _short(scrub(entry.text), _LONGEST_MESSAGE)
-                yield Kind.REPLY, self._agent_said, []
+                yield Kind.REPLY, scrub(entry.text)[:_LONGEST_MESSAGE], []
             if entry.error and entry.outcome == "error":
                 yield Kind.ERROR, _short(scrub(entry.error)), []
             yield from ((*self._call(call), []) for call in entry.calls)
-        else:
+        elif entry.kind == "result" or entry.kind == "shell":
             if entry.command and not _OWN_COMMAND.search(entry.command):
                 yield Kind.TYPED_COMMAND, _short(scrub(entry.command)), []
             if entry.script_call:
                 yield *self._call(entry.script_call), []
             yield Kind.ERROR, self._errors(entry), []
 
-    def _prompt(self, entry: Entry) -> Iterator[tuple[Kind, str, list[list[int]]]]:
-        prompt = take_apart(entry, self._scrub, (), self._agent_said)
-        text, pasted = prompt.text, []
-        if prompt.pasted:  # The cut's marks around a paste would be words here.
-            text = ""
-            for start, end in prompt.spans:
+    def _prompt(self, entry: Entry) -> Iterator[tuple[Kind, str, Stretches | None]]:
+        if entry.pasted or wrapped_parts(entry.text):
+            prompt, text, pasted = take_apart(entry, self._scrub, (), ""), "", []
+            for start, end in prompt.spans:  # The cut's marks around a paste would be words here.
                 if (start, end) in prompt.pasted:
                     pasted.append([len(text), len(text) + end - start])
                 text += prompt.text[start:end]
-        yield Kind.PROMPT, text[:_LONGEST_MESSAGE], pasted
-        yield Kind.NOTE, _short(self._scrub(entry.about)) if entry.about else "", []
+            yield Kind.PROMPT, text[:_LONGEST_MESSAGE], pasted
+        else:
+            yield Kind.PROMPT, self._scrub(entry.text)[:_LONGEST_MESSAGE], None
+        if entry.about:
+            yield Kind.NOTE, _short(self._scrub(entry.about)), []
 
     def _call(self, call: ToolCall) -> tuple[Kind, str]:
         is_own = call.name.endswith(_OWN_TOOLS) or (

@@ -46,6 +46,7 @@ class Ranked(NamedTuple):
     passage: Passage
     marks: Sequence[Mark]
     shown: Sequence[Mark]
+    is_pasted: bool  # The words that are shown.
 
 
 def ranked(store: Store, matches: Sequence[Match], marker: Marker) -> Iterator[Ranked]:
@@ -66,16 +67,17 @@ def ranked(store: Store, matches: Sequence[Match], marker: Marker) -> Iterator[R
         for match, passage, marks in zip(
             batch, passages, marker.marks([passage.text for passage in passages]), strict=True
         ):
-            shown, merit = _judge(passage, marks, marker)
-            found[match.id], finer[match.id] = Ranked(match, passage, marks, shown), merit
-            finer[match.id] *= merits[match.id]
+            found[match.id], factor = _judge(match, passage, marks, marker)
+            finer[match.id] = merits[match.id] * factor
         yield from (found[match.id] for match in variety.order(batch, finer))
 
 
-def _judge(passage: Passage, marks: list[Mark], marker: Marker) -> tuple[Sequence[Mark], float]:
-    """The marks to show, and the factor by which the text betters its rough merit."""
-    terms, merit = marker.terms, 1.0
-    own = [m for m in marks if not any(start <= m.start < end for start, end in passage.pasted)]
+def _judge(
+    match: Match, passage: Passage, marks: list[Mark], marker: Marker
+) -> tuple[Ranked, float]:
+    """What to show of it, and the factor by which its text betters its rough merit."""
+    terms, merit, pastes = marker.terms, 1.0, passage.pastes()
+    own = [m for m in marks if not any(start <= m.start < end for start, end in pastes)]
     shown = closest(marks)
     if len(own) < len(marks):
         typed = closest(own)
@@ -89,7 +91,10 @@ def _judge(passage: Passage, marks: list[Mark], marker: Marker) -> tuple[Sequenc
     # The index knows no punctuation and no endings, but `C++` is not `c`, nor `testing` `tests`.
     text = passage.text.lower()
     exact = sum(term.typed.lower().rstrip("*?,.") in text for term in terms)
-    return shown, merit * (1 + _FOR_THE_VERY_SPELLING * exact / len(terms))
+    is_pasted = bool(shown) and not any(mark in own for mark in shown)
+    return Ranked(match, passage, marks, shown, is_pasted), merit * (
+        1 + _FOR_THE_VERY_SPELLING * exact / len(terms)
+    )
 
 
 def _terms(marks: Sequence[Mark]) -> int:

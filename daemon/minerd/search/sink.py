@@ -5,7 +5,7 @@ is redacted before a read has ended, and an append that brings a new secret has 
 """
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -17,7 +17,7 @@ from minerd.harnesses.entry import Entry, Header
 from minerd.harnesses.file import open_session
 from minerd.harnesses.session import NotASession, Unusable
 from minerd.search import store
-from minerd.search.passages import Passage, PassageMaker, has_passages
+from minerd.search.passages import Passage, PassageMaker
 
 # A session with more text than this is read a second time instead of being held.
 _MOST_HELD_BYTES = 16_000_000
@@ -114,7 +114,7 @@ class _Follower:
     def add(self, entry: Entry) -> None:
         size = self._secrets.note(entry)
         self._last_time = entry.time or self._last_time
-        if self._held_bytes <= _MOST_HELD_BYTES and has_passages(entry):
+        if self._held_bytes <= _MOST_HELD_BYTES:
             self._held.append(entry)
             self._held_bytes += size + _ENTRY_BYTES
             if self._held_bytes > _MOST_HELD_BYTES:
@@ -141,11 +141,13 @@ class _Follower:
 
     def _write(self, listing: Listing) -> int:
         """Returns how many passages the session now has."""
+
+        def again() -> Iterable[Entry]:
+            return self._held if self._held_bytes <= _MOST_HELD_BYTES else self._reread(listing)
+
         if not self._resumed:
-            self._secrets.spare_vocabulary(lambda: self._reread(listing))
-        is_held = self._held_bytes <= _MOST_HELD_BYTES
-        entries = self._held if is_held else filter(has_passages, self._reread(listing))
-        passages = chain.from_iterable(map(PassageMaker(self._secrets.scrubber()).of, entries))
+            self._secrets.spare_vocabulary(again)
+        passages = chain.from_iterable(map(PassageMaker(self._secrets.scrubber()).of, again()))
         position, is_last = self._resumed.passages if self._resumed else 0, False
         while not is_last:
             some = list(islice(passages, _PASSAGES_AT_ONCE))

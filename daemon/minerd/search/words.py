@@ -66,12 +66,10 @@ def indexed(text: str) -> tuple[str, str]:
     """The two columns of the index: the text, and the parts of its identifiers."""
     plain = folded(text)
     words = dict.fromkeys(plain.encode().translate(_ONLY_WORDS).split())
-    # Nearly all words are letters in one case, or numbers. These tests spare them the pattern.
-    mixed = [w for w in words if not ((w.isalpha() and w[1:].islower()) or w.isdigit())]
-    return plain, " ".join(filter(None, map(_spelled_out, mixed)))
+    return plain, " ".join(filter(None, map(_spelled_out, words)))
 
 
-@lru_cache(20_000)
+@lru_cache(50_000)
 def _spelled_out(word: bytes) -> str:
     return " ".join(parts_of(word.decode()))
 
