@@ -64,6 +64,7 @@ def marked(hit):
         ("“reconnect test”", 0, ["reconnect test"]),
         ("reconnecting TESTS", 0, ["reconnect", "test"]),
         ("why was the websocket flaky?", 0, ["websocket", "flaky"]),
+        ("How did we fix the flaky websocket last time?", 0, ["websocket", "flaky"]),
         ("webso*", 0, ["websocket"]),
         ("unicorn OR tuesday", 0, ["Tuesdays"]),
         ("parseHTTPHeader", 1, ["parseHTTPHeader"]),
@@ -172,7 +173,7 @@ def test_the_command_prints_a_hit_and_the_way_there(client, shared_home):
         "  error: «quota» exhausted\n"
         "  miner session work --around 4\n"
         "\n"
-        "1 hit, in 1 of the 1 session of /home/dev/work.\n"
+        "1 hit, in 1 session. Searched 1 session of /home/dev/work.\n"
     )
     [hit] = shared_home.json("search", "--all-projects", "--no-verify")["hits"]
     assert hit.keys() >= {"sessionId", "source", "line", "speaker", "timestamp", "project", "text"}

@@ -25,6 +25,8 @@ def client(shared_home):
     add("near", f"The timeout is fine. {'Other matters follow here. ' * 3}Mind the pool.", day=15)
     add("near", f"The pool timeout is fine. {'Other matters follow here. ' * 3}Mind it.", day=14)
     add("long", f"Lantern. {'Filler words. ' * 90}The lantern needs oil. {'More filler. ' * 90}")
+    story = Session("/p/story").human("Builds are slow").assistant("Now the linker:").bash("make")
+    shared_home.add(story.assistant("The linker was the cause. With mold, a build takes a minute."))
     parent = add("fork", "Tune the zeppelin", id="z-parent")
     fork = parent.fork(id="a-fork", parentSession="z-parent.jsonl").turn("Land the zeppelin")
     shared_home.add(fork)
@@ -50,6 +52,10 @@ def test_pages_hold_each_hit_once(client):
 
 def test_what_the_human_typed_comes_before_what_they_pasted(client):
     assert [hit.kind for hit in hits(client, "paste", "deadlock")] == ["message", "paste"]
+
+
+def test_the_agents_answer_comes_before_its_asides(client):
+    assert [hit.line for hit in hits(client, "story", "linker")] == [6, 3]
 
 
 def test_words_that_stand_together_come_first(client):

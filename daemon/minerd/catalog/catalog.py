@@ -45,6 +45,7 @@ class Catalog:
         self._indexes: dict[Path, SourceIndex] = {}
         self._archive = ArchiveIndex(Path(copies_folder()), cache, self._indexes.values())
         self.on_change: list[Callable[[], None]] = []  # Each is told when a watched source changes.
+        self.keeps_listings = False  # It trades memory for speed, once someone has searched.
         self._watches: dict[Path, anyio.CancelScope] = {}
         self._changed = anyio.Event()
         # A watch holds its thread for good, so it must not take one of those that all else shares.
@@ -68,7 +69,14 @@ class Catalog:
         for root in roots:
             index = self._index(root)
             limit = self._settings.current.max_session_line_bytes
-            found = await index.listings(pool, limit, on_progress, feeds, fingerprints=fingerprints)
+            found = await index.listings(
+                pool,
+                limit,
+                on_progress,
+                feeds,
+                fingerprints=fingerprints,
+                from_memory=self.keeps_listings,
+            )
             for item in found:
                 unique.setdefault(item.identity or item.source, item)
             self._keep_warm(index)
@@ -85,7 +93,12 @@ class Catalog:
         limit = self._settings.current.max_session_line_bytes
         feeds = await open_feeds(self._consumers)
         return await self._archive.listings(
-            pool, limit, on_progress, feeds, fingerprints=fingerprints
+            pool,
+            limit,
+            on_progress,
+            feeds,
+            fingerprints=fingerprints,
+            from_memory=self.keeps_listings,
         )
 
     async def _has_archive(self) -> bool:

@@ -15,6 +15,7 @@ from minerd.base import disk
 from minerd.base.logs import log
 from minerd.catalog.consumer import Feed
 from minerd.catalog.inventory import Inventory, OnProgress
+from minerd.catalog.kept_listings import KeptListings
 from minerd.catalog.listing import Listing
 from minerd.catalog.store import Store
 from minerd.processes.pool import Pool
@@ -34,6 +35,7 @@ class SourceIndex:
         self._lock = anyio.Lock()
         self._listeners: list[OnProgress] = []
         self._distrusted: set[str] = set()
+        self._kept = KeptListings()
 
     async def listings(
         self,
@@ -43,12 +45,15 @@ class SourceIndex:
         feeds: Sequence[Feed] = (),
         *,
         fingerprints: bool,
+        from_memory: bool = False,
     ) -> list[Listing]:
         """Every session as it is now. Waits, with progress, for an inventory that is under way."""
 
         async def query(store: Store) -> list[Listing]:
             inventory = Inventory(store, pool, max_line_bytes, feeds, self._report)
             problems = await self._take(inventory, store)
+            if from_memory and not fingerprints:
+                return await run_sync(self._kept.all, store) + problems
             return await run_sync(partial(store.all, fingerprints=fingerprints)) + problems
 
         with self._listening(on_progress):
@@ -91,6 +96,7 @@ class SourceIndex:
     async def discard(self) -> None:
         async with self._lock:
             await anyio.Path(self._file).unlink(missing_ok=True)
+            self._kept = KeptListings()
 
     async def _take(self, inventory: Inventory, store: Store) -> list[Listing]:
         problems = await inventory.of_source(str(self.root))
@@ -132,6 +138,7 @@ class SourceIndex:
                 await run_sync(store.forget, self._distrusted.pop())
             yield store
         finally:
+            self._kept.note(store)
             with anyio.CancelScope(shield=True):
                 await run_sync(store.close)
 

@@ -233,8 +233,12 @@ def _starts(sessions: Iterable[Listing]) -> memoryview:
 
 def totals(sessions: Sequence[Listing], time_zone: str, window: range = range(1 << 62)) -> Totals:
     first, end = max(window.start, 1), window.stop
-    starts = [start for start in _starts(sessions) if first <= start < end]
-    where = zone(time_zone)
+    starts, where = _starts(sessions).tolist(), zone(time_zone)
+    ends = [min(starts), max(starts)] if starts else []
+    if not all(first <= start < end for start in ends):
+        starts = [start for start in starts if first <= start < end]
+    else:
+        starts = ends  # No others count, and there may be a million.
     return Totals(
         sessions=len(sessions),
         bytes=sum(item.length for item in sessions),
@@ -249,12 +253,23 @@ def counts(sessions: Iterable[Listing]) -> dict[str, int]:
 
 
 def by_harness(sessions: Sequence[Listing], time_zone: str, window: range) -> list[HarnessTotals]:
-    groups = {name: [item for item in sessions if item.harness == name] for name in _NAMES}
+    groups: dict[str, list[Listing]] = {name: [] for name in _NAMES}
+    for item in sessions:
+        groups[item.harness].append(item)
     return [
         HarnessTotals(harness=name, **dict(totals(group, time_zone, window)))
         for name, group in groups.items()
         if group
     ]
+
+
+def added_up(parts: Sequence[Totals]) -> Totals:
+    return Totals(
+        sessions=sum(part.sessions for part in parts),
+        bytes=sum(part.bytes for part in parts),
+        first_date=min(filter(None, (part.first_date for part in parts)), default=None),
+        last_date=max(filter(None, (part.last_date for part in parts)), default=None),
+    )
 
 
 def projects(listings: Iterable[Listing], atlas: Atlas, time_zone: str) -> list[Project]:

@@ -62,8 +62,10 @@ class Store:
         made_by = VERSION, _REVISION, _SEALED, harnesses, max_line_bytes
         version = zlib.crc32(repr(made_by).encode()) >> 1
         self._db = sqlite3.connect(path, check_same_thread=False)
+        self.changed: set[str] = set()  # The paths whose listings were put or removed.
         try:
-            if self._db.execute("PRAGMA user_version").fetchone()[0] != version:
+            self.is_new = self._db.execute("PRAGMA user_version").fetchone()[0] != version
+            if self.is_new:
                 self._db.executescript(
                     "BEGIN; DROP TABLE IF EXISTS listings; DROP TABLE IF EXISTS folders;"
                     "CREATE TABLE folders (path PRIMARY KEY, digest);"
@@ -96,7 +98,8 @@ class Store:
     def _note_folders(self, digests: Iterable[tuple[str, int]]) -> None:
         self._db.executemany("INSERT OR REPLACE INTO folders VALUES (?, ?)", digests)
 
-    def _recheck(self, paths: Iterable[str]) -> None:
+    def _recheck(self, paths: Collection[str]) -> None:
+        self.changed.update(paths)
         self._note_folders({(os.path.dirname(path), RECHECK) for path in paths})
 
     def files_read(self, folders: Iterable[str] | None) -> dict[str, LastRead]:
@@ -132,6 +135,11 @@ class Store:
         # SQLite would jump about the file to sort them.
         return sorted(listings, key=attrgetter("path"))
 
+    def at(self, path: str) -> list[Listing]:
+        """Without fingerprints."""
+        listings = (Listing(*row) for row in self._select("brief", "path = ?", path))
+        return [item for item in listings if item.status != "database"]
+
     def count_unread(self) -> int:
         return sum(1 for _ in self._select("last_read", _UNREAD))
 
@@ -146,7 +154,7 @@ class Store:
             yield row
 
     def put(self, listings: Collection[Listing]) -> None:
-        self._recheck(listing.path for listing in listings)
+        self._recheck([listing.path for listing in listings])
         marks = ", ".join("?" * (len(_SEALED) + len(_COLUMNS)))
         self._db.executemany(
             f"INSERT OR REPLACE INTO listings VALUES ({marks})",
@@ -162,6 +170,7 @@ class Store:
         self._db.executemany("DELETE FROM listings WHERE path = ?", zip(paths))
 
     def remove_sessions(self, database: str, keys: Iterable[str]) -> None:
+        self.changed.add(database)
         rows = ((database, key) for key in keys)
         self._db.executemany("DELETE FROM listings WHERE path = ? AND key = ?", rows)
 

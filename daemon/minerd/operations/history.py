@@ -108,10 +108,11 @@ class History:
             atlas = self.known.atlas(selecting.places_of(listings), typed)
             selection = selecting.with_names_resolved(request.selection, asked, atlas)
             chosen = selecting.choose(listings, selection, frame, live, atlas)
+            harnesses = selecting.by_harness(chosen.sessions, frame.time_zone, chosen.window)
             coverage = Coverage(
-                **dict(selecting.totals(chosen.sessions, frame.time_zone, chosen.window)),
+                **dict(selecting.added_up(harnesses)),
                 projects=selection.projects,
-                harnesses=selecting.by_harness(chosen.sessions, frame.time_zone, chosen.window),
+                harnesses=harnesses,
                 only_harnesses=selection.harnesses,
                 timeframe=frame,
                 workers=pool.size,

@@ -60,7 +60,10 @@ async def search(
         scope.kinds = [kind for kind in Kind if params.speaker in (None, _SHOWN_AS[kind][0])]
         scope.cycles = covered.chosen.cycles
         found = find(scope, terms := parse(params.query), params.offset, params.limit)
-        hits = _Hits(scope, covered.atlas, Directory(covered.listings), found.in_session)
+        shown = [scope.sessions[each.match.session] for each in found.hits + found.near]
+        hits = _Hits(
+            scope, covered.atlas, Directory.around(shown, covered.listings), found.in_session
+        )
         return SearchResult(
             hits=list(map(hits.of, found.hits)),
             near=list(map(hits.of, found.near)),

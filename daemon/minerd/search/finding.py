@@ -12,8 +12,8 @@ from minerd.search.query import Term, expression, loosened
 from minerd.search.ranking import Ranked, ranked
 
 # Of words that are everywhere, only the newest matches are ranked.
-MOST_RANKED = 5000
-_MOST_FOR_ONE_WORD = 1500
+MOST_RANKED = 3000
+_MOST_FOR_ONE_WORD = 1000
 _MOST_LOOSE_TERMS = 12
 # With fewer hits than this, what comes close is offered too.
 _FEW = 3
@@ -30,7 +30,9 @@ class Found:
     absent: list[str] = field(default_factory=list)  # The terms that no passage has.
 
 
-def matching(scope: Scope, terms: Sequence[Term], most: int = -1) -> tuple[list[Term], list[Match]]:
+def matching(
+    scope: Scope, terms: Sequence[Term], most: int | None = None
+) -> tuple[list[Term], list[Match]]:
     """The passages that have every term. A word that stands nowhere is taken for a word's start."""
     if found := scope.matches(expression(terms), most):
         return list(terms), found
@@ -88,6 +90,6 @@ def _near(scope: Scope, terms: Sequence[Term], taken: set[tuple[int, int]]) -> l
         match._replace(score=match.score * (in_passage[match.id] / whole) * share**2)
         for match in passages.values()
         if (share := in_cycle[match.exchange] / whole) > _LEAST_SHARE
-        and counts[match.exchange] >= _LEAST_SHARE * len(terms)
+        and counts[match.exchange] > _LEAST_SHARE * len(terms)
         and match.exchange not in taken
     )

@@ -28,10 +28,11 @@ from minerd_protocol._places import Places
 from minerd_protocol.errors import MinerError, SearchOff
 
 if TYPE_CHECKING:
+    from minerd.search.levelling import Level
     from minerd.search.sink import Committed, Remembered, SearchSink
 
 # Raise it when passages, their redaction or their words change. The index is then built anew.
-_REVISION = 2
+_REVISION = 3
 # To remove a text, FTS5 must be given the very words that it was given before.
 _FORMAT = f"{zlib.crc32(f'{VERSION} {_REVISION} {unicodedata.unidata_version}'.encode()):08x}"
 _SESSIONS_REMEMBERED = 16
@@ -48,6 +49,7 @@ class SearchIndex:
     def __init__(self, places: Places, settings: SettingsFile) -> None:
         self.folder = Path(places.cache, "search")
         self.failure: MinerError | None = None
+        self.level: Level | None = None
         self._settings = settings
         self._remembered: dict[str, Remembered] = {}
         self._changing = threading.RLock()
@@ -90,7 +92,7 @@ class SearchIndex:
                 self._delete()
 
     def _delete(self) -> None:
-        self._remembered = {}
+        self._remembered, self.level = {}, None
         with suppress(FileNotFoundError):
             shutil.rmtree(self.folder)
 

@@ -1,6 +1,7 @@
 """Asks the index which passages fit an expression. It reads no text."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -12,14 +13,16 @@ from minerd.catalog.pins import Stretch, by_precedence, includes
 from minerd.search.passages import Kind
 from minerd.search.store import POSITION_BITS, Store
 
-_ALL = -1
 # A word that is only a part of an identifier counts for less than one that stands alone.
+_SCORE = "-bm25(words, 1, 0.6)"
 _MATCHES = f"""
-SELECT words.rowid, {{score}}, kind, cycle, cycle_start, fingerprint, wording, imported
+SELECT words.rowid, {{score}}, kind, cycle, cycle_start, fingerprint, wording, imported, length,
+    kind = {Kind.REPLY}
+        AND cycle IS NOT (SELECT cycle FROM passages AS next WHERE next.id = words.rowid + 1)
 FROM words CROSS JOIN passages ON passages.id = words.rowid
-WHERE words MATCH ? AND words.rowid >> {POSITION_BITS} IN temp.selected
+WHERE words MATCH ? AND words.rowid >> {POSITION_BITS} {{among}} temp.listed
     AND ? >> kind & 1 AND cycle_start >= ? AND cycle_start < ?
-ORDER BY words.rowid DESC LIMIT ?
+ORDER BY words.rowid DESC
 """
 
 
@@ -32,6 +35,8 @@ class Match(NamedTuple):
     fingerprint: int
     wording: int  # Passages with the same text have the same.
     imported: int
+    length: int
+    is_answer: int  # It is the agent's last word in its cycle.
 
     @property
     def session(self) -> int:
@@ -48,34 +53,39 @@ class Scope:
 
     store: Store
     sessions: Mapping[int, Listing]  # By their numbers in the index.
+    unselected: Collection[int]  # The numbers of all other sessions in it.
     window: range
     kinds: Collection[Kind] = tuple(Kind)
     cycles: Mapping[str, Sequence[Stretch]] | None = None  # By source. None stands for all.
 
     def __post_init__(self) -> None:
-        db = self.store.db
-        db.execute("CREATE TEMP TABLE selected (number INTEGER PRIMARY KEY)")
-        numbers = orjson.dumps(sorted(self.sessions)).decode()
-        db.execute("INSERT INTO selected SELECT value FROM json_each(?)", (numbers,))
+        # The shorter of the two lists says the same, and is quicker to hand over.
+        self._lists_selected = len(self.sessions) < len(self.unselected)
+        numbers = sorted(self.sessions if self._lists_selected else self.unselected)
+        self.store.db.execute("CREATE TEMP TABLE listed (number INTEGER PRIMARY KEY)")
+        insert = "INSERT INTO listed SELECT value FROM json_each(?)"
+        self.store.db.execute(insert, (orjson.dumps(numbers).decode(),))
 
-    def matches(self, expression: str, most: int = _ALL) -> list[Match]:
-        """Those of the newest sessions come first. Without `most` they have no score."""
-        query = _MATCHES.format(score="0" if most == _ALL else "-bm25(words, 1, 0.6)")
-        kinds = sum(1 << kind for kind in self.kinds)
+    def matches(self, expression: str, most: int | None = None) -> list[Match]:
+        """Those of the newest sessions come first. They have a score only if they are to be ranked,
+        and so are neither all nor just one."""
+        query = _MATCHES.format(
+            score=_SCORE if most and most > 1 else 0,
+            among="IN" if self._lists_selected else "NOT IN",
+        )
         values = (
             expression,
-            kinds,
+            sum(1 << kind for kind in self.kinds),
             self.window.start,
             self.window.stop,
-            _ALL if self.cycles else most,
         )
-        found = map(Match._make, self.store.db.execute(query, values))
-        if self.cycles is None:
-            return list(found)
-        within = ((match, self.cycles[self.sessions[match.session].source]) for match in found)
-        return list(
-            islice((m for m, own in within if includes(own, m.cycle)), most if most > 0 else None)
-        )
+        with closing(self.store.db.execute(query, values)) as rows:
+            found: Iterator[Match] = map(Match._make, rows)
+            if (cycles := self.cycles) is not None:
+                found = (
+                    m for m in found if includes(cycles[self.sessions[m.session].source], m.cycle)
+                )
+            return list(islice(found, most))
 
     def originals(self, matches: Iterable[Match]) -> list[Match]:
         """Without their copies. An entry belongs to the session that a run would give it to."""

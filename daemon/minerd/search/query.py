@@ -21,6 +21,12 @@ _FILLER = frozenset(
     "it its me my of on or our should so that the their there these this those to was we were "
     "what when where which who why with would you your".split()
 )
+# In "how did we fix the redirect", the fix need not have been called one.
+_QUESTION = re.compile(r"\s*(?:how|what|when|where|why|which) (?:did|do|have|had|was|were)\b", re.I)
+_ASKING = frozenset(
+    "again ask asked decide decided discuss discussed ever fix fixed get got happen happened last "  # noqa: SIM905
+    "mention mentioned resolve resolved said say solve solved talk talked tell time told".split()
+)
 _SCRIPT_RUN = re.compile(f"([\u3041-\u309f]+)|[\u30a0-\u30ff]+|([{UNSPACED}](?<![\u3040-\u30ff]))+")
 
 
@@ -67,12 +73,13 @@ def parse(query: str) -> list[Term]:
             first, last = terms[-3], terms[-1]
             terms[-3:] = [Term(f"{first.typed} OR {last.typed}", first.spellings + last.spellings)]
     unique = list({term.expression: term for term in terms}.values())
-    return ([term for term in unique if not _is_filler(term)] or unique)[:_MOST_TERMS]
+    telling = _without(unique, _FILLER)
+    return (_without(telling, _ASKING) if _QUESTION.match(query) else telling)[:_MOST_TERMS]
 
 
-def _is_filler(term: Term) -> bool:
-    word = term.typed.rstrip("?,.")
-    return not term.is_quoted and word.lower() in _FILLER
+def _without(terms: list[Term], words: frozenset[str]) -> list[Term]:
+    """Unless that would leave none."""
+    return [t for t in terms if t.is_quoted or t.typed.rstrip("?,.").lower() not in words] or terms
 
 
 def _term(typed: str, *, is_quoted: bool = False) -> Term | None:

@@ -17,9 +17,9 @@ from minerd.search.store import Store
 
 _BATCH = 100
 # BM25 favours short text, which paths and commands always are.
-_WEIGHTS = {
+_WEIGHTS: dict[int, float] = {
     Kind.PROMPT: 1.0,
-    Kind.REPLY: 0.85,
+    Kind.REPLY: 0.8,
     Kind.TYPED_COMMAND: 0.8,
     Kind.ERROR: 0.6,
     Kind.COMMAND: 0.55,
@@ -27,7 +27,10 @@ _WEIGHTS = {
     Kind.CALL: 0.45,
     Kind.NOTE: 0.45,
 }
+_ANSWER = 1.0  # What the agent says last tells how it went. The rest announces what it will try.
 _PASTED = 0.6
+# A line such as "Now the changelog:" has the best BM25, and tells nothing.
+_TELLING_LENGTHS: dict[int, int] = {Kind.PROMPT: 60, Kind.REPLY: 250}
 # A session that keeps returning to the words is about them.
 _FOR_EACH_DOUBLING = 0.04
 _MOST_DOUBLINGS = 5
@@ -55,7 +58,7 @@ def ranked(store: Store, matches: Sequence[Match], marker: Marker) -> Iterator[R
     newest = max((match.cycle_start for match in matches), default=0)
     merits = {
         match.id: match.score
-        * _WEIGHTS[Kind(match.kind)]
+        * _weight(match)
         * (1 + _FOR_EACH_DOUBLING * min(math.log2(in_session[match.session]), _MOST_DOUBLINGS))
         * (1 + _FOR_THE_NEWEST * 0.5 ** ((newest - match.cycle_start) / _HALF_LIFE))
         for match in matches
@@ -70,6 +73,11 @@ def ranked(store: Store, matches: Sequence[Match], marker: Marker) -> Iterator[R
             found[match.id], factor = _judge(match, passage, marks, marker)
             finer[match.id] = merits[match.id] * factor
         yield from (found[match.id] for match in variety.order(batch, finer))
+
+
+def _weight(match: Match) -> float:
+    weight = _ANSWER if match.is_answer else _WEIGHTS[match.kind]
+    return weight * math.pow(min(match.length / _TELLING_LENGTHS.get(match.kind, 1), 1), 1 / 3)
 
 
 def _judge(

@@ -96,9 +96,11 @@ class SearchSink:
         waiting, self._waiting = sorted(self._waiting, key=lambda write: write.began), []
         try:
             if waiting and not self.result.is_damaged:
-                with store.opened(self.file) as index, index.writing():
-                    for write in waiting:
-                        index.put(*write)
+                with store.opened(self.file) as index:
+                    index.prepare(passage for write in waiting for passage in write.passages)
+                    with index.writing():
+                        for write in waiting:
+                            index.put(*write)
         except store.Damaged:
             self.result.is_damaged = True
 

@@ -50,7 +50,7 @@ CREATE TABLE sessions (
 );
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY, kind INTEGER, cycle INTEGER, cycle_start INTEGER, fingerprint INTEGER,
-    wording INTEGER, imported INTEGER
+    wording INTEGER, imported INTEGER, length INTEGER
 );
 CREATE TABLE blocks (id INTEGER PRIMARY KEY, data BLOB);
 CREATE VIRTUAL TABLE words USING fts5(text, parts, content='', tokenize='{TOKENIZER}');
@@ -101,6 +101,11 @@ def opened(path: Path) -> Iterator["Store"]:
 class Store:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
+        self._indexed: dict[str, tuple[str, str]] = {}
+
+    def prepare(self, passages: Iterable[Passage]) -> None:
+        """Does ahead of a `put` what needs no lock, for which the other workers would wait."""
+        self._indexed = {passage.text: indexed(passage.text) for passage in passages}
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -110,8 +115,15 @@ class Store:
 
     def sessions(self) -> dict[str, tuple[int, int]]:
         """By source, each one's number and the bytes that it covers: -1 while it is written."""
-        rows = self.db.execute("SELECT source, number, length FROM sessions")
-        return {source: (number, length) for source, number, length in rows}
+        # To fetch them row by row takes several times as long.
+        columns = ", ".join(f"json_group_array({name})" for name in ("source", "number", "length"))
+        row = self.db.execute(f"SELECT {columns} FROM sessions").fetchone()
+        sources, numbers, lengths = map(orjson.loads, row)
+        return dict(zip(sources, zip(numbers, lengths, strict=True), strict=True))
+
+    def stamp(self) -> tuple[int, int]:
+        """It changes whenever a session is stored or removed."""
+        return tuple(self.db.execute("SELECT count(*), max(written) FROM sessions").fetchone())
 
     def written(self, source: str) -> int:
         """When a session was last stored, in nanoseconds."""
@@ -181,7 +193,9 @@ class Store:
 
         def changed(passages: list[Passage]) -> list[tuple[int, str, str]]:
             return [
-                (first + at, *indexed(p.text)) for at, p in enumerate(passages) if at not in same
+                (first + at, *(self._indexed.get(passage.text) or indexed(passage.text)))
+                for at, passage in enumerate(passages)
+                if at not in same
             ]
 
         if gone := changed(old):
@@ -194,13 +208,8 @@ class Store:
             db.execute("DELETE FROM passages WHERE id >= ? AND id < ?", (first, first + _BLOCK))
             db.execute("DELETE FROM blocks WHERE id = ?", (block,))
         if new:
-            db.executemany(
-                "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)",
-                [
-                    (id, p.kind, p.cycle, p.cycle_start, p.fingerprint, _wording(p), p.imported)
-                    for id, p in enumerate(new, first)
-                ],
-            )
+            rows = [(id, *_facts(passage)) for id, passage in enumerate(new, first)]
+            db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
             data = _zstd.compress(orjson.dumps(list(map(tuple, new))), options=_WITH_CHECKSUM)
             db.execute("INSERT INTO blocks VALUES (?, ?)", (block, data))
 
@@ -226,5 +235,8 @@ def merged(path: Path, removals: int) -> None:
         store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _wording(passage: Passage) -> int:
-    return xxh32_intdigest(passage.text.strip().encode()) >> 1
+def _facts(passage: Passage) -> tuple[int, ...]:
+    """What ranks and selects a passage without its text."""
+    wording = xxh32_intdigest(passage.text.strip().encode()) >> 1
+    place = passage.kind, passage.cycle, passage.cycle_start
+    return *place, passage.fingerprint, wording, passage.imported, len(passage.text)

@@ -53,6 +53,17 @@ class Directory:
         self._files = list(listings)
         self._sessions = [item for item in self._files if item.status == "session"]
 
+    @classmethod
+    def around(cls, some: Iterable[Listing], listings: Iterable[Listing]) -> "Directory":
+        """It is quicker to make, and knows only enough for the references of these sessions."""
+        names = (name for item in some for name in (item.session_id, _stem(item.name)))
+        starts = tuple({name[:_SHORTEST_REFERENCE] for name in names if name})
+        return cls(
+            item
+            for item in (listings if starts else ())
+            if item.session_id.startswith(starts) or item.name.startswith(starts)
+        )
+
     def at_path(self, typed: str, caller: Caller) -> list[Listing]:
         """What is listed there, even if it is no usable session."""
         path = str(caller.path(typed))

@@ -31,8 +31,8 @@ def tally(found: dicts.SearchResult, only_speaker: str | None = None) -> str:
         if not found["absent"]:
             why = " No one passage has all the words."
         return f"No hits{whose} in the {searched}.{why}"
-    hits = plural(found["total"], "hit") + whose
+    hits, best = plural(found["total"], "hit") + whose, f"The best {shown:,} of "
     if found["capped"]:
-        return f"The best {shown:,} of the newest {hits} in the {searched}."
-    best = f"The best {shown:,} of " if shown < found["total"] else ""
-    return f"{best}{hits}, in {found['sessions']:,} of the {searched}."
+        return f"{best}the newest {hits}; there are more. Searched {searched}."
+    where = plural(found["sessions"], "session")
+    return f"{best * (shown < found['total'])}{hits}, in {where}. Searched {searched}."
