@@ -10,6 +10,7 @@ from minerd.base.settings import Settings, SettingsFile
 from minerd.cut.finished import Cut
 from minerd.llm.reply import LanguageModel
 from minerd.processes.children import ChildMarker
+from minerd.processes.crew import Crew
 from minerd.processes.pool import Pool
 from minerd.tasks.board import Board
 from minerd.tasks.prompts import instruction_tokens
@@ -45,13 +46,25 @@ class RunAtWork(Protocol):
     def cuts_with_same_goal(self) -> Iterable[tuple[Path, Cut]]:
         """Blocks. The folder and the cut of each other run that put this goal to a model."""
 
+    def runs_with_notes(self) -> list[Path]:
+        """Blocks. The other runs that have a cache, the newest first."""
+
     async def await_approval(self, estimate: Estimate, usage: Usage) -> None: ...
 
     async def end_analysis(self) -> None:
         """Moves the run on to synthesis, unless it is there already."""
 
-    async def publish(self, *first: LastStep) -> None:
-        """Completes the run. The worker does `first` beforehand, which spares another's start."""
+    async def publish(self) -> None:
+        """Writes the results and completes the run. With a crew, the next three do that."""
+
+    async def prepare_results(self, crew: Crew) -> None:
+        """Has a worker with nothing else to do load what `write_results` will need."""
+
+    async def write_results(self, crew: Crew, *first: LastStep) -> dict[str, str]:
+        """The worker does `first` beforehand. Returns the digests."""
+
+    async def complete(self, digests: dict[str, str]) -> None:
+        """No worker may be left by now."""
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,15 @@ from minerd.base.exceptions import as_error
 
 
 async def run_side_by_side(count: int, loop: Callable[[], Coroutine[Any, Any, None]]) -> None:
-    """Runs `count` copies of `loop`. The first failure ends the others, and is raised alone."""
+    await together(*[loop] * count)
+
+
+async def together(*steps: Callable[[], Coroutine[Any, Any, object]]) -> None:
+    """The first failure ends the others, and is raised alone."""
     try:
         async with anyio.create_task_group() as tasks:
-            for _ in range(count):
-                tasks.start_soon(loop)
+            for step in steps:
+                tasks.start_soon(step)
     except ExceptionGroup as group:
         raise as_error(group) from None
 

@@ -5,7 +5,7 @@ import fcntl
 import hashlib
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from minerd_protocol._remedies import option, remedy
 from minerd_protocol.errors import SystemFailure
 
 TEMPORARY_SUFFIX = ".tmp"
+_FLUSHES_AT_ONCE = 16
 
 _REMEDIES = {
     errno.ENOSPC: "Free some disk space, or choose another place.",
@@ -126,6 +127,15 @@ def flush(path: Path) -> None:
         raise
     finally:
         os.close(descriptor)
+
+
+def flush_all(paths: Sequence[Path]) -> None:
+    """A file system serves flushes that wait at the same time with one write of its journal."""
+    from concurrent.futures import ThreadPoolExecutor  # Few workers need it.
+
+    shares = (paths[first::_FLUSHES_AT_ONCE] for first in range(min(len(paths), _FLUSHES_AT_ONCE)))
+    with ThreadPoolExecutor(_FLUSHES_AT_ONCE) as threads:
+        list(threads.map(lambda share: list(map(flush, share)), shares))
 
 
 def flush_tree(folder: Path) -> None:

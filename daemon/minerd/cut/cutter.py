@@ -8,6 +8,7 @@ from itertools import compress
 from pathlib import Path
 
 from minerd.base import disk
+from minerd.base.run_cache import Note
 from minerd.catalog.pins import Pin, mask, stretches
 from minerd.catalog.projects.paths import joined
 from minerd.cut.ledger import write_ledger
@@ -25,6 +26,7 @@ from minerd.cut.stored import (
     IndexedTask,
     SessionAccount,
 )
+from minerd.cut.unchanged import CutGroup, copy_group, covered
 from minerd.harnesses.entry import Entry
 from minerd.harnesses.file import open_session
 from minerd.harnesses.session import NotASession, Session, SessionDeleted, Unusable
@@ -63,6 +65,7 @@ class CutJob:
     groups: list[list[Pin]]  # Sessions share tasks only within a group.
     options: CutOptions
     stage: Path
+    earlier: dict[int, Note] = field(default_factory=dict)  # By the position of its group.
 
     @property
     def size(self) -> int:
@@ -76,6 +79,9 @@ class CutPart:
     tasks: list[IndexedTask] = field(default_factory=list)
     sessions: list[SessionAccount] = field(default_factory=list)
     secrets: Counter[str] = field(default_factory=Counter)
+    cycle_starts: set[int] = field(default_factory=set)  # Those that the timeframe was asked about.
+    groups: list[CutGroup] = field(default_factory=list)  # The same, for each of its groups.
+    copied: int = 0  # So many of them came from an earlier run.
 
 
 def plan_jobs(
@@ -111,11 +117,11 @@ def plan_jobs(
     return jobs
 
 
-def task_writer(stage: Path, job: int, options: CutOptions, part: CutPart) -> Emit:
+def task_writer(stage: Path, name: str, options: CutOptions, part: CutPart) -> Emit:
     """Writes each task to the stage under a provisional id, and adds it to `part`."""
 
     def write(text: str, passages: list[Passage], tokens: int) -> None:
-        folder = stage / f"{job}-{len(part.tasks)}"
+        folder = stage / f"{name}-{len(part.tasks)}"
         folder.mkdir(0o700)
         files = {
             INSTRUCTIONS: options.instructions.encode(),
@@ -132,15 +138,33 @@ def task_writer(stage: Path, job: int, options: CutOptions, part: CutPart) -> Em
 
 def cut_sessions(job: CutJob) -> CutPart:
     """Raises SourceChanged if a session is not what was pinned, but for appends."""
-    part, options = CutPart(), job.options
-
-    packer = Packer(options.snippet_tokens, task_writer(job.stage, job.number, options, part))
-    for group in job.groups:
-        for pin in group:
-            project = scrubber(options.redact)(joined(pin.project, pin.inside))
-            packer.add_session(project, session_passages(pin, options, part))
-        packer.finish()
+    part = CutPart()
+    for number, pins in enumerate(job.groups):
+        where = job.options, job.stage, f"{job.number}-{number}"
+        copied = copy_group(job.earlier[number], *where) if number in job.earlier else None
+        part.groups.append(group := copied or _cut_group(pins, *where))
+        part.copied += copied is not None
+        part.tasks += group["tasks"]
+        part.sessions += group["sessions"]
+        part.secrets.update(group["secrets"])
     return part
+
+
+def _cut_group(pins: list[Pin], options: CutOptions, stage: Path, name: str) -> CutGroup:
+    part = CutPart()
+    packer = Packer(options.snippet_tokens, task_writer(stage, name, options, part))
+    for pin in pins:
+        project = scrubber(options.redact)(joined(pin.project, pin.inside))
+        packer.add_session(project, session_passages(pin, options, part))
+    packer.finish()
+    starts = [min(part.cycle_starts, default=0), max(part.cycle_starts, default=0) + 1]
+    return {
+        "tasks": part.tasks,
+        "sessions": part.sessions,
+        "secrets": dict(part.secrets),
+        "starts": starts,
+        "window": covered(starts, options.window),
+    }
 
 
 def session_passages(pin: Pin, options: CutOptions, part: CutPart) -> Iterator[Passage]:
@@ -203,6 +227,8 @@ def _passages(session: Session, pin: Pin, options: CutOptions, part: CutPart) ->
         else:
             fate = _BELOW_DETAIL  # This changes once a passage stands for the entry.
             renderer.add(entry, abandoned[index] == 1)
+        if fate != _BOOKKEEPING:
+            part.cycle_starts.add(entry.cycle_start)
         account.fates.append(fate)
         account.lines.append(entry.line)
         if not index % _ENTRIES_AT_A_TIME:

@@ -10,6 +10,7 @@ from typing import NotRequired, TypedDict
 from minerd.cut.passage import Follows, PassageKind, Speaker
 from minerd.harnesses.entry import Action, Outcome
 
+PLAN = "plan"  # The cut's folder within its run's.
 INDEX, LEDGER, SNIPPET, INSTRUCTIONS = "tasks.json", "ledger.json", "snippet.md", "README.md"
 NOT_MATCHING = "notMatching"  # The totals have this reason only if it occurs.
 OMISSION_REASONS = (

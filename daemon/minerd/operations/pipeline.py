@@ -12,11 +12,13 @@ from minerd.analysts.earlier_answers import inherit_analyses
 from minerd.analysts.signals.beside import find_failures
 from minerd.base.caller import Caller
 from minerd.base.git import git_environment
+from minerd.base.run_cache import runs_with_notes
 from minerd.cut.finished import Cut
 from minerd.harnesses.places import folder_settings
 from minerd.operations import result_jobs
 from minerd.operations.preparation import make_cut
 from minerd.operations.services import Services
+from minerd.processes.crew import Crew
 from minerd.processes.pool import Pool
 from minerd.publish.seal import REPORT
 from minerd.runs import cuts
@@ -57,7 +59,7 @@ async def prepare(services: Services, run: Run, caller: Caller) -> None:
     async def work() -> None:
         limit = services.settings.current.max_session_line_bytes
         try:
-            await make_cut(run, _pool(services, run), limit)
+            await make_cut(run, _pool(services, run), limit, await services.workdirs(caller))
         except SourceChanged as error:
             services.catalog.distrust(error.details["path"])
             raise
@@ -102,17 +104,27 @@ async def board(services: Services, run: Run, caller: Caller, *, reload: bool = 
     return run.board
 
 
-async def publish(services: Services, run: Run, board: Board, *first: LastStep) -> None:
-    """The worker does `first` beforehand."""
-    homes = [board.cut.folder.parent.parent]
-    environment = git_environment(board.brief.environment) | folder_settings(
-        board.brief.environment
-    )
-    handle = result_jobs.RunHandle(run.path, run.record, homes, environment)
-    pool = _pool(services, run)
-    before = [*first, *await find_failures(board, pool)]
-    digests = await pool.call(partial(result_jobs.publish, first=before), handle)
+async def publish(services: Services, run: Run, board: Board) -> None:
+    await _complete(run, await _write_results(run, board, _pool(services, run)))
+
+
+async def _write_results(
+    run: Run, board: Board, workers: Pool | Crew, *first: LastStep
+) -> dict[str, str]:
+    before = [*first, *await find_failures(board, workers)]
+    return await workers.call(partial(result_jobs.publish, first=before), _handle(run, board))
+
+
+async def _complete(run: Run, digests: dict[str, str]) -> None:
     await run.save("finish", digests=run.record.digests | digests, sealed=[REPORT])
+
+
+def _handle(run: Run, board: Board) -> result_jobs.RunHandle:
+    given = board.brief.environment
+    environment = git_environment(given) | folder_settings(given)
+    return result_jobs.RunHandle(
+        run.path, run.record, [board.cut.folder.parent.parent], environment
+    )
 
 
 def _pool(services: Services, run: Run) -> Pool:
@@ -174,5 +186,17 @@ class _RunAtWork:
         if self._run.record.state == "analyzing":
             await self._run.save("analysed")
 
-    async def publish(self, *first: LastStep) -> None:
-        await publish(self._services, self._run, self.board, *first)
+    def runs_with_notes(self) -> list[Path]:
+        return runs_with_notes(self._workdirs, self._run.path)
+
+    async def publish(self) -> None:
+        await publish(self._services, self._run, self.board)
+
+    async def prepare_results(self, crew: Crew) -> None:
+        await crew.call(result_jobs.prepare_to_publish, _handle(self._run, self.board))
+
+    async def write_results(self, crew: Crew, *first: LastStep) -> dict[str, str]:
+        return await _write_results(self._run, self.board, crew, *first)
+
+    async def complete(self, digests: dict[str, str]) -> None:
+        await _complete(self._run, digests)

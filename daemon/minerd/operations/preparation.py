@@ -3,18 +3,24 @@
 import shutil
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import anyio
 from anyio.to_thread import run_sync
 
 from minerd.base import disk
+from minerd.base.logs import log
+from minerd.base.run_cache import find_notes, runs_with_notes
 from minerd.catalog.selection import window_of
 from minerd.cut import finished as cuts
+from minerd.cut import unchanged
 from minerd.cut.cutter import CutJob, CutOptions, CutPart, cut_sessions, plan_jobs
 from minerd.cut.narrow.job import NarrowJob, narrow
+from minerd.cut.stored import PLAN
+from minerd.cut.unchanged import CutGroup
 from minerd.processes.pool import Pool
 from minerd.runs.cuts import earlier_snapshot
-from minerd.runs.folder import CUT_INDEX, PLAN, SELECTION, Pinned
+from minerd.runs.folder import CUT_INDEX, SELECTION, Pinned
 from minerd.runs.record import RunRecord
 from minerd.runs.run import Run
 from minerd.tasks.prompts import analysis_instructions, snippet_tokens
@@ -24,23 +30,35 @@ from minerd_protocol.run import CutTotals, TaskCounts
 Report = Callable[[str, int, int], None]
 
 
-async def make_cut(run: Run, pool: Pool, max_line_bytes: int) -> None:
+class StagedCut(NamedTuple):
+    digest: str  # That of its index.
+    groups: dict[str, CutGroup]  # By key.
+
+
+async def make_cut(run: Run, pool: Pool, max_line_bytes: int, workdirs: list[Path]) -> None:
     stage, plan = run.path / f".{PLAN}{disk.TEMPORARY_SUFFIX}", run.path / PLAN
     try:
-        digest = await stage_cut(run.record, stage, pool, max_line_bytes, run.report)
+        staged = await stage_cut(run.record, stage, pool, max_line_bytes, workdirs, run.report)
         await run_sync(cuts.publish, stage, plan)
     finally:
         with anyio.CancelScope(shield=True):
             await run_sync(shutil.rmtree, stage, True)
-    totals = CutTotals.model_validate((await run_sync(cuts.Cut.load, plan, digest)).totals)
-    digests = {**run.record.digests, CUT_INDEX: digest}
+    cut = await run_sync(cuts.Cut.load, plan, staged.digest)
+    await run_sync(unchanged.note_groups, run.path, cut, staged.groups)
+    totals = CutTotals.model_validate(cut.totals)
+    digests = {**run.record.digests, CUT_INDEX: staged.digest}
     await run.save("cut", cut=totals, tasks=TaskCounts(total=totals.tasks), digests=digests)
 
 
 async def stage_cut(
-    record: RunRecord, stage: Path, pool: Pool, max_line_bytes: int, report: Report
-) -> str:
-    """The pinned selection lies beside the stage. Returns the digest of the cut's index."""
+    record: RunRecord,
+    stage: Path,
+    pool: Pool,
+    max_line_bytes: int,
+    workdirs: list[Path],
+    report: Report,
+) -> StagedCut:
+    """The pinned selection lies beside the stage. The runs in `workdirs` may spare some work."""
     wide = stage / "wide" if record.options.detail == "prompts" else stage
     parts: dict[int, CutPart] = {}
     done = 0
@@ -54,15 +72,33 @@ async def stage_cut(
     options = await run_sync(cut_options, record, max_line_bytes)
     groups = await run_sync(_earlier_groups, stage.parent, record)
     jobs = await run_sync(_stage, record, stage, wide, options, groups if wide == stage else {})
+    keys = await run_sync(_hand_out_notes, jobs, options, workdirs, stage.parent)
     total = sum(job.size for job in jobs)
     report("cut", 0, total)
-    await pool.each(cut_sessions, sorted(jobs, key=lambda job: -job.size), keep)
-    digest = await run_sync(cuts.write_index, wide, [parts[job.number] for job in jobs])
+    longest_first = sorted(jobs, key=lambda job: (len(job.earlier) == len(job.groups), -job.size))
+    await pool.each(cut_sessions, longest_first, keep)
+    in_order = [parts[job.number] for job in jobs]
+    digest = await run_sync(cuts.write_index, wide, in_order)
     if wide != stage:
         cut = await run_sync(cuts.Cut.load, wide, digest)
         digest = await pool.call(narrow, NarrowJob(cut, options, stage, groups))
         await run_sync(shutil.rmtree, wide)
-    return digest
+    log.info("cut.staged", groups=len(keys), copied=sum(part.copied for part in in_order))
+    made = (group for part in in_order for group in part.groups)
+    return StagedCut(digest, dict(zip(keys, made, strict=True)))
+
+
+def _hand_out_notes(
+    jobs: list[CutJob], options: CutOptions, workdirs: list[Path], own: Path
+) -> list[str]:
+    """Tells the jobs which of their groups were cut before. Returns the key of every group."""
+    keys = unchanged.keys_of((group for job in jobs for group in job.groups), options)
+    notes = find_notes(runs_with_notes(workdirs, own), unchanged.NOTES, keys)
+    places = ((job, number) for job in jobs for number in range(len(job.groups)))
+    for key, (job, number) in zip(keys, places, strict=True):
+        if key in notes:
+            job.earlier[number] = notes[key]
+    return keys
 
 
 def cut_options(record: RunRecord, max_line_bytes: int) -> CutOptions:

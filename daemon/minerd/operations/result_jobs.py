@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
 from minerd.base import disk
+from minerd.base.templates import markdown_environment
 from minerd.base.timeframe import zone
+from minerd.cut.finished import Cut
 from minerd.followup.completed import CompletedRun, method_of, past_of
 from minerd.followup.marks import FollowUp
 from minerd.followup.notes import unanswered
@@ -16,6 +19,7 @@ from minerd.followup.stored import EARLIER
 from minerd.publish.cut_cycles import CutCycles
 from minerd.publish.exchanges import exchanges, in_reading_order
 from minerd.publish.findings_file import FINDINGS, no_such_finding, number_in, read_findings
+from minerd.publish.markup import html_environment
 from minerd.publish.published import Published, PublishedFinding, stored_quote
 from minerd.publish.rule_files import RuleFiles
 from minerd.publish.run_facts import RunFacts
@@ -52,11 +56,12 @@ class RunHandle:
     time_zone: str = ""
     cwd: Path | None = None
 
+    def cut(self) -> Cut:
+        return load_cut(cut_home(self.folder, self.record, self.workdirs), self.record)
+
     def facts(self) -> RunFacts:
-        cut = load_cut(cut_home(self.folder, self.record, self.workdirs), self.record)
-        return replace(
-            run_facts(self.folder, self.record, cut), home=self.environment.get("HOME", "")
-        )
+        facts = run_facts(self.folder, self.record, self.cut())
+        return replace(facts, home=self.environment.get("HOME", ""))
 
     def completed(self) -> CompletedRun:
         return self.as_published(
@@ -96,11 +101,26 @@ class RunHandle:
         raise no_such_finding(self.record.run_id, reference)
 
 
+# What `prepare_to_publish` has read, by the folder of the cut.
+_cycles_read: dict[Path, CutCycles] = {}
+
+
+def prepare_to_publish(handle: RunHandle) -> None:
+    """Does the part of `publish` that needs no analysis."""
+    import_module("minerd.analysts.signals.last_round")
+    markdown_environment().get_template(f"publish/templates/{SUMMARY}.j2")
+    pages = html_environment()
+    for name in pages.list_templates(filter_func=lambda name: name.endswith(".html.j2")):
+        pages.get_template(name)
+    cut = handle.cut()
+    _cycles_read[cut.folder] = CutCycles(cut)
+
+
 def publish(handle: RunHandle, first: Iterable[LastStep] = ()) -> dict[str, str]:
     """Returns the digests for `run.json`."""
     facts = handle.facts()
     merged = MergedFindings.after_all_rounds(facts.run, facts.cut, _take_steps(first))
-    cycles = CutCycles(facts.cut)
+    cycles = _cycles_read.pop(facts.cut.folder, None) or CutCycles(facts.cut)
     files = RuleFiles((each.listed for each in cycles.sessions.values()), handle.environment)
     published = Published.of(merged, facts.zone, files)
     if past := past_of(facts, cycles, handle.record.digests.get(EARLIER)):

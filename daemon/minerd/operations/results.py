@@ -25,7 +25,7 @@ from minerd_protocol.followup import ContextParams, FindingContext, ReportFile
 
 R = TypeVar("R")
 # The daemon reads a smaller findings.json in less time than a worker takes to start.
-_BYTES_READ_IN_PLACE = 1_000_000
+_BYTES_READ_IN_PLACE = 16_000_000
 
 
 async def findings(services: Services, run: Run, page: FindingsParams) -> FindingPage:

@@ -11,12 +11,13 @@ from minerd.base import disk
 from minerd.base.caller import Caller
 from minerd.cut.finished import Cut, read_checked
 from minerd.cut.narrow.job import NarrowJob, narrow
+from minerd.cut.stored import PLAN
 from minerd.operations import intake, pipeline
 from minerd.operations.preparation import cut_options
 from minerd.operations.services import Services
 from minerd.runs import folder, states
 from minerd.runs.cuts import load_cut
-from minerd.runs.folder import CUT_INDEX, PLAN, SELECTION
+from minerd.runs.folder import CUT_INDEX, SELECTION
 from minerd.runs.record import RunRecord
 from minerd.runs.run import Run
 from minerd.tasks.prompts import check_goal

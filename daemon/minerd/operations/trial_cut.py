@@ -58,7 +58,8 @@ async def measure(
         record = record.model_copy(update={"digests": {folder.SELECTION: digest}})
         pool, stage = services.history.pool(record.options.workers), scratch / "cut"
         limit = services.settings.current.max_session_line_bytes
-        cut = await run_sync(Cut.load, stage, await stage_cut(record, stage, pool, limit, report))
+        staged = await stage_cut(record, stage, pool, limit, workdirs, report)
+        cut = await run_sync(Cut.load, stage, staged.digest)
         sizes = [await run_sync(size, record.options.detail, cut, scratch)]
         if record.options.detail == "prompts":
             wide = replace(cut, tasks=cut.wide_tasks, wide_tasks=[])

@@ -3,8 +3,8 @@
 import pickle
 import sys
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -25,7 +25,7 @@ R = TypeVar("R")
 # -P keeps the current folder off the import path.
 _WORKER = (sys.executable, "-P", "-m", "minerd.app.worker")
 # While others wait for a slot, a worker gives its own up after this long and queues again.
-_TURN_SECONDS = 1.0
+TURN_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Pool:
                 finally:
                     self.slots.release()
 
-        async def hand_out(worker: _Worker) -> J:
+        async def hand_out(worker: Worker) -> J:
             job = queue.popleft()
             if not queue:
                 for wait in waiting:  # Nothing is left for them to wait for.
@@ -67,9 +67,8 @@ class Pool:
             return job
 
         async def take_turn() -> None:
-            async with child(_WORKER, self.child_marker) as process:
-                worker = _Worker(process)
-                turn_ends = anyio.current_time() + _TURN_SECONDS
+            async with started_worker(self.child_marker) as worker:
+                turn_ends = anyio.current_time() + TURN_SECONDS
                 begun = [await hand_out(worker)] if queue else []
                 while begun:
                     result = await worker.receive()
@@ -92,7 +91,13 @@ class Pool:
         return results[0]
 
 
-class _Worker:
+@asynccontextmanager
+async def started_worker(child_marker: ChildMarker | None) -> AsyncIterator["Worker"]:
+    async with child(_WORKER, child_marker) as process:
+        yield Worker(process)
+
+
+class Worker:
     def __init__(self, process: Process) -> None:
         assert process.stdin is not None
         assert process.stdout is not None

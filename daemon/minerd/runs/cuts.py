@@ -5,10 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from minerd.cut.finished import Cut
+from minerd.cut.stored import PLAN
 from minerd.followup.earlier import EarlierRunSnapshot
 from minerd.followup.stored import EARLIER
 from minerd.publish.run_facts import RunFacts
-from minerd.runs.folder import CUT_INDEX, PLAN, SELECTION, Pinned
+from minerd.runs.folder import CUT_INDEX, SELECTION, Pinned
 from minerd.runs.record import RunRecord
 from minerd.runs.workdirs import runs_in
 from minerd_protocol.errors import MinerError, RunDamaged

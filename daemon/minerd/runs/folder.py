@@ -17,10 +17,10 @@ from minerd.base.templates import render
 from minerd.catalog.pins import Pin
 from minerd.catalog.stored_pins import from_stored, to_stored
 from minerd.cut.finished import read_document
-from minerd.cut.stored import INDEX
+from minerd.cut.stored import INDEX, PLAN
 from minerd.runs.record import RunRecord
 
-LOCK, README, SELECTION, PLAN = "lock", "README.md", "selection.json", "plan"
+LOCK, README, SELECTION = "lock", "README.md", "selection.json"
 CUT_INDEX = f"{PLAN}/{INDEX}"
 
 

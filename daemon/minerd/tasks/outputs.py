@@ -6,6 +6,7 @@ that anyone may complete. All of it blocks.
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -119,15 +120,51 @@ class Output:
 
 def commit(output: Output, text: str, accepted: Accepted) -> None:
     """Publishes the very text that was checked, whatever the attempt's file holds by now."""
-    attempt = output.attempt_path(accepted.attempt)
+    record = store_accepted(accepted)
+    _commit(output, text.encode(), record)
+    accepted.output = record["output"]
+
+
+def _commit(output: Output, text: bytes, record: StoredAccepted) -> str:
+    attempt = output.attempt_path(record["attempt"])
     if os.path.lexists(output.published):  # Somebody wrote there unasked. Nothing is overwritten.
-        output.set_aside(output.published, accepted.attempt)
-    accepted.output = disk.write(attempt, text.encode())
-    disk.write(output.folder / RECORD, ACCEPTED.encode(_store(accepted)))
+        output.set_aside(output.published, record["attempt"])
+    record["output"] = disk.write(attempt, text)
+    digest = disk.write(output.folder / RECORD, ACCEPTED.encode(record))
     disk.rename(attempt, output.published)
+    return digest
 
 
-def _store(accepted: Accepted) -> StoredAccepted:
+def commit_analyses(
+    run: Path, analyses: Mapping[str, tuple[bytes, StoredAccepted]]
+) -> dict[str, str]:
+    """Numbers and commits an attempt for each task. Returns the digests of their records.
+
+    A task that has no folder yet gets it whole, by one rename. That takes half the flushes.
+    """
+    digests, stages = {}, {}
+    unflushed: list[Path] = []
+    disk.make_folders(parent := run / "analyze")
+    for task_id, (text, record) in analyses.items():
+        if os.path.lexists((output := Output(run, task_id)).folder):
+            record["attempt"] = output.next_attempt()
+            digests[task_id] = _commit(output, text, record)
+            continue
+        stage = stages[output.folder] = parent / f".{task_id}{disk.TEMPORARY_SUFFIX}"
+        stage.mkdir(0o700, exist_ok=True)  # A crash may have left it, with the same two files.
+        published, accepted = stage / output.published.name, stage / RECORD
+        record["attempt"], record["output"] = 1, disk.write_staged(published, text)
+        digests[task_id] = disk.write_staged(accepted, ACCEPTED.encode(record))
+        unflushed += published, accepted, stage
+    disk.flush_all(unflushed)
+    for folder, stage in stages.items():
+        os.rename(stage, folder)
+    if stages:
+        disk.flush(parent)
+    return digests
+
+
+def store_accepted(accepted: Accepted) -> StoredAccepted:
     return {
         "attempt": accepted.attempt,
         "analyst": accepted.analyst,

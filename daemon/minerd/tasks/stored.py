@@ -10,6 +10,7 @@ from minerd.findings.stored import StoredFinding, StoredRules, StoredSynthesis
 Delivery = Literal["proven", "asserted"]
 # From revision 2, a quote's mark is its kind, and a model's last round gives the findings' order.
 # A repeat trusts no absence across two revisions, so raise it when the signals find other things.
+# tests/analysts/signals/test_revision.py notices when they do.
 REVISION = 2
 
 

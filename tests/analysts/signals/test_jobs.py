@@ -49,7 +49,7 @@ def test_a_rule_that_misquotes_loses_only_that_citation(job, monkeypatch):
         ]
 
     monkeypatch.setattr(jobs, "detect", detect)
-    assert jobs.analyse(job) == 2 * len(job.tasks)
+    assert jobs.analyse(job).withdrawn == 2 * len(job.tasks)
     [finding] = Output(job.run, "T0001").required().findings
     assert (finding.title, [item.quote for item in finding.evidence]) == ("Half true", [SAID])
 
@@ -68,13 +68,22 @@ def test_each_step_of_a_commit_is_flushed_before_the_next(job, monkeypatch):
     ]
 
 
+def test_a_new_folder_is_flushed_whole_before_it_gets_its_name(job, monkeypatch):
+    job.tasks, flushed, folder = job.tasks[:1], {}, job.run / "analyze/T0001"
+    folder.parent.mkdir(parents=True)
+    monkeypatch.setattr(disk, "flush", lambda path: flushed.update({path.name: folder.exists()}))
+    jobs.analyse(job)
+    before = dict.fromkeys(["analysis.md", "accepted.json", ".T0001.tmp"], False)
+    assert flushed == before | {"analyze": True}
+
+
 def test_a_job_waits_for_no_other_programs_writes(job, monkeypatch):
     monkeypatch.delattr(disk, "flush_tree")
     jobs.analyse(job)
     assert names(job) == 3 * [["accepted.json", "analysis.md"]]
 
 
-def test_a_job_that_cannot_flush_accepts_nothing_and_reuses_no_attempt(job, monkeypatch):
+def test_a_job_that_cannot_flush_accepts_nothing_and_can_be_repeated(job, monkeypatch):
     def full(path):
         if "accepted" in path.name:
             raise OSError(errno.ENOSPC, "No space left on device")
@@ -83,9 +92,16 @@ def test_a_job_that_cannot_flush_accepts_nothing_and_reuses_no_attempt(job, monk
         patch.setattr(disk, "flush", full)
         with pytest.raises(OSError, match="No space"):
             jobs.analyse(job)
-    assert sorted(path.name for path in job.run.rglob("*.*")) == ["attempt-1.md"] * 3
+    assert not list(job.run.glob("analyze/T*"))
     jobs.analyse(job)
-    assert [Output(job.run, task.id).required().attempt for task in job.tasks] == [2, 2, 2]
+    assert sorted(path.name for path in job.run.glob("analyze/*")) == [t.id for t in job.tasks]
+
+
+def test_a_task_that_was_tried_before_gets_a_new_attempt(job):
+    (folder := Output(job.run, "T0002").folder).mkdir(parents=True)
+    (folder / "attempt-1.md").write_text("Left by another analyst.")
+    jobs.analyse(job)
+    assert [Output(job.run, task.id).required().attempt for task in job.tasks] == [1, 2, 1]
 
 
 def test_what_is_accepted_is_what_the_markdown_beside_it_says(home):
@@ -106,7 +122,7 @@ def test_what_is_accepted_is_what_the_markdown_beside_it_says(home):
 def test_the_rules_run_once_for_a_task_that_was_gathered(job, monkeypatch):
     job.detected = jobs.gather(job).detected
     monkeypatch.delattr(jobs, "detect")
-    assert jobs.analyse(job) == 0
+    assert jobs.analyse(job).withdrawn == 0
     [finding] = Output(job.run, "T0003").required().findings
     assert (finding.kind, [item.quote for item in finding.evidence]) == ("correction", [SAID])
 

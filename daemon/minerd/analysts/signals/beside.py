@@ -9,13 +9,14 @@ from minerd.analysts.signals import jobs
 from minerd.base.git import git_environment
 from minerd.cut.finished import CutTask
 from minerd.harnesses.places import folder_settings
+from minerd.processes.crew import Crew
 from minerd.processes.pool import Pool
 from minerd.tasks.board import Board
 from minerd.tasks.rounds import FAILURES_TASK, LastStep
 from minerd_protocol._wording.goals import STANDING_GOAL
 
 
-async def find_failures(board: Board, pool: Pool) -> list[LastStep]:
+async def find_failures(board: Board, pool: Pool | Crew) -> list[LastStep]:
     """Returns what is left for the worker that publishes. Another goal did not ask for them."""
     wide = board.cut.wide_tasks
     if not wide or board.brief.goal not in (None, STANDING_GOAL):
@@ -25,7 +26,7 @@ async def find_failures(board: Board, pool: Pool) -> list[LastStep]:
         ids = board.unaccepted([task.id for task in wide])
         return [task for task in wide if task.id in ids]
 
-    async def ignore(_job: jobs.SignalsJob, _withdrawn: int) -> None: ...
+    async def ignore(_job: jobs.SignalsJob, _analysed: jobs.Analysed) -> None: ...
 
     batches = jobs.batches(board.run, await run_sync(missing), failures_only=True)
     await pool.each(jobs.analyse, batches, ignore)

@@ -5,18 +5,22 @@ The daemon imports this to name the jobs, so the rules are imported only where t
 
 import pickle
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Final, NamedTuple
 
+import orjson
+
+from minerd.analysts.signals.unchanged import earlier_analysis
+from minerd.base.run_cache import Note
 from minerd.cut.finished import CutTask
 from minerd.cut.passage import Passage
 from minerd.findings.checks import Snippet, check_drafts
-from minerd.findings.finding import Draft, Finding, Pointers
+from minerd.findings.finding import Citation, Draft, Finding, Pointers, Skill
 from minerd.findings.kinds import CORRECTION
 from minerd.findings.markdown import as_written, write_analysis
-from minerd.tasks.outputs import Accepted, Output, commit
+from minerd.tasks.outputs import Accepted, commit_analyses, store_accepted
 from minerd.tasks.rounds import MergedFindings
 from minerd_protocol.errors import OutputRefused
 
@@ -29,8 +33,10 @@ class SignalsJob:
     run: Path
     tasks: Sequence[CutTask]
     failures_only: bool = False  # The tasks are a cut's wide ones.
-    habits: Mapping[str, list[Draft]] = field(default_factory=dict)  # By task.
-    detected: Mapping[str, bytes] = field(default_factory=dict)  # What `gather` found, by task.
+    # These are by task: what `find_habits` and `gather` gave, and where the same analysis lies.
+    habits: Mapping[str, bytes] = field(default_factory=dict)
+    detected: Mapping[str, bytes] = field(default_factory=dict)
+    earlier: Mapping[str, Note] = field(default_factory=dict)
     # It tells the last round where the user's own instruction files are.
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
 
@@ -43,33 +49,51 @@ def batches(
 
 
 class Gathered(NamedTuple):
-    """The daemon only passes these on, and need not load their classes."""
+    """Both are by task. The daemon only passes them on, and need not load their classes."""
 
-    prompts: bytes
-    detected: dict[str, bytes]  # The drafts of each task.
+    prompts: dict[str, bytes]
+    detected: dict[str, bytes]
+
+
+class Analysed(NamedTuple):
+    withdrawn: int  # No citation has to be withdrawn unless a rule is at fault.
+    records: dict[str, str]  # The digest of each task's record.
+    copied: int  # So many analyses came from an earlier run.
 
 
 def gather(job: SignalsJob) -> Gathered:
     """Does all that can be done with the tasks before the whole run's habits are known."""
     from minerd.analysts.signals import table
+    from minerd.analysts.signals.human.packing import pack_prompts
 
-    read = {task.id: table.read(task.id, task.passages()) for task in job.tasks}
-    return Gathered(
-        pickle.dumps([prompt for each in read.values() for prompt in each.prompts]),
-        {id: pickle.dumps(each.drafts) for id, each in read.items()},
-    )
+    gathered = Gathered({}, {})
+    for task in job.tasks:
+        read = table.read(task.id, task.passages())
+        gathered.prompts[task.id] = pack_prompts(read.prompts)
+        gathered.detected[task.id] = pickle.dumps(read.drafts)
+    return gathered
 
 
-def find_habits(gathered: Sequence[bytes]) -> dict[str, list[Draft]]:
+def load_habits(_: None) -> None:
+    """SciPy takes as long to load as the habits take to find."""
+    import_module("minerd.analysts.signals.human.repetitions")
+    import_module("minerd.analysts.signals.human.likeness")
+
+
+def find_habits(prompts: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Each task's drafts are JSON, whose bytes are the same whenever the drafts are."""
+    from minerd.analysts.signals.human.packing import unpack_prompts
     from minerd.analysts.signals.human.repetitions import drafts_by_task
 
-    return drafts_by_task(prompt for part in gathered for prompt in pickle.loads(part))
+    found = drafts_by_task(unpack_prompts(prompts))
+    return {task: orjson.dumps(drafts) for task, drafts in found.items()}
 
 
-def analyse_whole_run(job: SignalsJob) -> int:
-    """A run that fits one job is spared the start of two more workers."""
-    prompts, detected = gather(job)
-    return analyse(replace(job, habits=find_habits([prompts]), detected=detected))
+def _habits(json: bytes) -> Iterator[Draft]:
+    for fields in orjson.loads(json):
+        fields["citations"] = [Citation(**cited) for cited in fields["citations"]]
+        fields["skill"] = fields["skill"] and Skill(**fields["skill"])
+        yield Draft(**fields)
 
 
 def detect(passages: Sequence[Passage], *, failures_only: bool = False) -> list[Draft]:
@@ -90,36 +114,36 @@ def _flagged(drafts: Iterable[Draft]) -> Pointers:
     return {kind: [f"E{number}" for number in sorted(numbers[kind])] for kind in sorted(numbers)}
 
 
-def analyse(job: SignalsJob) -> int:
-    """Returns how many citations it had to withdraw, which is none unless a rule is at fault."""
-    withdrawn, checked = 0, []
+def analyse(job: SignalsJob) -> Analysed:
+    withdrawn, copied, outputs = 0, 0, {}
     for task in job.tasks:
-        passages = task.passages_by_label()
-        snippet = Snippet(task.id, passages)
-        if task.id in job.detected:
-            detected = pickle.loads(job.detected[task.id])
-        else:
-            detected = detect(list(passages.values()), failures_only=job.failures_only)
-        drafts = _with_occurrences(_beside(job.habits.get(task.id, []), detected))
-        try:
-            findings = check_drafts(list(map(as_written, drafts)), snippet, [])
-        except OutputRefused:
-            # A rule that misquotes some unforeseen text must not block the whole run.
-            withdrawn += sum(_withdraw_misquotes(draft, snippet) for draft in drafts)
-            drafts = _with_occurrences(drafts)
-            findings = check_drafts(list(map(as_written, drafts)), snippet, [])
-        checked.append((task, write_analysis(drafts), findings))
+        if task.id in job.earlier and (same := earlier_analysis(job.earlier[task.id], task)):
+            outputs[task.id] = same
+            copied += 1
+            continue
+        text, findings, misquotes = _analyse(task, job)
+        withdrawn += misquotes
+        accepted = Accepted(1, NAME, "proven", task.digests, findings=findings)
+        outputs[task.id] = text.encode(), store_accepted(accepted)
+    return Analysed(withdrawn, commit_analyses(job.run, outputs), copied)
 
-    def publish(task: CutTask, text: str, findings: list[Finding]) -> None:
-        output = Output(job.run, task.id)
-        accepted = Accepted(output.next_attempt(), NAME, "proven", task.digests, findings=findings)
-        commit(output, text, accepted)
 
-    # A file system serves flushes that wait at the same time with one write of its journal.
-    with ThreadPoolExecutor(_TASKS_IN_A_JOB) as threads:
-        for published in [threads.submit(publish, *each) for each in checked]:
-            published.result()
-    return withdrawn
+def _analyse(task: CutTask, job: SignalsJob) -> tuple[str, list[Finding], int]:
+    passages = task.passages_by_label()
+    snippet, withdrawn = Snippet(task.id, passages), 0
+    if task.id in job.detected:
+        detected = pickle.loads(job.detected[task.id])
+    else:
+        detected = detect(list(passages.values()), failures_only=job.failures_only)
+    drafts = _with_occurrences(_beside(list(_habits(job.habits.get(task.id, b"[]"))), detected))
+    try:
+        findings = check_drafts(list(map(as_written, drafts)), snippet, [])
+    except OutputRefused:
+        # A rule that misquotes some unforeseen text must not block the whole run.
+        withdrawn = sum(_withdraw_misquotes(draft, snippet) for draft in drafts)
+        drafts = _with_occurrences(drafts)
+        findings = check_drafts(list(map(as_written, drafts)), snippet, [])
+    return write_analysis(drafts), findings, withdrawn
 
 
 def _beside(habits: Sequence[Draft], detected: Iterable[Draft]) -> list[Draft]:

@@ -41,7 +41,7 @@ def narrow(job: NarrowJob) -> str:
     """Returns the digest of the new cut's index."""
     part, room = CutPart(), job.options.snippet_tokens
     accounts = {account["source"]: account for account in job.wide.sessions()}
-    packer = Packer(room, task_writer(job.stage, 0, job.options, part), timed=False)
+    packer = Packer(room, task_writer(job.stage, "narrow", job.options, part), timed=False)
     lines_shown: dict[str, set[int]] = defaultdict(set)
 
     def sessions() -> Iterator[_Session]:

@@ -36,7 +36,7 @@ def mine(tmp_path):
             for n, task in enumerate(staged.tasks, 1)
         ]
         job = jobs.SignalsJob(staged.stage / "run", tasks, failures_only=True)
-        assert jobs.analyse(job) == 0, "a rule misquoted"
+        assert jobs.analyse(job).withdrawn == 0, "a rule misquoted"
         jobs.synthesise(job)
         drafts = {f.id: f for task in tasks for f in Output(job.run, task.id).required().findings}
         assert not any(draft.proposal for draft in drafts.values())
