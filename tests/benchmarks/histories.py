@@ -60,6 +60,19 @@ def small_sessions(out, count):
         session.write(out / f"project-{number % 100}" / f"{number}.jsonl")
 
 
+def one_long_session(out, entries):
+    """Short cycles, so that there are as many of everything as there can be: 270 bytes an entry."""
+    usage = {"input": 900, "output": 40, "cacheRead": 0, "cacheWrite": 0, "cost": {"total": 0.01}}
+    session = Session()
+    while (number := len(session.records)) < entries:
+        if number % 5:
+            session.human(f"Why does test {number} fail?").bash(f"pytest -k {number}", "1 failed", 1)
+        else:
+            session.human(f"no, you forgot the changelog for {number}").edit("CHANGELOG.md")
+        session.assistant("It compares a float exactly.", usage=usage)
+    session.write(out / "long.jsonl")
+
+
 def one_session_of_images(out, size):
     """Each cycle has a screenshot of 4 MB."""
     data = base64.b64encode(random.Random(1).randbytes(3_000_000)).decode()

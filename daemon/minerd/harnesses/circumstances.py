@@ -3,6 +3,8 @@
 import os
 from functools import cache
 
+from minerd.harnesses.file import present
+
 
 class Circumstances:
     """Tells, without reading a file, that a second read would give what the first one gave."""
@@ -23,4 +25,5 @@ class Circumstances:
         """A file is a subagent's, or no session at all, if a folder above is named after one."""
         if not os.path.basename(folder):
             return ""
-        return f"{self._owners(os.path.dirname(folder))}{os.path.exists(f'{folder}.jsonl'):d}"
+        is_owned = any(present([f"{folder}.jsonl"]))
+        return f"{self._owners(os.path.dirname(folder))}{is_owned:d}"

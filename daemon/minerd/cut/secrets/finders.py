@@ -10,6 +10,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 import re2
+from xxhash import xxh3_128_digest
 
 from minerd.base.pattern_set import PatternSet
 from minerd.cut.secrets import patterns
@@ -26,6 +27,8 @@ _PLACEHOLDER_OPENING = re.compile(rb"\[redacted:(?:[a-z-]*:)?\Z")
 GENERIC = "generic"
 PRIVATE_KEY = "private-key"
 _LONGEST_FORM = 400
+_MOST_REMEMBERED = 50_000
+_harmless: set[bytes] = set()
 
 
 class Secret(NamedTuple):
@@ -39,6 +42,16 @@ Finder = Callable[[bytes], Iterator[Secret]]
 
 def find_secrets(data: bytes) -> list[Secret]:
     """They are in the order of the rules, and may overlap."""
+    if (digest := xxh3_128_digest(data)) in _harmless:
+        return []
+    if not (secrets := _find_secrets(data)):
+        if len(_harmless) >= _MOST_REMEMBERED:
+            _harmless.clear()
+        _harmless.add(digest)
+    return secrets
+
+
+def _find_secrets(data: bytes) -> list[Secret]:
     finders = _FINDERS.matching(data)
     if not finders:
         return []
