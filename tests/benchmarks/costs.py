@@ -1,8 +1,8 @@
 """Checks cost, waste and the scorecard on a real history: `costs.py DIR [DIR...]`.
 
-Each DIR holds Claude Code's sessions or Codex's, and they may be compressed. The cost is compared with
-ccusage's, if that is on PATH. The rest is worked out again from the raw records, by docs/cost.md and
-with none of minerd's code. This reading is plain: it knows nothing of rewinds, queues or scripts.
+Each DIR holds Claude Code's sessions or Codex's, and they may be compressed. The cost is compared
+with ccusage's, if that is on PATH. The rest is worked out again from the raw records, by
+docs/cost.md and with none of minerd's code. This reading knows nothing of rewinds or scripts.
 """
 
 import json
@@ -18,9 +18,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from minerd.harnesses.compressed import zstd
 from genai_prices import Usage, calc_price
 from measure import MINER, daemon
+
+from minerd.harnesses.compressed import zstd
 
 REJECTED = "The user doesn't want to"
 NOT_TYPED = ("<task-notification", "<local-command", "<bash-", "<turn_aborted", "<subagent_")
@@ -52,7 +53,9 @@ class Call:
             output_tokens=n["out"],
         )
         try:
-            return float(calc_price(usage, self.model, genai_request_timestamp=self.time).total_price)
+            return float(
+                calc_price(usage, self.model, genai_request_timestamp=self.time).total_price
+            )
         except LookupError:
             return 0
 
@@ -80,7 +83,9 @@ def claude_events(records):
             if message["id"] not in calls:
                 hour = (used.get("cache_creation") or {}).get("ephemeral_1h_input_tokens", 0)
                 cache = used["cache_read_input_tokens"], used["cache_creation_input_tokens"], hour
-                calls[message["id"]] = Call(message["model"], time, used["input_tokens"], *cache, 0, after)
+                calls[message["id"]] = Call(
+                    message["model"], time, used["input_tokens"], *cache, 0, after
+                )
                 after = set()
                 yield calls[message["id"]]
             call = calls[message["id"]]
@@ -91,7 +96,9 @@ def claude_events(records):
             for block in (results := [b for b in blocks if b.get("tool_use_id") in uses]):
                 (call, use), text = uses.pop(block["tool_use_id"]), text_of(block.get("content"))
                 verdict = "ok" if not block.get("is_error") else "error"
-                if block.get("is_error") and re.search("Sibling tool|Cancelled: par|^.Request int", text):
+                if block.get("is_error") and re.search(
+                    "Sibling tool|Cancelled: par|^.Request int", text
+                ):
                     verdict = "cut short"
                 verdict = "rejected" if text.startswith(REJECTED) else verdict
                 kind = kind_of(use["name"], use["input"].get("command", ""))
@@ -128,8 +135,13 @@ def codex_events(records):
             after |= {"compaction", "text"}
             yield "compaction"
         elif kind in ("function_call", "custom_tool_call"):
-            command = re.search(r'cmd"?: ?"(.{0,9})', item.get("arguments") or item.get("input", ""))
-            commands[item["call_id"]] = results, kind_of("Bash" if command else "", command and command[1])
+            command = re.search(
+                r'cmd"?: ?"(.{0,9})', item.get("arguments") or item.get("input", "")
+            )
+            commands[item["call_id"]] = (
+                results,
+                kind_of("Bash" if command else "", command and command[1]),
+            )
         elif kind.endswith("call_output") and item["call_id"] in commands:
             (own, tool), text = commands.pop(item["call_id"]), text_of(item["output"])
             head, _, body = text.partition("Output:\n")
@@ -235,7 +247,9 @@ def check(source, home):
         prompts += prompts_in(events)
     with daemon(folder) as running:
         asked = ([MINER, "stats", v, "--range", "all", "--json"] for v in ("waste", "scorecard"))
-        ours, scored = (json.loads(subprocess.check_output(c, env=running.environment)) for c in asked)
+        ours, scored = (
+            json.loads(subprocess.check_output(c, env=running.environment)) for c in asked
+        )
     print(f"\n{source}: minerd, and beside it the other")
     if shutil.which("ccusage"):
         theirs = ccusage("codex" if is_codex else "claude", home)

@@ -66,7 +66,9 @@ def one_long_session(out, entries):
     session = Session()
     while (number := len(session.records)) < entries:
         if number % 5:
-            session.human(f"Why does test {number} fail?").bash(f"pytest -k {number}", "1 failed", 1)
+            session.human(f"Why does test {number} fail?").bash(
+                f"pytest -k {number}", "1 failed", 1
+            )
         else:
             session.human(f"no, you forgot the changelog for {number}").edit("CHANGELOG.md")
         session.assistant("It compares a float exactly.", usage=usage)

@@ -20,6 +20,7 @@ from minerd.base.settings import SettingsFile
 from minerd.catalog.archived import moves
 from minerd.catalog.catalog import Catalog
 from minerd.catalog.index import OnProgress
+from minerd.catalog.listing import Listing
 from minerd.catalog.projects.known import KnownProjects
 from minerd.catalog.selection import doubted, totals
 from minerd.catalog.sources import Sources
