@@ -10,7 +10,8 @@ NPM_INSTALL = "$(NODE)/bin/node" "$(NODE)/lib/node_modules/npm/bin/npm-cli.js" i
 # Without the cache, each process of the tests would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick lint lint-python lint-typescript collect browser agents docs surface bench
+.PHONY: demo test quick lint lint-python lint-typescript collect browser agents docs surface
+.PHONY: bench bench-search bench-cost
 
 demo: .venv/installed
 	$(BIN)/miner demo
@@ -61,10 +62,18 @@ docs: .venv/installed
 surface: docs
 	PYTHONPATH=tests $(BIN)/python -m surface.freeze
 
+WITH_PEERS = PATH="$(CURDIR)/.venv/peers/bin:$(CURDIR)/.venv/peers/node_modules/.bin:$(NODE)/bin:$$PATH"
+BENCHMARK = $(WITH_PEERS) $(BIN)/python tests/benchmarks/$(1).py \
+	"$(or $(HISTORY),$(error Name a folder of sessions: make $@ HISTORY=DIR))" $(OPTIONS)
+
 bench: .venv/peers/installed
-	PATH="$(CURDIR)/.venv/peers/bin:$(CURDIR)/.venv/peers/node_modules/.bin:$(NODE)/bin:$$PATH" \
-		$(BIN)/python tests/benchmarks/speed.py \
-		"$(or $(HISTORY),$(error Name a folder of sessions: make bench HISTORY=DIR))" $(OPTIONS)
+	$(call BENCHMARK,speed)
+
+bench-search: .venv/peers/installed
+	$(call BENCHMARK,search)
+
+bench-cost: .venv/peers/installed
+	$(call BENCHMARK,costs)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "minerd needs Python 3.11 or newer. Try: make PYTHON=python3.11")'

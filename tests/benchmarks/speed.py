@@ -1,12 +1,13 @@
 """Times minerd beside the floor, ccusage and agentsview: `make bench HISTORY=DIR`.
 
-HISTORY is a folder of Pi sessions; the targets are meant for about 300 MB. The other histories are
-made in the temporary folder, which needs room for twenty times as much. Times on HISTORY are
-medians of the repeats, and the others are taken once. The files are in the page cache.
+HISTORY is a folder of about 300 MB of Pi sessions. Its copy and the other histories are made in the
+temporary folder, which needs room for twenty times as much. Times on the copy are medians of the
+repeats, and the others are taken once. The files are in the page cache.
 """
 
 import argparse
 import os
+import shutil
 import socket
 import statistics
 import subprocess
@@ -14,6 +15,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from datetime import UTC, datetime
 from pathlib import Path
 
 import anyio
@@ -24,15 +26,19 @@ STATS = "stats", "--range", "all"
 PREVIEW = "preview", "--all-projects"
 PREPARE = "prepare", "What recurs?", "--all-projects", "--yes"
 MINE = "mine", "--all-projects", "--yes"
-PARTS = "base", "tenfold", "small", "images", "clients"
-# Each work's yardstick, and the most that their ratio should be.
-TARGETS = {
-    "cold catalog with statistics": {"floor": 2.5, "ccusage": 2.5, "agentsview": 0.1},
-    "prepare": {"floor": 3},
-    "mine, from cold": {"floor": 12},
-    "warm preview": {"ccusage": None},
-    "warm stats": {"ccusage": None},
-}
+SEARCH = "search", "--all-projects", "xylophonist"
+ARCHIVE = "archive", "on", "--yes"
+PARTS = "base", "tenfold", "small", "images", "long", "clients"
+
+
+def after_a_new_session(running, history):
+    """The session is of the latest week, as one of today would be."""
+    new = history / "benchmark-new-session.jsonl"
+    histories.Session("/home/dev/new", datetime.now(UTC).isoformat()).turn("Add a test").write(new)
+    try:
+        return running.time(*MINE)
+    finally:
+        new.unlink()
 
 
 def times_on(history, repeats, peers):
@@ -52,30 +58,23 @@ def times_on(history, repeats, peers):
             times["prepare"].append(running.time(*PREPARE))
         with daemon(history) as running:
             times["mine, from cold"].append(running.time(*MINE))
+            times["mine, after one new session"].append(after_a_new_session(running, history))
+            times["archive on"].append(running.time(*ARCHIVE))
     return {name: statistics.median(seconds) for name, seconds in times.items()}
 
 
-def report(title, history, repeats, peers, base=None):
+def report(title, history, repeats, peers):
     files = list(history.rglob("*.jsonl"))
     print(f"\n{title}: {sum(f.stat().st_size for f in files) / 1e6:,.0f} MB, {len(files):,} files")
     times = times_on(history, repeats, peers)
     for name, seconds in times.items():
-        notes = [
-            f"{seconds / times[other]:.2f} x {other} (target {most})"
-            if most
-            else f"{times[other] / seconds:.1f} times as fast as {other}"
-            for other, most in TARGETS.get(name, {}).items()
-            if other in times
-        ]
-        notes += [f"{seconds / base[name]:.1f} x the base"] if base and name in base else []
-        print(f"  {name:<30}{seconds:8.2f} s  {'; '.join(notes)}")
+        print(f"  {name:<30}{seconds:8.2f} s{seconds / times['floor']:7.1f} floors", flush=True)
     with daemon(history) as running:
-        with running.sampled():
-            running.time(*MINE)
-            running.time(*STATS)
-        print(f"  {'largest process':<30}{running.peak_mb:8.0f} MB (target 300)")
+        for work in MINE, STATS, SEARCH, ARCHIVE:
+            with running.sampled():
+                running.time(*work)
+            print(f"  {f'largest process, to {work[0]}':<30}{running.peak_mb:8.0f} MB", flush=True)
         idle(running)
-    return times
 
 
 def idle(running, seconds=10):
@@ -84,8 +83,8 @@ def idle(running, seconds=10):
     time.sleep(seconds)
     share = (sum(running.process.cpu_times()[:2]) - before) / seconds
     print(
-        f"  {'idle afterwards':<30}{running.process.memory_info().rss / 1e6:8.0f} MB (target 80), "
-        f"{len(running.process.children())} workers, {share:.2%} CPU (target 0.5%)"
+        f"  {'idle afterwards':<30}{running.process.memory_info().rss / 1e6:8.0f} MB, "
+        f"{len(running.process.children())} workers, {share:.2%} CPU"
     )
 
 
@@ -124,7 +123,7 @@ def clients(history, count=100, pause=0.2):
     cuts = statistics.quantiles(latencies, n=100)
     print(
         f"  daemon.status while preparing, {count} clients, {len(latencies):,} requests: "
-        f"median {cuts[49] * 1000:.1f} ms, p99 {cuts[98] * 1000:.1f} ms (target 20)"
+        f"median {cuts[49] * 1000:.1f} ms, p99 {cuts[98] * 1000:.1f} ms"
     )
 
 
@@ -136,24 +135,23 @@ def main():
     parser.add_argument("--peers", nargs="*", default=["ccusage", "agentsview"])
     arguments = parser.parse_args()
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
-    base = None
-    if "base" in arguments.only:
-        base = report("Base", arguments.history, arguments.repeats, arguments.peers)
     if "clients" in arguments.only:
         clients(arguments.history)
     made = {
+        "base": ("Base", lambda out: shutil.copytree(arguments.history, out)),
         "tenfold": (
             "Ten times as much",
             lambda out: histories.multiplied(arguments.history, out, 10),
         ),
         "small": ("Small sessions", lambda out: histories.small_sessions(out, 50_000)),
         "images": ("One session of images", lambda out: histories.one_session_of_images(out, 2e9)),
+        "long": ("One long session", lambda out: histories.one_long_session(out, 200_000)),
     }
     for part, (title, make) in made.items():
         if part in arguments.only:
             with tempfile.TemporaryDirectory(prefix="minerd-history-") as folder:
                 make(history := Path(folder, "history"))
-                report(title, history, 1, arguments.peers, base if part == "tenfold" else None)
+                report(title, history, arguments.repeats if part == "base" else 1, arguments.peers)
 
 
 if __name__ == "__main__":

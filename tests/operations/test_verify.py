@@ -25,7 +25,7 @@ def folder(original, tmp_path):
 
 
 def vouched_files(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
+    files = (path for path in folder.rglob("*") if path.is_file() and path.parent.name != "cache")
     return [path for path in files if path.name not in ("lock", ".gitignore", "run.json")]
 
 

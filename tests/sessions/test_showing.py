@@ -215,4 +215,4 @@ def test_a_session_that_only_the_archive_has_is_listed_and_shown_but_not_resumed
     for name in "gone", f"{file}:2", "gone.jsonl:3":
         printed = home.miner("session", name).stdout
         assert "Use stripes." in printed
-        assert "Pi no longer has this session's file" in printed
+        assert "Only the archive has it" in printed

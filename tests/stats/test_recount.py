@@ -115,7 +115,7 @@ def test_what_only_a_live_report_told_is_kept(tallied, upgrade):
 def counted_as_a_session(tallied, monkeypatch, session, name):
     """As the first release did, which told a session by its content alone."""
     with monkeypatch.context() as patch:
-        patch.setattr(scan, "open_session", open_content)
+        patch.setattr(scan, "open_original", open_content)
         tallied.add(session, name)
     return tallied.folder / "history" / name
 

@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import chain
 
-from rich.cells import cell_len, chop_cells
-
 from minerd_client.cli.output import table
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording import run_text
@@ -144,6 +142,8 @@ class _Transcript:
 
     def _wrapped(self, text: str) -> Iterator[str]:
         """A pipe gets whole lines, for `grep`."""
+        from rich.cells import cell_len, chop_cells
+
         for line in text.expandtabs(4).split("\n"):
             if not _to_terminal() or cell_len(line) <= self._width:
                 yield line
@@ -161,6 +161,8 @@ def _columns() -> int:
 
 
 def _clipped(text: str, cells: int) -> str:
+    from rich.cells import cell_len, chop_cells
+
     return text if cell_len(text) <= cells else f"{chop_cells(text, cells - 1)[0].rstrip()}…"
 
 

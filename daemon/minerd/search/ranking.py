@@ -77,7 +77,7 @@ def ranked(store: Store, matches: Sequence[Match], marker: Marker) -> Iterator[R
 
 def _weight(match: Match) -> float:
     weight = _ANSWER if match.is_answer else _WEIGHTS[match.kind]
-    return weight * math.pow(min(match.length / _TELLING_LENGTHS.get(match.kind, 1), 1), 1 / 3)
+    return weight * math.sqrt(min(match.length / _TELLING_LENGTHS.get(match.kind, 1), 1))
 
 
 def _judge(
