@@ -25,7 +25,7 @@ PER_MACHINE = ("workers", "max_workers")
 
 def table(header, rows):
     lines = [header, ["---"] * len(header), *rows]
-    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+    return "".join(f"| {' | '.join(map(str, line))} |".replace("\n", " ") + "\n" for line in lines)
 
 
 def methods():

@@ -202,7 +202,7 @@ def test_a_long_session_that_is_packed_as_it_is_read_gives_the_same(tmp_path, mo
     session.leaf = middle
     session.assistant("Another ending of the first cycle.", usage=usage()).turn("and on")
     whole = Tallied(tmp_path / "whole").read(session.write(tmp_path / "s.jsonl"))
-    monkeypatch.setattr("minerd.stats.sink._ENTRIES_UNPACKED", 3)
+    monkeypatch.setattr("minerd.stats.sink._ENTRIES_IN_A_PART", 3)
     assert (
         Tallied(tmp_path / "packed").read(tmp_path / "s.jsonl").everything() == whole.everything()
     )

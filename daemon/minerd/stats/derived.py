@@ -32,12 +32,16 @@ def bring_up_to_date(db: sqlite3.Connection, prices: PriceList, *, assess: bool)
     query = f"SELECT DISTINCT family FROM cycles WHERE family NOT IN ({done})"
     stale = [session for (session,) in db.execute(query + " AND lacks_cost" * (not assess))]
     for sessions, cycles in costed(db, stale, prices):
-        tables.rewrite(db, "spend", {id: spent(c, None, prices)[0] for id, c in cycles.items()})
-        if assess:
-            tables.rewrite(db, "prompts", prompts_of(cycles, prices))
-            tables.rewrite(db, "waste", waste_of(cycles, prices))
+        _rewrite(db, cycles, prices, assess=assess)
         marks = [(session, assess) for session in sessions]
         db.executemany("INSERT OR REPLACE INTO derived VALUES (?, ?)", marks)
+
+
+def _rewrite(db: sqlite3.Connection, cycles: Cycles, prices: PriceList, *, assess: bool) -> None:
+    tables.rewrite(db, "spend", cycles, lambda id: spent(cycles[id], None, prices)[0])
+    if assess:
+        tables.rewrite(db, "prompts", cycles, prompts_of(cycles, prices).__getitem__)
+        tables.rewrite(db, "waste", cycles, waste_of(cycles, prices).__getitem__)
 
 
 def costed(

@@ -1,6 +1,7 @@
 """Tallies sessions in a worker, while the catalog reads them."""
 
-from collections.abc import Iterable
+import pickle
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -15,8 +16,8 @@ from minerd.stats.names import Folder, folder_of
 from minerd.stats.rows import Rows, rows_of
 from minerd.stats.tally import PossibleNames, TalliedCycle, Tally, possible_names
 
-# As rows, a long session's cycles take a third of the memory.
-_ENTRIES_UNPACKED = 20_000
+# A long session's cycles are pickled in parts, which take a fraction of the memory.
+_ENTRIES_IN_A_PART = 10_000
 
 
 class PackedCycle(NamedTuple):
@@ -48,6 +49,7 @@ class Batch:
     """What is to be stored in one transaction."""
 
     cycles: list[PackedCycle] = field(default_factory=list)
+    pickled: list[bytes] = field(default_factory=list)  # Each has earlier cycles of a long session.
     whole_reads: list[WholeRead] = field(default_factory=list)
     side_files: list[PossibleNames] = field(default_factory=list)
     folders: dict[Place, Folder] = field(default_factory=dict)
@@ -56,6 +58,10 @@ class Batch:
         if place not in self.folders:
             self.folders[place] = folder_of(place)
         self.cycles += cycles
+
+    def parts(self) -> Iterator[list[PackedCycle]]:
+        yield from map(pickle.loads, self.pickled)
+        yield self.cycles
 
 
 @dataclass
@@ -90,7 +96,7 @@ class _Follower:
     batch: Batch
     place: Place
     tally: Tally
-    packed: list[PackedCycle] = field(default_factory=list)
+    pickled: list[bytes] = field(default_factory=list)
     from_start: bool = False
     last_time: int = 0
 
@@ -98,12 +104,14 @@ class _Follower:
         self.tally.add(entry)
         if entry.time > self.last_time:
             self.last_time = entry.time
-        if not entry.index % _ENTRIES_UNPACKED:
+        if not entry.index % _ENTRIES_IN_A_PART:
             self.from_start |= entry.index == 0
-            self.packed += pack(self.tally.take_earlier())
+            if earlier := self.tally.take_earlier():
+                self.pickled.append(pickle.dumps(pack(earlier)))
 
     def finish(self, listing: Listing, *, resumable: bool) -> Tally | None:
-        self.batch.add(self.place, self.packed + pack(self.tally.cycles.values()))
+        self.batch.pickled += self.pickled
+        self.batch.add(self.place, pack(self.tally.cycles.values()))
         if self.from_start:
             self.batch.whole_reads.append(WholeRead(self.tally.origin, self.last_time))
         return self.tally.for_resuming() if resumable else None

@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from itertools import chain
 
 import orjson
 
@@ -34,16 +35,19 @@ def add(file: StatsFile, batch: Batch) -> None:
     with file.open() as db:
         cleared = cleared_at(db)
         cleared_names = {name for (name,) in db.execute("SELECT name FROM cleared_names")}
-        wanted = [
-            packed
-            for packed in batch.cycles
-            if (packed.rows.cycles.start > cleared or not cleared)
-            and cleared_names.isdisjoint(packed.names)
-        ]
-        _merge(db, recount.make_way(db, wanted, batch.whole_reads))
+        parts, used = batch.parts(), set()
+        # A recount must see all that a session has.
+        for part in [chain.from_iterable(parts)] if recount.is_under_way(db) else parts:
+            wanted = [
+                packed
+                for packed in part
+                if (packed.rows.cycles.start > cleared or not cleared)
+                and cleared_names.isdisjoint(packed.names)
+            ]
+            _merge(db, recount.make_way(db, wanted, batch.whole_reads))
+            used |= {packed.rows.cycles.folder for packed in wanted}
         for names in batch.side_files:
             recount.retract(db, names)
-        used = {packed.rows.cycles.folder for packed in wanted}
         db.executemany(
             "INSERT OR IGNORE INTO folders (key, project, name, within) VALUES (?, ?, ?, ?)",
             (

@@ -6,6 +6,7 @@ missing from the facts that format 1 stored.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -114,7 +115,12 @@ def encode_facts(cycle: CycleFacts) -> bytes:
         compactions=sorted(cycle.compactions.items()),
         statements=sorted(map(_statement_values, cycle.statements)),
     )
-    return orjson.dumps(tuple(stored))
+    return bytes(memoryview(orjson.dumps(tuple(stored))))  # orjson's own would keep 8 kB.
+
+
+@lru_cache(64)  # The cycles of a session share one.
+def _origin(*values: Any) -> Origin:
+    return Origin(**StoredOrigin(*values)._asdict())
 
 
 def decode_facts(data: bytes) -> CycleFacts:
@@ -122,7 +128,7 @@ def decode_facts(data: bytes) -> CycleFacts:
     return CycleFacts(
         start=stored.start,
         prompted=stored.prompted,
-        origin=Origin(**StoredOrigin(*stored.origin)._asdict()),
+        origin=_origin(*stored.origin),
         **StoredEnding(*stored.ending)._asdict(),
         followed=stored.followed,
         awaits_file=stored.awaits_file,

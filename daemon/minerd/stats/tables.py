@@ -1,7 +1,7 @@
 """Reads and writes the rows of whole cycles. All of it blocks."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from operator import attrgetter
 
 import orjson
@@ -44,15 +44,22 @@ def insert(db: sqlite3.Connection, cycles: Mapping[int, Rows]) -> None:
     db.executemany("DELETE FROM derived WHERE family = ?", zip(families))
 
 
-def rewrite(db: sqlite3.Connection, table: str, rows: Mapping[int, Iterable[object]]) -> None:
-    """Gives each of these cycles those rows of the table, in place of the ones that it had."""
+def rewrite(
+    db: sqlite3.Connection,
+    table: str,
+    ids: Collection[int],
+    rows_of: Callable[[int], Iterable[object]],
+) -> None:
+    """Gives each of these cycles its rows of the table, in place of the ones that it had."""
     columns = (SUM_COLUMNS | ASSESSED_COLUMNS)[table]
     values = attrgetter(*columns)
-    db.executemany(f"DELETE FROM {table} WHERE cycle = ?", zip(rows))
-    _insert(db, table, columns, [(id, *values(row)) for id, own in rows.items() for row in own])
+    db.executemany(f"DELETE FROM {table} WHERE cycle = ?", zip(ids))
+    _insert(db, table, columns, ((id, *values(row)) for id in ids for row in rows_of(id)))
 
 
-def _insert(db: sqlite3.Connection, table: str, columns: Sequence[str], rows: list[Row]) -> None:
+def _insert(
+    db: sqlite3.Connection, table: str, columns: Sequence[str], rows: Iterable[Row]
+) -> None:
     """Each row has the cycle's id before these columns."""
     names, marks = ", ".join(columns), ", ?" * len(columns)
     db.executemany(f"INSERT INTO {table} (cycle, {names}) VALUES (?{marks})", rows)
