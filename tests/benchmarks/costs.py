@@ -1,6 +1,6 @@
 """Checks cost, waste and the scorecard on a real history: `costs.py DIR [DIR...]`.
 
-Each DIR holds Claude Code's sessions or Codex's, and they may be compressed. The cost is compared
+Each DIR holds Claude Code's sessions or Codex's or both, compressed or not. The cost is compared
 with ccusage's, if that is on PATH. The rest is worked out again from the raw records, by
 docs/cost.md and with none of minerd's code. This reading knows nothing of rewinds or scripts.
 """
@@ -234,13 +234,19 @@ def ccusage(program, home):
     return totals.get("totalCost", totals.get("costUSD"))
 
 
-def check(source, home):
-    files = sorted(source.rglob("*.jsonl*"))
-    plain = [zstd().open(f).read() if f.suffix == ".zst" else f.read_bytes() for f in files]
-    is_codex = b"session_meta" in plain[0][:200]
+def by_harness(source):
+    found = defaultdict(dict)
+    for file in sorted(source.rglob("*.jsonl*")):
+        data = zstd().open(file).read() if file.suffix == ".zst" else file.read_bytes()
+        found["codex" if b"session_meta" in data[:200] else "claude"][file] = data
+    return found
+
+
+def check(source, program, files, home):
+    is_codex = program == "codex"
     (folder := home / ("sessions" if is_codex else "projects/p")).mkdir(parents=True)
     waste, prompts = defaultdict(Counter), []
-    for file, data in zip(files, plain, strict=True):
+    for file, data in files.items():
         (copy := folder / file.name.removesuffix(".zst")).write_bytes(data)
         events = list((codex_events if is_codex else claude_events)(list(records_in(copy))))
         add_waste([each for each in events if isinstance(each, Call) and each.context], waste)
@@ -250,9 +256,9 @@ def check(source, home):
         ours, scored = (
             json.loads(subprocess.check_output(c, env=running.environment)) for c in asked
         )
-    print(f"\n{source}: minerd, and beside it the other")
+    print(f"\n{source}, {program}: minerd, and beside it the other")
     if shutil.which("ccusage"):
-        theirs = ccusage("codex" if is_codex else "claude", home)
+        theirs = ccusage(program, home)
         print(f"  {'cost':<28}{ours['estimatedCost']:14,.2f}{theirs:14,.2f}")
     for row in ours["waste"]:
         for name in ("count", "tokens", "estimatedCost"):
@@ -267,5 +273,6 @@ def check(source, home):
 
 if __name__ == "__main__":
     for argument in sys.argv[1:]:
-        with tempfile.TemporaryDirectory(prefix="minerd-costs-") as scratch:
-            check(Path(argument), Path(scratch))
+        for program, files in by_harness(Path(argument)).items():
+            with tempfile.TemporaryDirectory(prefix="minerd-costs-") as scratch:
+                check(argument, program, files, Path(scratch))
