@@ -52,7 +52,8 @@ class Connection:
         sent = self._caller.outgoing(method, params or {})
         try:
             return self._caller.incoming(method, self._deliver(method, sent))
-        except MinerError:
+        except MinerError as error:
+            self._caller.explain(error)
             raise
         except BaseException:  # This is Ctrl-C, as a rule.
             if cancellation := _messages.cancellation(method, sent):
@@ -74,8 +75,9 @@ class Connection:
         self._socket = connect_or_start(self.environment, start=self._start, await_restart=again)
         self._lines = self._socket.makefile("rb")
         try:
-            for method, params in self._caller.greeting if self._caller else ():
-                self._exchange(method, params)
+            if caller := self._caller:
+                for method, params in caller.greeting:
+                    caller.greeted(method, self._exchange(method, params))
         except BaseException:
             self._hang_up()
             raise

@@ -7,22 +7,19 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Mapping
+from contextlib import suppress
 
 from minerd_client._connect import connect
 from minerd_protocol._places import Places
 from minerd_protocol.errors import AlreadyRunning, DaemonUnavailable, MinerError
 
-# A daemon may hold the lock without listening while it stops, or while it is started by hand.
-_PATIENCE_SECONDS = 20
-_RETRY_SECONDS = 0.1
+_STARTS = 5
 
 
 def launch(places: Places, environment: Mapping[str, str]) -> socket.socket:
     try:
-        os.makedirs(os.path.dirname(places.state), 0o700, exist_ok=True)
-        os.makedirs(places.state, 0o700, exist_ok=True)
+        places.make_state_folder()
         start_lock = os.open(f"{places.lock}.start", os.O_RDONLY | os.O_CREAT, 0o600)
     except OSError as error:
         hint = "Check that path and its permissions, or set MINERD_HOME."
@@ -30,16 +27,12 @@ def launch(places: Places, environment: Mapping[str, str]) -> socket.socket:
     try:
         # The daemon's own lock decides. This one only spares a crowd from starting one each.
         fcntl.flock(start_lock, fcntl.LOCK_EX)
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while not (connection := connect(places)):
-            if time.monotonic() > deadline:
-                message = f"A daemon holds {places.lock}, but does not answer at its socket."
-                raise DaemonUnavailable(message, "End that minerd process, and try again.")
-            try:
+        for _ in range(_STARTS):
+            if connection := connect(places):
+                return connection
+            with suppress(AlreadyRunning):
                 _spawn(environment)
-            except AlreadyRunning:
-                time.sleep(_RETRY_SECONDS)
-        return connection
+        raise DaemonUnavailable("minerd ends as soon as it starts.", "See `miner daemon logs`.")
     finally:
         os.close(start_lock)
 

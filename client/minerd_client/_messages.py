@@ -2,13 +2,20 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from typing import Any, cast
 
 from minerd_client._method_traits import GRANTS_LEASE, KEYED, SHOWS_LEASE
-from minerd_protocol import PROTOCOL_VERSION
+from minerd_protocol import PROTOCOL_VERSION, VERSION
 from minerd_protocol import _dicts as dicts
-from minerd_protocol.errors import DaemonUnavailable, InvalidParams, MinerError
+from minerd_protocol.errors import (
+    DaemonUnavailable,
+    InternalError,
+    InvalidParams,
+    MethodNotFound,
+    MinerError,
+)
 
 Json = dict[str, Any]
 
@@ -22,6 +29,11 @@ class ConnectionLost(Exception):
 
 def attempts(method: str) -> int:
     return 1 if method == "daemon.stop" else ATTEMPTS
+
+
+def is_older(version: str) -> bool:
+    theirs, ours = ([*map(int, re.findall(r"\d+", each)[:3])] for each in (version, VERSION))
+    return theirs < ours
 
 
 def cancellation(method: str, sent: Json) -> dicts.CancelResearchParams | None:
@@ -45,6 +57,21 @@ class CallerState:
         if agent:
             self.greeting.append(("agent.attach", agent))
         self._epochs: dict[str, int] = {}
+        self._daemon: Json = {}
+
+    def greeted(self, method: str, result: Json) -> None:
+        if method == "daemon.hello":
+            self._daemon = result
+
+    def explain(self, error: MinerError) -> None:
+        """Says so if an older daemon, which was too busy to give way, may be the cause."""
+        version, pid = self._daemon.get("version"), self._daemon.get("pid")
+        if isinstance(error, InternalError | MethodNotFound) and version and is_older(version):
+            error.hint = (
+                f"The daemon (pid {pid}) is still minerd {version}. {VERSION} takes over once its "
+                "work has ended, and `miner status` shows that. To interrupt it, run "
+                "`miner daemon stop`."
+            )
 
     def outgoing(self, method: str, params: Mapping[str, object]) -> Json:
         sent: Json = dict(params)

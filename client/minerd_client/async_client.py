@@ -55,6 +55,9 @@ class AsyncClient(Operations):
         sent = caller.outgoing(name, params.model_dump(mode="json", exclude_unset=True))
         try:
             result = await self._deliver(name, sent)
+        except MinerError as error:
+            caller.explain(error)
+            raise
         except anyio.get_cancelled_exc_class():
             if cancellation := _messages.cancellation(name, sent):
                 with (
@@ -84,7 +87,7 @@ class AsyncClient(Operations):
         connection = AsyncConnection(await UNIXSocketStream.from_socket(connected), self._progress)
         try:
             for method, params in self._caller.greeting:
-                await connection.call(method, params)
+                self._caller.greeted(method, await connection.call(method, params))
         except BaseException:
             await connection.aclose()
             raise

@@ -16,8 +16,9 @@ from minerd_protocol import VERSION
     is_flag=True,
     help="Print one JSON line when ready or failed, then close stdout and stderr.",
 )
+@click.option("--service", is_flag=True, help="If another daemon runs, take over once it is idle.")
 @click.version_option(VERSION, prog_name="minerd")
-def main(announce: bool) -> None:
+def main(announce: bool, service: bool) -> None:
     """Run the minerd daemon in the foreground. `miner` starts it for you when needed."""
     if MARKER_VARIABLE in os.environ:
         # Started by some run's child. Only a new image clears what other processes see of the
@@ -34,7 +35,7 @@ def main(announce: bool) -> None:
 
     gc.freeze()
     gc.enable()
-    run(announce=announce)
+    run(announce=announce, service=service)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ model and every error, loaded on first use. A module whose name starts with `_` 
 
 from typing import TYPE_CHECKING
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 PROTOCOL_VERSION = 1
 
 # The first line of every prompt that minerd writes. A session that starts with it is never mined.

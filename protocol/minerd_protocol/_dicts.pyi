@@ -261,6 +261,7 @@ class DaemonInfo(TypedDict):
     protocolVersion: int
     socket: str
     startedAt: str
+    outdated: bool
 
 class AttachParams(TypedDict):
     agentId: str
@@ -1342,6 +1343,7 @@ class SourceDetail(TypedDict):
     otherFiles: int
     emptyFiles: list[str]
     problems: list[Problem]
+    watchFailure: str | None
 
 class SourceList(TypedDict):
     sources: list[SourceDetail]

@@ -31,9 +31,16 @@ class Places:
         self.socket = os.path.join(runtime, "minerd.sock")
         # The lock names the socket in use, for a client with another runtime folder, as in cron.
         self.lock = os.path.join(self.state, "minerd.lock")
+        # It names the socket at which systemd starts the daemon, for such a client too.
+        self.service_socket = os.path.join(self.state, "service-socket")
         self.log = os.path.join(self.state, "minerd.log")
         self.imports = os.path.join(self.state, "imports")
         self.archive = os.path.join(self.state, "archive")
         # It exists while the archive is on, which is how systemd knows to start the daemon.
         self.archive_switch = os.path.join(self.archive, "on.json")
         self.stats = os.path.join(self.state, "stats.sqlite")
+
+    def make_state_folder(self) -> None:
+        """Its parent is made private too."""
+        for folder in os.path.dirname(self.state), self.state:
+            os.makedirs(folder, 0o700, exist_ok=True)

@@ -36,6 +36,8 @@ class DaemonInfo(Model):
     protocol_version: int
     socket: str
     started_at: datetime
+    outdated: bool = False
+    """minerd was upgraded under this daemon, which ends by itself once it is idle."""
 
 
 class AttachParams(Params):

@@ -44,6 +44,8 @@ class SourceDetail(Source):
     """Those of the other files that are named like a session, but have nothing in them."""
     problems: list[Problem]
     """Files and records that cannot be used: at most 100 for each file."""
+    watch_failure: str | None = None
+    """Why changes here are noticed only by the next query."""
 
 
 class SourceList(Model):

@@ -1,12 +1,15 @@
 """The systemd units, socket activation and `miner doctor`."""
 
+import plistlib
 import shutil
 import socket
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from support.home import BIN, confirmed, record
+from support.raw import Raw
 from support.waiting import wait_for
 
 needs_systemd = pytest.mark.skipif(
@@ -55,10 +58,7 @@ def test_an_activated_daemon_is_ready_only_after_recovery_and_leaves_the_socket(
     home.socket.unlink()
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as notices:
         notices.bind(str(home.path / "notify"))
-        passed = [f"--setenv={name}={value}" for name, value in home.env.items()]
-        passed.append(f"--setenv=NOTIFY_SOCKET={home.path / 'notify'}")
-        service = home.spawn("systemd-socket-activate", "-l", home.socket, *passed, BIN / "minerd")
-        wait_for(lambda: "Listening" in service.stderr.readline())
+        service = activator(home, home.socket, {"NOTIFY_SOCKET": str(home.path / "notify")})
         with home.raw() as raw:
             assert notices.recv(100) == b"READY=1"
             assert record(run.path)["state"] == "interrupted"
@@ -83,3 +83,60 @@ def test_doctor_gives_a_remedy_for_each_thing_that_is_wrong(home):
     found = checks(home, status=1)
     assert found["socket"]["remedy"] == f"chmod 700 {home.minerd}"
     assert found["daemon"]["remedy"] == "Did you mean workers?"
+
+
+@needs_systemd
+def test_a_client_without_the_runtime_folder_reaches_the_service(home):
+    del home.env["MINERD_HOME"]
+    (runtime := home.path / "run/minerd").mkdir(0o700, parents=True)
+    session = {"XDG_RUNTIME_DIR": str(runtime.parent)}
+    home.miner("service", "install", "--no-enable", env=session)
+    (home.path / ".local/state/minerd/minerd.lock").unlink()
+    service = activator(home, runtime / "minerd.sock", session)
+    assert home.json("daemon", "start")["daemon"]["pid"] == service.pid
+
+
+@needs_systemd
+def test_the_service_takes_over_from_a_clients_daemon_once_that_is_idle(home):
+    del home.env["MINERD_HOME"]
+    home.add_corrections(1)
+    (runtime := home.path / "run/minerd").mkdir(0o700, parents=True)
+    session, first = {"XDG_RUNTIME_DIR": str(runtime.parent)}, home.daemon()
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as notices, home.client() as client:
+        notices.bind(str(home.path / "notify"))
+        run = confirmed(client)
+        notified = session | {"NOTIFY_SOCKET": str(home.path / "notify")}
+        service = activator(home, runtime / "minerd.sock", notified)
+        with Raw(runtime / "minerd.sock") as waiting:
+            assert notices.recv(100) == notices.recv(100) == b"READY=1"  # It has asked once.
+            assert home.json("status", env=session)["daemon"]["pid"] == first.pid
+            client.run_cancel(run=run.run_id)
+            assert waiting.call("daemon.status")["result"]["daemon"]["pid"] == service.pid
+
+
+def activator(home, path, variables):
+    passed = [f"--setenv={name}={value}" for name, value in (home.env | variables).items()]
+    service = home.spawn("systemd-socket-activate", "-l", path, *passed, BIN / "minerd")
+    wait_for(lambda: "Listening" in service.stderr.readline())
+    return service
+
+
+def test_doctor_asks_for_a_new_unit_in_place_of_one_that_restricts_children(home):
+    unit = Path(home.json("service", "install", "--no-enable")["units"][0])
+    assert checks(home)["service"]["status"] == "ok"
+    unit.write_text(unit.read_text().replace("UMask=0077", "NoNewPrivileges=yes"))
+    assert "tar and snaps" in checks(home)["service"]["detail"]
+
+
+def test_the_launchd_agent_starts_this_daemon_and_is_removed_again(home):
+    home.env["PATH"] = str(BIN)
+    assert "launchctl bootstrap gui/" in home.miner("service", "install", "--launchd").stdout
+    (path,) = (home.path / "Library/LaunchAgents").iterdir()
+    agent, first = plistlib.loads(path.read_bytes()), home.daemon()
+    assert (path.stem, agent["RunAtLoad"]) == (agent["Label"], True)
+    assert checks(home)["service"]["detail"] == f"installed for {BIN}/minerd"
+    variables = {"MINERD_HOME": ""} | agent["EnvironmentVariables"]
+    service = home.spawn(*agent["ProgramArguments"], env=variables)
+    assert "daemon.started" in service.stderr.readline()
+    assert home.daemon().pid == service.pid != first.pid
+    assert home.json("service", "uninstall")["removed"] == [str(path)]

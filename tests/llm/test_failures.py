@@ -3,7 +3,7 @@ import json
 import pytest
 
 from minerd.llm.failures import CallFailure, Program, process_failure
-from minerd.processes.oneshot import ChildResult
+from minerd.processes.oneshot import ChildResult, Launch
 
 PROGRAM = Program("agent", version="Update it.")
 PROMPT = """\
@@ -21,7 +21,9 @@ PROMPT = """\
 
 
 def failure_after(stderr):
-    return process_failure(PROGRAM, ChildResult(status=1, stderr=stderr.encode()), 1, PROMPT)
+    return process_failure(
+        PROGRAM, ChildResult(status=1, stderr=stderr.encode()), Launch({}, None), PROMPT
+    )
 
 
 @pytest.mark.parametrize(

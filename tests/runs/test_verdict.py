@@ -127,6 +127,7 @@ def test_a_daemon_started_by_a_runs_child_drops_the_marker(home):
 def test_two_daemons_with_different_homes_cannot_both_own_a_run(home):
     home.add_corrections(1)
     with home.client() as client, Home(preloaded=True) as other:
+        other.customize(home.env.get("CUSTOM_CODE", ""))
         run = prepared(client)
         before = record(run.path)
         for command in (["resume", run.path, "--previous-runtime-stopped"], ["cancel", run.path]):

@@ -1,5 +1,6 @@
 """minerd's server, with the methods that the JSON-RPC specification's examples call."""
 
+import socket
 import sys
 from pathlib import Path
 
@@ -8,7 +9,6 @@ from jsonrpcserver import Success
 
 from minerd.base.settings import SettingsFile
 from minerd.rpc.server import Server
-from minerd.rpc.transport import listening
 
 
 async def subtract(call, minuend, subtrahend):
@@ -28,7 +28,7 @@ METHODS |= dict.fromkeys(("sum", "update", "notify_hello", "notify_sum"), add)
 
 
 async def serve(path):
-    with listening(path) as listener:
+    with socket.create_server(path, family=socket.AF_UNIX) as listener:
         print("ready", flush=True)
         await Server(listener, METHODS, SettingsFile(Path(f"{path}.toml"))).serve()
 

@@ -9,7 +9,8 @@ from typing import Any, cast
 import click
 
 from minerd_client._connection import Connection
-from minerd_client.cli import options, units
+from minerd_client.cli import options
+from minerd_client.cli.managers import starts_at_login
 from minerd_client.cli.output import (
     FAILED,
     MinerGroup,
@@ -161,7 +162,7 @@ def _show_status() -> None:
 
 
 def _service_note() -> list[str]:
-    return [] if units.has_timer() else [_NEEDS_SERVICE]
+    return [] if starts_at_login() else [_NEEDS_SERVICE]
 
 
 def _finish(synced: dicts.ArchiveSynced, lines: list[str]) -> None:

@@ -2,10 +2,10 @@
 
 import json
 import os
-import select
+import time
 from collections import deque
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 import click
 
@@ -15,6 +15,9 @@ from minerd_client.cli.output import MinerGroup, emit
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._places import Places
 from minerd_protocol.errors import DaemonUnavailable
+
+_EXIT_SECONDS = 30
+_POLL_SECONDS = 0.005
 
 
 @click.group(cls=MinerGroup)
@@ -38,8 +41,7 @@ def stop() -> None:
 @daemon.command()
 def restart() -> None:
     """Stop the daemon and start it, unless that would interrupt a run."""
-    with suppress(DaemonUnavailable):
-        stop_daemon(os.environ, if_idle=True)
+    stop_if_running(os.environ)
     _start()
 
 
@@ -67,15 +69,27 @@ def _start() -> None:
     emit({"daemon": info}, lambda: [f"minerd {info['version']} is running (pid {info['pid']})."])
 
 
+def stop_if_running(environment: Mapping[str, str]) -> None:
+    """Refuses if that would interrupt work."""
+    try:
+        stop_daemon(environment, if_idle=True)
+    except DaemonUnavailable as error:
+        if "pid" in error.details:  # It runs, but does not answer.
+            raise
+
+
 def stop_daemon(environment: Mapping[str, str], *, if_idle: bool = False) -> dicts.DaemonInfo:
-    with Connection(environment, start=False, handshake=False) as connection, ExitStack() as stack:
-        pid, exits = connection.call("daemon.status")["daemon"]["pid"], []
-        # Where there are no pidfds, the closing of the connection is the last sign of life.
-        with suppress(AttributeError, OSError):
-            exits.append(os.pidfd_open(pid))
-            stack.callback(os.close, exits[0])
+    import psutil
+
+    with Connection(environment, start=False, handshake=False) as connection:
+        process = None
+        with suppress(psutil.Error):  # It may be in another container.
+            process = psutil.Process(connection.call("daemon.status")["daemon"]["pid"])
         info = connection.call("daemon.stop", {"ifIdle": if_idle})
         connection.wait_closed()
-        if exits:
-            select.select(exits, [], [])
+    # It is no child of this process, so nothing signals its end.
+    deadline = time.monotonic() + _EXIT_SECONDS
+    with suppress(psutil.Error):
+        while process and process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
     return info

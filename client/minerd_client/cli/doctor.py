@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import shutil
 import stat
 import subprocess
@@ -14,14 +13,14 @@ import click
 
 from minerd_client._connection import Connection
 from minerd_client.cli.archive import offer_archive
+from minerd_client.cli.managers import installed_managers, starts_at_login
 from minerd_client.cli.output import FAILED, MinerCommand, emit, on_terminal, wants_json
 from minerd_client.cli.progress import showing_progress
-from minerd_client.cli.units import has_timer, unit_folder
 from minerd_protocol import VERSION
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording import archive_text
-from minerd_protocol._wording.formats import also_sent, no_history, plural
-from minerd_protocol.errors import MethodNotFound, MinerError, VersionMismatch
+from minerd_protocol._wording.formats import NOT_WATCHED, also_sent, no_history, plural
+from minerd_protocol.errors import BadConfig, MethodNotFound, MinerError, VersionMismatch
 
 _PATIENCE_SECONDS = 20
 _INSTALL_PI = "For `--analyst pi` and /miner: npm install -g @earendil-works/pi-coding-agent"
@@ -56,12 +55,17 @@ def _describe(checks: list[Check]) -> Iterator[str]:
 
 def _daemon() -> Iterator[Check]:
     try:
+        with suppress(VersionMismatch, BadConfig), Connection():
+            pass  # The handshake has an outdated daemon give way.
         with Connection(handshake=False) as bare:
             daemon = bare.call("daemon.status")["daemon"]
         yield Check("daemon", "ok", f"running (pid {daemon['pid']})")
         yield _socket(daemon["socket"])
         with Connection() as connection, showing_progress(connection):
-            if daemon["version"] == VERSION:
+            if connection.call("daemon.status")["daemon"].get("outdated"):
+                detail = "minerd was upgraded while this daemon was at work"
+                yield Check("versions", "warning", detail, "It gives way once it is idle.")
+            elif daemon["version"] == VERSION:
                 yield Check("versions", "ok", f"client and daemon are both {VERSION}")
             else:
                 detail = f"the client is {VERSION} and the daemon {daemon['version']}"
@@ -91,6 +95,8 @@ def _sources(sources: list[dicts.SourceDetail]) -> Iterator[Check]:
         return
     for source in sources:
         detail = f"{source['path']}: {plural(source['sessions'], 'session')}"
+        if failure := source.get("watchFailure"):
+            yield Check("watching", "warning", f"{source['path']}: {NOT_WATCHED}", failure)
         if source["problems"]:
             detail += f", {plural(len(source['problems']), 'problem')}"
             yield Check("sources", "warning", detail, "`miner sources` names each file and line.")
@@ -112,7 +118,7 @@ def _archive(connection: Connection) -> Iterator[Check]:
         return
     if troubles := list(archive_text.troubles(found)):
         yield Check("archive", "warning", "\n".join(troubles), "See `miner archive status`.")
-    elif found["on"] and not has_timer():
+    elif found["on"] and not starts_at_login():
         detail = f"on, {archive_text.holdings(found)}, but nothing starts the daemon at login"
         yield Check("archive", "warning", detail, "Run `miner service install`.")
     elif found["on"]:
@@ -163,12 +169,13 @@ def _version(program: str) -> str | None:
 
 
 def _service() -> Iterator[Check]:
-    with suppress(OSError, ValueError):
-        lines = (unit_folder() / "minerd.service").read_text(encoding="utf-8").splitlines()
-        for line in (line for line in lines if line.startswith("ExecStart=")):
-            program = shlex.split(line.partition("=")[2])[0]
-            if os.path.exists(program.replace("%h", os.path.expanduser("~")).replace("%%", "%")):
-                yield Check("service", "ok", f"installed for {program}")
-            else:
-                detail = f"the unit starts {program}, which does not exist"
-                yield Check("service", "error", detail, "Run `miner service install` again.")
+    for manager in installed_managers():
+        if not (program := manager.program()):
+            continue
+        again = "Run `miner service install` again."
+        if not os.path.exists(program):
+            yield Check("service", "error", f"it starts {program}, which does not exist", again)
+        elif fault := manager.fault():
+            yield Check("service", "warning", fault, again)
+        else:
+            yield Check("service", "ok", f"installed for {program}")

@@ -14,7 +14,7 @@ from minerd_protocol import _dicts as dicts
 from minerd_protocol._remedies import for_terminal
 from minerd_protocol._wording import offer_text, run_text
 from minerd_protocol._wording.formats import describe_usage, plural
-from minerd_protocol.errors import MinerError
+from minerd_protocol.errors import MinerError, RunNotFound
 
 
 def follow(
@@ -119,5 +119,6 @@ def exit_if_stopped(run: dicts.RunInfo) -> None:
             parts = failure.get("remedy", [])
             hint = for_terminal(parts, run["runId"], next_steps.owner(run)) or failure["hint"]
         complain(f"Run {run['runId']} is {run['state']}. {message}".strip(), hint)
-        tell([f"To go on: {next_steps.resume(run)}"])
+        if not (failure and failure["kind"] == RunNotFound.kind):
+            tell([f"To go on: {next_steps.resume(run)}"])
         click.get_current_context().exit(FAILED)

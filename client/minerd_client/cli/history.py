@@ -10,6 +10,7 @@ from minerd_client.cli.output import MinerCommand, MinerGroup, emit
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording import run_text
 from minerd_protocol._wording.formats import (
+    NOT_WATCHED,
     Heading,
     describe_harnesses,
     format_size,
@@ -74,6 +75,8 @@ def _describe(found: list[dicts.SourceDetail]) -> Iterator[str]:
         if source["otherFiles"]:
             holds += f"; {plural(source['otherFiles'], 'other file')} passed over"
         yield f"  {holds if source['exists'] or source['sessions'] else 'does not exist'}"
+        if failure := source.get("watchFailure"):
+            yield f"  {NOT_WATCHED} {failure}"
         if empty := source["emptyFiles"]:
             yield f"  {plural(len(empty), 'empty file')}: {empty[0]}{', …' if empty[1:] else ''}"
         for problem in source["problems"][:_PROBLEMS_SHOWN]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import click
 
 from minerd_client._connection import Connection
+from minerd_client._messages import is_older
 from minerd_client.cli.output import MinerCommand, emit, table
 from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording import run_text
@@ -40,6 +41,8 @@ def _said_again(rules: "list[dicts.CameUp]") -> Iterator[str]:
 def _describe(state: dicts.Status) -> Iterator[str]:
     daemon = state["daemon"]
     yield f"minerd {daemon['version']} is running (pid {daemon['pid']}) at {daemon['socket']}"
+    if daemon.get("outdated") or is_older(daemon["version"]):
+        yield "minerd was upgraded since. The new version takes over once this daemon is idle."
     if state["agents"]:
         yield ""
         yield from table(

@@ -15,6 +15,9 @@ export type Progress = {
 };
 type Pending = { bytes: number; resolve(result: any): void; reject(error: Error): void };
 
+const HANDSHAKE_MS = 10_000;
+const SILENT = "minerd does not answer. `miner status` says why, and what to do.";
+
 export class Lost extends Error {}
 
 /** The socket never keeps Pi from exiting, so whatever Pi waits for has to. */
@@ -149,7 +152,8 @@ export class Daemon {
     const connection = (this.latest = new Connection(socket, this.onProgress));
     if (this.ended) connection.close();
     try {
-      await connection.call("daemon.hello", this.greeting.hello);
+      const hello = connection.call("daemon.hello", this.greeting.hello);
+      await abortable(hello, SILENT, AbortSignal.timeout(HANDSHAKE_MS));
       this.onAttached((await connection.call("agent.attach", this.greeting.attach)).runId);
     } catch (error) {
       connection.close();

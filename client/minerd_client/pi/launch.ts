@@ -44,9 +44,10 @@ async function connectTo(path: string): Promise<Socket> {
 
 /** Gives undefined if no daemon runs. */
 export function connect(): Promise<Socket | undefined> {
-  const { socket, lock } = places();
+  const { socket, state, lock } = places();
   return connectTo(socket)
     .catch(async () => connectTo(await readFile(lock, "utf8")))
+    .catch(async () => connectTo(await readFile(join(state, "service-socket"), "utf8")))
     .catch(() => undefined);
 }
 

@@ -5,11 +5,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import anyio
 from anyio.to_thread import run_sync
 
 from minerd.api.agent import agent_info
 from minerd.api.routes import handles
+from minerd.base import installation
 from minerd.base.caller import Caller
+from minerd.base.logs import log
 from minerd.operations.services import Services
 from minerd.processes.identity import identify
 from minerd.rpc.dispatch import Call
@@ -45,10 +48,20 @@ async def hello(services: Services, call: Call, params: HelloParams) -> DaemonIn
     else:
         call.peer.caller = Caller(cwd, environment, process=identify(call.peer.pid))
         call.peer.on_close.append(partial(_note_hang_up, services, call.peer.caller))
+    await _give_way_if_outdated(services, call)
     await run_sync(services.settings.refresh)
     services.slots.total_tokens = services.settings.current.max_workers
     call.peer.settings = services.settings.current
     return services.info
+
+
+async def _give_way_if_outdated(services: Services, call: Call) -> None:
+    """The client gets no reply. It takes this daemon for one that died, and starts the next."""
+    services.info.outdated = await run_sync(installation.has_changed)
+    if services.info.outdated and services.is_idle(besides=call.peer):
+        log.info("daemon.outdated")
+        services.stopping.set()
+        await anyio.sleep_forever()
 
 
 def _note_hang_up(services: Services, caller: Caller) -> None:
@@ -68,11 +81,7 @@ async def status(services: Services, call: Call, params: NoParams) -> Status:
 
 @handles(methods.DAEMON_STOP)
 async def stop(services: Services, call: Call, params: StopParams) -> DaemonInfo:
-    live = [
-        run.id
-        for run in services.registry.held.values()
-        if run.work or not (run.survives_restart or services.ownership.is_unattended(run))
-    ]
+    live = services.runs_at_work()
     if live and params.if_idle:
         hint = "Wait for it, cancel it, or interrupt it with `miner daemon stop`."
         raise RunActive(f"The daemon is at work on run {', '.join(live)}.", hint, runIds=live)

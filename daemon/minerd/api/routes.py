@@ -5,10 +5,12 @@ from collections.abc import Awaitable, Callable
 from importlib import import_module
 from typing import Any, TypeVar, cast
 
+from anyio.to_thread import run_sync
 from jsonrpcserver import Error, Success
 from pydantic import ValidationError
 
 from minerd import api
+from minerd.base import installation
 from minerd.base.exceptions import as_error
 from minerd.base.logs import error_fields, log
 from minerd.operations.services import Services
@@ -25,11 +27,18 @@ RunHandler = Callable[[Services, Run, Call, Any], Awaitable[R]]
 _HANDLERS: dict[str, Handler[Model]] = {}
 # pydantic describes all faults or none, and a line can hold enough to take seconds and gigabytes.
 _MOST_FAULTS = 1000
+# An outdated daemon takes no new work, so that it comes to an end.
+_STARTING_WORK = frozenset(("run.open", "run.again", "run.reuse", "run.resume", "research.ask"))
 
 
 def handles(method: Method[..., R]) -> Callable[[Handler[R]], Handler[R]]:
     def register(handler: Handler[R]) -> Handler[R]:
-        _HANDLERS[method.name] = handler
+        async def unless_outdated(services: Services, call: Call, params: Any) -> R:
+            if services.info.outdated:
+                raise installation.outdated()
+            return await handler(services, call, params)
+
+        _HANDLERS[method.name] = unless_outdated if method.name in _STARTING_WORK else handler
         return handler
 
     return register
@@ -75,7 +84,7 @@ def bound(
             result = await handler(services, call, validated(method.params, by_name))
             return Success(result.model_dump(mode="json"))
         except Exception as exception:
-            error = as_error(exception)
+            error = await run_sync(installation.explained, as_error(exception))
             log.info("request.failed", method=method.name, **error_fields(error))
             return Error(**error.to_wire())
 

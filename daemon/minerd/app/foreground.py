@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import anyio
@@ -10,16 +11,17 @@ import click
 
 from minerd.app.lifetime import serve
 from minerd.app.systemd import Supervisor
+from minerd.app.takeover import take_over
 from minerd.base import logs
 from minerd.base.exceptions import as_error
 from minerd.base.settings import SettingsFile
-from minerd.rpc import transport
+from minerd.rpc.transport import Endpoint
 from minerd_protocol._places import Places
 from minerd_protocol._wording.formats import printable
 from minerd_protocol.errors import MinerError
 
 
-def run(*, announce: bool) -> None:
+def run(*, announce: bool, service: bool) -> None:
     os.umask(0o077)
     # A request needs the interpreter several times, and each time waits this long for a thread.
     # Beside a busy one, `daemon.status` takes 5 ms instead of 12.
@@ -35,13 +37,14 @@ def run(*, announce: bool) -> None:
         del os.environ[name]
     try:
         settings = SettingsFile(Path(places.config))
+        is_service = service or supervisor.listener
+        endpoint = take_over(places, supervisor) if is_service else Endpoint(places)
         with (
-            transport.singleton(places),
-            transport.listening(places.socket, supervisor.listener) as listener,
+            closing(endpoint),
             logs.logging_to(places.log, echo=not announce),
         ):
             anyio.run(
-                serve, listener, places, settings, _announce if announce else supervisor.ready
+                serve, endpoint, places, settings, _announce if announce else supervisor.ready
             )
     except Exception as exception:
         error = as_error(exception)

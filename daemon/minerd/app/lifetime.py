@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import anyio
 
 from minerd.api import routes
 from minerd.app.idle import keep_small
+from minerd.app.upkeep import keep_up
 from minerd.app.wiring import wire
 from minerd.archive.keeper import keep_current
 from minerd.base.caller import Caller
@@ -19,6 +19,7 @@ from minerd.operations.change import finish_after_crash
 from minerd.operations.rule_watch import keep_watch
 from minerd.operations.search_upkeep import keep_tidy
 from minerd.rpc.server import Server
+from minerd.rpc.transport import Endpoint
 from minerd_protocol import VERSION
 from minerd_protocol._places import Places
 
@@ -29,12 +30,13 @@ _FAREWELL_SECONDS = 0.5
 
 
 async def serve(
-    listener: socket.socket, places: Places, settings: SettingsFile, on_ready: Callable[[], None]
+    endpoint: Endpoint, places: Places, settings: SettingsFile, on_ready: Callable[[], None]
 ) -> None:
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         async with anyio.create_task_group() as tasks:
             services = wire(places, settings, tasks)
-            server = Server(listener, routes.bind(services), settings)
+            server = Server(endpoint.listener, routes.bind(services), settings, services.clients)
+            services.info.socket = endpoint.path
             answered = anyio.Event()
 
             async def stop_on_signal() -> None:
@@ -56,6 +58,7 @@ async def serve(
             tasks.start_soon(keep_watch, services, itself)
             tasks.start_soon(keep_current, services.archive)
             tasks.start_soon(keep_tidy, services.history)
+            tasks.start_soon(keep_up, services, endpoint, server)
             tasks.start_soon(answer)
             log.info("daemon.started", version=VERSION, pid=services.info.pid)
             on_ready()

@@ -4,13 +4,13 @@ import errno
 import fcntl
 import hashlib
 import os
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import orjson
 
+from minerd.base import linux
 from minerd_protocol._remedies import option, remedy
 from minerd_protocol.errors import SystemFailure
 
@@ -140,15 +140,7 @@ def flush_all(paths: Sequence[Path]) -> None:
 
 def flush_tree(folder: Path) -> None:
     """For thousands of files, one syncfs takes a tenth of the time of an fsync for each."""
-    if sys.platform != "linux":
-        for path in [*folder.rglob("*"), folder]:
-            flush(path)
-        return
-    import ctypes
-
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        if ctypes.CDLL(None, use_errno=True).syncfs(descriptor):
-            raise OSError(code := ctypes.get_errno(), os.strerror(code), str(folder))
-    finally:
-        os.close(descriptor)
+    if linux.AVAILABLE:
+        linux.flush_file_system(str(folder))
+    else:
+        flush_all([*folder.rglob("*"), folder])

@@ -43,6 +43,8 @@ class Settings(BaseSettings):
     """Pi extensions that supply a provider. Pi children load no others but llama.cpp's."""
     analyst_silence_seconds: float = Field(600, gt=0)
     """An analyst's child that prints nothing for this long is ended."""
+    analyst_deadline_seconds: float = Field(3600, gt=0)
+    """One that has not answered after this long is ended, whatever it prints."""
     backoff_seconds: float = Field(2, gt=0)
     """The first pause after a rate limit or an overload. It doubles, up to 32 times this."""
     detail: Detail = "standard"
@@ -82,6 +84,8 @@ class Settings(BaseSettings):
     """A longer line of a session is reported as damaged; the rest of the file is read."""
     max_output_bytes: Count = _MIB
     """The longest output of an analyst."""
+    max_analyst_stderr_bytes: Count = 8 * _MIB
+    """The most that an analyst's child may print on stderr."""
     max_share_bytes: Count = 256 * _MIB
     """The largest shared session or HTML export."""
     max_research_stdout_bytes: Count = 16 * _MIB

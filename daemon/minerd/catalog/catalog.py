@@ -1,6 +1,7 @@
 """The listings of a caller's sources, kept warm by watching those that were asked about."""
 
 import os
+import re
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -47,6 +48,7 @@ class Catalog:
         self.on_change: list[Callable[[], None]] = []  # Each is told when a watched source changes.
         self.keeps_listings = False  # It trades memory for speed, once someone has searched.
         self._watches: dict[Path, anyio.CancelScope] = {}
+        self._watch_failures: dict[Path, str] = {}
         self._changed = anyio.Event()
         # A watch holds its thread for good, so it must not take one of those that all else shares.
         self._watch_threads = anyio.CapacityLimiter(_MOST_WATCHED)
@@ -133,6 +135,10 @@ class Catalog:
             self._watches[index.root] = anyio.CancelScope()
             self._tasks.start_soon(self._watch, index)
 
+    def watch_failure(self, root: Path) -> str | None:
+        """Why its last watch ended, until another has seen a change."""
+        return self._watch_failures.get(root)
+
     def distrust(self, source: str) -> None:
         for index in (*self._indexes.values(), self._archive):
             index.distrust(source)
@@ -166,6 +172,7 @@ class Catalog:
                     while changes := await run_sync(wait, limiter=self._watch_threads):
                         if deleted := (watchfiles.Change.deleted, str(index.root)) in changes:
                             break
+                        self._watch_failures.pop(index.root, None)
                         limit = self._settings.current.max_session_line_bytes
                         paths, feeds = {p for _, p in changes}, await open_feeds(self._consumers)
                         await index.update(self._background, limit, paths, feeds)
@@ -175,12 +182,26 @@ class Catalog:
                     watching.cancel()
         except Exception as exception:
             log.warning("watch.ended", **error_fields(as_error(exception)))
+            if await anyio.Path(index.root).is_dir():
+                self._watch_failures[index.root] = _why_unwatched(exception)
         finally:
             events.close()
             del self._watches[index.root]
         # A query of the new folder may have come first, and found this watch still in place.
         if deleted and await anyio.Path(index.root).is_dir():
             self._keep_warm(index)
+
+
+def _why_unwatched(exception: Exception) -> str:
+    while isinstance(exception, ExceptionGroup):
+        exception = exception.exceptions[0]
+    # watchfiles gives these as text, with no number.
+    if re.search("watch limit|too many open files", str(exception), re.I):
+        return (
+            "The system allows no more watches. Raise fs.inotify.max_user_watches and "
+            "fs.inotify.max_user_instances with sysctl."
+        )
+    return as_error(exception).message
 
 
 async def _set_when_cancelled(event: threading.Event) -> None:

@@ -3,15 +3,17 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from minerd.base import disk
 from minerd.base.caller import Caller
+from minerd.base.settings import Settings
 from minerd.base.templates import render
+from minerd.processes.oneshot import Launch
 
-PROBE_SECONDS = 60
+_PROBE_SECONDS = 60
 PROBE_BYTES = 16 << 20
 SYSTEM_PROMPT = "system.md"
 # Otherwise Claude Code sends the file for each `@path` that history mentions. Any child may be
@@ -24,6 +26,26 @@ def environment_for(caller: Caller, *folder_variables: str) -> dict[str, str]:
     given = caller.environment
     moved = {name: str(caller.path(given[name])) for name in folder_variables if given.get(name)}
     return {**given, **moved, **NO_ATTACHMENTS}
+
+
+def within_limits(launch: Launch, settings: Settings) -> Launch:
+    return replace(
+        launch,
+        silence_seconds=settings.analyst_silence_seconds,
+        deadline_seconds=settings.analyst_deadline_seconds,
+        max_stderr_bytes=settings.max_analyst_stderr_bytes,
+    )
+
+
+def probing(environment: Mapping[str, str], folder: Path) -> Launch:
+    """For a child that is only asked about its model."""
+    return Launch(
+        environment,
+        folder,
+        _PROBE_SECONDS,
+        max_stderr_bytes=PROBE_BYTES,
+        deadline_seconds=2 * _PROBE_SECONDS,
+    )
 
 
 def system_prompt() -> str:

@@ -10,7 +10,14 @@ from minerd.base.caller import Caller
 from minerd.base.prices import PriceList
 from minerd.base.settings import Settings, SettingsFile
 from minerd.llm import claude_child
-from minerd.llm.child import PROBE_BYTES, PROBE_SECONDS, prepare_files, system_prompt, valid_text
+from minerd.llm.child import (
+    PROBE_BYTES,
+    prepare_files,
+    probing,
+    system_prompt,
+    valid_text,
+    within_limits,
+)
 from minerd.llm.failures import CallFailure, Program, answer_failure, cut_off, process_failure
 from minerd.llm.reply import LanguageModel, Reply
 from minerd.llm.usage import at_list_prices, total, usage_of
@@ -76,12 +83,12 @@ class ClaudeModel(LanguageModel):
         await run_sync(prepare_files, folder, {})
         command, events = claude_child.toolless(program), claude_child.Events(PROBE_BYTES)
         asking = [*command, "--input-format", "stream-json", *[f"--model={wanted}"] * bool(wanted)]
-        launch = Launch(claude_child.environment(caller), folder, PROBE_SECONDS)
+        launch = probing(claude_child.environment(caller), folder)
         result = await run_once(asking, claude_child.QUESTIONS, launch, events.take)
         told = events.responses
         account = told.get("initialize", {}).get("account")
         if account is None or "model" not in told.get("get_context_usage", {}):
-            failure = process_failure(CLAUDE_CODE, result, PROBE_SECONDS)
+            failure = process_failure(CLAUDE_CODE, result, launch)
             if failure and failure.next_step == "stop":
                 raise AnalystUnavailable(failure.message, failure.hint)
             raise AnalystUnavailable(
@@ -90,7 +97,7 @@ class ClaudeModel(LanguageModel):
             )
         if account.get("tokenSource") == "none" and not account.get("apiKeySource"):
             raise AnalystUnavailable("Claude Code is not logged in.", CLAUDE_CODE.login)
-        launch = replace(launch, silence_seconds=settings.analyst_silence_seconds)
+        launch = within_limits(launch, settings)
         return await run_sync(cls, command, launch, told, settings)
 
     def tells_cost(self) -> bool:
@@ -117,7 +124,7 @@ class ClaudeModel(LanguageModel):
             whole = bool(end) and not events.continued
             reply.text = text
             reply.failure = process_failure(
-                CLAUDE_CODE, result, self._launch.silence_seconds, prompt
+                CLAUDE_CODE, result, self._launch, prompt
             ) or answer_failure(CLAUDE_CODE.name, text, self._limit, whole=whole)
         return reply
 

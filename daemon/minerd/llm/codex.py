@@ -15,11 +15,12 @@ from minerd.base.settings import Settings, SettingsFile
 from minerd.llm import codex_child
 from minerd.llm.child import (
     PROBE_BYTES,
-    PROBE_SECONDS,
     SYSTEM_PROMPT,
     prepare_files,
+    probing,
     system_prompt,
     valid_text,
+    within_limits,
 )
 from minerd.llm.failures import CallFailure, Program, answer_failure, cut_off, process_failure
 from minerd.llm.reply import LanguageModel, Reply
@@ -96,7 +97,7 @@ class CodexModel(LanguageModel):
         personal = codex_child.personal_options(setup.told, setup.launch.cwd / name)
         program, *general = setup.command
         self._command = [program, *codex_child.EXEC, *general, *personal, f"--model={model}", "-"]
-        self._launch = replace(setup.launch, silence_seconds=settings.analyst_silence_seconds)
+        self._launch = within_limits(setup.launch, settings)
         self._limit = settings.max_output_bytes
 
     @classmethod
@@ -107,7 +108,7 @@ class CodexModel(LanguageModel):
             raise AnalystUnavailable("codex is not on your PATH.", _INSTALL_HINT)
         folder = state_folder / "codex-child"
         await run_sync(prepare_files, folder, {SYSTEM_PROMPT: system_prompt().encode()})
-        launch = Launch(codex_child.environment(caller), folder, PROBE_SECONDS)
+        launch = probing(codex_child.environment(caller), folder)
         try:
             setup = await _ask_setup(program, launch)
             return await run_sync(cls, wanted, setup, caller, settings_file.current)
@@ -184,7 +185,7 @@ async def _output(command: list[str], launch: Launch) -> str:
 def _process_failure(result: ChildResult, launch: Launch, prompt: str = "") -> CallFailure | None:
     """Its warnings are not why it failed."""
     errors = re.sub(rb"(?m)^WARNING: .*\n", b"", result.stderr)
-    return process_failure(CODEX, replace(result, stderr=errors), launch.silence_seconds, prompt)
+    return process_failure(CODEX, replace(result, stderr=errors), launch, prompt)
 
 
 def _unavailable(failure: CallFailure) -> AnalystUnavailable:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from minerd.base.caller import Caller
 from minerd.base.settings import Settings
 from minerd.cut.secrets.redact import redact
-from minerd.llm.child import environment_for
+from minerd.llm.child import environment_for, within_limits
 from minerd.llm.failures import Program, process_failure
 from minerd.llm.reply import LanguageModel, Reply
 from minerd.processes.children import ChildMarker
@@ -38,7 +38,7 @@ class CommandModel(LanguageModel):
             hint = "Give its full path. No shell runs; for pipes or variables use sh -c '…'."
             raise AnalystUnavailable(f"{words[0]} is not a program on your PATH.", hint)
         self._command = [program, *words[1:]]
-        self._launch = Launch(environment_for(caller), caller.cwd, settings.analyst_silence_seconds)
+        self._launch = within_limits(Launch(environment_for(caller), caller.cwd), settings)
         self._limit = settings.max_output_bytes
         self.identity = shlex.join(words)
         self.model = redact(self.identity)
@@ -56,5 +56,5 @@ class CommandModel(LanguageModel):
         if result.status and not result.complaint:  # Some programs put their errors on stdout.
             result.stderr = bytes(output[-1000:])
         program = Program(os.path.basename(self._command[0]))
-        failure = process_failure(program, result, self._launch.silence_seconds, prompt)
+        failure = process_failure(program, result, self._launch, prompt)
         return Reply(output.decode("utf-8-sig", "replace"), failure)

@@ -8,7 +8,7 @@ from minerd.cut.secrets.redact import redact
 from minerd.cut.text import clean, shorten
 from minerd.harnesses.provider_errors import classify
 from minerd.llm.echoes import without_echoed_lines, without_echoed_phrases
-from minerd.processes.oneshot import ChildResult
+from minerd.processes.oneshot import ChildResult, Launch
 from minerd_protocol._remedies import option, remedy
 
 # again: another try may work. wait: after a pause. skip: not for this task. stop: not for any.
@@ -86,12 +86,18 @@ def _cause(said: str) -> str | None:
 
 
 def process_failure(
-    program: Program, result: ChildResult, silence_seconds: float, prompt: str = ""
+    program: Program, result: ChildResult, launch: Launch, prompt: str = ""
 ) -> CallFailure | None:
     name = program.name
     if result.how == "silent":
-        message = f"{name} said nothing for {silence_seconds:g} seconds"
+        message = f"{name} said nothing for {launch.silence_seconds:g} seconds"
         return CallFailure("again", message, "If it needs longer, raise analyst_silence_seconds.")
+    if result.how == "overdue":
+        message = f"{name} had not answered after {launch.deadline_seconds:g} seconds"
+        return CallFailure("again", message, "If it needs longer, raise analyst_deadline_seconds.")
+    if result.stderr_bytes > launch.max_stderr_bytes:
+        message = f"{name} wrote more to stderr than max_analyst_stderr_bytes allows"
+        return CallFailure("again", message, "Make it quieter, or raise that setting.")
     if result.how == "refused":
         return CallFailure("again", f"{name} wrote more than max_output_bytes allows")
     if result.status:

@@ -12,7 +12,13 @@ from minerd.base.prices import PriceList, Prices
 from minerd.base.settings import Settings, SettingsFile
 from minerd.harnesses.provider_errors import classify
 from minerd.llm import pi_child
-from minerd.llm.child import PROBE_BYTES, PROBE_SECONDS, environment_for, system_prompt
+from minerd.llm.child import (
+    PROBE_BYTES,
+    environment_for,
+    probing,
+    system_prompt,
+    within_limits,
+)
 from minerd.llm.failures import CallFailure, Program, answer_failure, cut_off, process_failure
 from minerd.llm.reply import LanguageModel, Reply
 from minerd.llm.usage import at_list_prices, total, usage_of
@@ -78,7 +84,7 @@ class PiModel(LanguageModel):
         await run_sync(pi_child.prepare_folder, folder, system_prompt())
         # The child starts in another folder, where a relative path would lead elsewhere.
         environment = environment_for(caller, "PI_CODING_AGENT_DIR")
-        launch = Launch(environment, folder, PROBE_SECONDS)
+        launch = probing(environment, folder)
         for loaded in ([pi_child.LOCAL_EXTENSION, *extensions], extensions):
             command, events = pi_child.toolless(program, loaded), pi_child.Events(PROBE_BYTES)
             asking = [*command, "--mode", "rpc", *(["--model", wanted] if wanted else [])]
@@ -109,7 +115,7 @@ class PiModel(LanguageModel):
         chosen = _name(state.get("model") or {})
         if chosen not in available or expected not in (None, chosen):
             raise AnalystUnavailable(f"Pi cannot use {wanted or expected or chosen}.", _MODEL_HINT)
-        launch = replace(launch, silence_seconds=settings.analyst_silence_seconds)
+        launch = within_limits(launch, settings)
         return await run_sync(cls, command, launch, state, settings)
 
     async def ask(self, prompt: str, child_marker: ChildMarker | None) -> Reply:
@@ -134,7 +140,7 @@ class PiModel(LanguageModel):
             reply.failure = CallFailure.of(
                 PI, "The provider failed", str(answer.get("errorMessage", "")), prompt
             )
-        elif failure := process_failure(PI, result, self._launch.silence_seconds, prompt):
+        elif failure := process_failure(PI, result, self._launch, prompt):
             reply.failure = failure
         elif answer.get("stopReason") == "length":
             reply.failure = cut_off()

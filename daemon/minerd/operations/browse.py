@@ -10,6 +10,7 @@ from minerd.runs.record import RunRecord
 from minerd.runs.registry import as_failure
 from minerd.runs.workdirs import FoundRun
 from minerd.tasks.attempts import read_attempt
+from minerd.tasks.inert import unescaped
 from minerd.tasks.outputs import Output, is_task_id
 from minerd.tasks.rounds import planned_rounds
 from minerd_protocol._wording.formats import plural
@@ -63,7 +64,7 @@ def text_page(folder: Path | None, record: RunRecord, wanted: TextParams) -> Tex
     else:
         what = f"accepted output for {wanted.task}" if wanted.task else "summary yet"
         raise WrongState(f"Run {record.run_id} has no {what}.")
-    pages = paginate(read_checked(path, digest).decode())
+    pages = paginate(unescaped(read_checked(path, digest).decode()))
     if wanted.page > len(pages):
         raise InvalidParams(f"{path} has {plural(len(pages), 'page')}.", "Ask for one of those.")
     return TextPage(path=str(path), text=pages[wanted.page - 1], page=wanted.page, pages=len(pages))

@@ -18,6 +18,7 @@ from minerd.runs.ownership import note_assertion
 from minerd.runs.run import Run
 from minerd.tasks.attempts import fail_attempt, open_attempt, read_attempt, save_attempt
 from minerd.tasks.board import Board
+from minerd.tasks.inert import as_checked, escaped
 from minerd.tasks.outputs import Accepted, Output, is_task_id, read_output
 from minerd_protocol._remedies import THE_RUN, command, option, remedy
 from minerd_protocol._wording.formats import plural
@@ -143,7 +144,8 @@ def _differs(services: Services, run: Run, request: ReportParams, accepted: Acce
     path, text = Output(run.path, request.task).attempt_path(request.attempt), request.text
     if text is None and path.exists():
         text = read_output(path, services.settings.current.max_output_bytes)
-    return text is not None and disk.digest(text.encode()) != accepted.output
+    forms = () if text is None else (text, escaped(as_checked(text)))
+    return bool(forms) and accepted.output not in (disk.digest(each.encode()) for each in forms)
 
 
 def _accept(services: Services, board: Board, request: ReportParams, analyst: str) -> Accepted:

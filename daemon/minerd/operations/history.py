@@ -170,6 +170,8 @@ class History:
         for source in await run_sync(self.sources.of, caller):
             listings = await self._listings([source], self.pool(workers), on_progress)
             details.append(await run_sync(_detail, source, listings))
+        for detail in details:
+            detail.watch_failure = self.catalog.watch_failure(Path(detail.path))
         return SourceList(sources=details)
 
     async def _listings(

@@ -163,8 +163,7 @@ async def confirm(services: Services, run: Run, caller: Caller, request: Confirm
                 raise InvalidParams(message, "Leave out the name and the workdir.")
             await run_sync(folder.write_front, run.folder, record, files)
         else:
-            wanted = typed or run.workdir or services.registry.default_workdir(caller)
-            workdir = await run_sync(wanted.resolve)
+            workdir = await services.workdir_at(typed or run.workdir, caller)
             await run_sync(disk.make_folders, workdir)
             # First, so that no crash leaves a run where recovery does not look.
             warnings = await run_sync(services.registry.workdirs.remember, workdir)

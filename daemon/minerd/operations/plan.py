@@ -52,7 +52,7 @@ async def plan(
     estimate = size.estimate if size else None
     analyst = _within_bounds(analyst, estimate)
     typed = request.workdir and caller.path(request.workdir)
-    workdir = await run_sync((typed or services.registry.default_workdir(caller)).resolve)
+    workdir = await services.workdir_at(typed or None, caller)
     made = Plan(
         plan_id="",
         goal=record.goal,

@@ -45,7 +45,7 @@ async def reuse(services: Services, caller: Caller, request: ReuseParams) -> Run
         record = _record(services, source.record, caller, request).with_analyst(analyst)
         await run_sync(check_goal, record.goal, record.options.task_tokens)
         typed = caller.path(request.workdir) if request.workdir else None
-        workdir = await run_sync((typed or registry.default_workdir(caller)).resolve)
+        workdir = await services.workdir_at(typed, caller)
         owner = source.record.cut_from.run_id if source.record.cut_from else source.id
         async with registry.cut_lock(owner):
             home = await pipeline.cut_home(services, source, caller)

@@ -8,6 +8,7 @@ from minerd.analysts.table import analyst_named
 from minerd.base import disk
 from minerd.tasks.attempts import read_attempt
 from minerd.tasks.board import Board
+from minerd.tasks.inert import as_checked
 from minerd.tasks.outputs import Accepted, Output, commit, read_output
 from minerd.tasks.rounds import planned_rounds
 from minerd_protocol._remedies import option, remedy
@@ -82,6 +83,7 @@ def settle(board: Board, accept: Sequence[str], set_aside: Sequence[str], limit:
     for file in (found[id] for id in dict.fromkeys(accept) if found[id].round == first):
         task, text = board.task(file.output.task_id), read_output(file.path, limit)
         accepted = Accepted(task.output.next_attempt(), "review", "asserted", task.digests)
+        text = as_checked(text)
         try:
             task.check(text, accepted)
         except OutputRefused as error:

@@ -1,22 +1,21 @@
-"""Tells one process from every other that had or will have its pid. All that differs between
-Linux and macOS is here."""
+"""Tells one process from every other that had or will have its pid."""
 
+import errno
+import os
 import socket
 import struct
 import sys
 from functools import cache
-from pathlib import Path
 
 import psutil
 
+from minerd.base import linux
 from minerd_protocol.lease import ProcessIdentity
 
 
 @cache
 def boot_id() -> str:
-    if sys.platform == "linux":
-        return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-    return str(int(psutil.boot_time()))
+    return linux.boot_id() if linux.AVAILABLE else str(int(psutil.boot_time()))
 
 
 def identify(pid: int) -> ProcessIdentity | None:
@@ -48,23 +47,21 @@ def ancestors(pid: int) -> list[int]:
 
 
 def _start_ticks(pid: int) -> int | None:
+    if linux.AVAILABLE:
+        return linux.start_ticks(pid)
     try:
-        if sys.platform != "linux":
-            process = psutil.Process(pid)
-            running = process.status() != psutil.STATUS_ZOMBIE
-            return int(process.create_time() * 100) if running else None
-        # psutil's start time moves with the clock; the kernel's ticks since boot do not.
-        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
-    except (FileNotFoundError, ProcessLookupError, psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        running = process.status() != psutil.STATUS_ZOMBIE
+        return int(process.create_time() * 100) if running else None
+    except psutil.NoSuchProcess:
         return None
-    return None if fields[0] in (b"Z", b"X") else int(fields[19])
+    except psutil.AccessDenied:  # Callers take an OSError to mean that nothing is proven.
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES)) from None
 
 
 def peer_credentials(connection: socket.socket) -> tuple[int, int]:
     """The pid and the uid at the other end."""
-    if sys.platform == "linux":
-        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-        pid, uid, _ = struct.unpack("iII", credentials)
-        return pid, uid
+    if sys.platform == "linux":  # No way is portable.
+        return linux.peer_credentials(connection)
     # At level SOL_LOCAL: LOCAL_PEERPID, and LOCAL_PEERCRED's `struct xucred` (version, uid, …).
     return connection.getsockopt(0, 2), struct.unpack_from("II", connection.getsockopt(0, 1, 76))[1]

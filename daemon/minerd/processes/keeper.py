@@ -12,25 +12,27 @@ import sys
 import time
 from collections.abc import Sequence
 
+if __name__ == "__main__":  # It is started without site-packages.
+    sys.path.append(os.path.abspath(f"{__file__}/../../.."))
+
+from minerd.base import linux
+
 # Less than the daemon gives the keeper itself.
 _GRACE_SECONDS = 2
-_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _NOT_EXECUTABLE, _KILLED_BY = 127, 128
 
 
 def kept(command: Sequence[str]) -> list[str]:
     """Only Linux has subreapers. `command` starts with a path."""
-    keeper = [sys.executable, "-I", "-S", __file__] if sys.platform == "linux" else []
+    keeper = [sys.executable, "-I", "-S", __file__] if linux.AVAILABLE else []
     return [*keeper, *command]
 
 
 def _keep(command: Sequence[str]) -> int:
-    import ctypes
-
     awaited = {signal.SIGCHLD, signal.SIGTERM}
     signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
-    for option, value in ((_PR_SET_CHILD_SUBREAPER, 1), (_PR_SET_PDEATHSIG, signal.SIGTERM)):
-        ctypes.CDLL(None).prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
+    linux.adopt_orphans()
+    linux.signal_at_parents_death(signal.SIGTERM)
     try:
         child = _spawn(command)
     except OSError as error:
@@ -52,13 +54,10 @@ def _keep(command: Sequence[str]) -> int:
 
 
 def _spawn(command: Sequence[str]) -> int:
-    # As it was given: Python adds a locale to its own.
-    with open("/proc/self/environ", "rb") as given:
-        pairs = [each.partition(b"=") for each in given.read().split(b"\0")]
     return os.posix_spawn(
         command[0],
         list(command),
-        {name: value for name, _, value in pairs if name},
+        linux.given_environment(),
         setpgroup=0,
         setsigmask=(),
         setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
@@ -84,7 +83,7 @@ def _ask_to_end(child: int) -> None:
 def _children() -> list[int]:
     """Those that may be signalled. Until they are reaped, their pids pass to nobody else."""
     found = []
-    for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
+    for pid in linux.pids():
         try:
             os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
             os.kill(pid, 0)

@@ -24,15 +24,16 @@ _COMPLAINT_BYTES = 4000
 class Launch:
     environment: Mapping[str, str] = field(repr=False)
     cwd: Path
-    silence_seconds: float
+    silence_seconds: float = math.inf
     child_marker: ChildMarker | None = None
     max_stderr_bytes: float = math.inf
+    deadline_seconds: float = math.inf
 
 
 @dataclass
 class ChildResult:
-    # `silent` and `refused` children were ended: one said nothing for too long, the other too much.
-    how: Literal["exited", "silent", "refused"] = "exited"
+    # All but the first were ended: for saying nothing, for taking too long, for saying too much.
+    how: Literal["exited", "silent", "overdue", "refused"] = "exited"
     status: int | None = None
     all_read: bool = False  # Every byte of the input went into its pipe, and out again.
     stderr: bytes = b""  # Its end.
@@ -65,9 +66,14 @@ async def run_once(
         ):
             scope, may_close = pumps.cancel_scope, anyio.Event()
 
+            deadline = anyio.current_time() + launch.deadline_seconds
+
+            def wait_longer() -> None:
+                scope.deadline = min(anyio.current_time() + launch.silence_seconds, deadline)
+
             def drain(source: FileIO) -> None:
                 while result.how != "refused" and (data := source.read(_CHUNK)):
-                    scope.deadline = anyio.current_time() + launch.silence_seconds
+                    wait_longer()
                     if source is stderr[0]:
                         result.stderr = (result.stderr + data)[-_COMPLAINT_BYTES:]
                         result.stderr_bytes += len(data)
@@ -98,7 +104,7 @@ async def run_once(
 
             for ours in (stdin[1], stdout[0], stderr[0]):
                 os.set_blocking(ours.fileno(), False)
-            scope.deadline = anyio.current_time() + launch.silence_seconds
+            wait_longer()
             pumps.start_soon(feed)
             pumps.start_soon(listen, stdout[0])
             pumps.start_soon(listen, stderr[0])
@@ -107,7 +113,7 @@ async def run_once(
             drain(stderr[0])
             scope.cancel()
         if result.status is None and result.how == "exited":
-            result.how = "silent"
+            result.how = "overdue" if scope.deadline == deadline else "silent"
         result.all_read = stdin[1].closed and not _unread_bytes(stdin[0])
     return result
 

@@ -1,6 +1,5 @@
 """One Pi child: its command line, its prompt, and what its ending comes to."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,7 +66,6 @@ class Researcher:
         launch = Launch(
             environment_for(self.caller),
             self.caller.cwd,
-            silence_seconds=math.inf,
             child_marker=ChildMarker(None, scratch.marker),
             max_stderr_bytes=settings.max_research_stderr_bytes,
         )

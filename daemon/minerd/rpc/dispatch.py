@@ -26,6 +26,7 @@ Methods = Mapping[str, Callable[..., Awaitable[Any]]]
 Response = dict[str, Any]
 
 _PROGRESS_INTERVAL = 0.05
+_MOST_UNAWAITED = 16
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 
 
@@ -73,6 +74,8 @@ async def receive(line: bytes, peer: Peer, methods: Methods) -> None:
     except orjson.JSONDecodeError:
         return await peer.send(refusal(ParseError("Parse error")))
     members = document if isinstance(document, list) and document else [document]
+    if _nobody_awaits(members, peer):
+        return None
     if peer.in_flight + len(members) > peer.settings.max_requests_in_flight:
         error = peer.settings.exceeded("max_requests_in_flight", "The number of requests in flight")
         valid = _is_request(document)
@@ -82,6 +85,15 @@ async def receive(line: bytes, peer: Peer, methods: Methods) -> None:
     peer.in_flight += len(members)
     peer.tasks.start_soon(_answer, members, members is document, peer, methods)
     return None
+
+
+def _nobody_awaits(members: list[Any], peer: Peer) -> bool:
+    """A script may send a few requests and leave, and a notification never has a reply."""
+    asked = sum(not _is_request(member) or "id" in member for member in members)
+    if asked and peer.has_hung_up():
+        peer.unawaited += asked
+        return peer.unawaited > _MOST_UNAWAITED
+    return False
 
 
 def _has_more_values(line: bytes, limit: int) -> bool:

@@ -25,6 +25,7 @@ class Peer:
         self.caller: Caller | None = None  # Set by the handshake.
         self.in_flight = 0
         self.gone = anyio.Event()
+        self.unawaited = 0  # Requests for a reply that were read after it had hung up.
         self.reading = anyio.CancelScope()
         # Run in order once the client is gone and its requests have ended.
         self.on_close: list[Callable[[], object]] = []
@@ -49,14 +50,14 @@ class Peer:
                         pending, overlong = bytearray(), True
                         yield None
         # A client that only closed its sending side still waits for its replies.
-        if self._hung_up():
+        if self.has_hung_up():
             self.gone.set()
         elif pending:
             yield bytes(pending)
 
     async def await_hang_up(self) -> None:
         """After the last line. The socket then stays readable, so the event loop cannot tell."""
-        while not self._hung_up():  # noqa: ASYNC110
+        while not self.has_hung_up():  # noqa: ASYNC110
             await anyio.sleep(_HANG_UP_POLL_SECONDS)
         self.gone.set()
 
@@ -64,7 +65,7 @@ class Peer:
     def pid(self) -> int:
         return peer_credentials(self._stream.extra(SocketAttribute.raw_socket))[0]
 
-    def _hung_up(self) -> bool:
+    def has_hung_up(self) -> bool:
         poller = select.poll()
         poller.register(self._stream.extra(SocketAttribute.raw_socket), select.POLLHUP)
         return bool(poller.poll(0))

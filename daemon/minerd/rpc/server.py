@@ -21,17 +21,23 @@ _RETRY_SECONDS = 0.1
 
 
 class Server:
-    def __init__(self, listener: socket.socket, methods: Methods, settings: SettingsFile) -> None:
+    def __init__(
+        self,
+        listener: socket.socket,
+        methods: Methods,
+        settings: SettingsFile,
+        peers: set[Peer] | None = None,
+    ) -> None:
         self._listener = listener
         self._methods = methods
         self._settings = settings
         self._accepting = anyio.CancelScope()
+        self._waiting = anyio.CancelScope()
         self._connections = 0
-        self._peers: set[Peer] = set()
+        self._peers: set[Peer] = set() if peers is None else peers
 
     async def serve(self) -> None:
         """After `close`, returns once the requests in flight are answered."""
-        self._listener.setblocking(False)
         async with anyio.create_task_group() as connections:
             with self._accepting:
                 while True:
@@ -39,15 +45,27 @@ class Server:
                         self._connections += 1
                         connections.start_soon(self._serve, connection)
 
+    def listen_at(self, listener: socket.socket) -> bool:
+        """Returns whether it is a new one. The last is then closed."""
+        if is_new := listener is not self._listener:
+            self._listener = listener
+            self._waiting.cancel()
+        return is_new
+
     def close(self) -> None:
         self._accepting.cancel()
         for peer in self._peers:
             peer.reading.cancel()
 
     async def _accept(self) -> socket.socket | None:
-        await anyio.wait_readable(self._listener)
+        (listener := self._listener).setblocking(False)
+        with anyio.CancelScope() as self._waiting:
+            await anyio.wait_readable(listener)
+        if listener is not self._listener:
+            listener.close()
+            return None
         try:
-            connection, _ = self._listener.accept()
+            connection, _ = listener.accept()
         except BlockingIOError:
             return None
         except OSError as error:  # Out of descriptors: the client waits in the backlog.

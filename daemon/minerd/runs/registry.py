@@ -10,6 +10,7 @@ import anyio
 from anyio.abc import TaskGroup
 from anyio.to_thread import run_sync
 
+from minerd.base import installation
 from minerd.base.caller import Caller
 from minerd.base.concurrency import KeyedLocks
 from minerd.base.exceptions import as_error
@@ -17,12 +18,13 @@ from minerd.base.logs import error_fields, log
 from minerd.base.settings import SettingsFile
 from minerd.processes.identity import identify
 from minerd.runs import states, workdirs
+from minerd.runs.folder import LOCK
 from minerd.runs.record import RunRecord
 from minerd.runs.run import Run
 from minerd.runs.verdict import RELEASED
 from minerd.runs.workdirs import FoundRun, Workdirs
 from minerd_protocol._remedies import command, remedy
-from minerd_protocol.errors import AgentBusy, DaemonUnavailable, MinerError, WrongState
+from minerd_protocol.errors import AgentBusy, DaemonUnavailable, MinerError, RunNotFound, WrongState
 from minerd_protocol.lease import PreviousRuntime
 from minerd_protocol.run import Failure
 
@@ -160,7 +162,7 @@ class RunRegistry:
                 if run.record.state in states.AT_REST:
                     await self.release(run)
             except Exception as exception:
-                error = as_error(exception)
+                error = await run_sync(_cause_of_failure, run.path, as_error(exception))
                 log.warning("run.failed", run_id=run.id, **error_fields(error))
                 await self.release(run, "block", failure=as_failure(error))
             finally:
@@ -214,3 +216,11 @@ class RunRegistry:
         async with anyio.create_task_group() as group:
             for run in list(self.held.values()):
                 group.start_soon(let_go, run)
+
+
+def _cause_of_failure(path: Path, error: MinerError) -> MinerError:
+    # A write may have made the folder again, but not its lock.
+    if not os.path.lexists(path / LOCK):
+        hint = "If you moved it, resume the run by its new path. Otherwise start a new run."
+        return RunNotFound(f"Its folder was deleted or moved: {path}.", hint)
+    return installation.explained(error)

@@ -10,6 +10,7 @@ from pathlib import Path
 from minerd.cut.finished import Cut, CutTask
 from minerd.findings.finding import Pointers
 from minerd.tasks import planning, prompts
+from minerd.tasks.inert import as_checked
 from minerd.tasks.outputs import Accepted, Output, commit
 from minerd.tasks.rounds import MergedFindings, Round, planned_rounds
 from minerd.tasks.task import AnalysisTask, Brief, SynthesisTask, Task
@@ -66,6 +67,7 @@ class Board:
         return [self._cut_tasks[id] for id in wanted]
 
     def accept(self, task: Task, text: str, accepted: Accepted) -> None:
+        text = as_checked(text)
         task.check(text, accepted)
         commit(task.output, text, accepted)
         self.missing.pop(task.output.task_id, None)

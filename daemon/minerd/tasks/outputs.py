@@ -15,6 +15,7 @@ from typing import Literal
 from minerd.base import disk
 from minerd.findings.finding import Finding, Synthesis
 from minerd.findings.stored import load_finding, load_synthesis, store_finding, store_synthesis
+from minerd.tasks.inert import escaped
 from minerd.tasks.stored import ACCEPTED, REVISION, Delivery, StoredAccepted
 from minerd_protocol.errors import OutputRefused, RunDamaged
 
@@ -119,9 +120,9 @@ class Output:
 
 
 def commit(output: Output, text: str, accepted: Accepted) -> None:
-    """Publishes the very text that was checked, whatever the attempt's file holds by now."""
+    """Publishes the text that was checked, whatever the attempt's file holds by now."""
     record = store_accepted(accepted)
-    _commit(output, text.encode(), record)
+    _commit(output, escaped(text).encode(), record)
     accepted.output = record["output"]
 
 

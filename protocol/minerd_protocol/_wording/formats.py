@@ -49,6 +49,9 @@ def format_size(byte_count: int) -> str:
     return f"{byte_count / 1e9:.1f} GB"
 
 
+NOT_WATCHED = "It is not watched, so answers are slower and the archive is up to ten minutes late."
+
+
 def plural(count: int, noun: str, many: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
 

@@ -20,6 +20,7 @@ from minerd.findings.checks import Snippet, check_drafts
 from minerd.findings.finding import Citation, Draft, Finding, Pointers, Skill
 from minerd.findings.kinds import CORRECTION
 from minerd.findings.markdown import as_written, write_analysis
+from minerd.tasks.inert import escaped
 from minerd.tasks.outputs import Accepted, commit_analyses, store_accepted
 from minerd.tasks.rounds import MergedFindings
 from minerd_protocol.errors import OutputRefused
@@ -124,7 +125,7 @@ def analyse(job: SignalsJob) -> Analysed:
         text, findings, misquotes = _analyse(task, job)
         withdrawn += misquotes
         accepted = Accepted(1, NAME, "proven", task.digests, findings=findings)
-        outputs[task.id] = text.encode(), store_accepted(accepted)
+        outputs[task.id] = escaped(text).encode(), store_accepted(accepted)
     return Analysed(withdrawn, commit_analyses(job.run, outputs), copied)
 
 

@@ -15,6 +15,7 @@ from minerd.findings.stored import (
     quote_kind,
 )
 from minerd.operations.verify.audit import Audit
+from minerd.tasks.inert import unescaped
 from minerd.tasks.outputs import RECORD, Output
 from minerd.tasks.stored import ACCEPTED, StoredAccepted
 
@@ -173,7 +174,8 @@ def accepted_text(audit: Audit, output: Output, accepted: StoredAccepted) -> str
     # Between the commit and the rename, the accepted text is still the attempt's file.
     committed = output.attempt_path(accepted["attempt"])
     waiting = committed.exists() and not output.published.exists()
-    return audit.read(committed if waiting else output.published, accepted["output"]).decode()
+    data = audit.read(committed if waiting else output.published, accepted["output"])
+    return unescaped(data.decode())
 
 
 def expect_same(audit: Audit, output: Output, same: bool) -> None:
