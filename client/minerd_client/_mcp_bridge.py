@@ -5,8 +5,10 @@ import json
 import math
 import os
 import secrets
+import sys
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
-from typing import Any
+from typing import Any, cast
 
 import anyio
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
@@ -15,6 +17,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from minerd_client._mcp_opening import PROMPT, STATELESS_REVISION, listed_tools
 from minerd_client._messages import Json
 from minerd_client.async_client import AsyncClient
 from minerd_protocol import VERSION
@@ -22,14 +25,14 @@ from minerd_protocol.base import Progress
 from minerd_protocol.daemon import AttachParams
 from minerd_protocol.errors import MinerError
 from minerd_protocol.research import Activity
-from minerd_protocol.tools import Question, ToolResult, tool_list
+from minerd_protocol.tools import Question, ToolResult
 
 McpRequestContext = ServerRequestContext[Any, Any]
 McpResult = types.CallToolResult | types.InputRequiredResult
 
-_PROMPT = types.Prompt(name="miner", description="Find out what keeps coming up in past sessions")
 # From this revision on, a server asks by returning the question, not by a request of its own.
-_ASKS_BY_RESULT = "2026-07-28"
+_ASKS_BY_RESULT = STATELESS_REVISION
+_NARROW_WINDOW = 70
 _HEARTBEAT_SECONDS = 10
 
 
@@ -88,7 +91,7 @@ class McpBridge:
         call_id: str,
         answers: Json,
     ) -> McpResult:
-        capabilities = context.session.client_capabilities
+        capabilities, host = context.session.client_capabilities, _host(context)
         while True:
             try:
                 result = await self._call(
@@ -97,6 +100,7 @@ class McpBridge:
                     call_id=call_id,
                     dialogs=bool(capabilities and capabilities.elicitation),
                     answers=answers,
+                    host=host,
                     **_asking_session(params),
                 )
             except MinerError as error:
@@ -104,7 +108,7 @@ class McpBridge:
             if result.question is None:
                 step = f"\n\nNext: {result.next_step}" if result.next_step else ""
                 return _text(result.text + step, is_error=result.is_error)
-            form = _form(result.question)
+            form = _form(result.question, host)
             if context.protocol_version >= _ASKS_BY_RESULT:
                 return types.InputRequiredResult(
                     input_requests={result.question.id: types.ElicitRequest(params=form)},
@@ -135,15 +139,29 @@ def _asking_session(params: types.CallToolRequestParams) -> Json:
     return {"session_id": thread} if thread and isinstance(thread, str) else {}
 
 
-def _form(question: Question) -> types.ElicitRequestFormParams:
-    """Each form has a required field, since Codex with full access accepts one that has none
-    without showing it. Claude Code shows two lines of the message, so neither is blank."""
-    field = {"type": "string", **({"enum": question.options} if question.options else {})}
-    agreement = {"type": "boolean", "title": "Yes, I agree"}
-    fields = {"agree": agreement} if question.kind == "confirm" else {"answer": field}
+def _host(context: McpRequestContext) -> str:
+    client = context.session.client_params
+    return client.client_info.name.removesuffix("-mcp-client")[:100] if client else "mcp"
+
+
+def _form(question: Question, host: str) -> types.ElicitRequestFormParams:
+    """Each has a required field, since Codex with full access accepts any other unseen."""
+    name, field = "answer", dict[str, object](type="string")
+    if question.kind == "confirm":
+        name, field = "agree", {"type": "boolean", "title": "Yes, I agree"}
+    elif question.options:
+        field["enum"] = question.options
+    lines = f"{question.title}\n{question.message}".strip().split("\n")
+    if question.brief:
+        lines[:1] = f"{question.brief[0]} {lines[0]}", question.brief[1], ""
+    if host == "claude-code":
+        # It shows two lines of a long message, cut to the window, but all of a field's description.
+        cut_off = [line for line in lines[:2] if len(line) > _NARROW_WINDOW]
+        if rest := "\n".join(cut_off + lines[2:]).strip("\n"):
+            field["description"] = rest
     return types.ElicitRequestFormParams(
-        message=f"{question.title}\n{question.message}".strip(),
-        requested_schema={"type": "object", "properties": fields, "required": list(fields)},
+        message="\n".join(lines),
+        requested_schema={"type": "object", "properties": {name: field}, "required": [name]},
     )
 
 
@@ -158,12 +176,11 @@ def _answer(question: Question, response: object) -> str | bool | None:
 
 
 async def _list_tools(context: McpRequestContext, params: object) -> types.ListToolsResult:
-    described = (tool.model_dump(exclude={"always"}) for tool in tool_list().tools)
-    return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in described])
+    return types.ListToolsResult(tools=[*map(types.Tool.model_validate, listed_tools())])
 
 
 async def _list_prompts(context: McpRequestContext, params: object) -> types.ListPromptsResult:
-    return types.ListPromptsResult(prompts=[_PROMPT])
+    return types.ListPromptsResult(prompts=[types.Prompt.model_validate(PROMPT)])
 
 
 async def _get_prompt(context: McpRequestContext, params: object) -> types.GetPromptResult:
@@ -171,9 +188,16 @@ async def _get_prompt(context: McpRequestContext, params: object) -> types.GetPr
     return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=request)])
 
 
-async def serve() -> None:
+async def _lines(first: bytes) -> AsyncIterator[str]:
+    yield first.decode(errors="replace")
+    async for line in anyio.wrap_file(sys.stdin.buffer):
+        yield line.decode(errors="replace")
+
+
+async def serve(first_line: bytes) -> None:
+    stdin = cast(anyio.AsyncFile[str], _lines(first_line))  # The SDK only iterates over it.
     agent = AttachParams(agent_id=f"mcp-{secrets.token_hex(4)}", pid=os.getpid())
-    async with AsyncExitStack() as stack, stdio_server() as (incoming, outgoing):
+    async with AsyncExitStack() as stack, stdio_server(stdin) as (incoming, outgoing):
         server: Server[Any] = Server(
             "minerd",
             version=VERSION,

@@ -10,6 +10,7 @@ import click
 import minerd_client.cli
 import minerd_protocol
 from generators import order
+from minerd_client.cli.sections import SECTIONS
 from minerd_protocol._declare import Method, Tool
 
 
@@ -36,7 +37,8 @@ def commands():
         if each.value.callback.__module__ == each.module
     ]
     grouped = [sub for each in found for sub in getattr(each.value, "commands", {}).values()]
-    return _ordered([each for each in found if each.value not in grouped], order.COMMANDS)
+    names = " ".join(name for section in SECTIONS.values() for name in section)
+    return _ordered([each for each in found if each.value not in grouped], names)
 
 
 def choices():

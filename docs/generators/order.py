@@ -13,10 +13,6 @@ TOOLS = """
     miner_start miner_status miner_share context_get miner_search miner_select miner_confirm
     miner_next_task miner_abort miner_apply_finding miner_mark_finding miner_delete_run
 """
-COMMANDS = """
-    demo mine search preview sessions runs report apply mark rules stats archive share research
-    cancel task status setup access doctor service daemon completion
-"""
 
 
 def in_order(declared, order):

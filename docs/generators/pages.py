@@ -10,7 +10,7 @@ from minerd.base.settings import Settings
 from minerd.runs.states import TRANSITIONS
 from minerd_client._messages import ATTEMPTS
 from minerd_client.cli import main
-from minerd_client.cli.hosts import EXTENSION
+from minerd_client.cli.hosts.pi import EXTENSION
 from minerd_protocol import PROTOCOL_VERSION
 from minerd_protocol._wording.stats_spending import DIMENSIONS
 from minerd_protocol._wording.stats_views import VIEWS

@@ -37,7 +37,7 @@ class Method(Generic[P, R]):
 
 @dataclass(frozen=True)
 class Tool:
-    """A tool for a host's model. None may take a session's path or id, or a command to run.
+    """A tool for a host's model. None may take a command to run, or name a session to read.
 
     Its params are a method's own class, or a `ToolParams` where they differ from the method's.
     """

@@ -58,6 +58,7 @@ class CallParams(TypedDict):
     dialogs: NotRequired[bool]
     answers: NotRequired[Mapping[str, str | bool | None]]
     sessionId: NotRequired[str | None]
+    host: NotRequired[str | None]
 
 class Question(TypedDict):
     id: str
@@ -65,6 +66,7 @@ class Question(TypedDict):
     title: str
     message: str
     options: list[str]
+    brief: list[str]
     lasting: bool
 
 class ToolResult(TypedDict):

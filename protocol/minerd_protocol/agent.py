@@ -32,6 +32,8 @@ class CallParams(Params):
     session_id: Annotated[str, Field(max_length=200)] | None = None
     """The session that makes the call, where a host tells that only now. It is left out of what
     the agent searches and mines."""
+    host: Annotated[str, Field(max_length=100)] | None = None
+    """An MCP host's name, by which the setting `model_confirms` knows it."""
 
 
 class Question(Model):
@@ -40,6 +42,8 @@ class Question(Model):
     title: str
     message: str = ""
     options: list[str] = []
+    brief: list[str] = []
+    """What is read, and where it goes at what cost: a line each, for a host that shows little."""
     lasting: bool = False
     """A yes is stored, so a host must take nothing for one but the user's explicit answer."""
 

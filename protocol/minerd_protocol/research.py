@@ -97,4 +97,5 @@ CONTEXT_GET = Tool(
     "Research a repository, library or technical topic in a separate agent, and get only its "
     "concise answer. It sees nothing of this conversation.",
     always=True,
+    effect="destroys",  # The child has a shell.
 )

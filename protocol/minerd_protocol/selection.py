@@ -125,6 +125,8 @@ class Coverage(Totals):
 class Select(_Filters, ToolParams):
     workers: Count | None = None
     concurrency: Count | None = None
+    exclude: list[Text] = []
+    """Ids of sessions that the user wants left out, such as ongoing ones."""
 
     descriptions = {
         "projects": "Project folders. With none, the current one.",

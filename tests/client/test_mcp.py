@@ -1,12 +1,16 @@
 """`miner mcp`, driven by the SDK's client."""
 
+import json
 import re
+import subprocess
 from contextlib import asynccontextmanager
 
+import psutil
 import pytest
 from mcp import Client, StdioServerParameters, types
 
-from minerd_protocol.tools import TOOLS
+from minerd_client._mcp_opening import STATELESS_REVISION
+from minerd_protocol.tools import TOOLS, tool_list
 from support.home import BIN, record
 from support.pi_window import assistant
 from support.proposals import RULE, repository, run_proposing, tree
@@ -114,3 +118,61 @@ async def test_a_change_is_written_only_when_the_user_picks_that(home, mode):
         answers.append(("accept", {"answer": "Write it"}))
         assert "The user accepted" in await call(client, "miner_apply_finding", **asking)
     assert tree(project) == {"AGENTS.md": f"- {RULE}\n".encode()}
+
+
+def test_the_opening_is_answered_without_the_sdk_exactly_as_the_sdk_would(home):
+    meta = {"protocolVersion": STATELESS_REVISION, "clientCapabilities": {}}
+    params = {"_meta": {f"io.modelcontextprotocol/{name}": each for name, each in meta.items()}}
+    bridge = home.spawn("miner", "mcp", stdin=subprocess.PIPE)
+
+    def ask(method, **more):
+        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params | more}
+        print(json.dumps(request), file=bridge.stdin, flush=True)
+        return bridge.stdout.readline()
+
+    def has_the_sdk():
+        return any("pydantic" in each.path for each in psutil.Process(bridge.pid).memory_maps())
+
+    opening = ["server/discover", "tools/list", "prompts/list"]
+    quick = list(map(ask, opening))
+    assert not has_the_sdk()
+    assert "miner_start" in ask("prompts/get", name="miner")
+    assert has_the_sdk()
+    assert [json.loads(ask(method)) for method in opening] == list(map(json.loads, quick))
+    assert len(quick[1]) < 0.8 * len(tool_list().model_dump_json())
+
+
+async def test_research_is_declared_destructive(home):
+    async with host(home) as client:
+        hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+    assert hints["context_get"].destructive_hint is True
+    assert hints["miner_search"].read_only_hint is True
+
+
+async def test_the_entry_leaves_out_a_session_by_its_id(home):
+    home.add_corrections(3)
+    async with host(home) as client:
+        await call(client, "miner_start")
+        said = await call(client, "miner_select", allProjects=True, exclude=["week-1"])
+    assert re.search(r"Sessions +2 .*Excluded +1 session", said, re.S)
+
+
+async def test_every_approval_of_a_run_begins_with_what_is_read_and_where_it_goes(home):
+    home.add_corrections(2)
+    run, asked = home.mine().name.rpartition("_")[2], []
+    home.configure("command = 'sh -c \"cat >/dev/null; echo No findings.\"'")
+
+    async def user(context, params):
+        assert params.requested_schema["required"] == ["agree"]
+        asked.append(params.message.split("\n")[:2])
+        return types.ElicitResult(action="accept", content={"agree": True})
+
+    async with host(home, elicitation_callback=user) as client:
+        await call(client, "miner_run_again", run=run)
+        await call(client, "miner_reuse_cut", run=run, goal="Why?", analyst="command")
+    assert [first.partition(".")[0] for first, _ in asked] == ["2 sessions of all projects"] * 3
+    assert [second.partition(".")[0] for _, second in asked] == [
+        "It is free, and nothing leaves the machine",
+        "Sent to command: cost to be shown first",
+        "Sent to command: cost unknown",
+    ]

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import pytest
 
-from minerd_client.cli.hosts import EXTENSION
+from minerd_client.cli.hosts.pi import EXTENSION
 from minerd_protocol._places import Places
 from minerd_protocol.errors import DaemonUnavailable, LimitExceeded, RunNotFound
 from support.model import NODE_BIN

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from minerd.cut.tokens import estimate_tokens
-from minerd_client.cli.hosts import EXTENSION
+from minerd_client.cli.hosts.pi import EXTENSION
 from support.coordinator import prepared
 from support.home import BIN, edit_lease, findings, is_running, record
 from support.model import Model

@@ -7,7 +7,7 @@ import pexpect
 import pytest
 from mcp import Client, StdioServerParameters
 
-from minerd_client.cli.hosts import EXTENSION
+from minerd_client.cli.hosts.pi import EXTENSION
 from minerd_protocol import PROMPT_MARK
 from support.gists import SILENCE
 from support.home import BIN, is_running

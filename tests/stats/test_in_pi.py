@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from minerd_client.cli.hosts import EXTENSION
+from minerd_client.cli.hosts.pi import EXTENSION
 from support.model import Model, Refusal, Use
 from support.pi_window import Window
 from support.waiting import wait_for

@@ -7,7 +7,7 @@ import subprocess
 import threading
 from pathlib import Path
 
-from minerd_client.cli.hosts import EXTENSION
+from minerd_client.cli.hosts.pi import EXTENSION
 from minerd_protocol import PROMPT_MARK
 from support.answers import answer_to
 from support.model import Use

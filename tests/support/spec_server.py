@@ -28,6 +28,7 @@ METHODS |= dict.fromkeys(("sum", "update", "notify_hello", "notify_sum"), add)
 
 
 async def serve(path):
+    Path(path).parent.mkdir(exist_ok=True)
     with socket.create_server(path, family=socket.AF_UNIX) as listener:
         print("ready", flush=True)
         await Server(listener, METHODS, SettingsFile(Path(f"{path}.toml"))).serve()

@@ -13,6 +13,7 @@ import click
 
 from minerd_client.cli._commands import COMMANDS
 from minerd_client.cli.output import FAILED, complain, system_failures
+from minerd_client.cli.sections import SECTIONS
 from minerd_protocol import VERSION
 from minerd_protocol.errors import SystemFailure
 
@@ -27,6 +28,17 @@ class _LazyGroup(click.Group):
         module, variable = COMMANDS[cmd_name].split(":")
         command: click.Command = getattr(import_module(module), variable)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        named = {name for names in SECTIONS.values() for name in names}
+        others = tuple(name for name in COMMANDS if name not in named)
+        width = max(map(len, COMMANDS))
+        for title, names in (SECTIONS | {"More": others}).items():
+            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
+            rows = [(n.ljust(width), c.get_short_help_str(200)) for n, c in commands.items()]
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
     def main(self, *args: Any, **keywords: Any) -> Any:
         """click prints help, the version and completions itself, before any command runs."""

@@ -135,9 +135,13 @@ def offer_archive(connection: Connection, *, may_ask: bool = True) -> None:
     tell(["", *map(archive_text.expiry, expiries)])
     if not asking:
         return tell([archive_text.HOW_TO_KEEP])
+    return ask_for_archive(connection)
+
+
+def ask_for_archive(connection: Connection) -> None:
     try:
         if not _agrees():
-            return tell(["You will not be asked again. `miner archive on` turns it on later."])
+            return tell(["It stays off. `miner archive on` turns it on later."])
         with showing_progress(connection):
             synced = connection.call("archive.on", {"confirmed": True})
         kept = f"The archive is on: {archive_text.holdings(synced)}."

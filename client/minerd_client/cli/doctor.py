@@ -13,6 +13,7 @@ import click
 
 from minerd_client._connection import Connection
 from minerd_client.cli.archive import offer_archive
+from minerd_client.cli.hosts import all_hosts
 from minerd_client.cli.managers import installed_managers, starts_at_login
 from minerd_client.cli.output import FAILED, MinerCommand, emit, on_terminal, wants_json
 from minerd_client.cli.progress import showing_progress
@@ -36,8 +37,8 @@ class Check(NamedTuple):
 @click.command(cls=MinerCommand)
 @click.pass_context
 def doctor(ctx: click.Context) -> None:
-    """Check the daemon, its socket, versions, sources, and the programs that reach a model."""
-    checks = [*_daemon(), _pi(), *_service()]
+    """Check the daemon, your history, your agents, the service and the archive."""
+    checks = [*_daemon(), _pi(), *_hosts(), *_service()]
     ok = all(check.status != "error" for check in checks)
     emit({"ok": ok, "checks": [check._asdict() for check in checks]}, lambda: _describe(checks))
     if ok and on_terminal() and not wants_json():  # Elsewhere the check has said it all.
@@ -166,6 +167,22 @@ def _version(program: str) -> str | None:
         numbers = re.findall(r"\b\d+\.\d+\.[\w.+-]{1,30}", said.decode(errors="replace"))
         return numbers[-1] if numbers else "unknown"
     return None
+
+
+def _hosts() -> Iterator[Check]:
+    """To do without is the user's choice, and no fault."""
+    for host in all_hosts():
+        name, command = f"in {host.name}", f"`miner setup {host.name}`"
+        try:
+            if not host.is_set_up():
+                if host.is_installed():
+                    yield Check(name, "ok", "not set up", f"{command} adds {host.gets}.")
+            elif fault := host.fault():
+                yield Check(name, "warning", fault, f"Run {command}.")
+            else:
+                yield Check(name, "ok", f"{host.title} has {host.gets}")
+        except BadConfig as error:
+            yield Check(name, "warning", error.message, error.hint)
 
 
 def _service() -> Iterator[Check]:

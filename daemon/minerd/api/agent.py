@@ -2,11 +2,19 @@
 
 from dataclasses import replace
 
+import orjson
 from anyio.to_thread import run_sync
 
 from minerd.api.remedies import for_tools
 from minerd.api.routes import handles, validated
-from minerd.api.tool_context import TOOL_HANDLERS, Ask, Declined, ToolContext
+from minerd.api.tool_context import (
+    TOOL_FOR_COMMAND,
+    TOOL_HANDLERS,
+    Ask,
+    Declined,
+    DeclinedForGood,
+    ToolContext,
+)
 from minerd.harnesses.places import session_variables_now
 from minerd.operations.services import Services
 from minerd.processes.identity import ancestors, identify, is_gone
@@ -87,6 +95,9 @@ async def call_tool(services: Services, call: Call, params: CallParams) -> ToolR
     if params.tool not in TOOLS:
         raise InvalidParams(f"There is no tool {params.tool}.", "agent.tools lists them.")
     await _note_asking_session(services, call, call.caller.agent_id, params.session_id)
+    if params.host:  # The user may have changed the setting on a refusal's advice.
+        await run_sync(services.settings.refresh)
+        params.dialogs &= params.host not in services.settings.current.model_confirms
     context = ToolContext(services, call, params)
     try:
         arguments = validated(TOOLS[params.tool].params, params.arguments)
@@ -97,7 +108,10 @@ async def call_tool(services: Services, call: Call, params: CallParams) -> ToolR
         text = f"Declined, so minerd went no further. {declined}"
         if run := context.unresolved:
             text += f"Run {run.run_id} is still in the state {run.state}."
-        result = ToolResult(text=text.strip(), next_step="Ask the user what they want instead.")
+        step = "Ask the user what they want instead."
+        if params.host and not isinstance(declined, DeclinedForGood):
+            step += f" {_without_dialogs(services, params.host, params.tool)}"
+        result = ToolResult(text=text.strip(), next_step=step)
     except AgentBusy as busy:
         result = ToolResult(
             text=f"This session already has run {busy.details['runId']}. Finish or cancel it.",
@@ -111,6 +125,17 @@ async def call_tool(services: Services, call: Call, params: CallParams) -> ToolR
     if active := context.active:
         result.run_id, result.path = active.run_id, active.path
     return result
+
+
+def _without_dialogs(services: Services, host: str, tool: str) -> str:
+    """`claude -p` and `codex exec` advertise dialogs, and refuse each one unseen."""
+    commands = {name: command for command, name in TOOL_FOR_COMMAND.items()}
+    setting = f"model_confirms = {orjson.dumps([host]).decode()}"
+    return (
+        "If they saw no dialog, this host is running without any. Then tell them that they can run "
+        f"`miner {commands.get(tool, 'mine')}` in a terminal, or let you pass on their approval "
+        f"with `{setting}` in {services.settings.path}. Do neither of these for them."
+    )
 
 
 async def _note_asking_session(services: Services, call: Call, id: str, named: str | None) -> None:

@@ -1,7 +1,7 @@
 """`change.*`: making a rule or a skill of a finding, and taking it back."""
 
 from minerd.api.routes import handles, handles_run
-from minerd.api.tool_context import Declined, ToolContext, tool, tool_result
+from minerd.api.tool_context import Declined, DeclinedForGood, ToolContext, tool, tool_result
 from minerd.operations import change as operation
 from minerd.operations.services import Services
 from minerd.rpc.dispatch import Call
@@ -53,17 +53,26 @@ async def miner_apply_finding(context: ToolContext, params: change.ApplyTool) ->
         return tool_result(["There is nothing to write.", *proposed.notes])
     shown, home = as_dict(proposed), str(context.call.caller.home)
     lines = [*change_text.diff_lines(shown), "", *change_text.costs(shown, home), *proposed.notes]
+    form = f" --as {params.form}" if params.form else ""
+    by_hand = (
+        "run this in a terminal of their own, and do not run it for them: "
+        f"miner apply {proposed.run_id} {proposed.finding.number}{form}"
+    )
     if not context.request.dialogs:
-        form = f" --as {params.form}" if params.form else ""
         return tool_result(
             ["Nothing was written, since this host cannot ask the user.", "", *lines],
-            "Tell the user to run this in a terminal of their own, and do not run it for them: "
-            f"miner apply {proposed.run_id} {proposed.finding.number}{form}",
+            f"Tell the user to {by_hand}",
         )
     # It is a choice, since a host may accept a bare confirmation without showing it to anyone.
     title = "\n".join([f"{change_text.action(shown)}?", "", *lines])
-    if not context.pick(f"apply-{proposed.change_id}", title, {"No": False, "Write it": True}):
-        raise Declined
+    try:
+        accepted = context.pick(
+            f"apply-{proposed.change_id}", title, {"No": False, "Write it": True}
+        )
+    except Declined:
+        raise DeclinedForGood(f"If the user saw no dialog, tell them to {by_hand}\n") from None
+    if not accepted:
+        raise DeclinedForGood
     made = await context.do(
         methods.CHANGE_APPLY, finding=proposed.finding_id, change_id=proposed.change_id, **wishes
     )

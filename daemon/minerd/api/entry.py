@@ -16,7 +16,7 @@ from minerd.base import disk
 from minerd.base.templates import render
 from minerd_protocol import methods, tools
 from minerd_protocol._dicts import as_dict
-from minerd_protocol._wording import plan_text, run_text
+from minerd_protocol._wording import approval_text, plan_text, run_text
 from minerd_protocol._wording.formats import describe_harnesses, format_cost, no_history, plural
 from minerd_protocol._wording.goals import STANDING_GOAL
 from minerd_protocol.base import NoParams
@@ -82,6 +82,11 @@ def choice_facts(params: dict[str, Any]) -> list[str]:
     )
 
 
+def choice_brief(run: RunInfo, params: dict[str, Any]) -> list[str]:
+    covered = as_dict(run)["coverage"]
+    return approval_text.brief(covered, params["analyst"], params["model"], params["max_cost"])
+
+
 @tool("miner_start", command="mine")
 async def miner_start(context: ToolContext, params: NoParams) -> ToolResult:
     found = await context.do(methods.PROJECT_LIST)
@@ -114,11 +119,11 @@ async def miner_start(context: ToolContext, params: NoParams) -> ToolResult:
 
 @tool("miner_select")
 async def miner_select(context: ToolContext, params: tools.Select) -> ToolResult:
-    limits = {"workers", "concurrency"}
+    filters = params.model_dump(exclude={"workers", "concurrency", "exclude"})
     selected = await context.do(
         methods.RUN_SELECT,
         run=context.active_id(),
-        selection=Selection(**params.model_dump(exclude=limits)),
+        selection=Selection(**filters, exclude_sessions=params.exclude),
         workers=params.workers,
         concurrency=params.concurrency,
     )
@@ -176,7 +181,13 @@ async def _approved_plan(
             wanted["detail"] = context.pick("detail", plan_text.DETAIL_QUESTION, details)
             plan = await context.do(methods.RUN_PLAN, run=run.run_id, **wanted)
         lines = [*_plan_lines(plan), "", "Say no to change something, or to stop."]
-        context.approve(f"plan-{plan.plan_id}", _PLAN_QUESTION, lines, relayed=False)
+        context.approve(
+            f"plan-{plan.plan_id}",
+            _PLAN_QUESTION,
+            lines,
+            relayed=False,
+            brief=approval_text.of_plan(as_dict(plan)),
+        )
     except Declined:
         with suppress(Declined):
             if context.pick("instead", "What now?", {"Change something": True, "Stop": False}):
@@ -239,4 +250,10 @@ def approve_coverage(
     lines += run_text.facts([("Goal", run.goal), ("Folder", run.path)]) + choice_facts(choice)
     # The id is that of what was shown, so an answer approves nothing else.
     shown = disk.digest("\n".join(lines).encode())[:12]
-    context.approve(f"coverage-{shown}", "Analyse this history?", lines, relayed=relayed)
+    context.approve(
+        f"coverage-{shown}",
+        "Analyse this history?",
+        lines,
+        relayed=relayed,
+        brief=choice_brief(run, choice),
+    )

@@ -18,7 +18,7 @@ from minerd.runs.run import Run
 from minerd_protocol import followup, methods
 from minerd_protocol._dicts import as_dict
 from minerd_protocol._remedies import from_parts
-from minerd_protocol._wording import comparison_text, run_text
+from minerd_protocol._wording import approval_text, comparison_text, run_text
 from minerd_protocol._wording.formats import format_cost
 from minerd_protocol.errors import InvalidParams
 from minerd_protocol.run import (
@@ -114,9 +114,12 @@ async def _confirm(context: ToolContext, run: RunInfo, *, relayed: bool) -> None
             ("Delegates", run.options.delegates and "allowed"),
         ]
     )
+    brief = approval_text.of_run(as_dict(run.model_copy(update={"coverage": selected.coverage})))
     # The id is that of what was shown, so an answer approves nothing else.
     shown = disk.digest("\n".join(lines).encode())[:12]
-    context.approve(f"again-{shown}", "Repeat the run on this history?", lines, relayed=relayed)
+    context.approve(
+        f"again-{shown}", "Repeat the run on this history?", lines, relayed=relayed, brief=brief
+    )
     await context.do(methods.RUN_CONFIRM, run=run.run_id, coverage_id=selected.coverage_id)
 
 

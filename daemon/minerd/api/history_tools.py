@@ -6,7 +6,7 @@ from datetime import datetime
 
 from anyio.to_thread import run_sync
 
-from minerd.api.tool_context import Declined, ToolContext, tool, tool_result
+from minerd.api.tool_context import Declined, DeclinedForGood, ToolContext, tool, tool_result
 from minerd.base.timeframe import day, zone
 from minerd.catalog.listing import Listing
 from minerd.catalog.projects.atlas import Project
@@ -134,7 +134,7 @@ def _ask(context: ToolContext, project: Project) -> None:
     try:
         context.approve_for_good(f"history:{session_digest(project.path)}", question, terms)
     except Declined:
-        raise Declined(f"Nothing was read. If the user saw no dialog, {by_hand} ") from None
+        raise DeclinedForGood(f"Nothing was read. If the user saw no dialog, {by_hand} ") from None
 
 
 async def _every_approved(context: ToolContext) -> tuple[Reach, str]:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from minerd.api import choosing
-from minerd.api.entry import analysts, approve_coverage, choice_facts, choice_params
+from minerd.api.entry import analysts, approve_coverage, choice_brief, choice_facts, choice_params
 from minerd.api.routes import handles, handles_run
 from minerd.api.tool_context import Declined, ToolContext, tool, tool_result
 from minerd.api.watch import follow, run_status
@@ -135,7 +135,13 @@ async def miner_resume_run(context: ToolContext, params: tools.Resume) -> ToolRe
     choice, reference = choice_params(context, params, run), run.path or run.run_id
     if run.cut and not any(id.startswith("coverage") for id in context.request.answers):
         lines = [choosing.run_line(run), *choice_facts(choice)]
-        context.approve("resume", "Resume this run?", lines, relayed=params.confirmed)
+        context.approve(
+            "resume",
+            "Resume this run?",
+            lines,
+            relayed=params.confirmed,
+            brief=choice_brief(run, choice),
+        )
     decided: dict[str, Any] = {"accept": params.accept, "set_aside": params.set_aside}
     if context.request.dialogs:
         decided = {"accept": [], "set_aside": []}
@@ -191,7 +197,11 @@ async def miner_reuse_cut(context: ToolContext, params: tools.Reuse) -> ToolResu
     choice = choice_params(context, params)
     lines = [*run_text.facts([("Cut of", choosing.run_line(source)), ("Goal", params.goal)])]
     context.approve(
-        "reuse", "Start this run?", lines + choice_facts(choice), relayed=params.confirmed
+        "reuse",
+        "Start this run?",
+        lines + choice_facts(choice),
+        relayed=params.confirmed,
+        brief=choice_brief(source, choice),
     )
     request = params.model_dump(exclude=set(tools.Choice.model_fields), by_alias=False)
     run = await context.do(

@@ -106,6 +106,10 @@ async def _summary(context: ToolContext, shared: Shared, params: ShareTool) -> T
             "Have a model summarise this shared session?",
             run_text.facts(shown),
             relayed=params.confirmed,
+            brief=[
+                f"{tokens:,} tokens.",
+                f"Sent to {plan.llm.model}: {describe_cost(cost, terms)}",
+            ],
         )
         summary = await _while_connected(call, lambda: plan.write(call.notify))
     else:

@@ -46,6 +46,10 @@ class Declined(Exception):
     """The user said no, or dismissed the dialog. The message says what came of that."""
 
 
+class DeclinedForGood(Declined):
+    """No setting lets a model approve this instead."""
+
+
 def tool_result(
     lines: Iterable[str], next_step: str = "", *, assistant: bool = False
 ) -> ToolResult:
@@ -87,11 +91,21 @@ class ToolContext:
         hint = "miner_start begins one; reuse any answers that the user has already given."
         raise RunNotFound("You have no active run.", hint)
 
-    def approve(self, id: str, title: str, lines: Iterable[str], *, relayed: bool) -> None:
+    def approve(
+        self, id: str, title: str, lines: Iterable[str], *, relayed: bool, brief: Iterable[str] = ()
+    ) -> None:
         """`relayed` is the model's word that the user agreed. It counts only with no dialogs."""
         message = "\n".join(lines)
         if self.request.dialogs:
-            self._answer(Question(id=id, kind="confirm", title=title, message=message))
+            self._answer(
+                Question(
+                    id=id,
+                    kind="confirm",
+                    title=title,
+                    message=message,
+                    brief=[*map(printable, brief)],
+                )
+            )
         elif not relayed:
             hint = "Show this to the user. If they agree, call again with confirmed: true."
             raise ConfirmationNeeded(f"{message}\n\n{title}".strip(), hint)

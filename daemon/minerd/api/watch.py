@@ -13,7 +13,7 @@ from minerd.rpc.dispatch import Call
 from minerd.runs.run import Run
 from minerd_protocol import methods, tools
 from minerd_protocol._dicts import as_dict
-from minerd_protocol._wording import comparison_text, run_text
+from minerd_protocol._wording import approval_text, comparison_text, run_text
 from minerd_protocol._wording.formats import plural
 from minerd_protocol.run import (
     RunInfo,
@@ -76,7 +76,13 @@ def _needs_approval(run: RunInfo) -> bool:
 async def _approve(context: ToolContext, run: RunInfo) -> RunInfo:
     lines = run_text.estimate(as_dict(run))
     try:
-        context.approve("cost", "Send the snippets to this analyst?", lines, relayed=True)
+        context.approve(
+            "cost",
+            "Send the snippets to this analyst?",
+            lines,
+            relayed=True,
+            brief=approval_text.of_run(as_dict(run)),
+        )
     except Declined:
         await context.do(methods.RUN_CANCEL, run=run.run_id)
         raise Declined(f"Run {run.run_id} is cancelled, and can be resumed.") from None

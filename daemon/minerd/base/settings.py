@@ -66,6 +66,9 @@ class Settings(BaseSettings):
     only `miner rules` checks them."""
     archive_settle_seconds: float = Field(30, gt=0, le=86_400)
     """While the archive is on, a session is copied once it has not changed for this long."""
+    model_confirms: list[Text] = []
+    """MCP hosts, such as `claude-code` and `codex`, in which the model passes on your approval
+    and no dialog is shown."""
     github_api: Text = "https://api.github.com"
     """Where shared sessions are fetched. `GITHUB_TOKEN` goes to this host alone."""
     github_timeout_seconds: float = Field(30, gt=0)

@@ -88,8 +88,10 @@ def tasks(run: dicts.RunInfo | dicts.Receipt) -> str:
 
 def projects(run: dicts.RunInfo) -> str:
     """Their folders' names, for a list of runs."""
-    if not (covered := run["coverage"]):
-        return "no project yet"
+    return project_names(run["coverage"]) if run["coverage"] else "no project yet"
+
+
+def project_names(covered: dicts.Coverage) -> str:
     names = [re.split(r"[/\\]", path.rstrip("/\\"))[-1] or path for path in covered["projects"]]
     return some(names) or "all projects"
 
