@@ -70,7 +70,9 @@ def resume(
             if on_terminal():
                 questions.ask_analyst(connection, given, before["analyst"])
             elif not before["cut"]:
-                message = "The run has no cut yet, so its sources need a fresh confirmation."
+                message = (
+                    "The run has not read your history yet, so that needs a fresh confirmation."
+                )
                 raise InvalidParams(message, "Pass --yes to give it.")
         request: dicts.ResumeParams = {
             "run": given["reference"],
@@ -100,13 +102,13 @@ def resume(
 @click.option(
     "--detail",
     type=click.Choice(["prompts"]),
-    help="Narrow the cut to your prompts, which takes a tenth of the tokens.",
+    help="Read only your prompts, which takes a tenth of the tokens.",
 )
 @options.place
 @options.analyst
 @options.agent
 def reuse(**given: Unpack[options.OptionValues]) -> None:
-    """Ask a new question of another run's cut. No source is read."""
+    """Ask a new question of what another run has read."""
     with options.connect(given["agent"]) as connection:
         if on_terminal() and not given["yes"]:
             questions.ask_analyst(connection, given)

@@ -28,7 +28,7 @@ from minerd_protocol.errors import InvalidParams, MinerError
 @options.analyst
 @options.agent
 def mine(**given: Unpack[options.OptionValues]) -> None:
-    """Do the whole job: select, cut, analyse and summarise.
+    """Find what you keep correcting, or answer a question of your own.
 
     On a terminal it asks for the goal, and shows a plan with its cost to confirm or change.
     """
@@ -47,7 +47,7 @@ def mine(**given: Unpack[options.OptionValues]) -> None:
 @options.yes
 @options.agent
 def prepare(**given: Unpack[options.OptionValues]) -> None:
-    """Select and cut, and leave the tasks to a coordinator."""
+    """Read the history, and leave its analysis to an agent."""
     given |= {"analyst": "coordinator", "model": None, "command": None, "max_cost": None}
     with options.connect(given["agent"]) as connection:
         run_job(connection, {**given, "detach": False})

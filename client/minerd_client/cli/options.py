@@ -108,7 +108,7 @@ selection = group(
     click.option(
         "--matching",
         metavar="QUERY",
-        help="Only the cycles that a search finds, and their neighbours.",
+        help="Only the turns that a search finds, and their neighbours.",
     ),
 )
 place = group(

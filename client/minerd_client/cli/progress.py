@@ -17,7 +17,7 @@ _PHASES = {
     "catalog": "Cataloguing",
     "index": "Indexing",
     "archive": "Archiving",
-    "cut": "Cutting",
+    "cut": "Reading",
     "rules": "Searching",
     "analysis": "Analysing",
     "synthesis": "Synthesising",

@@ -123,7 +123,7 @@ def stats(view: str, as_csv: bool, workers: int | None, yes: bool, **filters: An
     else:
         with options.connect_with_progress() as connection:
             rebuilt = connection.call("stats.rebuild", {"workers": workers})
-        stored = plural(rebuilt["storedCycles"], "response cycle")
+        stored = plural(rebuilt["storedCycles"], "turn")
         emit(rebuilt, lambda: [f"Read all history again. The store has {stored}."])
 
 

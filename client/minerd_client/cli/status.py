@@ -70,7 +70,7 @@ def _describe(state: dicts.Status) -> Iterator[str]:
                 ("Goal", run_text.goal(run)),
                 ("Analyst", f"{run['analyst']}, {run_text.tasks(run)} tasks done"),
                 ("Owner", agent["id"] if agent else "no agent"),
-                ("Lease", f"epoch {lease['epoch']}, held by pid {lease['daemon']['pid']}"),
+                ("Held by", f"pid {lease['daemon']['pid']}"),
                 ("Clean-up", run["state"] == "cancelling" and waiting),
                 ("Open", run_text.open_attempts(run)),
             ]

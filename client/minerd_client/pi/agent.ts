@@ -34,7 +34,7 @@ const ON_DEMAND = manifest.tools
 const PHASES: Record<string, string> = {
   catalog: "cataloguing",
   index: "indexing",
-  cut: "cutting",
+  cut: "reading",
   analysis: "analysing",
   synthesis: "synthesising",
 };

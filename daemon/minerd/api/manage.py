@@ -195,7 +195,7 @@ async def _cover_again(context: ToolContext, run: RunInfo, choice: dict[str, Any
 async def miner_reuse_cut(context: ToolContext, params: tools.Reuse) -> ToolResult:
     source = await context.do(methods.RUN_SHOW, run=params.run)
     choice = choice_params(context, params)
-    lines = [*run_text.facts([("Cut of", choosing.run_line(source)), ("Goal", params.goal)])]
+    lines = [*run_text.facts([("Reuses", choosing.run_line(source)), ("Goal", params.goal)])]
     context.approve(
         "reuse",
         "Start this run?",

@@ -85,7 +85,7 @@ def check(wording: Wording, form: ChangeForm) -> None:
             "The proposal holds a placeholder for a secret, which would mean nothing to an agent"
         )
     elif gap_mark().search(whole):
-        fault = "A part of the proposal was left out when the history was cut"
+        fault = "A part of the proposal was left out when the history was read"
     elif redact(whole) != whole:
         fault = "The proposal seems to hold a secret"
     else:

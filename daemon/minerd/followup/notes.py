@@ -27,7 +27,7 @@ def notes(comparison: Comparison, earlier: EarlierRun | None) -> Iterator[str]:
         taken = "What that run counted there is included, for the findings that it had."
         if earlier and earlier.other_analysis:
             taken = "That run had other rules or another analyst, so most counts lack them."
-        missing = "The counts lack them, since that run left no record of their cycles."
+        missing = "The counts lack them, since that run left no record of their turns."
         yield f"{comparison_text.gone(as_dict(gone))} {taken if gone.first_date else missing}"
     if any(row.number is None for row in rows):
         yield (

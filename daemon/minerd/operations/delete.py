@@ -53,8 +53,8 @@ def _check_unreferenced(services: Services, run: Run, caller: Caller) -> None:
     ):
         if not isinstance(other, RunRecord):
             if path.parent == run.path.parent:
-                message = f"{other.message} That folder may depend on this run's cut."
+                message = f"{other.message} That folder may depend on what this run has read."
                 raise RunDamaged(message, other.hint, path=str(path))
         elif other.cut_from and other.cut_from.run_id == run.id:
-            message = f"Run {other.run_id} uses this run's cut."
+            message = f"Run {other.run_id} uses what this run has read."
             raise CutInUse(message, f"Delete {other.run_id} first.", runId=other.run_id)

@@ -32,7 +32,7 @@ _MODELS_TRIED = 3
 
 async def offer(services: Services, run: Run, caller: Caller) -> ModelOffer:
     if run.record.cut is None:
-        raise WrongState(f"Run {run.id} is {run.record.state}, with no cut to reuse.")
+        raise WrongState(f"Run {run.id} is {run.record.state}, and has read nothing to reuse.")
     home = await pipeline.cut_home(services, run, caller)
     return await run_sync(_offer, run.record, home, caller, services.settings.current)
 

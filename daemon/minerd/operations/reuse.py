@@ -98,7 +98,7 @@ def _record(
     services: Services, source: RunRecord, caller: Caller, request: ReuseParams
 ) -> RunRecord:
     if source.cut is None:
-        raise WrongState(f"Run {source.run_id} is {source.state}, with no cut to reuse.")
+        raise WrongState(f"Run {source.run_id} is {source.state}, and has read nothing to reuse.")
     if not request.goal.strip():
         raise InvalidParams("The goal is empty.", "Say what you want to find out.")
     detail = request.detail or source.options.detail

@@ -12,7 +12,7 @@ from minerd.runs.record import RunRecord
 from minerd_protocol._wording.formats import plural
 from minerd_protocol.lease import PreviousRuntime, ProcessIdentity
 
-RELEASED = "the lease was released cleanly"
+RELEASED = "its daemon let go of it cleanly"
 
 # A process that is dying loses its environment and its name a moment before its descriptors.
 _LOCK_PATIENCE_SECONDS = 1
@@ -34,13 +34,13 @@ def judge(folder: Path, record: RunRecord, me: ProcessIdentity) -> RuntimeCheck:
     if lease.released:
         reasons = [RELEASED]
     elif daemon.host != me.host:
-        verdict, reasons = "unknown", [f"the lease is held on another host, {daemon.host}"]
+        verdict, reasons = "unknown", [f"the run is held on another host, {daemon.host}"]
     elif daemon.boot_id != me.boot_id:
         reasons = ["the machine has restarted since"]
     else:
         try:
             if daemon != me and is_running(daemon):
-                reasons = [f"the daemon that holds the lease still runs (pid {daemon.pid})"]
+                reasons = [f"the daemon that holds the run still runs (pid {daemon.pid})"]
                 return RuntimeCheck(PreviousRuntime(verdict="alive", reasons=reasons), None, True)
             ended, survivors = end_marked(record.marker)
         except OSError as error:

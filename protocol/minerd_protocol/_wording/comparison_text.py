@@ -8,7 +8,7 @@ from minerd_protocol import _dicts as dicts
 from minerd_protocol._wording.formats import plural
 
 _ORDER = ("worse", "improved", "no-clear-change", "too-little-data")
-LEGEND = "“3 in 40” is 3 times in 40 cycles. A cycle is a prompt and the work that follows it."
+LEGEND = "“3 in 40” is 3 times in 40 turns. A turn is a prompt and the work that follows it."
 _MOST_UNDECIDED = 10
 _MOST_NAMES = 3
 _UNTESTED = {
@@ -79,7 +79,7 @@ def told(row: dicts.ComparedFinding, comparison: dicts.Comparison) -> list[str]:
     """All that there is to say of a row, in lines."""
     lines = [f"{counts(row, 'before')} before, {counts(row, 'after')} after: {outcome(row)}"]
     if row["interval"]:
-        rates = f"{rate(row, 'before')} → {rate(row, 'after')} per 100 cycles"
+        rates = f"{rate(row, 'before')} → {rate(row, 'after')} per 100 turns"
         lines.append(f"{rates}; after ÷ before may be {interval(row)}")
     return [*lines, *filter(None, [" ".join(remarks(row, comparison))])]
 
@@ -106,7 +106,7 @@ def split_facts(of: dicts.SplitFacts, names: Mapping[str, str] | None = None) ->
         "instructions": f", the latest change to {of['path']} ({commit})",
     }[of["basis"]]
     before, after = (
-        f"{plural(side['cycles'], 'cycle')} in {plural(side['sessions'], 'session')} {word}"
+        f"{plural(side['cycles'], 'turn')} in {plural(side['sessions'], 'session')} {word}"
         for word, side in (("before", of["before"]), ("after", of["after"]))
     )
     across = f"; {plural(of['straddling'], 'session')} on both sides" if of["straddling"] else ""
@@ -116,7 +116,7 @@ def split_facts(of: dicts.SplitFacts, names: Mapping[str, str] | None = None) ->
         moved = f"{(names or {}).get(s['name'], s['name'])}, {s['before']:.0f}% → {s['after']:.0f}%"
         shifts.setdefault(s["aspect"], []).append(moved)
     for aspect, moves in shifts.items():
-        lines.append(f"The {aspect} mix also changed, in share of the cycles: {'; '.join(moves)}.")
+        lines.append(f"The {aspect} mix also changed, in share of the turns: {'; '.join(moves)}.")
     if not shifts and of["before"]["cycles"] and of["after"]["cycles"]:
         lines.append("The mix of models, projects and harnesses stayed much the same.")
     return lines

@@ -72,7 +72,7 @@ def describe_timeframe(timeframe: dicts.Timeframe) -> str:
 
 def describe_matching(matching: dicts.Matching) -> str:
     left_out = matching["leftOut"]
-    text = f"{plural(matching['cycles'], 'matching cycle')}, each with the one before and after"
+    text = f"{plural(matching['cycles'], 'matching turn')}, each with the one before and after"
     if left_out["sessions"]:
         sessions = plural(left_out["sessions"], "session")
         text += f"; left out: {sessions} ({format_size(left_out['bytes'])}) with no match"

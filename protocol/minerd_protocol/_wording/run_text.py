@@ -114,7 +114,7 @@ def run_facts(run: dicts.RunInfo) -> list[str]:
     covered, cut, failure = run["coverage"], run["cut"], run["failure"]
     lease, runtime = run["lease"], run["previousRuntime"]
     matching = covered and covered.get("matching")
-    asserted = (f"{each['name']} (epoch {each['epoch']})" for each in run["assertions"])
+    asserted = (each["name"] for each in run["assertions"])
     return facts(
         [
             ("Run", f"{run['runId']} ({run['state']})"),
@@ -125,7 +125,7 @@ def run_facts(run: dicts.RunInfo) -> list[str]:
             ("Covers", covered and f"{plural(covered['sessions'], 'session')}, {dates(covered)}"),
             ("Matching", matching and f"{matching['query']} (the rest was not read)"),
             ("Repeats", run["againOf"] and f"run {run['againOf']}"),
-            ("Cut of", run["cutFrom"] and f"run {run['cutFrom']['runId']}"),
+            ("Reuses", run["cutFrom"] and f"run {run['cutFrom']['runId']}"),
             ("Tasks", cut and f"{tasks(run)} done, about {cut['tokens']:,} tokens in all"),
             ("Used", run["usage"] and describe_usage(run["usage"])),
             ("Open", open_attempts(run)),

@@ -20,7 +20,7 @@ from minerd_protocol._wording.stats_tables import (
     with_spend,
 )
 
-CYCLES = number("responseCycles", "Cycles", 1)
+CYCLES = number("responseCycles", "Turns", 1)
 _ERRORS = (
     number("errors", "Errors"),
     number("status429", "429", 1),
@@ -61,7 +61,7 @@ def totals_text(stats: dicts.Stats, width: int) -> Iterator[str | StatsTable]:
     calls, errors = stats["toolCalls"], stats["toolErrors"]
     per_response = stats["callsPerResponse"]
     rows = [
-        ("Response cycles", f"{stats['responseCycles']:,}", ""),
+        ("Turns", f"{stats['responseCycles']:,}", ""),
         ("LLM calls", f"{stats['llmCalls']:,}", ""),
         *(
             [("Calls per response", f"{per_response['mean']:.1f}", _spread(per_response))]
@@ -183,7 +183,7 @@ def _shares_of_cycles(title: str, counts: Mapping[str, int]) -> StatsTable:
     whole = sum(counts.values()) or 1
     share = Column("share", "Share", lambda row: f"{row['cycles'] / whole:.0%}")
     rows = [{"name": name, "cycles": count} for name, count in counts.items()]
-    return StatsTable((Column("name", title), number("cycles", "Cycles"), share), rows, "cycles")
+    return StatsTable((Column("name", title), number("cycles", "Turns"), share), rows, "cycles")
 
 
 def models(stats: dicts.Stats) -> StatsTable:

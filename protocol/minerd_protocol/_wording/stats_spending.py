@@ -116,7 +116,7 @@ def sessions_text(stats: dicts.Stats, width: int) -> Iterator[StatsTable]:
         Column("project", "Project"),
         Column("harness", "Harness", spare=3),
         Column("model", "Model"),
-        number("responseCycles", "Cycles", 2),
+        number("responseCycles", "Turns", 2),
         number("llmCalls", "Calls", 1),
         *(column for column in table.columns if column.field in ("totalTokens", "cost")),
     )

@@ -67,7 +67,7 @@ def _is_by_time(stats: dicts.Stats) -> bool:
 
 def _nothing(stats: dicts.Stats) -> Iterable[str]:
     if stats["storedCycles"] > stats["activeCycles"]:
-        stored = plural(stats["storedCycles"], "response cycle")
+        stored = plural(stats["storedCycles"], "turn")
         return ["Nothing falls in this range and these filters.", f"The store has {stored} in all."]
     if stats["storedCycles"] or stats["clearedAt"] or not stats["collecting"]:
         return ["There is nothing to show yet."]
@@ -88,7 +88,7 @@ def _notes(stats: dicts.Stats) -> Iterator[str]:
     if unread := stats["unreadFiles"]:
         yield f"{plural(unread, 'file')} could not be read. `miner sources` says why."
     if stats["activeCycles"]:
-        yield f"Left out as still active: {plural(stats['activeCycles'], 'cycle')}."
+        yield f"Left out as still active: {plural(stats['activeCycles'], 'turn')}."
     if cleared := stats["clearedAt"]:
         yield (
             f"Cleared up to {cleared[:16].replace('T', ' ')}. "
@@ -118,7 +118,7 @@ def _price_notes(stats: dicts.Stats, rows: Sequence[Row]) -> Iterator[str]:
         effect = {"scorecard": "They are left out", "waste": "They show only some kinds of waste"}
         if stats["view"] in effect or is_estimate(stats):
             yield (
-                f"An earlier minerd stored {plural(older, 'cycle')} with less detail, from files "
+                f"An earlier minerd stored {plural(older, 'turn')} with less detail, from files "
                 f"that are gone. {effect.get(stats['view'], 'Their estimate may be too low')}."
             )
 
@@ -153,7 +153,7 @@ def _body(stats: dicts.Stats, width: int) -> Iterator[str]:
             yield from [""] if isinstance(before, StatsTable) else []
             yield from laid_out(piece, width)
         elif piece is tables[0]:
-            yield f"None in {plural(stats['responseCycles'], 'response cycle')}."
+            yield f"None in {plural(stats['responseCycles'], 'turn')}."
 
 
 def privacy(store: dicts.Privacy, width: int) -> Iterator[str]:
@@ -176,7 +176,7 @@ def privacy(store: dicts.Privacy, width: int) -> Iterator[str]:
 
 
 def cleared(cycles: int, left_behind: Sequence[str]) -> Iterator[str]:
-    yield f"Cleared the statistics of {plural(cycles, 'response cycle')}."
+    yield f"Cleared the statistics of {plural(cycles, 'turn')}."
     for path in left_behind:
         yield f"Could not remove {path}, which may hold old records. Delete it yourself."
     yield "This is no secure erasure: the disk and backups may keep the old bytes."

@@ -70,7 +70,7 @@ VIEWS = {
         shapes.providers_text,
         shapes.providers_note,
     ),
-    "cycles": StatsView("Response cycles", "Cycles", shapes.cycles, shapes.cycles_text),
+    "cycles": StatsView("Turns", "Cycles", shapes.cycles, shapes.cycles_text),
     "models": StatsView(
         "Models", "list[ModelRow]", shapes.models, spending.with_total(shapes.models), by=("model",)
     ),
