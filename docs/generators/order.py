@@ -1,4 +1,4 @@
-"""The order in which people and hosts see methods, tools and commands.
+"""The order in which people and hosts see methods and tools.
 
 Nothing needs to be added here. What is not named follows whatever its module declares before it,
 or else comes last.

@@ -150,7 +150,7 @@ def test_ctrl_c_cancels_the_run_and_prints_how_to_resume(home):
     home.add_corrections()
     client = home.spawn("miner", "mine", "--all-projects", "--yes")
     worker = home.held_worker()
-    wait_for(lambda: "Cutting" in client.stderr.readline())
+    wait_for(lambda: "Reading" in client.stderr.readline())
     client.send_signal(signal.SIGINT)
     (folder,) = home.workdir.iterdir()
     assert f"miner resume {record(folder)['runId']}" in client.communicate()[1]
@@ -206,5 +206,5 @@ def test_bash_completes_commands_and_run_ids(home):
         script += '_miner_completion miner; echo "${COMPREPLY[@]}"'
         return home.spawn("bash", "-c", script, "bash", *words).communicate()[0].split()
 
-    assert complete("pre") == ["prepare", "preview"]
+    assert complete("pre") == ["preview", "prepare"]
     assert complete("show", "") == ["last", run_id]

@@ -89,7 +89,7 @@ def test_the_split_is_the_applied_date_or_else_the_change_in_git(shared_home, ru
     assert "Split at 2026-04-22, when it was applied" in applied
     assert "22 in 88 before, 2 in 8 after: too few sessions to test" in applied
     assert "changelog”\n    12 in 48 before, 0 in 48 after: improved" in rest
-    assert "cycles: fake/m, 100% → 0%; fake/newer, 0% → 100%." in " ".join(rest.split())
+    assert "turns: fake/m, 100% → 0%; fake/newer, 0% → 100%." in " ".join(rest.split())
 
 
 def test_a_session_across_the_split_counts_its_cycles_where_they_start(run, ids, client):

@@ -33,7 +33,7 @@ def test_the_coverage_says_what_matches_and_what_is_left_out(home):
     )
     assert (coverage["matching"]["cycles"], coverage["matching"]["leftOut"]["sessions"]) == (1, 1)
     shown = home.miner("preview", "--all-projects", "--matching", "migrations").stdout
-    assert "1 matching cycle, each with the one before and after; left out: 1 session" in shown
+    assert "1 matching turn, each with the one before and after; left out: 1 session" in shown
     listed = home.json("sessions", "--all-projects", "--matching", "fence")["sessions"]
     assert [each["sessionId"] for each in listed] == ["other"]
     hits = home.json("search", "work", "--all-projects", "--matching", "menu")["hits"]
@@ -93,6 +93,4 @@ def test_an_agents_selection_takes_it(home):
     with home.client("agent") as client:
         client.agent_call(tool="miner_start", arguments={})
         selection = {"allProjects": True, "matching": "migration"}
-        assert (
-            "1 matching cycle" in client.agent_call(tool="miner_select", arguments=selection).text
-        )
+        assert "1 matching turn" in client.agent_call(tool="miner_select", arguments=selection).text

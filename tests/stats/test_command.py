@@ -66,7 +66,7 @@ def test_today_starts_at_the_callers_midnight(home):
 
 def test_what_fits_nothing_or_makes_no_sense_is_named(home):
     said = home.miner("stats", "--model", "nope").stdout
-    assert "The store has 5 response cycles" in said
+    assert "The store has 5 turns" in said
     assert "fits: nope" in said
     assert "--since" in home.refusal("stats", "--range", "all", "--since", "2d", status=2)["hint"]
     assert "harness" in home.refusal("stats", "--harness", "vim", status=2)["message"]
@@ -91,7 +91,7 @@ def test_the_overview_and_its_csv(home):
     assert home.miner("stats").stdout.splitlines()[:10] == [
         "Usage, the last 7 days",
         "",
-        "Response cycles         3",
+        "Turns                   3",
         "LLM calls               5",
         "Calls per response    1.7  median 2, P95 2",
         "Tool calls              2",

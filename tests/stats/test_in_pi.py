@@ -95,7 +95,7 @@ def test_the_menu_shows_views_and_clears_only_when_confirmed(home, model):
     assert "Nothing falls in this range" in week
     assert always.startswith("Tools, all time")
     assert "bash  fake/m" in always
-    assert "Cleared the statistics of 4 response cycles" in cleared
+    assert "Cleared the statistics of 4 turns" in cleared
     assert "It never holds" in window.command("/analytics privacy")
     assert 'no "tols"' in window.command("/analytics tols")
     assert model.requests == []

@@ -80,7 +80,7 @@ def test_clear_removes_the_bytes_and_cleared_history_stays_away_until_a_rebuild(
     stuck = store_of(home).with_name("stats.sqlite-shm")
     stuck.mkdir()
     said = home.miner("stats", "clear", "--yes").stdout
-    assert "2 response cycles" in said
+    assert "2 turns" in said
     assert "no secure erasure" in said
     assert f"Could not remove {stuck}" in said
     stuck.rmdir()

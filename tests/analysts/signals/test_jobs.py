@@ -15,6 +15,7 @@ from minerd.findings.checks import Snippet, check_analysis
 from minerd.findings.finding import Citation, Draft
 from minerd.findings.instruction_files import Rules
 from minerd.findings.merge_checks import check_synthesis
+from minerd.tasks.inert import unescaped
 from minerd.tasks.outputs import Output
 from minerd.tasks.rounds import MergedFindings
 from minerd_client.demo import write_history
@@ -110,11 +111,13 @@ def test_what_is_accepted_is_what_the_markdown_beside_it_says(home):
     cut = Cut.load(run / "plan", record(run)["digests"]["plan/tasks.json"])
     for task in cut.tasks:
         output = Output(run, task.id)
-        read_back = check_analysis(output.published.read_text(), Snippet(task.id, task.passages()))
+        read_back = check_analysis(
+            unescaped(output.published.read_text()), Snippet(task.id, task.passages())
+        )
         assert output.required().findings == read_back
     inputs = MergedFindings.after_analysis(run, [task.id for task in cut.tasks]).findings
     output = Output(run, "R1/S0001")
-    read_back = check_synthesis(output.published.read_text(), inputs, Rules())
+    read_back = check_synthesis(unescaped(output.published.read_text()), inputs, Rules())
     assert len(read_back.merges) > 5
     assert output.required().synthesis == read_back
 

@@ -54,10 +54,10 @@ def test_a_models_answer_leads_to_its_findings_with_the_counts_that_code_made(an
     assert page.locator("article:target h3").inner_text() == "2 Answers are long"
 
 
-def test_the_page_and_the_summary_explain_their_order_and_a_cycle(answered, visit):
+def test_the_page_and_the_summary_explain_their_order_and_a_turn(answered, visit):
     page = visit(answered)
     for text in (page.locator("body").inner_text(), (answered / "summary.md").read_text()):
-        assert "A cycle is one prompt of yours" in text
+        assert "A turn is one prompt of yours" in text
         assert "Ranked by how much acting on each would spare you" in text
 
 
@@ -74,7 +74,7 @@ def test_a_chart_has_its_dates_and_an_exchange_its_days_where_it_crosses_them(an
     assert shop.locator(".day").count() == 0
     # The blog's two cycles count only for the finding that it shares.
     weeks = page.locator(".chart title", has_text="2026-03-16").all_text_contents()
-    assert [week.partition(": ")[2] for week in weeks[:2]] == ["1 in 5 cycles", "2 in 7 cycles"]
+    assert [week.partition(": ")[2] for week in weeks[:2]] == ["1 in 5 turns", "2 in 7 turns"]
 
 
 def test_what_is_dismissed_leaves_the_answer_and_the_rules_until_it_is_reopened(

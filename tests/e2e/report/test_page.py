@@ -83,7 +83,7 @@ def test_the_charts_and_the_coverage_add_up(run, visit):
         weeks = page.locator(
             f"#{finding['id'].replace('/', '-')} .chart rect title"
         ).all_text_contents()
-        counts = [re.fullmatch(r"Week of \S+: (\d+) in (\d+) cycles", week) for week in weeks]
+        counts = [re.fullmatch(r"Week of \S+: (\d+) in (\d+) turns", week) for week in weeks]
         assert sum(int(count[1]) for count in counts) == finding["occurrences"]
         assert all(4 * int(count[1]) == int(count[2]) for count in counts)
     widths = page.locator(".bar rect").evaluate_all("all => all.map(r => r.width.baseVal.value)")
@@ -103,7 +103,7 @@ def test_a_verdict_comes_with_its_counts_and_its_caveat_also_on_the_card(run, vi
 
     assert re.search(r"Counted in shop\.\s+12 in 49\s+24.5 per 100\s+0 in 48", row)
     assert "improved since 2026-04-01" in card
-    assert "12 in 49 cycles before, 0 in 48 after. Counted in shop." in card
+    assert "12 in 49 turns before, 0 in 48 after. Counted in shop." in card
     assert "whether the rate changed, not why: the model" in card
 
 
