@@ -62,7 +62,7 @@ def test_a_cancellation_keeps_the_slot_until_the_delegates_are_vouched_for(home)
         status = home.miner("status").stdout
         for shown in (
             "owner",
-            "epoch 2",
+            "Held by",
             "waiting for --workers-finished",
             "T0001 attempt 1 (scout)",
         ):
