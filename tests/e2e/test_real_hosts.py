@@ -6,7 +6,6 @@ import subprocess
 from contextlib import contextmanager
 
 import pexpect
-import pyte
 import pytest
 
 from support.agent_programs import Provider, write
@@ -14,7 +13,7 @@ from support.home import findings
 from support.model import Use
 from support.pi_window import assistant
 from support.proposals import RULE, repository, run_proposing, tree
-from support.waiting import wait_for
+from support.screen import Screen
 
 FULL_ACCESS = "-s", "danger-full-access", "-c", 'approval_policy="never"'
 HEADLESS = {
@@ -118,27 +117,6 @@ def test_codex_finds_its_moved_home_and_the_skill_and_asks_before_research(home,
     assert "miner-find-what-i-keep-correcting" in json.dumps(provider.requests[0])
     assert "History: 1 session (Codex" in results[1]
     assert "approval" in results[2]
-
-
-class Screen:
-    def __init__(self, terminal):
-        self.terminal, self._screen = terminal, pyte.Screen(80, 60)
-        self._stream = pyte.ByteStream(self._screen)
-
-    def shows(self, text):
-        def is_shown():
-            try:
-                self._stream.feed(self.terminal.read_nonblocking(1 << 16, 0.05))
-            except pexpect.TIMEOUT:
-                return text in "\n".join(self._screen.display)
-            return False
-
-        wait_for(is_shown)
-        return [line.strip(" │") for line in self._screen.display]
-
-    def press(self, keys, then):
-        self.terminal.send(keys)
-        return self.shows(then)
 
 
 @contextmanager
