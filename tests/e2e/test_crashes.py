@@ -149,6 +149,6 @@ def places_of(found):
 def test_an_index_killed_anywhere_comes_to_have_each_hit_once(searched, home, seed):
     source, expected, duration = searched
     home.env["PI_CODING_AGENT_SESSION_DIR"] = str(source)
-    kill_during(home, SEARCH, seed, duration)
+    kill_during(home, [*SEARCH[:-1], 1], seed, duration)  # All hits would fill its pipe.
     assert len(expected) == 24 * 24
     assert places_of(home.json(*SEARCH)) == expected
