@@ -10,7 +10,7 @@ NPM_INSTALL = "$(NODE)/bin/node" "$(NODE)/lib/node_modules/npm/bin/npm-cli.js" i
 # Without the cache, each process of the tests would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick lint lint-python lint-typescript collect browser agents docs surface
+.PHONY: demo test quick lint lint-python lint-typescript collect browser agents docs surface recordings
 .PHONY: bench bench-search bench-cost
 
 demo: .venv/installed
@@ -61,6 +61,15 @@ docs: .venv/installed
 # Freezes what was added to the public surface. It refuses if something was lost.
 surface: docs
 	PYTHONPATH=tests $(BIN)/python -m surface.freeze
+
+# Their files are checked in, so that the tests need none of these programs.
+RECORDED_PACKAGES := opencode-ai@1.19.5 @opencode/cli@2.2.5 @google/gemini-cli@0.72.0 \
+	@github/copilot@1.0.102
+
+recordings: .venv/installed-dev
+	$(NPM_INSTALL) --prefix .venv/recorded $(RECORDED_PACKAGES)
+	PYTHONPATH=tests unshare --user --map-root-user --net --pid --fork --mount-proc sh -c \
+		'ip link set lo up && $(BIN)/python -m recorded.record .venv/recorded/node_modules $(ONLY)'
 
 WITH_PEERS = PATH="$(CURDIR)/.venv/peers/bin:$(CURDIR)/.venv/peers/node_modules/.bin:$(NODE)/bin:$$PATH"
 BENCHMARK = $(WITH_PEERS) $(BIN)/python tests/benchmarks/$(1).py \

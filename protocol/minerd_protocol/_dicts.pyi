@@ -1149,6 +1149,7 @@ class Coverage(TypedDict):
     mayBelong: list[Doubted]
     excludedInDoubt: list[Doubted]
     matching: Matching | None
+    notRead: dict[str, int]
     catalogued: int
     sources: list[Source]
 
@@ -1345,10 +1346,12 @@ class SourceDetail(TypedDict):
     otherFiles: int
     emptyFiles: list[str]
     problems: list[Problem]
+    notRead: dict[str, int]
     watchFailure: str | None
 
 class SourceList(TypedDict):
     sources: list[SourceDetail]
+    notRead: dict[str, str]
 
 class Project(TypedDict):
     path: str

@@ -7,6 +7,9 @@ HARNESS_TITLES = {
     "pi": "Pi",
     "claude-code": "Claude Code",
     "codex": "Codex",
+    "opencode": "OpenCode",
+    "gemini-cli": "Gemini CLI",
+    "copilot-cli": "Copilot CLI",
 }
 
 # These variables move a harness's history or name the caller's session.
@@ -19,6 +22,13 @@ HARNESS_VARIABLES = (
     "CLAUDE_CODE_SESSION_ID",
     "CODEX_HOME",
     "CODEX_THREAD_ID",
+    "XDG_DATA_HOME",
+    "XDG_CONFIG_HOME",
+    "OPENCODE_DB",
+    "OPENCODE_SESSION_ID",
+    "GEMINI_CLI_HOME",
+    "COPILOT_HOME",
+    "COPILOT_AGENT_SESSION_ID",
 )
 
 ANALYST_NAMES = (

@@ -117,6 +117,8 @@ class Coverage(Totals):
     excluded_in_doubt: list[Doubted] = []
     """Those among the excluded that only may belong to an excluded project."""
     matching: Matching | None = None
+    not_read: dict[str, int] = {}
+    """In all sources, the files of each harness that minerd knows but does not read."""
     catalogued: int
     """Sessions in all sources, whether selected or not."""
     sources: list[Source]

@@ -44,12 +44,16 @@ class SourceDetail(Source):
     """Those of the other files that are named like a session, but have nothing in them."""
     problems: list[Problem]
     """Files and records that cannot be used: at most 100 for each file."""
+    not_read: dict[str, int] = {}
+    """By its title, the files of each harness that minerd knows but does not read."""
     watch_failure: str | None = None
     """Why changes here are noticed only by the next query."""
 
 
 class SourceList(Model):
     sources: list[SourceDetail]
+    not_read: dict[str, str] = {}
+    """The folders here in which such a harness keeps its history, each with its title."""
 
 
 class Project(Model):

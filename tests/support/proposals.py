@@ -55,7 +55,9 @@ def run_proposing(home, folders, *proposals, harnesses=tuple(_WRITERS)):
 
 
 def _analysed(given, proposals):
-    cited = "".join(f'- [{at}] "{_SAID}"\n' for at in re.findall(r"## \[(E\d+)\] human", given))
+    cited = "".join(
+        f'- [{at}] "{_SAID}"\n' for at in re.findall(rf"## \[(E\d+)\] human.*\n+.*{_SAID}", given)
+    )
     return "".join(
         f"## Lesson {number}\nKind: correction\n\n{cited}\n" for number in range(len(proposals))
     )

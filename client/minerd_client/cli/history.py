@@ -16,6 +16,7 @@ from minerd_protocol._wording.formats import (
     format_size,
     no_history,
     no_match,
+    not_read,
     plural,
 )
 
@@ -43,7 +44,7 @@ def sources(ctx: click.Context, workers: int | None) -> None:
     if ctx.invoked_subcommand is None:
         with options.connect_with_progress() as connection:
             found = connection.call("source.list", {"workers": workers})
-        emit(found, lambda: _describe(found["sources"]))
+        emit(found, lambda: _describe(found["sources"], found.get("notRead", {})))
 
 
 @sources.command()
@@ -64,7 +65,7 @@ def remove(folder: str) -> None:
     emit(source, lambda: [f"Removed {source['path']}"])
 
 
-def _describe(found: list[dicts.SourceDetail]) -> Iterator[str]:
+def _describe(found: list[dicts.SourceDetail], elsewhere: dict[str, str]) -> Iterator[str]:
     for source in found:
         yield Heading(f"{source['path']} ({source['origin']})")
         holds = f"{plural(source['sessions'], 'session')}, {format_size(source['bytes'])}"
@@ -75,6 +76,8 @@ def _describe(found: list[dicts.SourceDetail]) -> Iterator[str]:
         if source["otherFiles"]:
             holds += f"; {plural(source['otherFiles'], 'other file')} passed over"
         yield f"  {holds if source['exists'] or source['sessions'] else 'does not exist'}"
+        if foreign := not_read(source.get("notRead", {})):
+            yield f"  {foreign}"
         if failure := source.get("watchFailure"):
             yield f"  {NOT_WATCHED} {failure}"
         if empty := source["emptyFiles"]:
@@ -84,5 +87,7 @@ def _describe(found: list[dicts.SourceDetail]) -> Iterator[str]:
             yield f"  {problem['path']}{line}: {problem['reason']}"
         if more := source["problems"][_PROBLEMS_SHOWN:]:
             yield f"  and {plural(len(more), 'more problem')}, listed by --json"
+    for folder, title in elsewhere.items():
+        yield f"{folder} is {title}'s history, which minerd does not read."
     if not any(source["sessions"] for source in found):
         yield no_history(found)[1]

@@ -23,6 +23,9 @@ from minerd.harnesses import copies
 from minerd.harnesses.compressed import ZSTD_MAGIC, Decompressed, zstd
 from minerd.harnesses.copies import Label, NewerCopy
 from minerd.harnesses.file import open_archived, open_copy, open_regular
+from minerd.harnesses.formats import Exporting
+from minerd.harnesses.keys import key_of
+from minerd.harnesses.known_formats import known_formats
 from minerd.harnesses.session import NotASession, SessionDeleted, Unusable
 
 _PIECE = 1 << 20
@@ -78,7 +81,7 @@ def _attempt(target: Target, job: CopyJob) -> Outcome:
     staged = job.incoming / f"{os.getpid()}{disk.TEMPORARY_SUFFIX}"
     try:
         if not target.listing.archived:
-            return _copy(target, job, staged)
+            return (_export if target.listing.key else _copy)(target, job, staged)
         is_intact = _is_intact(copies.copy_of(target.listing.path))
         return Outcome("current") if is_intact else Outcome("failed", copies.DAMAGED)
     except (SessionDeleted, NotASession):
@@ -101,13 +104,36 @@ def _copy(target: Target, job: CopyJob, staged: Path) -> Outcome:
         if old and is_unchanged(old, info) and _is_intact(copy):
             _date(copy, old)
             return Outcome("current")
-        new = _write(staged, _label(target, info), _content(file, info))
+        marks = info.st_ino, info.st_mtime_ns, info.st_ctime_ns
+        new = _write(staged, _label(target, *marks), _content(file, info))
         # An append meanwhile does no harm, but a rewrite could have given parts of two versions.
         is_torn = not is_unchanged(new, os.fstat(file.fileno())) and (
             _digest(_content(file, info)) != new["sha256"]
         )
     if is_torn or not new["bytes"]:
         return Outcome("passed")
+    return _put_in_place(path, staged, old, new, job)
+
+
+def change_mark(session: Listing) -> int:
+    """A session in a database has no times of its own, and this stands in for them."""
+    return key_of(session.length, session.cycle_starts.hex()) >> 1
+
+
+def _export(target: Target, job: CopyJob, staged: Path) -> Outcome:
+    """The database itself is never copied."""
+    session = target.listing
+    format, copy = known_formats().databases[session.harness], copies.copy_of(session.source)
+    assert isinstance(format, Exporting)
+    if (old := _label_of(copy)) and old["changedNs"] == change_mark(session) and _is_intact(copy):
+        return Outcome("current")
+    label = _label(target, 0, time.time_ns(), change_mark(session))
+    new = _write(staged, label, format.export(session.path, session.key, job.max_line_bytes))
+    return _put_in_place(session.source, staged, old, new, job)
+
+
+def _put_in_place(path: str, staged: Path, old: Label | None, new: Label, job: CopyJob) -> Outcome:
+    copy = copies.copy_of(path)
     if os.path.exists(copy) and not (old and _begins_with(str(staged), old)):
         if old and _begins_with(copy, new) and _is_intact(copy):
             return Outcome("current")  # It was only cut short, and so has nothing new.
@@ -131,14 +157,14 @@ def _label_of(copy: str) -> Label | None:
         return None
 
 
-def _label(target: Target, info: os.stat_result) -> Label:
+def _label(target: Target, inode: int, modified: int, changed: int) -> Label:
     session = target.listing
     starts = list(filter(None, session.starts)) or [session.header_time]
     return Label(
         formatVersion=copies.FORMAT,
         content=copies.WHOLE_FILE,
-        path=session.path,
-        key=session.key,
+        path=session.source,
+        key="",
         source=target.source,
         harness=session.harness,
         sessionId=session.session_id,
@@ -149,9 +175,9 @@ def _label(target: Target, info: os.stat_result) -> Label:
         began=session.header_time,
         firstCycle=min(starts),
         lastCycle=max(starts),
-        inode=info.st_ino,
-        modifiedNs=info.st_mtime_ns,
-        changedNs=info.st_ctime_ns,
+        inode=inode,
+        modifiedNs=modified,
+        changedNs=changed,
         copied=time.time_ns() // 1_000_000,
         bytes=0,
         sha256="",

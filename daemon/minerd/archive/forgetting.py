@@ -72,7 +72,8 @@ def choose(
         raise InvalidParams(
             "--since or --until names no time.", "Give one, or leave the option out."
         )
-    listed = {item.path: item for item in listings if item.harness and not item.key}
+    listed = {item.source: _as_file(item) for item in listings if item.harness}
+    waiting = list(map(_as_file, waiting))
     copies = [_as_listed(copy, listed.get(copy.session.path)) for copy in all_copies(folder)]
     if params.earlier_versions:
         copies, waiting = [copy for copy in copies if copy.is_earlier], []
@@ -141,6 +142,11 @@ def lost(chosen: Chosen) -> list[str]:
     return list(filter(is_gone, paths))
 
 
+def _as_file(item: Listing) -> Listing:
+    """As its copy has it."""
+    return replace(item, path=item.source, key="") if item.key else item
+
+
 def _as_listed(copy: Copy, listing: Listing | None) -> Copy:
     """The catalog knows more than a label: every cycle, and the worktrees that were made."""
     is_same = listing and copy.session.session_id in ("", listing.session_id)
@@ -165,9 +171,14 @@ def _named(candidates: list[Listing], references: Sequence[str], caller: Caller)
         paths.update(item.path for item in found)
     marks = {mark_of(item) for item in candidates if item.path in paths and item.harness}
     paths.update(item.path for item in candidates if mark_of(item) in marks)  # It was moved.
-    # Its subagents' sessions lie in a folder of its name.
+    # Its subagents' sessions lie in a folder of its name, or name it.
     below = tuple(f"{os.path.splitext(path)[0]}/" for path in paths)
-    return [item for item in candidates if item.path in paths or item.path.startswith(below)]
+    ids = {item.session_id for item in candidates if item.path in paths} - {""}
+    return [
+        item
+        for item in candidates
+        if item.path in paths or item.path.startswith(below) or item.started_by in ids
+    ]
 
 
 def _matching(candidates: list[Listing], reference: str, caller: Caller) -> list[Listing]:

@@ -252,7 +252,7 @@ def _forgotten(chosen: forgetting.Chosen, time_zone: str) -> wire.ArchiveForgott
 
 
 def _on_disk(listings: list[Listing]) -> set[str]:
-    return {item.path for item in listings if not item.archived}
+    return {item.source for item in listings if not item.archived}
 
 
 def _unheard(done: int, total: int) -> None:

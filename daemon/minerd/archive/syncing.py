@@ -10,14 +10,24 @@ from pathlib import Path
 
 from anyio.to_thread import run_sync
 
-from minerd.archive.copying import CopyJob, Outcome, Target, are_held, copy_all, is_unchanged
+from minerd.archive.copying import (
+    CopyJob,
+    Outcome,
+    Target,
+    are_held,
+    change_mark,
+    copy_all,
+    is_unchanged,
+)
 from minerd.archive.stored import ArchiveFolder, mark_of
 from minerd.catalog.archived import moves
 from minerd.catalog.index import OnProgress
 from minerd.catalog.listing import Listing
 from minerd.catalog.walk import stamp_of
 from minerd.harnesses.copies import copy_of, read_label
-from minerd.harnesses.session import Unusable
+from minerd.harnesses.formats import Exporting
+from minerd.harnesses.known_formats import known_formats
+from minerd.harnesses.session import Unusable, is_within
 from minerd.processes.pool import Pool
 
 _JOB_BYTES = 16_000_000
@@ -56,18 +66,20 @@ class Syncer:
     ) -> Due:
         """It blocks. With `checking`, those that seem current are targets too."""
         due, forgotten, now = Due(), self._folder.forgotten(), time.time()
-        below = sorted(os.path.join(root, "") for root in roots)
+        below = sorted(map(str, roots))
         for item in sorted(listings, key=lambda item: item.header_time):
             if item.status not in ("session", "unsupported"):
                 continue
             if item.archived:
                 due.targets += [Target(item, item.archived_from)] * checking
-            elif not (root := next(filter(item.path.startswith, below), None)):
+            elif not (root := next((each for each in below if is_within(item.path, each)), None)):
                 continue
-            elif item.key:
+            elif item.key and not isinstance(known_formats().databases[item.harness], Exporting):
                 due.in_databases += 1
             elif forgotten and mark_of(item) in forgotten:
                 due.forgotten += 1
+            elif item.key:  # Only whole messages are read, so there is nothing to settle.
+                due.targets += [Target(item, root)] * (checking or not self._is_exported(item))
             elif (info := _stat(item.path)) and (checking or not self._is_current(item.path, info)):
                 wait = settle_seconds * max(1, info.st_size / _LARGE_BYTES) - (now - info.st_mtime)
                 # A time in the future is a wrong clock's, and no sign of a writer.
@@ -90,6 +102,13 @@ class Syncer:
                 self._current.add(both)
         return both in self._current
 
+    def _is_exported(self, item: Listing) -> bool:
+        copy = copy_of(item.source, self._folder.copies)
+        with suppress(Unusable, OSError), open(copy, "rb", 4096) as file:
+            is_same = read_label(file)["changedNs"] == change_mark(item)
+            return is_same and item.source not in self.problems
+        return False
+
     async def copy(self, due: Due, pool: Pool, max_line_bytes: int, on_progress: OnProgress) -> int:
         """Returns how many were copied."""
         counts: Counter[str] = Counter()
@@ -103,7 +122,7 @@ class Syncer:
 
         def note(job: CopyJob, outcomes: list[Outcome]) -> None:
             for target, (kind, reason) in zip(job.targets, outcomes, strict=True):
-                path = target.listing.path
+                path = target.listing.source
                 counts[kind] += 1
                 self.problems.pop(path, None)
                 if kind == "failed":

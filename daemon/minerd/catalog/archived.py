@@ -1,17 +1,20 @@
 """Which of the archive's copies stand in for a session. All of it blocks.
 
-A copy is listed only while its original is gone, and then under the original's path.
+A copy is listed only while its original is gone, and then under the original's path. That of a
+session in a database is its source, `PATH#KEY`.
 """
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 
 from minerd.catalog.listing import Listing
 from minerd.catalog.walk import FoundFile, stamp_of, unreadable
 from minerd.harnesses.copies import SUFFIX, copy_of
+from minerd.harnesses.known_formats import known_formats
+from minerd.harnesses.session import Unusable, is_within
 
 _USUAL_RATIO = 5  # An unpacked size only spreads the work and drives the progress bar.
 
@@ -32,8 +35,31 @@ def is_gone(path: str) -> bool:
     """A crash can leave a file empty. One that may not be looked at is not known to be gone."""
     try:
         return not os.stat(path).st_size
-    except OSError as error:
-        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    except (FileNotFoundError, NotADirectoryError):
+        return not _is_in_database(path)
+    except OSError:
+        return False
+
+
+def _is_in_database(source: str) -> bool:
+    path, _, key = source.rpartition("#")
+    if not os.path.isfile(path):
+        return False
+    for name, format in known_formats().databases.items():
+        try:
+            if key in _keys(name, path, format.stamp(path)):
+                return True
+        except OSError:
+            return True
+    return False
+
+
+@lru_cache(16)
+def _keys(harness: str, path: str, _stamp: str) -> Collection[str]:
+    try:
+        return known_formats().databases[harness].keys(path)
+    except Unusable:  # It is damaged, or another harness's.
+        return ()
 
 
 def stand_ins(folder: str, empty: Iterable[str]) -> tuple[list[FoundFile], list[Listing]]:
@@ -60,9 +86,10 @@ def stand_ins(folder: str, empty: Iterable[str]) -> tuple[list[FoundFile], list[
 def _missing(folder: str, names: set[str]) -> set[str]:
     try:
         with os.scandir(folder) as entries:
-            return names - {entry.name for entry in entries if entry.is_file()}
+            missing = names - {entry.name for entry in entries if entry.is_file()}
     except OSError:
         return {name for name in names if is_gone(os.path.join(folder, name))}
+    return {name for name in missing if "#" not in name or not _is_in_database(f"{folder}/{name}")}
 
 
 def with_archived(
@@ -70,17 +97,17 @@ def with_archived(
 ) -> list[Listing]:
     """A copy belongs to the sources that its original was in. If the folder in which it was found
     is gone too, or is not known, no caller can name that, and so it belongs to all."""
-    below, exists = tuple(os.path.join(root, "") for root in roots), cache(os.path.lexists)
-    taken = {item.path for item in on_disk if item.harness}
+    below, exists = list(map(str, roots)), cache(os.path.lexists)
+    taken = {item.source for item in on_disk if item.harness}
     wanted = [
         item
         for item in archived
         if item.path not in taken
-        and (item.path.startswith(below) or not exists(item.archived_from))
+        and (any(is_within(item.path, root) for root in below) or not exists(item.archived_from))
     ]
     moved = moves(wanted, on_disk)
     kept = {item.path: item for item in wanted if item.path not in moved}
-    return [*(item for item in on_disk if item.path not in kept), *kept.values()]
+    return [*(item for item in on_disk if item.source not in kept), *kept.values()]
 
 
 def moves(archived: Sequence[Listing], on_disk: Iterable[Listing]) -> dict[str, Listing]:

@@ -156,8 +156,11 @@ class Catalog:
         and the next query starts another."""
         # `awatch` would not do: it walks the source on the event loop, and is slow to cancel.
         stop, deleted = threading.Event(), False
+        # A write to a database may touch only the log beside it, so its folder is watched.
+        is_file = await anyio.Path(index.root).is_file()
         events = watchfiles.watch(
-            index.root,
+            index.root.parent if is_file else index.root,
+            recursive=not is_file,
             watch_filter=None,
             debounce=1000,
             step=200,
@@ -175,6 +178,8 @@ class Catalog:
                         self._watch_failures.pop(index.root, None)
                         limit = self._settings.current.max_session_line_bytes
                         paths, feeds = {p for _, p in changes}, await open_feeds(self._consumers)
+                        if is_file:
+                            paths = {str(index.root)}
                         await index.update(self._background, limit, paths, feeds)
                         self._changed.set()
                         for listener in self.on_change:
@@ -182,7 +187,7 @@ class Catalog:
                     watching.cancel()
         except Exception as exception:
             log.warning("watch.ended", **error_fields(as_error(exception)))
-            if await anyio.Path(index.root).is_dir():
+            if await anyio.Path(index.root).exists():
                 self._watch_failures[index.root] = _why_unwatched(exception)
         finally:
             events.close()

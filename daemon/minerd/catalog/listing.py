@@ -13,6 +13,7 @@ ListingStatus = Literal[
     "unusable",  # Its content is no use; `reason` says why.
     "unreadable",  # The system would not give its content. It is tried again by every query.
     "other",
+    "foreign",  # The harness that `reason` names wrote it, and minerd does not read that one.
     "empty",  # It is named like a session. Harnesses leave such files behind, so it is no damage.
     "database",  # Each session in it has a listing of its own. No query returns this one.
 ]

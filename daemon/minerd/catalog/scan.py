@@ -13,8 +13,16 @@ from minerd.catalog import reading
 from minerd.catalog.consumer import JobSinks, Sink
 from minerd.catalog.listing import Listing
 from minerd.catalog.walk import stamp_of, unreadable
+from minerd.harnesses import unread as unread_harnesses
 from minerd.harnesses.copies import DAMAGED, copy_of, read_label
-from minerd.harnesses.file import IsDatabase, IsSideFile, identity_of, open_archived, open_original
+from minerd.harnesses.file import (
+    IsDatabase,
+    IsSideFile,
+    identity_of,
+    open_archived,
+    open_original,
+    open_regular,
+)
 from minerd.harnesses.formats import DatabaseSession
 from minerd.harnesses.known_formats import known_formats
 from minerd.harnesses.session import NotASession, Session, Unusable
@@ -99,7 +107,17 @@ def scan(
     except IsDatabase as database:
         return Listing(path, "database", unread.identity, harness=database.harness)
     except (NotASession, Unusable, OSError, MemoryError) as error:
+        if isinstance(error, NotASession | Unusable) and not key and (title := _foreign(path)):
+            return replace(unread, status="foreign", reason=title)
         return _failed(unread, error)
+
+
+def _foreign(path: str) -> str | None:
+    with suppress(NotASession, OSError), open_regular(path) as file:
+        return unread_harnesses.harness_of(
+            path, os.pread(file.fileno(), unread_harnesses.OPENING_BYTES, 0)
+        )
+    return None
 
 
 def _scan_archived(

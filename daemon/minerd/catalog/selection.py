@@ -26,6 +26,7 @@ from minerd_protocol.source import Problem, Project
 
 _NAMES = [harness.name for harness in HARNESSES]
 PASSED_OVER = ("other", "empty")
+FOREIGN = "foreign"
 _PLACED = ("session", "unsupported", "own")
 
 # The id and the file of a session that is being written. The file, where known, is exact.
@@ -175,7 +176,7 @@ def choose(
     timed = timeframe.start or timeframe.end
     for item in listings:
         if item.status not in _PLACED:
-            if item.status not in PASSED_OVER:
+            if item.status not in (*PASSED_OVER, FOREIGN):
                 chosen.unusable.append(item)
             continue
         path, wanted, unwanted = verdict_on(item.project, item.address, item.main)
@@ -294,11 +295,18 @@ def projects(listings: Iterable[Listing], atlas: Atlas, time_zone: str) -> list[
     return sorted(found, key=lambda project: project.last_date or "", reverse=True)
 
 
+def foreign(listings: Iterable[Listing]) -> dict[str, int]:
+    """How many files each harness has that minerd does not read."""
+    return dict(Counter(item.reason for item in listings if item.status == FOREIGN))
+
+
 def problems(listings: Iterable[Listing]) -> list[Problem]:
     found = []
     for item in listings:
         if item.status == "unsupported":
             found.append(Problem(path=item.source, reason=f"{item.reason} is not supported"))
+        elif item.status == FOREIGN:
+            continue
         elif item.reason:
             found.append(Problem(path=item.source, reason=item.reason))
         else:

@@ -18,7 +18,7 @@ from minerd.harnesses.table import HARNESSES
 from minerd_protocol import VERSION
 
 # Raise it when a reader lists a session differently, or a resume state changes its meaning.
-_REVISION = 16
+_REVISION = 17
 
 
 class LastRead(NamedTuple):

@@ -30,7 +30,7 @@ class Label(TypedDict):
     formatVersion: int
     content: str  # WHOLE_FILE. Another value, or a key, is left to a later version.
     path: str
-    key: str  # It names a session in a database.
+    key: str  # It is empty. A session in a database is kept as its export, at `PATH#KEY`.
     source: str  # The folder in which the session was found.
     harness: str
     sessionId: str

@@ -19,6 +19,12 @@ def string(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def required_text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError
+    return value
+
+
 def count(value: object) -> int:
     """0 for anything that is not a plausible count. Real files have negative ones."""
     if type(value) is int:  # It nearly always is, and this test is the quicker.

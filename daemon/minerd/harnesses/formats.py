@@ -1,9 +1,9 @@
 """The three ways in which a harness can store sessions. Its `formats` module lists its own."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import BinaryIO, NamedTuple, Protocol
+from typing import BinaryIO, NamedTuple, Protocol, runtime_checkable
 
 from minerd.harnesses.entry import Entry, Header
 from minerd.harnesses.records import Parsed, Record
@@ -37,6 +37,10 @@ class LineFormat:
     needs_header: Callable[[Record], bool] = lambda _: False
     # Such records do not count toward the few within which a header must come.
     may_precede_header: Callable[[Record], bool] = lambda _: False
+    # It adds what only the file's path, or a file beside it, can tell.
+    complete_header: Callable[[str, Header, Sequence[Record]], Header] = lambda _, header, __: (
+        header
+    )
     # The harness keeps the file at this path for a session. It is none itself, whatever it holds.
     is_side_file: Callable[[str], bool] = lambda _: False
 
@@ -83,10 +87,21 @@ class DatabaseFormat(Protocol):
 
     def sessions(self, path: str) -> Iterable[DatabaseSession]: ...
 
+    def keys(self, path: str) -> Collection[str]:
+        """Those of `sessions`, but quickly."""
+
     def open(
         self, path: str, key: str, max_record_bytes: int, until: Snapshot | None
     ) -> AbstractContextManager[Session]:
         """With `until`, leave out what was added since then. Raises SessionDeleted."""
+
+
+@runtime_checkable
+class Exporting(Protocol):
+    """A database whose sessions the archive can keep, each as a file."""
+
+    def export(self, path: str, key: str, max_record_bytes: int) -> Iterator[bytes]:
+        """One of the harness's formats reads it, with the same lines and fingerprints."""
 
 
 Format = LineFormat | DocumentFormat | DatabaseFormat

@@ -122,14 +122,14 @@ def identify(path: str, file: BinaryIO, max_line_bytes: int = 0) -> tuple[LineFo
             opening.append(item)
             for format in formats:
                 if header := format.find_header(opening):
-                    return format, header
+                    return format, format.complete_header(path, header, opening)
             if len(opening) < _PRELUDE_RECORDS and any(f.may_precede_header(item) for f in formats):
                 continue
         if (others := others + 1) == _OPENING_RECORDS:
             break
     for format in formats:
         if header := format.find_bare_header(opening):
-            return format, header
+            return format, format.complete_header(path, header, opening)
     if any(format.needs_header(record) for format in formats for record in opening):
         raise Unusable("it has entries but no session header")
     if damaged and not opening and path.endswith(".jsonl"):

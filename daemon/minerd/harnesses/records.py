@@ -95,7 +95,7 @@ def salvage(data: bytes, is_record: Callable[[Record], bool]) -> list[Parsed]:
             follower = _skip_blank(text, end)
             alone = text[follower : follower + 1] in ("", "{")
             if isinstance(value, dict) and (not torn or (alone and is_record(value))):
-                found.append(_without_lone_surrogates(value))
+                found.append(without_lone_surrogates(value))
                 position, torn = end, False
                 continue
         except (ValueError, RecursionError):
@@ -119,7 +119,7 @@ def _skip_blank(text: str, position: int) -> int:
     return blank.end() if blank else position
 
 
-def _without_lone_surrogates(record: Record) -> Record:
+def without_lone_surrogates(record: Record) -> Record:
     """JavaScript writes them, and no encoder accepts them."""
     text = json.dumps(record, ensure_ascii=False)
     clean: Record = _DECODER.decode(

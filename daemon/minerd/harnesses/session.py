@@ -53,3 +53,8 @@ class Session(Protocol):
 def source_of(path: str, key: str) -> str:
     """How runs and people name a session: by its file and, in a database, its key."""
     return f"{path}#{key}" if key else path
+
+
+def is_within(source: str, root: str) -> bool:
+    """A root is a folder, or one database."""
+    return source == root or source.startswith((f"{root.rstrip('/')}/", f"{root}#"))

@@ -9,6 +9,9 @@ _PACKAGES = (
     "pi",
     "claude_code",
     "codex",
+    "opencode",
+    "gemini_cli",
+    "copilot_cli",
 )
 
 HARNESSES: tuple[Harness, ...] = tuple(

@@ -1,6 +1,5 @@
 """Answers questions about a caller's history from the catalog."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -23,7 +22,9 @@ from minerd.catalog.projects.decisions import Change
 from minerd.catalog.projects.known import KnownProjects
 from minerd.catalog.selection import SelectedSessions
 from minerd.catalog.sources import Sources
+from minerd.harnesses import unread
 from minerd.harnesses.places import DEFAULT_ORIGINS, own_session
+from minerd.harnesses.session import is_within
 from minerd.processes.pool import Pool
 from minerd.runs.agents import Agents
 from minerd_protocol.errors import MinerError
@@ -125,6 +126,7 @@ class History:
                 excluded_in_doubt=selecting.doubted(chosen.excluded_in_doubt),
                 catalogued=sum(1 for item in listings if item.harness),
                 sources=sources,
+                not_read=selecting.foreign(listings),
             )
             return Covered(selection, coverage, chosen, atlas, listings)
 
@@ -172,7 +174,8 @@ class History:
             details.append(await run_sync(_detail, source, listings))
         for detail in details:
             detail.watch_failure = self.catalog.watch_failure(Path(detail.path))
-        return SourceList(sources=details)
+        elsewhere = await run_sync(lambda: [*unread.folders_found(caller.environment, caller.cwd)])
+        return SourceList(sources=details, not_read={str(path): title for title, path in elsewhere})
 
     async def _listings(
         self, sources: list[Source], pool: Pool, on_progress: OnProgress, fingerprints: bool = False
@@ -183,8 +186,7 @@ class History:
 
 def _detail(source: Source, listings: list[Listing]) -> SourceDetail:
     # The archive adds sessions whose source is gone to every answer.
-    below = os.path.join(source.path, "")
-    listings = [item for item in listings if not item.archived or item.path.startswith(below)]
+    listings = [item for item in listings if not item.archived or is_within(item.path, source.path)]
     sessions = [item for item in listings if item.status == "session"]
     return SourceDetail(
         **dict(source),
@@ -195,5 +197,6 @@ def _detail(source: Source, listings: list[Listing]) -> SourceDetail:
         optional=source.origin in DEFAULT_ORIGINS,
         other_files=sum(1 for item in listings if item.status in selecting.PASSED_OVER),
         empty_files=[item.path for item in listings if item.status == "empty"],
+        not_read=selecting.foreign(listings),
         problems=selecting.problems(listings),
     )

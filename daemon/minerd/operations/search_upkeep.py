@@ -7,8 +7,9 @@ from anyio.to_thread import run_sync
 
 from minerd.base.exceptions import as_error
 from minerd.base.logs import error_fields, log
+from minerd.catalog.archived import is_gone
 from minerd.operations.history import History
-from minerd.search.index import SearchIndex, is_missing
+from minerd.search.index import SearchIndex
 
 _LEAST_PAUSE_SECONDS = 1
 # A look at every file is not free, so the pause after it is this many times as long.
@@ -23,7 +24,7 @@ async def keep_tidy(history: History) -> None:
         try:
             await index.purge()
             began = time.monotonic()
-            missing = await run_sync(index.sources, is_missing)
+            missing = await run_sync(index.sources, is_gone)
             took = time.monotonic() - began
             if missing - archived:
                 listings = await history.catalog.archived(history.pool(1), lambda *_: None)

@@ -23,6 +23,7 @@ from minerd.base.exceptions import as_error
 from minerd.base.logs import error_fields, log
 from minerd.base.settings import SettingsFile
 from minerd.harnesses.places import harness_folders
+from minerd.harnesses.session import is_within
 from minerd_protocol import VERSION
 from minerd_protocol._places import Places
 from minerd_protocol.errors import MinerError, SearchOff
@@ -131,10 +132,10 @@ class SearchIndex:
         the others' sessions forgotten, and read again.
         """
         folders = [folder for folder, _ in harness_folders(caller.environment, caller.cwd)]
-        own = {os.path.join(os.path.realpath(f), "") for f in [*folders, caller.session_dir] if f}
+        own = {os.path.realpath(f) for f in [*folders, caller.session_dir] if f}
         self._callers_folders |= own
-        others = tuple(self._callers_folders - own)
-        return [each for each in unlisted if not each.startswith(others)]
+        others = self._callers_folders - own
+        return [each for each in unlisted if not any(is_within(each, root) for root in others)]
 
     async def _remove(self, sources: Collection[str]) -> None:
         """No search finds them any more. `purge` does the rest."""
@@ -202,8 +203,3 @@ class SearchIndex:
         if self.failure is None or self.failure.message != error.message:
             log.warning("search.failed", **error_fields(error))
         self.failure = error
-
-
-def is_missing(source: str) -> bool:
-    """The source of a session in a database ends with its key."""
-    return not (os.path.exists(source) or os.path.isfile(source.rpartition("#")[0]))

@@ -8,6 +8,7 @@ from pathlib import Path
 from minerd.base.caller import Caller
 from minerd.catalog.listing import Listing
 from minerd.harnesses.copies import SUFFIX, copy_of
+from minerd.harnesses.known_formats import known_formats
 from minerd.harnesses.resumption import Stored
 from minerd.harnesses.table import HARNESSES
 from minerd_protocol._wording.formats import printable
@@ -44,6 +45,9 @@ def _how_to_restore(item: Listing, harness: str) -> str:
     if not _can_be_shown(item.path):
         return ""
     copy, plain = copy_of(item.path), item.path.removesuffix(SUFFIX)
+    if item.harness in known_formats().databases and "#" in item.name:
+        file = _quoted([f"{item.name.rpartition('#')[2]}.json"])
+        return f"To resume it, import this into {harness}: {_quoted(['zstdcat', copy])} > ./{file}"
     steps = f"{_quoted(['mkdir', '-p', os.path.dirname(plain)])} && {_quoted(['zstdcat', copy])}"
     return f"To resume it in {harness}, first put it back: {steps} > {_quoted([plain])}"
 

@@ -52,6 +52,11 @@ def format_size(byte_count: int) -> str:
 NOT_WATCHED = "It is not watched, so answers are slower and the archive is up to ten minutes late."
 
 
+def not_read(files: Mapping[str, int]) -> str:
+    counted = ", ".join(f"{plural(count, 'file')} of {title}" for title, count in files.items())
+    return counted and f"{counted}, which minerd does not read"
+
+
 def plural(count: int, noun: str, many: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else many or noun + 's'}"
 

@@ -14,6 +14,7 @@ from minerd_protocol._wording.formats import (
     format_cost,
     format_size,
     harness_name,
+    not_read,
     plural,
 )
 from minerd_protocol._wording.project_text import excluded_in_doubt, how_to_add, may_belong
@@ -56,6 +57,7 @@ def coverage_facts(of: dicts.Coverage) -> list[tuple[str, object]]:
         ("Dates", dates(of)),
         ("Sessions", f"{of['sessions']:,} ({format_size(of['bytes'])})"),
         *((harness_name(each["harness"]), amount(each)) for each in of["harnesses"]),
+        ("Passed over", not_read(of.get("notRead", {}))),
         ("Excluded", of["excluded"] and plural(of["excluded"], "session")),
         (
             "Warning",

@@ -8,11 +8,15 @@ from minerd_client.cli.hosts.host import folder_named_by
 # Codex gives a server only the variables that are named. These say where things are.
 _VARIABLES = (
     "MINERD_HOME",
-    *(f"XDG_{name}" for name in ("CONFIG_HOME", "STATE_HOME", "CACHE_HOME", "RUNTIME_DIR")),
+    *(f"XDG_{name}_HOME" for name in ("CONFIG", "STATE", "CACHE", "DATA")),
+    "XDG_RUNTIME_DIR",
     "CODEX_HOME",
     "CLAUDE_CONFIG_DIR",
     "PI_CODING_AGENT_DIR",
     "PI_CODING_AGENT_SESSION_DIR",
+    "OPENCODE_DB",
+    "GEMINI_CLI_HOME",
+    "COPILOT_HOME",
     *(case(f"{name}_proxy") for name in ("http", "https", "no") for case in (str.upper, str.lower)),
 )
 

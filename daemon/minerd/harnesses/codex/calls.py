@@ -9,17 +9,15 @@ import orjson
 
 from minerd.harnesses.entry import ToolCall
 from minerd.harnesses.fields import string
+from minerd.harnesses.patches import PATCH_START, apply_patch_to
 from minerd.harnesses.records import Record
 
 SHELL_TOOLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec")
 _SHELL_FLAGS = ("-lc", "-c", "-command", "/c")
-_PATCH_START = "*** Begin Patch"
 _PATCH_COMMAND = re.compile(r"(?:cd [^\n&]+&& *)?apply_?patch\b")
-_PATCHED_FILE = re.compile(r"\*\*\* (Add|Update|Delete) File: (.+)")
 _SKILL_READ = re.compile(
     r"(?:^|&& )(?:cat|sed -n|nl|head|Get-Content) [^\n;|&>]{0,300}?([\w.:-]{1,64})[/\\]SKILL\.md"
 )
-_FILES_NAMED = 3
 _PATCH_EVENTS = ("patch_apply_end", "FileChange")
 _TOOL_EVENTS = ("mcp_tool_call_end", "McpToolCall", "DynamicToolCall")
 
@@ -48,7 +46,7 @@ def ended_call(event: Record) -> ToolCall | None:
     kind = event.get("type")
     if kind in _PATCH_EVENTS:
         files = (_as_patch(*each) for each in (event.get("changes") or {}).items())
-        return call_of("", "apply_patch", {"input": "\n".join([_PATCH_START, *files])})
+        return call_of("", "apply_patch", {"input": "\n".join([PATCH_START, *files])})
     if kind in _TOOL_EVENTS:
         asked = event.get("invocation") or event
         server = f"mcp__{asked['server']}" if "server" in asked else asked.get("namespace")
@@ -73,7 +71,7 @@ def call_of(id: str, name: str, arguments: Mapping[str, object]) -> ToolCall:
     if name in SHELL_TOOLS:
         _run(call, _command_line(arguments.get("cmd") or arguments.get("command")))
     elif name == "apply_patch":
-        _patch(call, string(arguments.get("input")))
+        apply_patch_to(call, string(arguments.get("input")))
     elif name in ("read_file", "view_image"):
         if path := string(arguments.get("file_path") or arguments.get("path")):
             call.action, call.target = "read", path
@@ -94,29 +92,9 @@ def _command_line(command: object) -> str:
 
 
 def _run(call: ToolCall, command: str) -> None:
-    if _PATCH_COMMAND.match(command) and _PATCH_START in command:
-        _patch(call, command)
+    if _PATCH_COMMAND.match(command) and PATCH_START in command:
+        apply_patch_to(call, command)
     elif command:
         call.action, call.target = "shell", command
         if "SKILL.md" in command and (read := _SKILL_READ.search(command)):
             call.skill = read[1]
-
-
-def _patch(call: ToolCall, patch: str) -> None:
-    files: dict[str, str] = {}
-    hunks: list[tuple[list[str], list[str]]] = [([], [])]
-    for line in patch.partition(_PATCH_START)[2].partition("\n*** End Patch")[0].split("\n"):
-        if file := _PATCHED_FILE.match(line):
-            files[file[2].strip()] = file[1]
-        if line.startswith(("-", "+")):
-            hunks[-1][line[0] == "+"].append(line[1:])
-        elif any(hunks[-1]):
-            hunks.append(([], []))
-    if not files:
-        return
-    call.action = "write" if set(files.values()) == {"Add"} else "edit"
-    call.target, *others = files
-    call.changes = [("\n".join(old), "\n".join(new)) for old, new in hunks if old or new]
-    if others:
-        more = len(others) - _FILES_NAMED
-        call.extent = ", ".join(others[:_FILES_NAMED]) + (f" and {more} more" if more > 0 else "")

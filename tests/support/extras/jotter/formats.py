@@ -35,6 +35,9 @@ class JotterFormat:
             rows = db.execute("SELECT id, updated FROM session").fetchall()
         return [DatabaseSession(id, str(updated), 1000) for id, updated in rows]
 
+    def keys(self, path):
+        return {session.key for session in self.sessions(path)}
+
     @contextmanager
     def open(self, path, key, max_record_bytes, until):
         with _connect(path) as db:
