@@ -3,4 +3,13 @@
 pytest gives them a seeded generator, and `python -m fuzz` one whose choices atheris steers.
 """
 
-TARGETS = ("framing", "sessions", "exports", "findings", "times", "links")
+TARGETS = (
+    "framing",
+    "sessions",
+    "recordings",
+    "databases",
+    "exports",
+    "findings",
+    "times",
+    "links",
+)

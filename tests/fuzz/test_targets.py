@@ -7,7 +7,7 @@ import pytest
 
 from fuzz import TARGETS
 
-SEEDS = {"framing": 150, "sessions": 200, "exports": 100}
+SEEDS = {"framing": 150, "sessions": 200, "recordings": 150, "databases": 80, "exports": 100}
 
 
 @pytest.mark.parametrize("name", TARGETS)

@@ -220,6 +220,7 @@ def test_the_humans_words_are_told_from_what_opencode_adds(tmp_path):
         first_form(
             "user", text('"say \\"hi\\" to @a"'), text("Called the Read tool", synthetic=True)
         ),
+        first_form("user", text('"and go on"\n')),
         first_form("assistant", tool("bash", status="error", error=reason)),
         first_form(
             "assistant", tool("question", input=asked, metadata={"answers": [["Tea", "or milk"]]})
@@ -237,6 +238,7 @@ def test_the_humans_words_are_told_from_what_opencode_adds(tmp_path):
     ]
     assert said == [
         ("human", 'say "hi" to @a', False),
+        ("human", "and go on", False),
         ("human", "use git rm", False),
         ("human", "Tea", True),
         ("human", "or milk", False),

@@ -66,7 +66,8 @@ def remove(folder: str) -> None:
 
 
 def _describe(found: list[dicts.SourceDetail], elsewhere: dict[str, str]) -> Iterator[str]:
-    for source in found:
+    unused = [s for s in found if s.get("optional") and not (s["exists"] or s["sessions"])]
+    for source in (each for each in found if each not in unused):
         yield Heading(f"{source['path']} ({source['origin']})")
         holds = f"{plural(source['sessions'], 'session')}, {format_size(source['bytes'])}"
         if source["sessionsByHarness"]:
@@ -90,4 +91,6 @@ def _describe(found: list[dicts.SourceDetail], elsewhere: dict[str, str]) -> Ite
     for folder, title in elsewhere.items():
         yield f"{folder} is {title}'s history, which minerd does not read."
     if not any(source["sessions"] for source in found):
-        yield no_history(found)[1]
+        yield from no_history(found)
+    elif unused:
+        yield f"Also looked for, and not there: {', '.join(each['path'] for each in unused)}"

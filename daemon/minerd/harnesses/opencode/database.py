@@ -86,14 +86,14 @@ def _opened(path: str) -> Iterator[Tables]:
     # With no log beside it nobody has it open, and SQLite would leave a log and an index there.
     is_at_rest = not any(os.path.exists(f"{path}-{log}") for log in ("wal", "journal"))
     before, address = _stamp_of(path), Path(path).absolute().as_uri()
-    failure: sqlite3.Error | None = None
+    failure: Exception | None = None
     try:
         with closing(
             sqlite3.connect(f"{address}?mode=ro&immutable={is_at_rest:d}", uri=True)
         ) as db:
             db.text_factory = lambda data: data.decode(errors="replace")
             yield Tables(db)
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeDecodeError) as error:  # An error can quote a torn schema.
         failure = error
     code = getattr(failure, "sqlite_errorcode", 0) & 0xFF
     if code in _PASSING or (is_at_rest and _stamp_of(path) != before):

@@ -31,8 +31,8 @@ _TOOLS: Tools = {
     "patch": "patch",
     "skill": "skill",
 }
-# `opencode run` puts quotation marks round an argument that has a space.
-_QUOTED_ARGUMENT = re.compile(r'"((?:[^"\\]|\\.)*+)"', re.S)
+# `opencode run` puts quotation marks round an argument that has a space. A newline may follow.
+_QUOTED_ARGUMENT = re.compile(r'"((?:[^"\\]|\\.)*+)"\n?', re.S)
 
 
 def header_of(info: object) -> Header:

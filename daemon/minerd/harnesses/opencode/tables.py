@@ -22,7 +22,7 @@ class _Version(NamedTuple):
 
 
 _FIRST = _Version("session", "message", "NULL", "time_created DESC, id DESC")
-_SECOND = _Version("session_v2", "session_message", "type", "seq DESC")
+_SECOND = _Version("session_v2", "session_message", "CAST(type AS TEXT)", "seq DESC")
 
 
 class _Row(NamedTuple):
@@ -82,8 +82,8 @@ class Tables:
         rows: list[_Row] = []
         for version in self._versions:
             query = (
-                f"SELECT id, CAST(coalesce(time_created, 0) AS INTEGER), {version.type}"
-                f" FROM {version.messages} WHERE session_id = ? ORDER BY {version.order}"
+                "SELECT CAST(id AS TEXT), CAST(coalesce(time_created, 0) AS INTEGER),"
+                f" {version.type} FROM {version.messages} WHERE session_id = ? ORDER BY {version.order}"
             )
             own = list(map(_Row._make, reversed(self._db.execute(query, [key]).fetchall())))
             # The copy may also split a message into several of the same time.
@@ -109,11 +109,11 @@ class Tables:
         return end
 
     def _message(self, row: _Row, key: str, max_bytes: int) -> Parsed:
-        table = _SECOND.messages if row.type else _FIRST.messages
+        table = _FIRST.messages if row.type is None else _SECOND.messages
         found = self._data(f"{table} WHERE id = ?", row.id, max_bytes)
         if isinstance(data := found[0][1] if found else "the message was deleted", str):
             return data
-        if row.type:
+        if row.type is not None:
             parts = "session_part WHERE message_id = ? ORDER BY ordinal"
             if row.type == "assistant" and "session_part" in self._names:
                 own = self._data(parts, row.id, max_bytes, "ordinal")
@@ -130,7 +130,8 @@ class Tables:
         self, rows: str, id: str, max_bytes: int, name: str = "id"
     ) -> list[tuple[object, Parsed]]:
         data = "CASE WHEN length(data) <= ? THEN CAST(data AS BLOB) ELSE length(data) END"
-        found = self._db.execute(f"SELECT {name}, {data} FROM {rows}", [max_bytes, id]).fetchall()
+        query = f"SELECT CAST({name} AS TEXT), {data} FROM {rows}"
+        found = self._db.execute(query, [max_bytes, id]).fetchall()
         return [(own_id, _parsed(data, max_bytes)) for own_id, data in found]
 
 

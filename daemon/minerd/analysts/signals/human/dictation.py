@@ -16,11 +16,14 @@ _FILE = r"(?:(?:the|your|our|my) )?(?:\w+ )?[@`]*(?:(?:agents?|claude)[. ]?md|me
 _RECORD = r"(?:add|put|write|note|mention|record|document|save|say|state)"
 _A_RULE = r"(?:(?:this|that|it|these|the following|an?)(?: rules?| note| line)? )?(?:down )?"
 _SAYING = r"(?: ?[:,-](?: |$)| (?:saying |so |to say |(?:and|but) make sure )?that | saying | to )"
+# After a comma, more files or the next step may follow.
+_MORE_TO_DO = r", (?:[@`]*[\w./-]+\.\w{2,4}\b|(?:and|or|then)\b)"
 _IN_JAPANESE = r"(?:agents|claude)\.md`? ?にも?"
 _RECORD_IN_JAPANESE = "(?:追記|追加|書|記載|明記)"
 # Each of these opens a statement, whose rule is the group.
 _RULE_FOLLOWS = re.compile(
-    rf"(?:{_RECORD} {_A_RULE}(?:to|in|into)|update) {_FILE}{_SAYING}(.*)"
+    rf"(?:{_RECORD} {_A_RULE}(?:to|in|into) {_FILE}(?!{_MORE_TO_DO})"
+    rf"|update {_FILE}(?!, (?!always|never))){_SAYING}(.*)"
     rf"|(?:in|to) {_FILE},? (?:please )?(?:{_RECORD} {_A_RULE}(?:that|to) |{_RECORD}: "
     r"|(?:mention|note|say|state) )(.*)"
     rf"|{_RECORD} (?:an? (?:rule|note) )?(?:that |[\"“])(.+?)[\"”]? (?:to|in) {_FILE}"
