@@ -83,7 +83,8 @@ class Tables:
         for version in self._versions:
             query = (
                 "SELECT CAST(id AS TEXT), CAST(coalesce(time_created, 0) AS INTEGER),"
-                f" {version.type} FROM {version.messages} WHERE session_id = ? ORDER BY {version.order}"
+                f" {version.type} FROM {version.messages}"
+                f" WHERE session_id = ? ORDER BY {version.order}"
             )
             own = list(map(_Row._make, reversed(self._db.execute(query, [key]).fetchall())))
             # The copy may also split a message into several of the same time.
