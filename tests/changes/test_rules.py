@@ -114,7 +114,7 @@ def test_it_tells_when_the_agent_cannot_have_had_the_rule(home, shop):
 
     found = {rule["text"]: rule for rule in home.json("rules", cwd=shop)["rules"]}
 
-    assert found[CHANGELOG]["harnesses"] == ["claude-code"]
+    assert found[CHANGELOG]["harnesses"] == ["claude-code", "copilot-cli"]
     assert found[CHANGELOG]["quotes"][0]["unseen"] == "not-loaded"
     assert found["Always use pnpm."]["quotes"][0]["unseen"] == "older-session"
 
@@ -139,7 +139,7 @@ def test_a_skill_is_listed_once_and_counted_when_its_steps_are_spelt_out(home, s
     (skill,) = home.json("rules", cwd=shop)["skills"]
 
     assert (skill["name"], skill["text"]) == ("release", "Use when asked to release.")
-    assert (len(skill["harnesses"]), skill["occurrencesSince"]) == (3, 1)
+    assert (len(skill["harnesses"]), skill["occurrencesSince"]) == (6, 1)
     assert "release: Use when asked" in home.miner("rules", cwd=shop).stdout
 
 
@@ -158,7 +158,8 @@ def test_odd_files_and_folders_get_a_plain_answer(home, shop):
     assert [rule["line"] for rule in found["rules"] if "brief" in rule["text"]] == [3]
     assert "\x1b" not in home.miner("rules", cwd=shop).stdout
     padding = [rule["harnesses"] for rule in found["rules"] if "Padding" in rule["text"]]
-    assert (padding[0], padding[-1]) == (["pi", "codex"], ["pi"])
+    assert padding[0] == ["pi", "codex", "opencode", "copilot-cli"]
+    assert padding[-1] == ["pi", "opencode", "copilot-cli"]
 
 
 def tomorrow():

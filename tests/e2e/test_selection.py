@@ -32,7 +32,11 @@ def test_each_caller_gets_its_own_sources_and_added_ones_outlive_the_daemon(home
     assert home.json("preview", "--all-projects")["sessions"] == 3
     home.miner("sources", "add", "other")
     home.miner("daemon", "restart")
-    assert [source["sessions"] for source in home.json("sources")["sources"]] == [3, 0, 0, 1]
+    found = home.json("sources")["sources"]
+    assert [source["sessions"] for source in found if source["exists"]] == [3, 1]
+    missing = home.miner("sources").stdout.partition("Also looked for, and not there:")[2]
+    assert ".codex/sessions" in missing
+    assert "other" not in missing.replace(str(home.path), "")
     home.miner("sources", "remove", "other")
     assert home.json("preview", "--all-projects")["sessions"] == 3
     assert "not a folder" in home.refusal("sources", "add", "nowhere", status=2)["message"]

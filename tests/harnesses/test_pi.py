@@ -6,8 +6,9 @@ import json
 import pytest
 
 from minerd.harnesses.file import open_session
+from minerd.harnesses.pi.harness import HARNESS
 from minerd.harnesses.pi.reader import find_header
-from minerd.harnesses.places import harness_folders, own_session
+from minerd.harnesses.places import own_session
 from support.history import Session
 
 IMAGE = {"type": "image", "data": "aGVsbG8=", "mimeType": "image/png"}
@@ -199,9 +200,9 @@ def test_sessions_are_looked_for_where_pi_puts_them(tmp_path, environment, setti
         (tmp_path / folder).mkdir(parents=True)
         (tmp_path / folder / "settings.json").write_text(json.dumps(values))
 
-    found = harness_folders({"HOME": str(tmp_path), **environment}, tmp_path / "shop")
+    found = HARNESS.history_folders({"HOME": str(tmp_path), **environment}, tmp_path / "shop")
 
-    assert [folder for folder, _ in found[:-2]] == [tmp_path / folder for folder in expected]
+    assert [folder for folder, _ in found] == [tmp_path / folder for folder in expected]
 
 
 def test_a_caller_is_in_the_session_that_its_environment_names():

@@ -24,7 +24,7 @@ from minerd.harnesses.copies import copies_folder
 from minerd.processes.pool import Pool
 
 # Each watch takes a thread and an inotify instance. Other sources are only slower to query.
-_MOST_WATCHED = 8
+_MOST_WATCHED = 12
 
 C = TypeVar("C", bound=Consumer)
 
@@ -157,7 +157,7 @@ class Catalog:
         # `awatch` would not do: it walks the source on the event loop, and is slow to cancel.
         stop, deleted = threading.Event(), False
         # A write to a database may touch only the log beside it, so its folder is watched.
-        is_file = await anyio.Path(index.root).is_file()
+        is_file = await run_sync(os.path.isfile, index.root, limiter=self._watch_threads)
         events = watchfiles.watch(
             index.root.parent if is_file else index.root,
             recursive=not is_file,
