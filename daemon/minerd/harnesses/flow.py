@@ -1,10 +1,13 @@
 """The course of a conversation, for formats that spread a response over several records."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from minerd.harnesses.branches import Branches
 from minerd.harnesses.entry import Entry
+from minerd.harnesses.fields import MISSHAPEN, MISSHAPEN_REASON
+from minerd.harnesses.records import Parsed, Record
 
 
 def between(text: str, tag: str) -> str:
@@ -76,6 +79,20 @@ class Flow:
 
     def tool_of(self, call_id: str) -> str:
         return self._open_calls.get(call_id, ("", 0))[0]
+
+    def follow(
+        self, records: Iterable[tuple[int, Parsed]], read: Callable[[Record], list[Entry]]
+    ) -> Iterator[Entry]:
+        """Places what `read` makes of each record. One that it cannot read costs only itself."""
+        for line, record in records:
+            try:
+                made = [Entry("damaged", record)] if isinstance(record, str) else read(record)
+            except MISSHAPEN:
+                made = [Entry("damaged", MISSHAPEN_REASON)]
+            for entry in made or [Entry("bookkeeping")]:
+                self.time = entry.time or self.time
+                self.place(entry, line)
+                yield entry
 
     def place(self, entry: Entry, line: int) -> None:
         if entry.kind == "prompt" and self.led_by_human:

@@ -7,8 +7,6 @@ from minerd.harnesses.copilot_cli.results import SHELLS, rejection, result_entri
 from minerd.harnesses.copilot_cli.tokens import Tokens, usage_of
 from minerd.harnesses.entry import Entry, TokenUsage, ToolCall
 from minerd.harnesses.fields import (
-    MISSHAPEN,
-    MISSHAPEN_REASON,
     count,
     milliseconds,
     required_text,
@@ -44,14 +42,7 @@ class CopilotReader:
     questions: dict[str, str] = field(default_factory=dict)  # By the call's id.
 
     def entries(self, records: Iterable[tuple[int, Parsed]], fingerprints: bool) -> Iterator[Entry]:
-        for line, record in records:
-            try:
-                made = [Entry("damaged", record)] if isinstance(record, str) else self._read(record)
-            except MISSHAPEN:
-                made = [Entry("damaged", MISSHAPEN_REASON)]
-            for entry in made or [Entry("bookkeeping")]:
-                self.flow.place(entry, line)
-                yield entry
+        return self.flow.follow(records, self._read)
 
     def _read(self, event: Record) -> list[Entry]:
         data, id = event["data"], required_text(event["id"])

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from minerd.harnesses.entry import Entry, Header, TokenUsage
 from minerd.harnesses.fields import (
-    MISSHAPEN,
-    MISSHAPEN_REASON,
     count,
     milliseconds,
     required_text,
@@ -41,15 +39,7 @@ class GeminiReader:
         self._answered = 0
 
     def entries(self, records: Iterable[tuple[int, Parsed]], fingerprints: bool) -> Iterator[Entry]:
-        for line, record in replayed(records):
-            try:
-                made = [Entry("damaged", record)] if isinstance(record, str) else self._read(record)
-            except MISSHAPEN:
-                made = [Entry("damaged", MISSHAPEN_REASON)]
-            for entry in made or [Entry("bookkeeping")]:
-                self._flow.time = entry.time or self._flow.time
-                self._flow.place(entry, line)
-                yield entry
+        return self._flow.follow(replayed(records), self._read)
 
     def _read(self, message: Record) -> list[Entry]:
         if "$rewindTo" in message:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from minerd.harnesses.entry import Entry, Header, TokenUsage
 from minerd.harnesses.fields import (
     MISSHAPEN,
-    MISSHAPEN_REASON,
     count,
     dollars,
     milliseconds,
@@ -53,15 +52,7 @@ class OpenCodeReader:
         self._is_mid_turn = self._user_runs_next = False
 
     def entries(self, records: Iterable[tuple[int, Parsed]], fingerprints: bool) -> Iterator[Entry]:
-        for line, record in records:
-            try:
-                made = [Entry("damaged", record)] if isinstance(record, str) else self._read(record)
-            except MISSHAPEN:
-                made = [Entry("damaged", MISSHAPEN_REASON)]
-            for entry in made or [Entry("bookkeeping")]:
-                self._flow.time = entry.time or self._flow.time
-                self._flow.place(entry, line)
-                yield entry
+        return self._flow.follow(records, self._read)
 
     def _read(self, record: Record) -> list[Entry]:
         message = in_second_form(record)
