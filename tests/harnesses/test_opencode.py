@@ -259,3 +259,15 @@ def test_a_torn_message_of_an_export_costs_only_itself_and_lines_are_the_files(t
         ("human", "three"),
     ]
     assert [lines[entry.line - 1] for entry in entries] == ["    {"] * 3
+
+
+def test_an_export_has_what_version_2_needs_to_import_it(tmp_path):
+    path = str(restore("opencode-2", tmp_path, "/shop"))
+    with closing(sqlite3.connect(path)) as db:
+        query = "SELECT id, tokens_input, tokens_cache_read FROM session_v2"
+        key, sent, cached = db.execute(query).fetchone()
+
+    info = json.loads(b"".join(Database().export(path, key, 1 << 20)))["info"]
+
+    assert (info["location"], info["cost"]) == ({"directory": "/shop"}, 0)
+    assert (info["tokens"]["input"], info["tokens"]["cache"]["read"]) == (sent, cached)

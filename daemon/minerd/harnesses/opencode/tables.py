@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import orjson
 
+from minerd.harnesses.fields import count, dollars
 from minerd.harnesses.formats import DatabaseSession
 from minerd.harnesses.records import Parsed, Record, salvage
 
@@ -53,11 +54,11 @@ class Tables:
                 f"SELECT id, directory, (SELECT count(*) {own}),"
                 f" (SELECT total(time_updated) FROM ({latest})) FROM {version.sessions} s"
             )
-            for id, folder, count, updated in self._db.execute(query).fetchall():
+            for id, folder, messages, updated in self._db.execute(query).fetchall():
                 _, stamp, size = found.get(id, (id, "", 0))
                 stamp, size = (
-                    f"{stamp} {folder} {count} {updated}",
-                    size + count * _USUAL_MESSAGE_BYTES,
+                    f"{stamp} {folder} {messages} {updated}",
+                    size + messages * _USUAL_MESSAGE_BYTES,
                 )
                 found[id] = DatabaseSession(str(id), stamp, size)
         return [session for id, session in found.items() if id]
@@ -71,10 +72,10 @@ class Tables:
                 return _info(row)
         return None
 
-    def messages(self, key: str, max_bytes: int, count: int | None) -> Iterator[Parsed]:
-        """The first `count`, or else all up to one that is still being written."""
+    def messages(self, key: str, max_bytes: int, first: int | None) -> Iterator[Parsed]:
+        """The `first` few, or else all up to one that is still being written."""
         rows = self._rows(key)
-        for row in rows[: self._settled(rows, max_bytes) if count is None else count]:
+        for row in rows[: self._settled(rows, max_bytes) if first is None else first]:
             yield self._message(row, key, max_bytes)
 
     def _rows(self, key: str) -> list[_Row]:
@@ -152,4 +153,12 @@ def _info(row: Record) -> Record:
     names |= {name: name for name in ("directory", "title", "version")}
     info = {name: row[column] for column, name in names.items() if isinstance(row.get(column), str)}
     times = {name: row.get(f"time_{name}") for name in ("created", "updated")}
-    return info | {"time": {name: time for name, time in times.items() if isinstance(time, int)}}
+    tokens = {name: count(row.get(f"tokens_{name}")) for name in ("input", "output", "reasoning")}
+    cache = {name: count(row.get(f"tokens_cache_{name}")) for name in ("read", "write")}
+    return info | {
+        "time": {name: time for name, time in times.items() if isinstance(time, int)},
+        # Version 2 imports no session without these.
+        "location": {"directory": info.get("directory", "")},
+        "cost": dollars(row.get("cost")) or 0,
+        "tokens": {**tokens, "cache": cache},
+    }
