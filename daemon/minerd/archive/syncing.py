@@ -27,7 +27,7 @@ from minerd.catalog.walk import stamp_of
 from minerd.harnesses.copies import copy_of, read_label
 from minerd.harnesses.formats import Exporting
 from minerd.harnesses.known_formats import known_formats
-from minerd.harnesses.session import Unusable, is_within
+from minerd.harnesses.session import Unusable, under
 from minerd.processes.pool import Pool
 
 _JOB_BYTES = 16_000_000
@@ -66,13 +66,13 @@ class Syncer:
     ) -> Due:
         """It blocks. With `checking`, those that seem current are targets too."""
         due, forgotten, now = Due(), self._folder.forgotten(), time.time()
-        below = sorted(map(str, roots))
+        below = [(root, under(root)) for root in sorted(map(str, roots))]
         for item in sorted(listings, key=lambda item: item.header_time):
             if item.status not in ("session", "unsupported"):
                 continue
             if item.archived:
                 due.targets += [Target(item, item.archived_from)] * checking
-            elif not (root := next((each for each in below if is_within(item.path, each)), None)):
+            elif not (root := next((each for each, holds in below if holds(item.path)), None)):
                 continue
             elif item.key and not isinstance(known_formats().databases[item.harness], Exporting):
                 due.in_databases += 1

@@ -14,7 +14,7 @@ from minerd.catalog.listing import Listing
 from minerd.catalog.walk import FoundFile, stamp_of, unreadable
 from minerd.harnesses.copies import SUFFIX, copy_of
 from minerd.harnesses.known_formats import known_formats
-from minerd.harnesses.session import Unusable, is_within
+from minerd.harnesses.session import Unusable, under
 
 _USUAL_RATIO = 5  # An unpacked size only spreads the work and drives the progress bar.
 
@@ -97,13 +97,12 @@ def with_archived(
 ) -> list[Listing]:
     """A copy belongs to the sources that its original was in. If the folder in which it was found
     is gone too, or is not known, no caller can name that, and so it belongs to all."""
-    below, exists = list(map(str, roots)), cache(os.path.lexists)
+    is_below, exists = under(*map(str, roots)), cache(os.path.lexists)
     taken = {item.source for item in on_disk if item.harness}
     wanted = [
         item
         for item in archived
-        if item.path not in taken
-        and (any(is_within(item.path, root) for root in below) or not exists(item.archived_from))
+        if item.path not in taken and (is_below(item.path) or not exists(item.archived_from))
     ]
     moved = moves(wanted, on_disk)
     kept = {item.path: item for item in wanted if item.path not in moved}

@@ -1,6 +1,6 @@
 """What an open session offers, however its harness stores it. All that is above sees only this."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 from minerd.harnesses.entry import Entry, Header
@@ -55,6 +55,7 @@ def source_of(path: str, key: str) -> str:
     return f"{path}#{key}" if key else path
 
 
-def is_within(source: str, root: str) -> bool:
-    """A root is a folder, or one database."""
-    return source == root or source.startswith((f"{root.rstrip('/')}/", f"{root}#"))
+def under(*roots: str) -> Callable[[str], bool]:
+    """Tells whether a source is in one of these. A root is a folder, or one database."""
+    starts = tuple(start for root in roots for start in (f"{root.rstrip('/')}/", f"{root}#"))
+    return lambda source: source.startswith(starts) or source in roots

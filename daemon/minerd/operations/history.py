@@ -24,7 +24,7 @@ from minerd.catalog.selection import SelectedSessions
 from minerd.catalog.sources import Sources
 from minerd.harnesses import unread
 from minerd.harnesses.places import DEFAULT_ORIGINS, own_session
-from minerd.harnesses.session import is_within
+from minerd.harnesses.session import under
 from minerd.processes.pool import Pool
 from minerd.runs.agents import Agents
 from minerd_protocol.errors import MinerError
@@ -186,7 +186,8 @@ class History:
 
 def _detail(source: Source, listings: list[Listing]) -> SourceDetail:
     # The archive adds sessions whose source is gone to every answer.
-    listings = [item for item in listings if not item.archived or is_within(item.path, source.path)]
+    is_below = under(source.path)
+    listings = [item for item in listings if not item.archived or is_below(item.path)]
     sessions = [item for item in listings if item.status == "session"]
     return SourceDetail(
         **dict(source),

@@ -23,7 +23,7 @@ from minerd.base.exceptions import as_error
 from minerd.base.logs import error_fields, log
 from minerd.base.settings import SettingsFile
 from minerd.harnesses.places import harness_folders
-from minerd.harnesses.session import is_within
+from minerd.harnesses.session import under
 from minerd_protocol import VERSION
 from minerd_protocol._places import Places
 from minerd_protocol.errors import MinerError, SearchOff
@@ -134,8 +134,8 @@ class SearchIndex:
         folders = [folder for folder, _ in harness_folders(caller.environment, caller.cwd)]
         own = {os.path.realpath(f) for f in [*folders, caller.session_dir] if f}
         self._callers_folders |= own
-        others = self._callers_folders - own
-        return [each for each in unlisted if not any(is_within(each, root) for root in others)]
+        is_anothers = under(*(self._callers_folders - own))
+        return [each for each in unlisted if not is_anothers(each)]
 
     async def _remove(self, sources: Collection[str]) -> None:
         """No search finds them any more. `purge` does the rest."""
