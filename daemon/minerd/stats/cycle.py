@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from minerd.harnesses.keys import key_of
 
 if TYPE_CHECKING:
-    from minerd.base.prices import Rates
+    from minerd.base.prices import PriceList, Rates
 
 # The store holds these numbers, so they never change.
 UNKNOWN = -1  # A known duration or cost is larger than this, and so wins.
@@ -64,6 +64,9 @@ class Request(NamedTuple):
     def lacks_cost(self) -> bool:
         """Pi records zero where it knows no price."""
         return self.cost <= 0 and self.tokens > 0
+
+    def rates_in(self, prices: "PriceList") -> "Rates | None":
+        return prices.rates(self.model, self.time, self.context, self.service)
 
     def cost_at(self, rates: "Rates") -> int:
         writes = self.cache_write, self.cache_write_1h

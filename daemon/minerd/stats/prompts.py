@@ -55,8 +55,6 @@ def _cost(cycles: list[CycleFacts], prices: PriceList) -> float | None:
         for key, call in cycle.requests.items():
             if is_remainder(key) or not call.tokens:
                 continue
-            rates = call.lacks_cost and prices.rates(
-                call.model, call.time, call.context, call.service
-            )
+            rates = call.lacks_cost and call.rates_in(prices)
             costs.append(call.cost_at(rates) if rates else call.cost)
     return float(sum(costs)) if costs and facts.UNKNOWN not in costs else None

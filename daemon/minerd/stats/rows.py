@@ -102,7 +102,7 @@ def spent(
 
 
 def _estimate(row: StoredSpend, call: Request, prices: "PriceList") -> None:
-    if rates := prices.rates(call.model, call.time, call.context, call.service):
+    if rates := call.rates_in(prices):
         row.estimated += call.cost_at(rates)
         row.listed += 1
         row.at_standard += rates.lacks_service

@@ -128,7 +128,7 @@ def _match(increases: list[_Increase], calls: Iterable[_Call]) -> set[int]:
 def _pay(increase: _Increase, prices: PriceList) -> int:
     """Each call gets its list price, or less where the total is less. Returns what is left."""
     requests = [call.request for call in increase.calls]
-    rates = [prices.rates(each.model, each.time, each.context, each.service) for each in requests]
+    rates = [each.rates_in(prices) for each in requests]
     weights = [each.cost_at(own) for each, own in zip(requests, rates, strict=True) if own]
     left = max(0, increase.cost - sum(weights))
     if len(weights) < len(requests) or (requests and not any(weights)):

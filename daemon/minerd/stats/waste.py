@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from minerd.base.prices import PriceList, Rates
+from minerd.base.prices import PriceList
 from minerd.stats import cycle as facts
 from minerd.stats.cycle import NANO, CycleFacts, Origin, Request, ToolUse
 from minerd.stats.stored import StoredWaste
@@ -90,7 +90,7 @@ class _Conversation:
         model = call.model if call else self._model
         cost: float | None = 0
         if call and call.tokens:
-            rates = self._rates(call)
+            rates = call.rates_in(self._prices)
             cost = call.cost if call.cost > 0 or not rates else call.cost_at(rates)
         cost = None if cost == facts.UNKNOWN else cost
         self._add(event.cycle, model, "compactions", 1, call.tokens if call else 0, cost)
@@ -168,15 +168,12 @@ class _Conversation:
             cache_write=int(call.cache_write * share),
             cache_write_1h=int(call.cache_write_1h * share),
         )
-        rates, lower = self._rates(call), self._rates(short)
+        rates, lower = call.rates_in(self._prices), short.rates_in(self._prices)
         return call.cost_at(rates) - short.cost_at(lower) if rates and lower else 0
-
-    def _rates(self, call: Request) -> Rates | None:
-        return self._prices.rates(call.model, call.time, call.context, call.service)
 
     def _bill(self, call: Request) -> _Bill | None:
         """A recorded cost does not say what its parts were, so the list prices split it."""
-        if not (rates := self._rates(call)):
+        if not (rates := call.rates_in(self._prices)):
             return None
         listed = call.cost_at(rates)
         scale = call.cost / listed if call.cost > 0 and listed else 1
