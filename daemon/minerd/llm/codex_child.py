@@ -13,7 +13,7 @@ from typing import Any
 
 from minerd.base.caller import Caller
 from minerd.llm.child import SYSTEM_PROMPT, JsonLines, environment_for, json_lines
-from minerd_protocol import VERSION
+from minerd_protocol import VERSION, _toml
 
 EXEC = ("exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-rules")
 
@@ -114,15 +114,8 @@ def toolless_catalog(models: Iterable[Mapping[str, Any]]) -> bytes:
 
 
 def _options(values: Mapping[str, Any]) -> list[str]:
-    return [word for key, value in values.items() for word in ("-c", f"{key}={_toml(value)}")]
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return f"{{{','.join(f'{_toml(key)}={_toml(each)}' for key, each in value.items())}}}"
-    if isinstance(value, list):
-        return f"[{','.join(map(_toml, value))}]"
-    return json.dumps(value, ensure_ascii=False)
+    settings = (f"{key}={_toml.inline(value)}" for key, value in values.items())
+    return [word for setting in settings for word in ("-c", setting)]
 
 
 @dataclass

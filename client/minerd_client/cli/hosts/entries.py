@@ -12,6 +12,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from minerd_client._messages import Json
+from minerd_protocol import _toml
 
 _NAME = "minerd"
 _BOM = "\ufeff"
@@ -59,7 +60,7 @@ class TomlEntry(Entry):
 
     def _with(self, text: str, server: Json) -> str:
         newline = "\r\n" if "\r\n" in text else "\n"
-        lines = [f"[mcp_servers.{_NAME}]", *map(_toml_pair, server.items())]
+        lines = [f"[mcp_servers.{_NAME}]", *(_toml.pair(*each) for each in server.items())]
         # It always begins with a line break, which is taken out with it.
         return text + "".join(newline + line for line in lines) + newline
 
@@ -74,19 +75,6 @@ class TomlEntry(Entry):
             is_last = not after and text.endswith(table)
             kept = re.sub(r"\r?\n\Z" if is_last else r"(?<=\n)\r?\n\Z", "", kept) + after
         return kept
-
-
-def _toml_pair(pair: tuple[str, object]) -> str:
-    key, value = pair
-    return f"{key if re.fullmatch('[A-Za-z0-9_-]+', key) else _toml(key)} = {_toml(value)}"
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return f"{{ {', '.join(map(_toml_pair, value.items()))} }}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_toml, value))}]"
-    return json.dumps(value, ensure_ascii=False)
 
 
 class _Member(NamedTuple):
