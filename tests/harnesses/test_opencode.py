@@ -86,10 +86,12 @@ def test_a_pin_holds_while_the_session_goes_on_and_only_that_one_is_read_again(h
         False,
     ]
     assert len(home.json("search", "--all-projects", "half OR pin")["hits"]) == 3
+    # This stops the daemon, whose watch could read the change first and would log nothing.
+    earlier = len(home.whole_log())
     live.say("assistant", "one more")
     assert home.json("search", "--all-projects", '"one more"')["hits"]
-    updates = [event for event in home.whole_log() if event["event"] == "catalog.updated"]
-    assert max(event["files"] for event in updates[-1:]) <= 2  # The database, and that session.
+    updates = [event for event in home.whole_log()[earlier:] if event["event"] == "catalog.updated"]
+    assert max(event["files"] for event in updates) <= 2  # The database, and that session.
 
 
 def test_an_edit_of_what_was_pinned_needs_a_new_confirmation(home, live):
