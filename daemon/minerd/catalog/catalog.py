@@ -3,7 +3,8 @@
 import os
 import re
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -156,30 +157,19 @@ class Catalog:
         and the next query starts another."""
         # `awatch` would not do: it walks the source on the event loop, and is slow to cancel.
         stop, deleted = threading.Event(), False
-        # A write to a database may touch only the log beside it, so its folder is watched.
-        is_file = await run_sync(os.path.isfile, index.root, limiter=self._watch_threads)
-        events = watchfiles.watch(
-            index.root.parent if is_file else index.root,
-            recursive=not is_file,
-            watch_filter=None,
-            debounce=1000,
-            step=200,
-            stop_event=stop,
-            ignore_permission_denied=True,
-        )
+        events = _changes(index.root, stop)
         wait = partial(next, events, None)
         try:
             with self._watches[index.root] as watching:
                 async with anyio.create_task_group() as tasks:
                     tasks.start_soon(_set_when_cancelled, stop)
                     while changes := await run_sync(wait, limiter=self._watch_threads):
-                        if deleted := (watchfiles.Change.deleted, str(index.root)) in changes:
+                        deleted, paths = changes
+                        if deleted:
                             break
                         self._watch_failures.pop(index.root, None)
                         limit = self._settings.current.max_session_line_bytes
-                        paths, feeds = {p for _, p in changes}, await open_feeds(self._consumers)
-                        if is_file:
-                            paths = {str(index.root)}
+                        feeds = await open_feeds(self._consumers)
                         await index.update(self._background, limit, paths, feeds)
                         self._changed.set()
                         for listener in self.on_change:
@@ -195,6 +185,25 @@ class Catalog:
         # A query of the new folder may have come first, and found this watch still in place.
         if deleted and await anyio.Path(index.root).is_dir():
             self._keep_warm(index)
+
+
+def _changes(root: Path, stop: threading.Event) -> Generator[tuple[bool, set[str]], None, None]:
+    """Blocks. Whether the root was deleted, and the paths to look at."""
+    # A write to a database may touch only the log beside it, so its folder is watched.
+    is_file = os.path.isfile(root)
+    events = watchfiles.watch(
+        root.parent if is_file else root,
+        recursive=not is_file,
+        watch_filter=None,
+        debounce=1000,
+        step=200,
+        stop_event=stop,
+        ignore_permission_denied=True,
+    )
+    with closing(events):
+        for changes in events:
+            paths = {str(root)} if is_file else {path for _, path in changes}
+            yield (watchfiles.Change.deleted, str(root)) in changes, paths
 
 
 def _why_unwatched(exception: Exception) -> str:
